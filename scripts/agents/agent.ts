@@ -1,0 +1,114 @@
+import { randomUUID } from "node:crypto";
+import { chmod, mkdtemp, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../run.ts";
+import { findTool } from "../tools/index.ts";
+import { type Daemon, startDaemon } from "./daemon.ts";
+import { type AgentClient, type AgentTls, agentClient } from "./http.ts";
+import { freePort } from "./ports.ts";
+
+export type Config = Record<string, unknown>;
+
+export interface AgentOptions<Port extends string = "http"> {
+  /** `fresh` turns ACLs on and leaves the bootstrap to the caller. The default is `bootstrapped`. */
+  acl?: "bootstrapped" | "fresh" | "off";
+  version?: string;
+  /** Merged, at any depth, into the agent's JSON configuration. */
+  config?: Config;
+  /** Serve HTTPS instead of HTTP. */
+  tls?: AgentTls;
+  /** Ports to use instead of free ones. */
+  ports?: Partial<Record<Port, number>>;
+}
+
+export interface Agent<Port extends string = "http"> extends AgentClient, Omit<Daemon, "isAlive"> {
+  /** Such as `http://127.0.0.1:12345`. */
+  address: string;
+  /** A management token, or `""` unless the ACLs are bootstrapped. */
+  token: string;
+  directory: string;
+  ports: Record<Port, number>;
+}
+
+/** Polls until `condition` holds. An error thrown by it counts as "not yet". */
+export type Until = (what: string, condition: () => unknown) => Promise<void>;
+
+/** What sets one product's agent apart. */
+export interface Recipe<Port extends string> {
+  tool: "nomad" | "consul";
+  portNames: Port[];
+  tokenHeader: string;
+  /** The arguments, up to the path of the configuration file. */
+  args: string[];
+  config(agent: Pick<Agent<Port>, "ports" | "directory" | "token">): Config;
+  /** Logged once the agent holds its ports. No request is sent before, since a stranger could be listening. */
+  listening: RegExp;
+  /** How long it may take to shut down in order. */
+  graceMs: number;
+  prepare(agent: Agent<Port>, until: Until): Promise<void>;
+}
+
+const startTimeoutMs = 120_000;
+const attempts = 5;
+
+export async function startAgent<Port extends string>(
+  recipe: Recipe<Port | "http">,
+  options: AgentOptions<Port | "http">,
+): Promise<Agent<Port | "http">> {
+  const command = await findTool(recipe.tool, options.version);
+  const token = (options.acl ?? "bootstrapped") === "bootstrapped" ? randomUUID() : "";
+  for (let attempt = 1; ; attempt++) {
+    const chosen = await Promise.all(recipe.portNames.map(async (name) => [name, await freePort()]));
+    const ports: Record<Port | "http", number> = { ...Object.fromEntries(chosen), ...options.ports };
+    const directory = await mkdtemp(join(tmpdir(), `steppe-${recipe.tool}-`));
+    // Tasks may run as another user, who has to reach their directories.
+    await chmod(directory, 0o711);
+    const file = join(directory, "agent.json");
+    const config = merge(recipe.config({ ports, directory, token }), options.config ?? {});
+    await writeFile(file, JSON.stringify(config, null, 2), { mode: 0o600 });
+
+    const address = `${options.tls ? "https" : "http"}://127.0.0.1:${ports.http}`;
+    const client = agentClient(address, recipe.tokenHeader, token, options.tls);
+    const daemon = await startDaemon(command, [...recipe.args, file], directory, recipe.graceMs);
+    const agent = { ...daemon, ...client, address, token, directory, ports };
+    try {
+      const until = poller(daemon);
+      await until("its ports", () => recipe.listening.test(daemon.log()));
+      await recipe.prepare(agent, until);
+      return agent;
+    } catch (error) {
+      const log = daemon.log();
+      await daemon.stop();
+      if (attempt < attempts && log.includes("address already in use")) continue;
+      throw new Error(`${recipe.tool} did not start: ${messageOf(error)}\n${log.slice(-4000)}`);
+    }
+  }
+}
+
+function poller(daemon: Daemon): Until {
+  const deadline = Date.now() + startTimeoutMs;
+  return async (what, condition) => {
+    let lastError = "";
+    while (daemon.isAlive() && Date.now() < deadline) {
+      try {
+        if (await condition()) return;
+      } catch (error) {
+        lastError = ` (${messageOf(error)})`;
+      }
+      await sleep(50);
+    }
+    throw new Error(`${daemon.isAlive() ? "timed out" : "it exited"} while waiting for ${what}${lastError}`);
+  };
+}
+
+const isConfig = (value: unknown): value is Config => typeof value === "object" && !!value && !Array.isArray(value);
+
+function merge(base: Config, extra: Config): Config {
+  const merged = Object.entries(extra).map(([key, value]) => {
+    const old = base[key];
+    return [key, isConfig(old) && isConfig(value) ? merge(old, value) : value];
+  });
+  return { ...base, ...Object.fromEntries(merged) };
+}

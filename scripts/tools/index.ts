@@ -1,0 +1,54 @@
+import { rename, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { withLock } from "../lock.ts";
+import { cacheDirectory } from "../paths.ts";
+import { messageOf, run } from "../run.ts";
+import { fromConda, fromGo, isExecutable, onPath, type Source, type ToolName } from "./sources.ts";
+import { versions } from "./versions.ts";
+
+export { oldVersions, versions } from "./versions.ts";
+
+const sources: Record<string, Source> = { "conda-forge": fromConda, Go: fromGo };
+
+/** The path of a tool: from PATH, from the cache, or installed into the cache by the first source that has it. */
+export async function findTool(name: ToolName, version: string = versions[name]): Promise<string> {
+  return (await installedTool(name, version)) ?? withLock(prefixOf(name, version), () => install(name, version));
+}
+
+/** The path of a tool that is at hand with no download or build. */
+export async function installedTool(name: ToolName, version: string = versions[name]): Promise<string | undefined> {
+  const ambient = onPath(name);
+  if (ambient && (await versionOf(ambient)) === version) return ambient;
+  return isExecutable(cachedPath(name, version)) ? cachedPath(name, version) : undefined;
+}
+
+const prefixOf = (name: ToolName, version: string) => join(cacheDirectory(), `${name}-${version}`);
+const cachedPath = (name: ToolName, version: string) => join(prefixOf(name, version), "bin", name);
+
+async function versionOf(path: string): Promise<string | undefined> {
+  const env = { ...process.env, CHECKPOINT_DISABLE: "1", PULUMI_SKIP_UPDATE_CHECK: "true" };
+  const output = await run(path, [path.endsWith("actionlint") ? "-version" : "version"], { env }).catch(() => "");
+  return /\d+\.\d+\.\d+\S*/.exec(output)?.[0];
+}
+
+async function install(name: ToolName, version: string): Promise<string> {
+  const path = cachedPath(name, version);
+  if (isExecutable(path)) return path;
+  const prefix = prefixOf(name, version);
+  // Only a whole installation gets the real name, so an interrupted one is never mistaken for it.
+  const partial = `${prefix}.partial`;
+  const failures: string[] = [];
+  for (const [label, source] of Object.entries(sources)) {
+    await rm(partial, { recursive: true, force: true });
+    try {
+      await source(name, version, partial);
+      await rm(prefix, { recursive: true, force: true });
+      await rename(partial, prefix);
+      return path;
+    } catch (error) {
+      failures.push(`  ${label}: ${messageOf(error)}`);
+    }
+  }
+  await rm(partial, { recursive: true, force: true });
+  throw new Error(`Could not get ${name} ${version}. Put that version on PATH and try again.\n${failures.join("\n")}`);
+}

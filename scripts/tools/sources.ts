@@ -1,0 +1,51 @@
+import { accessSync, constants } from "node:fs";
+import { delimiter, join } from "node:path";
+import { root } from "../paths.ts";
+import { run, say } from "../run.ts";
+import { versions } from "./versions.ts";
+
+export type ToolName = Exclude<keyof typeof versions, "node">;
+
+/** One way to put a tool at `<prefix>/bin/<name>`. It throws when that way is closed. */
+export type Source = (name: ToolName, version: string, prefix: string) => Promise<void>;
+
+export function onPath(name: string): string | undefined {
+  const directories = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
+  return directories.map((directory) => join(directory, name)).find(isExecutable);
+}
+
+export function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const fromConda: Source = async (name, version, prefix) => {
+  if (name === "pulumi" || (name === "consul" && version === versions.consul)) throw new Error("not packaged there");
+  const conda = onPath("micromamba") ?? onPath("conda");
+  if (!conda) throw new Error("neither micromamba nor conda is on PATH");
+  say(`Installing ${name} ${version} from conda-forge (under a minute)`);
+  await run(conda, ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", `${name}=${version}`]);
+};
+
+const goTools: Partial<Record<ToolName, { main: string; flags: string[]; minutes: number }>> = {
+  pulumi: {
+    main: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
+    // The Automation API refuses a CLI that does not know its own version.
+    flags: ["-ldflags", `-s -w -X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=v${versions.pulumi}`],
+    minutes: 7,
+  },
+  consul: { main: "github.com/hashicorp/consul", flags: [], minutes: 5 },
+};
+
+export const fromGo: Source = async (name, version, prefix) => {
+  const tool = goTools[name];
+  if (!tool || version !== versions[name]) throw new Error("not pinned as a Go module");
+  if (!onPath("go")) throw new Error("go is not on PATH");
+  say(`Building ${name} ${version} with Go (once; about ${tool.minutes} minutes on two cores)`);
+  const cwd = join(root, "tools", name);
+  await run("go", ["build", ...tool.flags, "-o", join(prefix, "bin", name), tool.main], { cwd });
+};

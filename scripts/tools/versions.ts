@@ -1,0 +1,11 @@
+/** The version of each tool. `dev` reads the line for Node.js, and a test keeps the Go modules in step. */
+export const versions = {
+  node: "24",
+  pulumi: "3.277.0",
+  nomad: "1.11.3",
+  consul: "1.14.11",
+  actionlint: "1.7.7",
+} as const;
+
+/** The old servers that some tests run against. Both come from conda-forge in seconds. */
+export const oldVersions = { nomad: "1.7.7", consul: "1.7.3" } as const;

@@ -1,0 +1,16 @@
+import { afterAll } from "vitest";
+import { type ConsulOptions, type NomadOptions, startConsul, startNomad } from "../../scripts/agents/index.ts";
+
+export * from "../../scripts/agents/index.ts";
+export { oldVersions } from "../../scripts/tools/index.ts";
+
+/** At the top of a test file, `const nomad = await useNomad()` gives an agent that stops after the file's tests. */
+export const useNomad = (options?: NomadOptions) => stopAfterAll(startNomad(options));
+
+/** As `useNomad`, for Consul. */
+export const useConsul = (options?: ConsulOptions) => stopAfterAll(startConsul(options));
+
+export function stopAfterAll<T extends { stop(): Promise<void> }>(starting: Promise<T>): Promise<T> {
+  afterAll(async () => (await starting).stop());
+  return starting;
+}
