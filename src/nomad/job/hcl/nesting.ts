@@ -1,0 +1,34 @@
+const inCode = /(?:#|\/\/)[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|<<-?([\p{ID_Continue}-]+)\r?\n|["()[\]{}]/gu;
+const inString = /\\.|\$\$\{|%%\{|[$%]\{|["\n]/g;
+const inHeredoc = /\$\$\{|%%\{|[$%]\{|(?<=\n)[ \t]*([\p{ID_Continue}-]+)[ \t]*\r?(?=\n|$)/gu;
+
+type Scope = "code" | "string" | { heredoc: string };
+
+/**
+ * The offset at which HCL text first nests deeper than `limit`, if it does. Brackets in strings, heredocs and comments
+ * do not count. This runs before any parser sees the text, since parsers recurse.
+ */
+export function offsetPastDepth(text: string, limit: number): number | undefined {
+  const scopes: Scope[] = [];
+  let depth = 0;
+  for (let offset = 0; ; ) {
+    const scope = scopes.at(-1) ?? "code";
+    const pattern = scope === "code" ? inCode : scope === "string" ? inString : inHeredoc;
+    pattern.lastIndex = offset;
+    const match = pattern.exec(text);
+    if (!match) return undefined;
+    const [token, word] = match;
+    offset = pattern.lastIndex;
+
+    if (/^(?:[([{]|[$%]\{)$/.test(token)) {
+      scopes.push("code");
+      if (++depth > limit) return match.index;
+    } else if (scope === "code") {
+      if (word) scopes.push({ heredoc: word });
+      else if (token === '"') scopes.push("string");
+      else if (")]}".includes(token) && scopes.pop()) depth--;
+    } else if (scope === "string" ? token === '"' || token === "\n" : word === scope.heredoc) {
+      scopes.pop();
+    }
+  }
+}

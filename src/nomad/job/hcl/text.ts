@@ -1,0 +1,35 @@
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Counted from 1, as Nomad reports it. */
+export interface Position {
+  readonly line: number;
+  readonly column: number;
+}
+
+/** An HCL string literal that means exactly `text`: nothing in it can start an interpolation or a directive. */
+export function quote(text: string): string {
+  const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return `"${text.toWellFormed().replace(/[$%"\\\p{Cc}\ufeff]/gu, escaped)}"`;
+}
+
+export function positionAt(text: string, offset: number): Position {
+  const lines = text.slice(0, offset).split("\n");
+  return { line: lines.length, column: [...(lines.at(-1) ?? "")].length + 1 };
+}
+
+export function offsetAt(text: string, { line, column }: Position): number {
+  const lines = text.split("\n", line);
+  const before = [...(lines.pop() ?? "")].slice(0, column - 1).join("");
+  return lines.reduce((offset, { length }) => offset + length + 1, before.length);
+}
+
+export const lineCount = (text: string): number => text.split("\n").length;
+
+export const located = ({ line, column }: Position, message: string): string =>
+  `line ${line}, column ${column}: ${message}`;
+
+/** HCL also has a JSON syntax, which is not the API's JSON and which the grammar does not read. */
+export const isJsonSyntax = (text: string): boolean => /^\s*\{/.test(text);
