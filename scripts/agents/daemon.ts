@@ -95,7 +95,7 @@ export function descendants(table: Map<number, number>, roots: number[]): number
   return [...found];
 }
 
-function kill(pid: number) {
+export function kill(pid: number) {
   try {
     process.kill(pid, "SIGKILL");
   } catch {

@@ -1,14 +1,20 @@
-import { rename, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, rename, rm, symlink } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { withLock } from "../lock.ts";
 import { cacheDirectory } from "../paths.ts";
 import { messageOf, run } from "../run.ts";
-import { fromConda, fromGo, isExecutable, onPath, type Source, type ToolName } from "./sources.ts";
+import { fromRelease } from "./release.ts";
+import { fromConda, fromGo, fromNpm, isExecutable, onPath, type Source, type ToolName } from "./sources.ts";
 import { versions } from "./versions.ts";
 
 export { oldVersions, versions } from "./versions.ts";
 
-const sources: Record<string, Source> = { "conda-forge": fromConda, Go: fromGo };
+const sources: Record<string, Source> = {
+  "conda-forge": fromConda,
+  Go: fromGo,
+  npm: fromNpm,
+  "release archive": fromRelease,
+};
 
 /** The path of a tool: from PATH, from the cache, or installed into the cache by the first source that has it. */
 export async function findTool(name: ToolName, version: string = versions[name]): Promise<string> {
@@ -18,16 +24,26 @@ export async function findTool(name: ToolName, version: string = versions[name])
 /** The path of a tool that is at hand with no download or build. */
 export async function installedTool(name: ToolName, version: string = versions[name]): Promise<string | undefined> {
   const ambient = onPath(name);
-  if (ambient && (await versionOf(ambient)) === version) return ambient;
+  if (ambient && (await versionOf(name, ambient)) === version) return ambient;
   return isExecutable(cachedPath(name, version)) ? cachedPath(name, version) : undefined;
+}
+
+/** Fills `directory` with links to Node.js and the given tools. */
+export async function linkTools(directory: string, tools: string[]): Promise<void> {
+  await mkdir(directory, { recursive: true });
+  for (const tool of [process.execPath, ...tools]) {
+    const link = join(directory, basename(tool));
+    await symlink(tool, `${link}.${process.pid}`);
+    await rename(`${link}.${process.pid}`, link);
+  }
 }
 
 const prefixOf = (name: ToolName, version: string) => join(cacheDirectory(), `${name}-${version}`);
 const cachedPath = (name: ToolName, version: string) => join(prefixOf(name, version), "bin", name);
 
-async function versionOf(path: string): Promise<string | undefined> {
+async function versionOf(name: ToolName, path: string): Promise<string | undefined> {
   const env = { ...process.env, CHECKPOINT_DISABLE: "1", PULUMI_SKIP_UPDATE_CHECK: "true" };
-  const output = await run(path, [path.endsWith("actionlint") ? "-version" : "version"], { env }).catch(() => "");
+  const output = await run(path, [name === "pulumi" ? "version" : "--version"], { env }).catch(() => "");
   return /\d+\.\d+\.\d+\S*/.exec(output)?.[0];
 }
 

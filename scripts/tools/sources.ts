@@ -1,8 +1,9 @@
 import { accessSync, constants } from "node:fs";
+import { mkdir, symlink } from "node:fs/promises";
 import { delimiter, join } from "node:path";
-import { root } from "../paths.ts";
+import { executableSuffix, root } from "../paths.ts";
 import { run, say } from "../run.ts";
-import { versions } from "./versions.ts";
+import { oldVersions, versions } from "./versions.ts";
 
 export type ToolName = Exclude<keyof typeof versions, "node">;
 
@@ -11,7 +12,7 @@ export type Source = (name: ToolName, version: string, prefix: string) => Promis
 
 export function onPath(name: string): string | undefined {
   const directories = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  return directories.map((directory) => join(directory, name)).find(isExecutable);
+  return directories.map((directory) => join(directory, name + executableSuffix)).find(isExecutable);
 }
 
 export function isExecutable(path: string): boolean {
@@ -23,9 +24,12 @@ export function isExecutable(path: string): boolean {
   }
 }
 
+export const findConda = () => onPath("micromamba") ?? onPath("conda");
+
 export const fromConda: Source = async (name, version, prefix) => {
-  if (name === "pulumi" || (name === "consul" && version === versions.consul)) throw new Error("not packaged there");
-  const conda = onPath("micromamba") ?? onPath("conda");
+  const packaged = ["nomad", "actionlint"].includes(name) || (name === "consul" && version === oldVersions.consul);
+  if (!packaged) throw new Error("not packaged there");
+  const conda = findConda();
   if (!conda) throw new Error("neither micromamba nor conda is on PATH");
   say(`Installing ${name} ${version} from conda-forge (under a minute)`);
   await run(conda, ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", `${name}=${version}`]);
@@ -48,4 +52,12 @@ export const fromGo: Source = async (name, version, prefix) => {
   say(`Building ${name} ${version} with Go (once; about ${tool.minutes} minutes on two cores)`);
   const cwd = join(root, "tools", name);
   await run("go", ["build", ...tool.flags, "-o", join(prefix, "bin", name), tool.main], { cwd });
+};
+
+export const fromNpm: Source = async (name, version, prefix) => {
+  if (name !== "bun") throw new Error("not packaged there");
+  say(`Installing ${name} ${version} from npm (under a minute)`);
+  await run("npm", ["install", "--prefix", prefix, "--no-audit", "--no-fund", `${name}@${version}`]);
+  await mkdir(join(prefix, "bin"));
+  await symlink(`../node_modules/.bin/${name}`, join(prefix, "bin", name));
 };

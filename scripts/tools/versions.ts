@@ -1,10 +1,11 @@
-/** The version of each tool. `dev` reads the line for Node.js, and a test keeps the Go modules in step. */
+/** The version of each tool. `node.sh` reads the line for Node.js, and a test keeps the Go modules in step. */
 export const versions = {
   node: "24",
   pulumi: "3.277.0",
   nomad: "1.11.3",
   consul: "1.14.11",
-  actionlint: "1.7.7",
+  bun: "1.5.0",
+  actionlint: "1.7.12",
 } as const;
 
 /** The old servers that some tests run against. Both come from conda-forge in seconds. */

@@ -1,0 +1,99 @@
+import * as consul from "@pulumi/consul";
+import * as nomad from "@pulumi/nomad";
+import * as pulumi from "@pulumi/pulumi";
+
+const anonymousToken = "00000000-0000-0000-0000-000000000002";
+
+/** A web service whose page holds values from Consul keys and from a secret Nomad variable. */
+export function program() {
+  const config = new pulumi.Config();
+
+  const content = new consul.KeyPrefix("content", {
+    pathPrefix: "site/",
+    subkeys: { title: "Steppe", greeting: config.get("greeting") ?? "Hello from Consul" },
+  });
+  const readContent = new consul.AclPolicy("read-content", {
+    rules: pulumi.interpolate`key_prefix "${content.pathPrefix}" { policy = "read" }`,
+  });
+  const publicContent = new consul.AclTokenPolicyAttachment("public-content", {
+    tokenId: anonymousToken,
+    policy: readContent.name,
+  });
+
+  const namespace = new nomad.Namespace("site", { name: "site", description: "The public site" });
+  const secrets = new nomad.Variable("secrets", {
+    namespace: namespace.name,
+    path: "site/secrets",
+    items: { password: config.requireSecret("password") },
+  });
+  const readSecrets = new nomad.AclPolicy("read-secrets", {
+    jobAcl: { namespace: namespace.name, jobId: "web" },
+    rulesHcl: pulumi.interpolate`
+      namespace "${namespace.name}" {
+        variables {
+          path "${secrets.path}" { capabilities = ["read"] }
+        }
+      }`,
+  });
+
+  const web = new nomad.Job(
+    "web",
+    {
+      detach: false,
+      jobspec: pulumi.interpolate`
+job "web" {
+  namespace = "${namespace.name}"
+  update {
+    min_healthy_time = "1s"
+  }
+  group "web" {
+    count = ${config.getNumber("replicas") ?? 1}
+    network {
+      port "http" {}
+    }
+    service {
+      name = "web"
+      provider = "nomad"
+      port = "http"
+      check {
+        type = "http"
+        path = "/"
+        interval = "1s"
+        timeout = "1s"
+      }
+    }
+    task "server" {
+      driver = "raw_exec"
+      config {
+        command = "node"
+        args = ["local/server.cjs"]
+      }
+      template {
+        destination = "local/server.cjs"
+        data = ${JSON.stringify(server)}
+      }
+      template {
+        destination = "secrets/page.txt"
+        data = ${JSON.stringify(page)}
+        change_mode = "noop"
+      }
+    }
+  }
+}`,
+    },
+    { dependsOn: [publicContent, readSecrets] },
+  );
+
+  return { job: web.name, status: web.status };
+}
+
+const page = `{{ key "site/title" }}: {{ key "site/greeting" }}
+The password from Nomad is {{ with nomadVar "site/secrets" }}{{ .password }}{{ end }}.
+`;
+
+const server = `
+const { NOMAD_IP_http: host, NOMAD_PORT_http: port } = process.env;
+require("node:http")
+  .createServer((_, response) => response.end(require("node:fs").readFileSync("secrets/page.txt")))
+  .listen(port, host);
+`;

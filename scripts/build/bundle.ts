@@ -1,0 +1,51 @@
+import { pathToFileURL } from "node:url";
+import { build, type Plugin } from "esbuild";
+import { root } from "../paths.ts";
+
+export interface Bundle {
+  code: string;
+  /** The files that went into it, relative to the checkout. */
+  inputs: string[];
+}
+
+/** One executable's whole code as CommonJS, which both Node.js and Bun load fastest. */
+export async function bundle(name: string): Promise<Bundle> {
+  const { outputFiles, metafile } = await build({
+    absWorkingDir: root,
+    entryPoints: [`src/bin/${name}.ts`],
+    bundle: true,
+    platform: "node",
+    format: "cjs",
+    target: "node22",
+    mainFields: ["module", "main"],
+    // Names are kept, so that the stack trace in a bug report can be read.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    legalComments: "none",
+    define: { "import.meta.url": "__url", "import.meta.dirname": "__dirname", "import.meta.filename": "__filename" },
+    banner: { js: '"use strict";var __url=require("node:url").pathToFileURL(__filename).href;' },
+    plugins: [embedWasm],
+    metafile: true,
+    write: false,
+    logLevel: "error",
+  });
+  return { code: outputFiles.map(({ text }) => text).join(""), inputs: Object.keys(metafile.inputs) };
+}
+
+/** The packages that `embedWasm` takes files from. */
+export const embeddedPackages = ["web-tree-sitter", "@tree-sitter-grammars/tree-sitter-hcl"];
+
+/** Replaces the module that reads WebAssembly from node_modules with one that holds the same bytes. */
+const embedWasm: Plugin = {
+  name: "embed-wasm",
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]job[\\/]hcl[\\/]wasm\.ts$/ }, async ({ path }) => {
+      const readers: Record<string, () => Promise<Uint8Array>> = await import(pathToFileURL(path).href);
+      const exports = Object.entries(readers).map(async ([name, read]) => {
+        const text = Buffer.from(await read()).toString("base64");
+        return `export const ${name} = async () => Buffer.from("${text}", "base64");`;
+      });
+      return { contents: (await Promise.all(exports)).join("\n") };
+    });
+  },
+};

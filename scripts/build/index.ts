@@ -1,0 +1,59 @@
+import { readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { makeIfStale, writeAtomically } from "../files.ts";
+import { dist, root } from "../paths.ts";
+import { bundle, embeddedPackages } from "./bundle.ts";
+import { thirdPartyNotices } from "./notices.ts";
+
+export const packageNames = ["nomad", "consul"] as const;
+export type PackageName = (typeof packageNames)[number];
+
+export const executables = readdirSync(join(root, "src", "bin")).map((file) => basename(file, ".ts"));
+export const noticesFile = join(dist, "bin", "THIRD-PARTY-NOTICES.txt");
+export const schemaFile = (name: PackageName) => join(dist, "schema", `${name}.json`);
+
+const sources = ["src", "scripts/build", "package.json", "package-lock.json"].map((path) => join(root, path));
+
+/** Brings `dist/bin` up to date, and returns its path. */
+export function buildExecutables(): Promise<string> {
+  const bin = join(dist, "bin");
+  return makeIfStale(bin, sources, async () => {
+    const inputs = embeddedPackages.map((name) => `node_modules/${name}`);
+    // Without this, the launchers would be read as ES modules, like the rest of the package.
+    await writeAtomically(join(bin, "package.json"), '{ "type": "commonjs" }\n');
+    for (const name of executables) {
+      const bundled = await bundle(name);
+      inputs.push(...bundled.inputs);
+      await writeAtomically(join(bin, `${name}.cjs`), bundled.code);
+      await writeAtomically(join(bin, name), launcher(name), 0o755);
+      await writeAtomically(join(bin, `${name}.cmd`), `@node "%~dp0${name}" %*\r\n`);
+    }
+    await writeAtomically(noticesFile, await thirdPartyNotices(inputs));
+  });
+}
+
+/** A file of its own, since the compile cache covers only what is loaded after it is turned on. */
+const launcher = (name: string) => `#!/usr/bin/env node
+if (parseInt(process.versions.node) < 22) {
+  console.error("${name} needs Node.js 22 or later, and " + process.execPath + " is " + process.version + ".");
+  process.exit(1);
+}
+const { enableCompileCache, flushCompileCache } = require("node:module");
+enableCompileCache?.();
+require("./${name}.cjs");
+// Pulumi ends a plugin with a signal, so the cache cannot wait for the exit.
+setTimeout(() => flushCompileCache?.(), 200).unref();
+`;
+
+/** Brings `dist/schema` up to date, and returns its path. */
+export function buildSchemas(): Promise<string> {
+  return makeIfStale(join(dist, "schema"), sources, async () => {
+    const { packageSchema } = await import("../../src/model/schema.ts");
+    const { nomad } = await import("../../src/nomad/index.ts");
+    const { consul } = await import("../../src/consul/index.ts");
+    const schemas = { nomad: packageSchema(nomad), consul: packageSchema(consul) };
+    for (const name of packageNames) {
+      await writeAtomically(schemaFile(name), `${JSON.stringify(schemas[name], null, 2)}\n`);
+    }
+  });
+}

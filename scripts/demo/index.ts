@@ -1,0 +1,97 @@
+/** The main job from end to end: real agents, the real Pulumi CLI, and the example in examples/typescript/web. */
+import { setTimeout as sleep } from "node:timers/promises";
+import { styleText } from "node:util";
+import type { Stack } from "@pulumi/pulumi/automation/index.js";
+import { type Agent, startConsul, startNomad } from "../agents/index.ts";
+import { buildExecutables } from "../build/index.ts";
+import { forgetClusterVariables } from "../environment.ts";
+import { loadExample } from "../pulumi/example.ts";
+import { openProject } from "../pulumi/project.ts";
+import { createStack, providerConfig } from "../pulumi/stack.ts";
+import { findTool, installedTool, oldVersions, versions } from "../tools/index.ts";
+import { findConda } from "../tools/sources.ts";
+import { withCleanup } from "./cleanup.ts";
+
+const password = "open sesame";
+
+const step = (title: string) => console.log(`\n${styleText("bold", `==> ${title}`)}`);
+
+export async function demo(keep: boolean): Promise<void> {
+  forgetClusterVariables();
+  step("Building the providers and their SDKs");
+  const consulVersion = await chooseConsul();
+  await findTool("nomad");
+  await findTool("consul", consulVersion);
+  const [plugins, program] = [await buildExecutables(), await loadExample("web")];
+
+  await withCleanup(async (own, signal) => {
+    step(`Starting Consul ${consulVersion} and Nomad ${versions.nomad} on loopback, with ACLs on`);
+    const project = await own(openProject({ plugins }));
+    const consul = await own(startConsul({ version: consulVersion }));
+    const nomad = await own(startNomad({ consulAddress: consul.address, config: { consul: { token: consul.token } } }));
+    const config = { ...providerConfig({ nomad, consul }), password: { value: password, secret: true } };
+    const stack = await createStack(project, program, config);
+    const live = {
+      signal,
+      color: process.stdout.isTTY ? "always" : "never",
+      onOutput: (text: string) => signal.aborted || process.stdout.write(text),
+    } as const;
+
+    const page = await deployAndChange(stack, nomad, live);
+    if (!keep) {
+      step("pulumi destroy");
+      await stack.destroy(live);
+      step("Stopping the agents");
+      return "stop";
+    }
+
+    step("Left running");
+    console.log(`The page is at ${page}\n`);
+    console.log(`export NOMAD_ADDR=${nomad.address} NOMAD_TOKEN=${nomad.token}`);
+    console.log(`export CONSUL_HTTP_ADDR=${consul.address} CONSUL_HTTP_TOKEN=${consul.token}`);
+    console.log(`\nTo stop it all:\nkill ${nomad.pid} ${consul.pid}\nrm -r ${project.scratch}`);
+    for (const agent of [nomad, consul]) agent.keep();
+    return "keep";
+  });
+}
+
+/** An old Consul installs in seconds and is enough here, while the pinned one may take minutes to build. */
+async function chooseConsul(): Promise<string> {
+  return (await installedTool("consul")) || !findConda() ? versions.consul : oldVersions.consul;
+}
+
+type Live = Pick<NonNullable<Parameters<Stack["up"]>[0]>, "signal" | "color" | "onOutput">;
+
+/** Returns the address of the page. */
+async function deployAndChange(stack: Stack, nomad: Agent, live: Live): Promise<string> {
+  step("pulumi up, which waits until the job is healthy");
+  await stack.up(live);
+  await showPage(nomad, "Hello from Consul");
+
+  step("pulumi preview, with a new greeting and a second replica");
+  await stack.setAllConfig({ greeting: { value: "Hello again" }, replicas: { value: "2" } });
+  await stack.preview({ ...live, diff: true });
+  step("pulumi up");
+  await stack.up(live);
+  const page = await showPage(nomad, "Hello again");
+
+  step("pulumi preview --refresh --expect-no-changes");
+  await stack.preview({ ...live, refresh: true, expectNoChanges: true });
+  return page;
+}
+
+async function showPage(nomad: Agent, greeting: string): Promise<string> {
+  const [service] = await nomad.api<{ Address: string; Port: number }[]>("GET", "/v1/service/web?namespace=site");
+  if (!service) throw new Error("The job is healthy, but Nomad lists no web service.");
+  const url = `http://${service.Address}:${service.Port}/`;
+  step(`GET ${url}`);
+  // A running task gets a changed key a few seconds after Consul does.
+  for (const deadline = Date.now() + 60_000; ; await sleep(200)) {
+    const text = await (await fetch(url)).text();
+    if (text.includes(greeting) && text.includes(password)) {
+      process.stdout.write(text);
+      return url;
+    }
+    if (Date.now() > deadline) throw new Error(`The page lacks the greeting or the password:\n${text}`);
+  }
+}

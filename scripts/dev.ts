@@ -1,0 +1,92 @@
+/** The commands of `./dev`. */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { Command } from "commander";
+import { buildExecutables, buildSchemas } from "./build/index.ts";
+import { buildStandalone, packStandalone } from "./build/standalone.ts";
+import { check } from "./check.ts";
+import { cacheDirectory, npmBin, root } from "./paths.ts";
+import { messageOf, say } from "./run.ts";
+import { languages } from "./sdk/hosts.ts";
+import { buildSdks } from "./sdk/index.ts";
+import { findTool, linkTools } from "./tools/index.ts";
+
+const dev = new Command("./dev")
+  .description("Each command first gets the tools that it lacks.")
+  .enablePositionalOptions();
+
+/** A command whose arguments all belong to another program. */
+const relay = (name: string, description: string) =>
+  dev.command(name).description(description).argument("[args...]").allowUnknownOption().helpOption(false);
+
+/** Hands the terminal to a Node.js script, signals and exit code included. */
+async function handOver(script: string, args: string[], env?: NodeJS.ProcessEnv) {
+  const child = spawn(process.execPath, [script, ...args], {
+    cwd: root,
+    stdio: "inherit",
+    env: { ...process.env, ...env },
+  });
+  // The terminal sends Ctrl-C to the child too, which may need time to clean up.
+  process.on("SIGINT", () => undefined).on("SIGTERM", () => child.kill());
+  const [code] = await once(child, "exit");
+  process.exitCode = code ?? 1;
+}
+
+async function mainTools(): Promise<string[]> {
+  return [await findTool("nomad"), await findTool("consul"), await findTool("pulumi")];
+}
+
+dev
+  .command("demo")
+  .description("deploy an example to throwaway Nomad and Consul agents, through Pulumi")
+  .option("--keep", "leave it all running, and print the addresses")
+  .action(async ({ keep }) => (await import("./demo/index.ts")).demo(Boolean(keep)));
+
+relay("test", "run the tests; arguments go to Vitest")
+  .option("--on <build>", "drive the providers as executables: node or standalone")
+  .action(async (args: string[], { on }) => {
+    const builds: Record<string, () => Promise<string>> = { node: buildExecutables, standalone: buildStandalone };
+    if (on && !builds[on]) throw new Error(`--on takes node or standalone, not ${on}.`);
+    // Got here, since a build of several minutes would overrun the deadline of the test that asked for it.
+    await mainTools();
+    if (args.length === 0) await Promise.all([findTool("bun"), ...languages.map(buildSdks)]);
+    await handOver(npmBin("vitest"), ["run", ...args], on && { STEPPE_BIN: await builds[on]?.() });
+  });
+
+dev.command("check").description("run the linters, the formatter and the type checker").action(check);
+
+dev
+  .command("build")
+  .description("build the executables and the schemas")
+  .action(async () => say(`Built ${await buildExecutables()} and ${await buildSchemas()}`));
+
+dev
+  .command("sdk")
+  .description("generate the TypeScript and Python SDKs")
+  .action(async () => {
+    for (const language of languages) await buildSdks(language);
+    say(`Built ${join(root, "dist", "sdk")}`);
+  });
+
+dev
+  .command("standalone")
+  .description("build executables that need no Node.js, and their archives")
+  .action(async () => say(`Built ${await buildStandalone()} and ${await packStandalone()}`));
+
+dev
+  .command("tools")
+  .description("print a directory that holds node, pulumi, nomad and consul")
+  .action(async () => {
+    const directory = join(cacheDirectory(), "bin");
+    await linkTools(directory, await mainTools());
+    console.log(directory);
+  });
+
+relay("bench", "run the benchmark").action((args) => handOver("scripts/bench/main.ts", args));
+relay("docs", "generate the reference pages").action((args) => handOver("scripts/docs/main.ts", args));
+
+await dev.parseAsync().catch((error) => {
+  say(messageOf(error));
+  process.exitCode = 1;
+});
