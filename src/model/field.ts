@@ -1,0 +1,219 @@
+/** `defaulted` is optional for the program, and always present for handlers. */
+export type Presence = "optional" | "required" | "defaulted";
+
+export type Shape =
+  | { kind: "string" | "boolean" | "integer" | "number" | "any" }
+  | { kind: "list"; item: Field; form: "ordered" | "set" | "single" }
+  | { kind: "map"; item: Field }
+  | { kind: "object"; fields: Fields };
+
+/** What a declaration says. The method of {@link Field} with the same name explains each trait. */
+export interface Traits {
+  shape: Shape;
+  description: string;
+  required?: boolean;
+  default?: unknown;
+  secret?: true;
+  replaces?: true;
+  computed?: true;
+  whenGiven?: true;
+  inherited?: true;
+  unreadable?: true;
+  local?: true;
+  writeOnly?: true;
+  keepsZero?: true;
+  stable?: true;
+  internal?: true;
+  autoNamed?: true;
+  derivedFrom?: string[];
+  deprecated?: string;
+  legacy?: string;
+  env?: string[];
+  api?: string;
+  typeName?: string;
+  sharedTypeName?: string;
+  choices?: readonly string[];
+  /** The choices become an enum type in the SDKs. */
+  enumerated?: true;
+  validate?(value: unknown): string | undefined;
+  meaning?(value: unknown): unknown;
+  keyedBy?(item: unknown): string;
+  toApi?(value: unknown): unknown;
+  fromApi?(value: unknown): unknown;
+}
+
+export type Fields = Record<string, Field>;
+
+type Present<F extends Fields> = { [K in keyof F]: F[K] extends Field<unknown, "optional"> ? never : K }[keyof F];
+export type ValueOf<F> = F extends Field<infer T> ? T : never;
+
+/** The plain object that handlers see for a set of fields. */
+export type Values<F extends Fields> = { [K in Present<F>]: ValueOf<F[K]> } & {
+  [K in Exclude<keyof F, Present<F>>]?: ValueOf<F[K]>;
+};
+
+/** One property, declared once. The schema, Check, Diff, the API mapping and the handler types all follow from it. */
+export class Field<out T = unknown, out P extends Presence = Presence> {
+  declare readonly types: { value: T; presence: P };
+  readonly traits: Traits;
+
+  constructor(traits: Traits) {
+    this.traits = traits;
+  }
+
+  private with<U = T, Q extends Presence = P>(traits: Partial<Traits>): Field<U, Q> {
+    return new Field({ ...this.traits, ...traits });
+  }
+
+  describe(description: string) {
+    return this.with({ description });
+  }
+
+  required() {
+    return this.with<T, "required">({ required: true });
+  }
+
+  /** Only needed inside a function's result, where fields are otherwise promised to be present. */
+  optional() {
+    return this.with<T, "optional">({ required: false });
+  }
+
+  default(value: T) {
+    return this.with<T, "defaulted">({ default: value });
+  }
+
+  secret() {
+    return this.with({ secret: true });
+  }
+
+  /** A change to it, or to anything inside it, replaces the resource. */
+  replaces() {
+    return this.with({ replaces: true });
+  }
+
+  /** The server chooses it when the program does not. Leaving it out is never a change. */
+  computed() {
+    return this.with({ computed: true });
+  }
+
+  /** Managed only while the program gives it: taking it out is a change, never having given it is not. */
+  whenGiven() {
+    return this.with({ whenGiven: true });
+  }
+
+  /** When it is left out, a new object takes the provider's setting of the same name, and keeps that for life. */
+  inherited() {
+    return this.with({ inherited: true, whenGiven: true });
+  }
+
+  /** Sent, but the server never gives it back. It is kept from the inputs, and adopted after an import. */
+  unreadable() {
+    return this.with({ unreadable: true });
+  }
+
+  /** Not part of the API object: an option for the provider, or a part of the URL. It is kept from the inputs. */
+  local() {
+    return this.with({ local: true });
+  }
+
+  /** Passed to writes, but never compared and never put among the outputs. */
+  writeOnly() {
+    return this.with({ writeOnly: true });
+  }
+
+  /** `0`, `false`, `""`, `[]` or `{}` means something else than leaving it out. */
+  keepsZero() {
+    return this.with({ keepsZero: true });
+  }
+
+  /** An output that no update changes, so previews keep it known. */
+  stable() {
+    return this.with({ stable: true });
+  }
+
+  /** An output that is kept in the state but left out of the schema. Start its name with `__` to hide it in the CLI. */
+  internal() {
+    return this.with({ internal: true });
+  }
+
+  /** An output that is secret whenever one of these inputs holds a secret. */
+  derivedFrom(...inputs: string[]) {
+    return this.with({ derivedFrom: inputs });
+  }
+
+  deprecated(advice: string) {
+    return this.with({ deprecated: advice });
+  }
+
+  /** Only older SDKs send it. It is accepted with this warning, and otherwise ignored. */
+  legacy(warning: string) {
+    return this.with({ legacy: warning, local: true });
+  }
+
+  /** The environment variables that stand in for a provider setting; the first that is set wins. */
+  env(...variables: string[]) {
+    return this.with({ env: variables });
+  }
+
+  /** Its API name, where that is not the capitalised property name. Dots reach into nested objects. */
+  api(name: string) {
+    return this.with({ api: name });
+  }
+
+  /** The last part of its SDK type's name, where that is not the property name (in the singular, for a list). */
+  typeName(name: string) {
+    return this.with({ typeName: name });
+  }
+
+  /** The whole name of its SDK type, for one type that is used in several places. */
+  sharedTypeName(name: string) {
+    return this.with({ sharedTypeName: name });
+  }
+
+  oneOf<const C extends string>(this: Field<string, P>, ...choices: C[]) {
+    return this.with<C>({ choices });
+  }
+
+  /** Adds a rule. It returns what is wrong, worded to follow the property's path: "must be positive". */
+  validate(rule: (value: T) => string | undefined): Field<T, P> {
+    const earlier = this.traits.validate;
+    return this.with({ validate: (value: T) => earlier?.(value) ?? rule(value) });
+  }
+
+  /** Two values are equal when this gives deeply equal JSON for them. An absent value comes as its default or zero. */
+  meaning(meaning: (value: T) => unknown): Field<T, P> {
+    return this.with({ meaning });
+  }
+
+  /** Pairs the items of a set by a key, so that a diff can point inside an item. */
+  keyedBy<I>(this: Field<I[], P>, key: (item: I) => string) {
+    return this.with({ keyedBy: key });
+  }
+
+  /** Replaces the derived API mapping of a present value, in either direction. `A` is its type in the API. */
+  convert<A>(mapping: { toApi?(value: T): A; fromApi?(value: A): T | undefined }): Field<T, P> {
+    return this.with(mapping);
+  }
+}
+
+/** The value that the servers report for a field that was never set. Objects have none. */
+export function zeroOf({ traits: { shape } }: Field): unknown {
+  switch (shape.kind) {
+    case "string":
+      return "";
+    case "boolean":
+      return false;
+    case "integer":
+    case "number":
+      return 0;
+    case "list":
+      return [];
+    case "map":
+      return {};
+    default:
+      return undefined;
+  }
+}
+
+/** Whether the state keeps the program's value, for want of one from the server. */
+export const isKept = ({ traits }: Field): boolean => Boolean(traits.unreadable || traits.local);

@@ -1,0 +1,11 @@
+/** Set well above real use, so that absurd input is refused at once instead of exhausting memory. */
+export const MAX_TEXT_BYTES = 16 * 1024 * 1024;
+export const MAX_DEPTH = 100;
+export const MAX_ENTRIES = 200_000;
+
+export const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep, which is the limit`;
+
+export function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth >= MAX_DEPTH || Object.values(value).some((item) => isTooDeep(item, depth + 1));
+}

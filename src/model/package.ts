@@ -1,0 +1,55 @@
+import type { Context, Operation } from "./context.ts";
+import type { Fields, Values } from "./field.ts";
+import * as f from "./fields.ts";
+import type { ProviderFunction } from "./function.ts";
+import { normalize } from "./normalize.ts";
+import type { Listed, Resource } from "./resource.ts";
+import { type Bag, mapValues } from "./value.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+/** One Pulumi package. */
+export interface Package<C = unknown, S extends Fields = Fields> {
+  name: string;
+  displayName: string;
+  version: string;
+  description: string;
+  settings: S;
+  /** Rules that span the settings that the program gives. */
+  check(settings: Values<S>): (string | false | undefined)[];
+  /** Reaches no server, so that a preview works before the cluster exists. Each operation gets its own client. */
+  connect(settings: Values<S>, environment: Environment): (operation: Operation) => C;
+  /** The provider's value for an `inherited` field. */
+  inherit?(field: string, client: C): Promise<string | undefined>;
+  resources: Resource<C>[];
+  functions: ProviderFunction<C>[];
+}
+
+export const tokenOf = (pkg: { name: string }, member: string): string =>
+  `${pkg.name}:index/${member.charAt(0).toLowerCase()}${member.slice(1)}:${member}`;
+
+/** Reads an environment variable as Go reads a boolean. */
+export const isTrue = (text: string | undefined): boolean => /^(1|t|true)$/i.test(text?.trim() ?? "");
+
+/** The settings, with each one that is unset taken from its environment variables. */
+export function withEnvironment(fields: Fields, settings: Bag, environment: Environment): Bag {
+  const resolved = mapValues(fields, ({ traits: { env = [], shape } }, key) => {
+    if (settings[key] !== undefined && settings[key] !== "") return settings[key];
+    const text = env.map((variable) => environment[variable]).find(Boolean);
+    return text && shape.kind === "boolean" ? isTrue(text) : text;
+  });
+  return normalize(fields, resolved);
+}
+
+const prefix = f.string("Keeps only the objects whose name starts with this.");
+
+export const listFilters = <C>(resource: Resource<C>): Fields => ({ prefix, ...resource.filters });
+
+/** The importable objects of one type, in a stable order. */
+export async function listObjects<C>(resource: Resource<C>, query: Bag, context: Context<C>): Promise<Listed[]> {
+  const filters = normalize(listFilters(resource), query);
+  const found = await resource.list(filters, context);
+  return found
+    .filter(({ name }) => name.startsWith(String(filters.prefix ?? "")))
+    .sort((a, b) => (a.id < b.id ? -1 : Number(a.id > b.id)));
+}

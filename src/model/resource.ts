@@ -1,0 +1,94 @@
+import type { Context, ResourceContext, WriteContext } from "./context.ts";
+import type { Change } from "./diff.ts";
+import type { Field, Fields, ValueOf, Values } from "./field.ts";
+import type { Bag } from "./value.ts";
+
+export type NoFields = Record<never, Field>;
+
+/** Inputs as a program writes them: anything with a default may be left out. */
+export type Draft<T> = T extends (infer I)[] ? Draft<I>[] : T extends object ? { [K in keyof T]?: Draft<T[K]> } : T;
+
+/** What a handler learned from the server. A top-level property that it leaves out keeps its value. */
+export type Live<I extends Fields, O extends Fields> = Partial<Values<I> & Values<O>> & { id?: string };
+
+type Defaults<I extends Fields> = {
+  [K in keyof I as I[K] extends Field<unknown, "defaulted"> ? Exclude<K, "name"> : never]: ValueOf<I[K]>;
+};
+
+/** What is known when an object is read. On import that is only its ID, what `parseId` gives, and the defaults. */
+export type Reference<I extends Fields, O extends Fields> = Live<I, O> & Defaults<I> & { id: string };
+
+/** The recorded state of a resource. */
+export type State<I extends Fields, O extends Fields> = Values<I> & Partial<Values<O>> & { id: string };
+
+/** An object found on the server: its import ID, and a name for people. */
+export interface Listed {
+  id: string;
+  name: string;
+}
+
+// biome-ignore lint/suspicious/noConfusingVoidType: a handler that learns nothing from a write returns nothing
+type Written<I extends Fields, O extends Fields> = Promise<Live<I, O> | undefined | void>;
+type Writing<C, I extends Fields, O extends Fields> = WriteContext<C, Values<I>, Live<I, O>>;
+
+/**
+ * A resource: its fields and its API calls. Handlers get checked, fully known, plain values.
+ * It has either `write`, or `create` with an optional `update`; without one, every change replaces.
+ */
+export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q extends Fields> {
+  name: string;
+  description: string;
+  deprecated?: string;
+  example: Draft<Values<NoInfer<I>>>;
+  /** The form of the import ID, such as `<path>@<namespace>`. */
+  importId: string;
+  inputs: I;
+  outputs?: O;
+  /** Inputs of `list`, beside the `prefix` that every resource has. */
+  filters?: Q;
+
+  /** Inputs that follow from others, used where the program leaves them out. It may see only some inputs. */
+  defaults?(inputs: Partial<Values<I>>): Partial<Values<I>>;
+  /** Rules that span fields. It gives a sentence for each problem; anything falsy is skipped. */
+  check?(inputs: Values<I>, context: Context<C> & { urn: string }): (string | false | undefined)[];
+
+  /** The resource ID, where the inputs decide it. Creating such a resource may take over an existing object. */
+  id?(inputs: Values<I>): string;
+  /** Names the object on the server, where the type and `id` do not: its scope, or a kind shared with other types. */
+  identity?(state: Values<I> & Partial<Values<O>>): string;
+  /** Takes an import ID apart. What it gives is added to the reference that `read` gets, `id` included. */
+  parseId?(importId: string): L;
+
+  /** Corrects the changes found field by field. It is not asked while an input is unknown. */
+  diff?(
+    inputs: Values<I>,
+    old: State<I, O>,
+    context: ResourceContext<C, Values<I>> & { changes: Change[] },
+  ): Promise<{ changes: Change[]; deleteFirst?: boolean }> | { changes: Change[]; deleteFirst?: boolean };
+  /** May ask the server, log a plan, fail, and give the outputs that it can foresee. Not asked while an input is unknown. */
+  preview?(inputs: Values<I>, old: State<I, O> | undefined, context: ResourceContext<C, Values<I>>): Written<I, O>;
+
+  /** Creates or updates, for an API that does both with one call. */
+  write?(inputs: Values<I>, context: Writing<C, I, O> & { old: State<I, O> | undefined }): Written<I, O>;
+  create?(inputs: Values<I>, context: Writing<C, I, O>): Written<I, O>;
+  /** Also called with nothing changed, to resume after a partial failure. */
+  update?(inputs: Values<I>, old: State<I, O>, context: Writing<C, I, O>): Written<I, O>;
+  /** Gives `undefined` only when the object is proven gone. */
+  read(known: Reference<I, O> & NoInfer<L>, context: ResourceContext<C, Values<I>>): Promise<Live<I, O> | undefined>;
+  /** Succeeds when the object is already gone. */
+  delete(old: State<I, O>, context: ResourceContext<C, Values<I>>): Promise<unknown>;
+  /** The importable objects, without built-in and derived ones. Names that lack the prefix are dropped afterwards. */
+  list(filters: Values<Q> & { prefix?: string }, context: Context<C>): Promise<Listed[]>;
+}
+
+/** A resource as the plugin sees it, with its field types erased. */
+export type Resource<C> = ResourceDefinition<C, Fields, Fields, Bag, Fields>;
+
+/** Gives one package's `defineResource`, which infers every handler's types from the fields. */
+export const resourcesOf =
+  <C>() =>
+  <I extends Fields, O extends Fields = NoFields, L extends object = object, Q extends Fields = NoFields>(
+    definition: ResourceDefinition<C, I, O, L, Q>,
+  ): Resource<C> =>
+    // The plugin checks values against these same fields before any handler sees them.
+    definition as unknown as Resource<C>;

@@ -1,0 +1,46 @@
+/** Stands for a value that the engine does not know yet. Resource handlers never see one. */
+export const UNKNOWN = Symbol("unknown");
+
+export type Bag = Record<string, unknown>;
+
+export function isBag(value: unknown): value is Bag {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
+}
+
+export const asBag = (value: unknown): Bag => (isBag(value) ? value : {});
+
+export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** Reads a key that users choose, so that `constructor` finds nothing inherited. */
+export const own = <T>(bag: Record<string, T>, key: string): T | undefined =>
+  Object.hasOwn(bag, key) ? bag[key] : undefined;
+
+/** Maps each value, and leaves out the entries that map to `undefined`. */
+export function mapValues<T, U>(
+  bag: Record<string, T>,
+  map: (value: T, key: string) => U | undefined,
+): Record<string, U> {
+  const entries: [string, U][] = [];
+  for (const [key, value] of Object.entries(bag)) {
+    const mapped = map(value, key);
+    if (mapped !== undefined) entries.push([key, mapped]);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** Whether the value, or anything inside it, passes the test. */
+export function contains(value: unknown, test: (value: unknown) => boolean): boolean {
+  if (test(value)) return true;
+  if (Array.isArray(value)) return value.some((item) => contains(item, test));
+  return isBag(value) && Object.values(value).some((item) => contains(item, test));
+}
+
+export const containsUnknown = (value: unknown): boolean => contains(value, (item) => item === UNKNOWN);
+
+/** Absent, or what Go calls a zero value. The servers and the bridged providers do not tell them apart. */
+export function isZero(value: unknown): boolean {
+  if (Array.isArray(value)) return value.length === 0;
+  return isBag(value) ? Object.keys(value).length === 0 : !value;
+}
