@@ -1,0 +1,151 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { parseJson, stringifyJson } from "../model/json.ts";
+import { sleep } from "./concurrency.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { ApiError, ConnectionError, type RawReply } from "./errors.ts";
+import { type Query, queryString } from "./path.ts";
+import { type Caller, type RetryOptions, withRetries } from "./retry.ts";
+
+export interface RequestOptions<T = unknown> extends RetryOptions<T> {
+  query?: Query;
+  /** Sent as JSON; a Buffer is sent as it is. */
+  body?: unknown;
+  /** Gives the reply's text instead of parsing it as JSON. */
+  text?: boolean;
+  /** Replaces the client's token; the empty string sends none. */
+  token?: string;
+  /** Makes it a blocking query, which the server may hold for this long. */
+  holdMilliseconds?: number;
+  /** Ends the request sooner than the operation. */
+  signal?: AbortSignal;
+}
+
+export interface Reply<T> {
+  /** Integers past 2^53 are bigints. An empty body is `undefined`. */
+  body: T;
+  /** Empty when `lookUp` gave the body. */
+  headers: IncomingHttpHeaders;
+}
+
+/** Short enough to outlast no proxy's idle timeout. */
+const HOLD_MILLISECONDS = 25_000;
+const POLL_MILLISECONDS = 200;
+
+/** What the Nomad and Consul APIs have in common. One instance serves one operation. */
+export abstract class HttpClient {
+  readonly endpoint: Endpoint;
+  protected readonly caller: Caller;
+
+  constructor(endpoint: Endpoint, caller: Caller) {
+    this.endpoint = endpoint;
+    this.caller = caller;
+  }
+
+  /** The token and the query parameters that every request carries. */
+  protected abstract prepare(options: RequestOptions): Promise<{ token: string; query: Query }>;
+  /** The server's words and the next step, for a refusal. */
+  protected abstract explain(words: string, status: number, path: string): string;
+
+  async request<T>(method: string, path: string, options: RequestOptions<T> = {}): Promise<Reply<T>> {
+    const { body, holdMilliseconds, lookUp, signal = this.caller.signal } = options;
+    const { token, query } = await this.prepare(options);
+    const payload = body === undefined || Buffer.isBuffer(body) ? body : stringifyJson(body);
+    const headers = {
+      ...(token && { [`x-${this.endpoint.product.toLowerCase()}-token`]: token }),
+      ...(payload !== undefined && {
+        "content-type": "application/json",
+        "content-length": Buffer.byteLength(payload),
+      }),
+    };
+    const target = path + queryString({ ...query, ...options.query });
+    const attempt = async () => {
+      const reply = await this.endpoint.send({ method, target, headers, body: payload, holdMilliseconds, signal });
+      return { body: this.#decode<T>(reply, method, path, options.text), headers: reply.headers };
+    };
+    const lookUpReply =
+      lookUp && (async () => lookUp().then((body) => (body === undefined ? undefined : { body, headers: {} })));
+    const caller = { signal, log: this.caller.log };
+    return withRetries(attempt, { ...options, lookUp: lookUpReply }, caller, () => this.endpoint.hasAnswered);
+  }
+
+  async get<T>(path: string, options?: RequestOptions<T>): Promise<T> {
+    return (await this.request("GET", path, options)).body;
+  }
+
+  async put<T>(path: string, body?: unknown, options?: RequestOptions<T>): Promise<T> {
+    return (await this.request("PUT", path, { ...options, body })).body;
+  }
+
+  async post<T>(path: string, body?: unknown, options?: RequestOptions<T>): Promise<T> {
+    return (await this.request("POST", path, { ...options, body })).body;
+  }
+
+  async delete<T>(path: string, options?: RequestOptions<T>): Promise<T> {
+    return (await this.request("DELETE", path, options)).body;
+  }
+
+  /** Gives the object now, and again whenever it may have changed, until the caller stops or the operation ends. */
+  async *watch<T>(path: string, options: RequestOptions<T> = {}): AsyncGenerator<T, never> {
+    const indexHeader = `x-${this.endpoint.product.toLowerCase()}-index`;
+    let reply = await this.request("GET", path, options);
+    while (true) {
+      yield reply.body;
+      const index = String(reply.headers[indexHeader] ?? "");
+      // With more waits than connections, the rest poll, so that none is stuck behind another.
+      if (this.endpoint.blockingLane.isFull || !index) {
+        await sleep(POLL_MILLISECONDS, options.signal ?? this.caller.signal);
+        reply = await this.request("GET", path, options);
+      } else {
+        const query = { ...options.query, index: index === "0" ? "1" : index, wait: `${HOLD_MILLISECONDS}ms` };
+        reply = await this.request("GET", path, { ...options, query, holdMilliseconds: HOLD_MILLISECONDS });
+      }
+    }
+  }
+
+  /** Runs a read-modify-write cycle while no other operation of this provider runs one under the same key. */
+  exclusively<T>(key: string, task: () => Promise<T>): Promise<T> {
+    return this.endpoint.locks.run(key, task);
+  }
+
+  #decode<T>(reply: RawReply, method: string, path: string, asText = false): T {
+    const { product, address } = this.endpoint;
+    const text = reply.bytes.toString();
+    if (reply.status >= 300) {
+      const said = this.#describe(reply, text, path);
+      throw new ApiError(`${product} answered ${reply.status} to ${method} ${path}: ${said}`, reply);
+    }
+    try {
+      const isEmptyWrite = text.trim() === "" && (method !== "GET" || reply.status === 204);
+      const body = asText ? text : isEmptyWrite ? undefined : parseJson(text);
+      this.endpoint.hasAnswered = true;
+      // The caller names the type that the API documents.
+      return body as T;
+    } catch {
+      const what = isHtml(text) ? describePage(text) : "something that is not JSON";
+      const message = `${address} answered ${method} ${path} with ${what}. Check that the address is ${product}'s HTTP API.`;
+      throw new ConnectionError(message, { wasSent: true, isPassing: true });
+    }
+  }
+
+  #describe({ status, headers }: RawReply, text: string, path: string): string {
+    const { product } = this.endpoint;
+    if (status < 400) {
+      const where = headers.location?.replace(/\?.*/, "") ?? "another address";
+      return `a redirect to ${where}. Redirects are not followed, to keep the token safe; set the address to ${product}'s own.`;
+    }
+    if (isHtml(text))
+      return `${describePage(text)}, so from something in front of ${product}. Check the address and any proxy.`;
+    if (text.includes("HTTP request to an HTTPS server")) return "it speaks TLS. Use an https:// address.";
+    return this.explain(text.trim() || "(no text)", status, path);
+  }
+}
+
+const isHtml = (text: string) => /^\s*<(!doctype|html|head|body|h1|\?xml)/i.test(text);
+
+function describePage(html: string): string {
+  const title = /<(?:title|h1)>([^<]{1,100})</i.exec(html)?.[1];
+  return title ? `an HTML page ("${title.trim()}")` : "an HTML page";
+}
+
+/** Follows the server's words with a sentence of ours. */
+export const advise = (words: string, advice: string): string => `${words.replace(/\.$/, "")}. ${advice}`;

@@ -1,0 +1,65 @@
+import { setTimeout } from "node:timers/promises";
+
+/** Lets a fixed number of tasks run at once, and the rest in their order of arrival. */
+export class Semaphore {
+  #free: number;
+  readonly #waiting = new Set<() => void>();
+
+  constructor(size: number) {
+    this.#free = size;
+  }
+
+  get isFull(): boolean {
+    return this.#free === 0;
+  }
+
+  async run<T>(task: () => Promise<T>): Promise<T> {
+    if (this.#free > 0) this.#free--;
+    else await new Promise<void>((resolve) => this.#waiting.add(resolve));
+    try {
+      return await task();
+    } finally {
+      const [next] = this.#waiting;
+      if (next && this.#waiting.delete(next)) next();
+      else this.#free++;
+    }
+  }
+}
+
+/** One lock for each key, for read-modify-write cycles on objects that have no check-and-set. */
+export class Locks {
+  readonly #locks = new Map<string, Semaphore>();
+
+  async run<T>(key: string, task: () => Promise<T>): Promise<T> {
+    const lock = this.#locks.get(key) ?? new Semaphore(1);
+    this.#locks.set(key, lock);
+    try {
+      return await lock.run(task);
+    } finally {
+      if (!lock.isFull) this.#locks.delete(key);
+    }
+  }
+}
+
+/** Values that are worked out once and shared. A failure is not remembered. */
+export class Memo<T> {
+  readonly #values = new Map<string, Promise<T>>();
+
+  get(key: string, compute: () => Promise<T>): Promise<T> {
+    let value = this.#values.get(key);
+    if (!value) {
+      value = compute();
+      this.#values.set(key, value);
+      value.catch(() => this.#values.delete(key));
+    }
+    return value;
+  }
+}
+
+/** Sleeps, or throws the signal's own reason. */
+export async function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
+  await setTimeout(milliseconds, undefined, { signal }).catch(() => signal.throwIfAborted());
+}
+
+/** The pause before a retry: doubling from 50 ms to 2 s, and jittered so that parallel callers spread out. */
+export const backOff = (attempt: number): number => Math.min(2000, 50 * 2 ** attempt) * (0.5 + Math.random() / 2);

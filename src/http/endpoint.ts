@@ -1,0 +1,134 @@
+import http from "node:http";
+import https from "node:https";
+import { Locks, Semaphore } from "./concurrency.ts";
+import { connectionError, type RawReply } from "./errors.ts";
+import { type TlsSettings, tlsOptions } from "./tls.ts";
+
+export interface EndpointSettings extends TlsSettings {
+  address: string;
+  /** Forces TLS, whatever the address says. */
+  https?: boolean;
+  httpAuth?: string;
+  headers?: { name: string; value: string }[];
+}
+
+export interface RawRequest {
+  method: string;
+  /** The path and query string. */
+  target: string;
+  headers: http.OutgoingHttpHeaders;
+  body?: string | Buffer;
+  /** How long the server may hold a blocking query. */
+  holdMilliseconds?: number;
+  signal: AbortSignal;
+}
+
+/** Two lanes of this size let two provider processes stay under Nomad's 100 connections for each address. */
+const LANE_SIZE = 24;
+const SILENCE_MILLISECONDS = 60_000;
+/** A cancelled write gets this long to finish, so that what it made can be recorded. */
+const WRITE_GRACE_MILLISECONDS = 2000;
+
+/** One server address with its connection pool, shared by all operations. It never follows a redirect. */
+export class Endpoint {
+  readonly product: string;
+  /** For messages: it holds no credentials. */
+  readonly address: string;
+  readonly locks = new Locks();
+  /** Blocking queries have a lane of their own, so that long waits never starve other calls. */
+  readonly blockingLane = new Semaphore(LANE_SIZE);
+  /** Until the API has answered once, a refused connection most likely means a wrong address. */
+  hasAnswered = false;
+  readonly #lane = new Semaphore(LANE_SIZE);
+  readonly #transport: typeof http | typeof https;
+  readonly #options: https.RequestOptions;
+  readonly #headers: Record<string, string[]> = {};
+  readonly #prefix: string;
+
+  constructor(product: string, settings: EndpointSettings, environment: Record<string, string | undefined>) {
+    const { url, socketPath } = parseAddress(settings.address, settings.https);
+    const isTls = url.protocol === "https:";
+    const hostname = url.hostname.replace(/^\[|\]$/g, "");
+    const isLocal = socketPath !== undefined || /^(localhost|127\.[\d.]+|::1)$/.test(hostname);
+    const tls = isTls ? tlsOptions(settings) : {};
+
+    this.product = product;
+    this.#prefix = url.pathname.replace(/\/+$/, "");
+    this.address = socketPath ? `unix://${socketPath}` : url.origin + this.#prefix;
+    this.#transport = isTls ? https : http;
+    // As in Go, HTTPS_PROXY and its kin apply to every host but this one.
+    const pooling = { ...tls, keepAlive: true, proxyEnv: isLocal ? undefined : environment };
+    const agent = new this.#transport.Agent(pooling);
+    this.#options = { ...tls, agent, ...(socketPath ? { socketPath } : { hostname, port: url.port || undefined }) };
+
+    const fromUrl = url.username && decodeURIComponent(`${url.username}:${url.password}`);
+    const credentials = settings.httpAuth?.replace(/^\uFEFF|[\r\n]+$/g, "") || fromUrl;
+    if (credentials) {
+      const pair = credentials.includes(":") ? credentials : `${credentials}:`;
+      this.#headers.authorization = [`Basic ${Buffer.from(pair).toString("base64")}`];
+    }
+    for (const { name, value } of settings.headers ?? []) {
+      const key = name.trim().toLowerCase();
+      if (!/^[\w!#$%&'*+.^`|~-]+$/.test(key)) throw new Error(`headers: ${JSON.stringify(name)} is not a header name`);
+      this.#headers[key] = [...(this.#headers[key] ?? []), headerValue(`the value of header ${name}`, value)];
+    }
+  }
+
+  send(request: RawRequest): Promise<RawReply> {
+    return (request.holdMilliseconds ? this.blockingLane : this.#lane).run(() => this.#exchange(request));
+  }
+
+  #exchange({ method, target, headers, body, holdMilliseconds = 0, signal }: RawRequest): Promise<RawReply> {
+    signal.throwIfAborted();
+    const { promise, resolve, reject } = Promise.withResolvers<RawReply>();
+    const fail = (error: Error) => reject(connectionError(error, this.product, this.address));
+    const { host: [host] = [], ...shared } = this.#headers;
+    const options = { ...this.#options, method, path: this.#prefix + target };
+    const request = this.#transport.request(
+      { ...options, headers: { ...shared, ...(host && { host }), ...headers } },
+      (response) => {
+        const chunks: Buffer[] = [];
+        response.on("data", (chunk: Buffer) => chunks.push(chunk));
+        response.on("error", fail);
+        response.on("end", () =>
+          resolve({ status: response.statusCode ?? 0, headers: response.headers, bytes: Buffer.concat(chunks) }),
+        );
+      },
+    );
+    const giveUpAfter = (milliseconds: number, reason: () => void) =>
+      setTimeout(() => {
+        reason();
+        request.destroy();
+      }, milliseconds);
+    let timer = giveUpAfter(SILENCE_MILLISECONDS + holdMilliseconds, () => fail(new Error("no answer in time")));
+    const onAbort = () => {
+      clearTimeout(timer);
+      timer = giveUpAfter(method === "GET" ? 0 : WRITE_GRACE_MILLISECONDS, () => reject(signal.reason));
+    };
+    signal.addEventListener("abort", onAbort);
+    request.on("error", fail);
+    request.end(body);
+    return promise.finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", onAbort);
+    });
+  }
+}
+
+/** Takes a value as people save it, with a BOM or a line end, and refuses what a header cannot carry. */
+export function headerValue(what: string, text: string): string {
+  const value = text.trim();
+  if (/[^\t\x20-\x7e\x80-\xff]/.test(value)) throw new Error(`${what} has a character that HTTP cannot carry`);
+  return value;
+}
+
+function parseAddress(given: string, forceTls = false): { url: URL; socketPath?: string } {
+  const address = given.trim();
+  const [, scheme = "http", rest = ""] = /^(?:([a-z][a-z\d+.-]*):\/\/)?(.*)$/is.exec(address) ?? [];
+  const protocol = forceTls ? "https" : scheme.toLowerCase();
+  if (scheme === "unix") return { url: new URL(`${forceTls ? "https" : "http"}://localhost`), socketPath: rest };
+  const url = /^https?$/i.test(scheme) ? URL.parse(`${protocol}://${rest}`) : null;
+  if (url) return { url };
+  const shown = JSON.stringify(address.replace(/[^/]*@/, ""));
+  throw new Error(`address ${shown} is not valid: use host:port, http://…, https://… or unix://…`);
+}

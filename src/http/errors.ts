@@ -1,0 +1,79 @@
+import type { IncomingHttpHeaders } from "node:http";
+
+/** What came back, before anything is made of it. */
+export interface RawReply {
+  status: number;
+  headers: IncomingHttpHeaders;
+  bytes: Buffer;
+}
+
+/** The server, or something in front of it, answered with a failure. */
+export class ApiError extends Error {
+  readonly status: number;
+  readonly headers: IncomingHttpHeaders;
+  /** The whole body. It may hold secrets, so show `message` instead. */
+  readonly text: string;
+
+  constructor(message: string, { status, headers, bytes }: RawReply) {
+    super(message);
+    this.status = status;
+    this.headers = headers;
+    this.text = bytes.toString().trim();
+  }
+}
+
+/** No usable answer came: nothing listens, TLS failed, the connection broke, or something else than the API replied. */
+export class ConnectionError extends Error {
+  /** Whether the server may have acted on the request. */
+  readonly wasSent: boolean;
+  /** Whether trying again could help. */
+  readonly isPassing: boolean;
+
+  constructor(message: string, facts: { wasSent: boolean; isPassing: boolean }) {
+    super(message);
+    this.wasSent = facts.wasSent;
+    this.isPassing = facts.isPassing;
+  }
+}
+
+/** Whether the server refused with this status, or in these words. */
+export const isRefusal = (error: unknown, expected: number | RegExp): error is ApiError =>
+  error instanceof ApiError && (typeof expected === "number" ? error.status === expected : expected.test(error.text));
+
+/** A `catch` handler that turns the given refusals into `undefined`. */
+export const ignoring =
+  (...expected: (number | RegExp)[]) =>
+  (error: unknown): undefined => {
+    if (!expected.some((refusal) => isRefusal(error, refusal))) throw error;
+    return undefined;
+  };
+
+const UNSENT = /^(ECONNREFUSED|ENOENT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ENOTFOUND)$/;
+const UNTRUSTED = /CERT|UNABLE_TO_(VERIFY|GET_ISSUER)|SELF_SIGNED/;
+
+/** Explains an error of the socket or of TLS. */
+export function connectionError(cause: NodeJS.ErrnoException, product: string, address: string): ConnectionError {
+  const code = cause.code ?? "";
+  const words = cause.message || code;
+  const fail = (reason: string, isPassing = false, wasSent = false) =>
+    new ConnectionError(`cannot reach ${product} at ${address}: ${reason}`, { wasSent, isPassing });
+
+  if (UNSENT.test(code)) {
+    return fail(`${words}. Check the address, and that ${product} is running.`, code !== "ENOTFOUND");
+  }
+  if (code === "ERR_TLS_CERT_ALTNAME_INVALID") {
+    return fail(`its TLS certificate is for another name (${words}). Use that name, or set tlsServerName.`);
+  }
+  if (/alert (certificate required|bad certificate|unknown ca|handshake failure)/i.test(words)) {
+    return fail("it wants a TLS client certificate that it trusts. Set certFile and keyFile, or certPem and keyPem.");
+  }
+  if (UNTRUSTED.test(code)) {
+    return fail(`its TLS certificate is not trusted (${words}). Set caFile or caPem to the cluster's CA.`);
+  }
+  if (/wrong.version.number|packet length too long/i.test(words)) {
+    return fail("it does not speak TLS. Use an http:// address.");
+  }
+  if (code.startsWith("HPE_")) return fail("it does not speak HTTP. Check the port, and whether it needs https://.");
+  if (/^ERR_(INVALID|OSSL|UNESCAPED)/.test(code)) return fail(words);
+  return fail(`the connection broke (${words}).`, true, true);
+}

@@ -1,0 +1,32 @@
+/**
+ * Builds a request path from names that users choose: path`/v1/namespace/${name}`.
+ * A string becomes one escaped segment. A list, such as `key.split("/")`, becomes one for each item.
+ */
+export function path(parts: TemplateStringsArray, ...names: (string | string[])[]): string {
+  return parts.reduce((built, part, index) => built + escapeName(names[index - 1] ?? "") + part);
+}
+
+function escapeName(name: string | string[]): string {
+  const segments = typeof name === "string" ? [name] : name;
+  const whole = segments.join("/");
+  if (typeof name === "string" && name === "") throw new Error("a name or ID is empty");
+  // Both servers decode and then tidy a path, so these would lead to some other object even when escaped.
+  if (/^\/|\/\/|(^|\/)\.\.?(\/|$)/.test(whole)) {
+    throw new Error(
+      `${JSON.stringify(whole)} cannot be used in a URL: it starts with "/", or has "//", or "." or ".." as a segment`,
+    );
+  }
+  return segments.map((segment) => encodeURIComponent(segment.toWellFormed())).join("/");
+}
+
+/** `true` is sent as `true`; `false`, `""` and `undefined` are left out; a list repeats the parameter. */
+export type Query = Record<string, string | number | bigint | boolean | string[] | undefined>;
+
+export function queryString(query: Query): string {
+  const parameters = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    if (value === undefined || value === false || value === "") continue;
+    for (const item of Array.isArray(value) ? value : [value]) parameters.append(name, String(item));
+  }
+  return parameters.size === 0 ? "" : `?${parameters}`;
+}

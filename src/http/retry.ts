@@ -1,0 +1,102 @@
+import { backOff, sleep } from "./concurrency.ts";
+import { ApiError, ConnectionError } from "./errors.ts";
+
+/** A refusal that is expected to end, such as "still in use", and how long to wait for that. */
+export interface Patience {
+  refusal: RegExp;
+  /** Unlimited waits end with the operation's timeout. */
+  seconds: number;
+  /** Added to the error when the wait runs out. */
+  advice?: string;
+}
+
+export interface RetryOptions<T> {
+  /**
+   * For a write that must not happen twice. When a reply is lost, this looks for the write's result, and only if
+   * it finds none is the request sent again. Without it, a request is taken to be safe to repeat.
+   */
+  lookUp?(): Promise<T | undefined>;
+  /** For a write that can neither be repeated nor looked up: the advice to give when its reply is lost. */
+  once?: string;
+  patience?: Patience;
+}
+
+export interface Caller {
+  signal: AbortSignal;
+  log: { status(message: string): void };
+}
+
+const PASSING_FAULT_SECONDS = 30;
+const FIRST_CONTACT_SECONDS = 2;
+
+/** The server turned the request away without acting on it. */
+const TURNED_AWAY =
+  /No cluster leader|not ready to serve|Not ready to serve|rate limit exceeded|no servers|No known Consul servers|keyring has not been initialized|node is not the leader/;
+/** The request was on its way through the cluster when something broke. */
+const INTERRUPTED =
+  /leadership lost|leadership transfer in progress|raft is already shutdown|timed out enqueuing|rpc error.*(EOF|connection re(set|fused)|broken pipe|i\/o timeout|stream closed|session shutdown|failed to get conn)|^(unexpected )?EOF$/i;
+
+/** Whether a failure may pass, and if so whether the server may have acted. Many lasting errors arrive as 500 too. */
+function classify(error: unknown): "lasting" | "unsent" | "uncertain" {
+  if (error instanceof ConnectionError) return !error.isPassing ? "lasting" : error.wasSent ? "uncertain" : "unsent";
+  if (!(error instanceof ApiError)) return "lasting";
+  if (error.status === 429 || (error.status >= 500 && TURNED_AWAY.test(error.text))) return "unsent";
+  const isGateway = error.status >= 502 && error.status <= 504;
+  return isGateway || (error.status === 500 && INTERRUPTED.test(error.text)) ? "uncertain" : "lasting";
+}
+
+/** Whether an error says nothing about the request, only that the cluster could not be asked. */
+export const isUnavailable = (error: unknown): boolean =>
+  error instanceof ConnectionError || classify(error) !== "lasting";
+
+/** Runs an attempt until it succeeds, fails for good, or has met passing faults for too long. */
+export async function withRetries<T>(
+  attempt: () => Promise<T>,
+  { lookUp, once, patience }: RetryOptions<T>,
+  { signal, log }: Caller,
+  hasAnswered: () => boolean,
+): Promise<T> {
+  const started = Date.now();
+  let firstFault: number | undefined;
+  let mayHaveActed = false;
+  for (let count = 0; ; count++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof Error)) throw error;
+      const kind = classify(error);
+      const isAwaited = error instanceof ApiError && patience?.refusal.test(error.text);
+      if (once && kind === "uncertain") throw amended(error, once);
+      mayHaveActed ||= kind === "uncertain";
+
+      if (kind !== "lasting") {
+        firstFault ??= Date.now();
+        const isStranger = error instanceof ConnectionError && !hasAnswered();
+        const limit = isStranger ? FIRST_CONTACT_SECONDS : PASSING_FAULT_SECONDS;
+        if (Date.now() - firstFault > limit * 1000) throw mayHaveActed && lookUp ? amended(error, UNSETTLED) : error;
+      } else if (isAwaited && patience) {
+        firstFault = undefined;
+        if (Date.now() - started > patience.seconds * 1000) throw amended(error, patience.advice);
+      } else {
+        // A repeat can be refused because the first try did land, later than we looked.
+        const found = mayHaveActed && !signal.aborted ? await lookUp?.() : undefined;
+        if (found === undefined) throw error;
+        return found;
+      }
+
+      log.status(`${isAwaited ? "waiting" : "retrying"}: ${error.message.split("\n")[0]}`);
+      await sleep(backOff(count), signal).catch((reason: Error) => {
+        throw new Error(`${reason.message}. The last failure: ${error.message}`);
+      });
+      const found = kind === "uncertain" ? await lookUp?.() : undefined;
+      if (found !== undefined) return found;
+    }
+  }
+}
+
+const UNSETTLED = "The write may have been applied: if the object exists, bring it in with `pulumi import`.";
+
+function amended(error: Error, advice: string | undefined): Error {
+  if (advice) error.message += `\n${advice}`;
+  return error;
+}

@@ -1,0 +1,87 @@
+import { createPrivateKey, X509Certificate } from "node:crypto";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import type { AgentOptions } from "node:https";
+import { join } from "node:path";
+import tls from "node:tls";
+
+export interface TlsSettings {
+  caPem?: string;
+  caFile?: string;
+  caPath?: string;
+  certPem?: string;
+  certFile?: string;
+  keyPem?: string;
+  keyFile?: string;
+  tlsServerName?: string;
+  skipVerify?: boolean;
+}
+
+/** The settings that exclude each other, as problems. */
+export const tlsConflicts = (settings: TlsSettings) =>
+  (["ca", "cert", "key"] as const).map(
+    (part) => Boolean(settings[`${part}File`] && settings[`${part}Pem`]) && `${part}File conflicts with ${part}Pem`,
+  );
+
+/** Loads and checks the TLS material, so that a mistake is named here and not in a handshake. */
+export function tlsOptions(settings: TlsSettings): AgentOptions {
+  const asCertificate = (pem: string) => new X509Certificate(pem);
+  const ca = load(settings, "ca", "certificate", asCertificate);
+  const cert = load(settings, "cert", "certificate", asCertificate);
+  const key = load(settings, "key", "private key", createPrivateKey);
+  if (Boolean(cert) !== Boolean(key)) {
+    throw new Error("a client certificate needs both parts: certFile and keyFile, or certPem and keyPem");
+  }
+  if (cert && key && !cert.parsed.checkPrivateKey(key.parsed)) {
+    throw new Error("the client key (keyFile or keyPem) does not belong to the certificate (certFile or certPem)");
+  }
+  return {
+    ca: ca?.pem ?? (settings.caPath ? readDirectory(settings.caPath) : systemRoots()),
+    cert: cert?.pem,
+    key: key?.pem,
+    servername: settings.tlsServerName || undefined,
+    rejectUnauthorized: !settings.skipVerify,
+  };
+}
+
+/** PEM text wins: it can only come from the program, while a file may be named by the environment. */
+function load<T>(settings: TlsSettings, part: "ca" | "cert" | "key", kind: string, parse: (pem: string) => T) {
+  const [text, file] = [settings[`${part}Pem`], settings[`${part}File`]];
+  if (!text && !file) return undefined;
+  const pem = tidy(text || readSetting(`${part}File`, file ?? ""));
+  try {
+    return { pem, parsed: parse(pem) };
+  } catch {
+    throw new Error(`${text ? `${part}Pem` : `${part}File (${file})`} does not hold a PEM ${kind}`);
+  }
+}
+
+const tidy = (pem: string) => `${pem.trim().replace(/[ \t\r]*\n[ \t]*/g, "\n")}\n`;
+
+/** Reads the file that a setting names. */
+export function readSetting(setting: string, file: string): string {
+  return naming(setting, () => readFileSync(file, "utf8"));
+}
+
+function readDirectory(directory: string): string[] {
+  const certificates = naming("caPath", () =>
+    readdirSync(directory, { recursive: true, encoding: "utf8" })
+      .map((name) => join(directory, name))
+      .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile())
+      .map((file) => tidy(readFileSync(file, "utf8")))
+      .filter((pem) => pem.includes("BEGIN CERTIFICATE")),
+  );
+  if (certificates.length === 0) throw new Error(`caPath (${directory}) holds no PEM certificate`);
+  return certificates;
+}
+
+function naming<T>(setting: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw new Error(`${setting} cannot be read: ${error instanceof Error ? error.message : error}`);
+  }
+}
+
+/** The Nomad and Consul CLIs trust the operating system's roots, which Node.js by default does not. */
+const systemRoots = (): string[] | undefined =>
+  tls.getCACertificates && [...tls.getCACertificates("default"), ...tls.getCACertificates("system")];
