@@ -1,0 +1,24 @@
+import type { Bag } from "../model/value.ts";
+
+/** A failure, worded for the user and free of secrets. With `partial`, the object exists and is to be saved. */
+export class Failure extends Error {
+  readonly partial: { id: string; outputs: Bag } | undefined;
+
+  constructor(message: string, partial?: { id: string; outputs: Bag }) {
+    super(message);
+    this.partial = partial;
+  }
+}
+
+const LONGEST_MESSAGE = 6000;
+
+/** What went wrong, without a stack. A fault of the provider's own says so. */
+export function reasonFor(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const isBug = error instanceof TypeError || error instanceof ReferenceError;
+  return isBug ? `${error.message}. This is a bug in Steppe; please report it.` : error.message;
+}
+
+/** gRPC carries an error in a header, whose size is limited. */
+export const shorten = (message: string): string =>
+  message.length > LONGEST_MESSAGE ? `${message.slice(0, LONGEST_MESSAGE)}… (cut short)` : message;

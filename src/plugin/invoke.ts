@@ -1,0 +1,37 @@
+import { check } from "../model/check.ts";
+import { resultFields } from "../model/function.ts";
+import { normalize } from "../model/normalize.ts";
+import { listFilters, listObjects } from "../model/package.ts";
+import type { Listed } from "../model/resource.ts";
+import { zeroFilled } from "../model/settle.ts";
+import { type Bag, containsUnknown } from "../model/value.ts";
+import { conceal, reveal } from "./secrets.ts";
+import type { Session } from "./session.ts";
+
+export function invoke(session: Session, token: string, args: Bag, isPreview: boolean) {
+  const fn = session.function(token);
+  return session.run({ action: `call ${fn.name}`, marked: [args], isPreview }, async (context) => {
+    const given = reveal(args);
+    const { problems, warnings } = check(fn.inputs, given);
+    for (const warning of warnings) context.log.warn(`${fn.name}: ${warning}`);
+    // A result cannot hold unknowns, so a call that is not yet possible gives an empty one.
+    if (problems.length > 0 || containsUnknown(given)) return { result: {}, problems: problems.map(context.mask) };
+
+    const inputs = normalize(fn.inputs, given);
+    const fields = { ...fn.inputs, ...resultFields(fn) };
+    const found = normalize(fields, { id: fn.name, ...inputs, ...(await fn.call(inputs, context)) });
+    const result = { ...found, ...zeroFilled(resultFields(fn), found) };
+    return { result: conceal(fields, result, { like: [args], leaks: context.leaks }), problems };
+  });
+}
+
+/** The importable objects of a type, or nothing while a filter is unknown. */
+export function list(session: Session, token: string, query: Bag): Promise<Listed[] | undefined> {
+  const resource = session.resource(token);
+  return session.run({ action: `list ${resource.name} objects`, marked: [query] }, (context) => {
+    const filters = reveal(query);
+    const { problems } = check(listFilters(resource), filters);
+    if (problems.length > 0) throw new Error(problems.join("; "));
+    return containsUnknown(filters) ? undefined : listObjects(resource, filters, context);
+  });
+}

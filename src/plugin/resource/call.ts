@@ -1,0 +1,122 @@
+import type { ResourceContext } from "../../model/context.ts";
+import { type Fields, isKept, zeroOf } from "../../model/field.ts";
+import { normalize } from "../../model/normalize.ts";
+import { graft, type Path, parsePath } from "../../model/path.ts";
+import type { Resource } from "../../model/resource.ts";
+import { settle, zeroFilled } from "../../model/settle.ts";
+import { asBag, type Bag, isZero, mapValues } from "../../model/value.ts";
+import { Owner, TAKEOVER } from "../ownership.ts";
+import { conceal, reveal } from "../secrets.ts";
+import type { Session, TaskContext } from "../session.ts";
+
+/** What the engine sends about a resource. The bags carry their secret marks, and are empty when not sent. */
+export interface ResourceRequest {
+  urn: string;
+  type: string;
+  id?: string;
+  news?: Bag;
+  oldInputs?: Bag;
+  oldOutputs?: Bag;
+  ignoreChanges?: string[];
+  timeout?: number;
+  isPreview?: boolean;
+}
+
+export const nameOf = (urn: string): string => urn.split("::").slice(3).join("::");
+
+/** One engine call about one resource: it turns the request into what handlers see, and their results into state. */
+export class ResourceCall {
+  readonly resource: Resource<unknown>;
+  readonly fields: Fields;
+  readonly context: ResourceContext<unknown, Bag> & TaskContext;
+  readonly #session: Session;
+  readonly #request: Required<Pick<ResourceRequest, "news" | "oldInputs" | "oldOutputs">> & ResourceRequest;
+  readonly #owner: Owner;
+  #old: (Bag & { id: string }) | undefined;
+
+  private constructor(session: Session, resource: Resource<unknown>, request: ResourceRequest, context: TaskContext) {
+    const { urn, news = {}, oldInputs = {}, oldOutputs = {}, ignoreChanges = [] } = request;
+    this.resource = resource;
+    this.fields = { ...resource.inputs, ...resource.outputs };
+    this.#session = session;
+    this.#request = { ...request, news, oldInputs, oldOutputs };
+    this.#owner = new Owner(session.connection.claims, urn, oldOutputs[TAKEOVER]);
+    this.context = {
+      ...context,
+      urn,
+      declared: isZero(oldInputs) ? undefined : normalize(resource.inputs, reveal(oldInputs)),
+      ignored: ignoreChanges.map(parsePath),
+      ownership: this.#owner,
+    };
+  }
+
+  static run<T>(session: Session, verb: string, request: ResourceRequest, work: (call: ResourceCall) => Promise<T>) {
+    const resource = session.resource(request.type);
+    const { urn, id, news, oldInputs, oldOutputs, timeout, isPreview } = request;
+    const marked = [news, oldInputs, oldOutputs].filter((bag): bag is Bag => !isZero(bag));
+    const action = `${verb} ${resource.name} "${verb === "import" ? id : nameOf(urn)}"`;
+    return session.run({ action, urn, marked, timeout, isPreview }, (context) =>
+      work(new ResourceCall(session, resource, request, context)),
+    );
+  }
+
+  /** The recorded state. What the server never reports comes from the old inputs. */
+  get old(): Bag & { id: string } {
+    if (!this.#old) {
+      const outputs = normalize(this.fields, reveal(this.#request.oldOutputs));
+      const state = settle(this.fields, this.context.declared ?? outputs, outputs);
+      // An object that was made with no scope stays without one, whatever the provider's settings are now.
+      const scope = mapValues(this.resource.inputs, (field) => (field.traits.inherited ? zeroOf(field) : undefined));
+      this.#old = { ...scope, ...state, id: this.#request.id ?? "" };
+    }
+    return this.#old;
+  }
+
+  /** The new inputs as the program gives them. */
+  get given(): Bag {
+    return normalize(this.resource.inputs, reveal(this.#request.news));
+  }
+
+  /** The new inputs of an existing resource, with the recorded values for what is ignored or left to the server. */
+  get wanted(): Bag {
+    const { old, given } = this;
+    const { declared = old, ignored } = this.context;
+    const carried = mapValues(this.resource.inputs, ({ traits: { computed, inherited } }, key) => {
+      const isCarried = computed ? (given[key] ?? "") === "" : inherited && !given[key] && !declared[key];
+      return isCarried ? old[key] : undefined;
+    });
+    const regraft = (inputs: unknown, path: Path) => graft(inputs, old, path);
+    const inputs = asBag(ignored.reduce(regraft, { ...given, ...carried }));
+    return ignored.length === 0 ? inputs : normalize(this.resource.inputs, inputs);
+  }
+
+  /** Adds the provider's value for each inherited field that is left out. */
+  async inheriting<T extends Bag>(values: T): Promise<T> {
+    const inherited: Bag = {};
+    for (const [key, { traits }] of Object.entries(this.resource.inputs)) {
+      if (!traits.inherited || values[key]) continue;
+      inherited[key] = (await this.#session.pkg.inherit?.(key, this.context.client)) ?? "";
+    }
+    return { ...values, ...inherited };
+  }
+
+  /** The name of the object on the server, where the program chooses it. */
+  identity(state: Bag): string | undefined {
+    const { resource } = this;
+    return resource.identity?.(state) ?? (resource.id && `${resource.name} ${resource.id(state)}`);
+  }
+
+  /** The state after a handler learned `live` about an object that was meant to be `wanted`. */
+  merge(wanted: Bag, live: Bag): Bag {
+    const state = settle(this.fields, wanted, { ...wanted, ...live });
+    // A handler may work out a kept value itself, as an import does for the parts of its ID.
+    const learned = mapValues(this.fields, (field, key) => (isKept(field) ? live[key] : undefined));
+    return { ...learned, ...state, ...zeroFilled(this.resource.outputs ?? {}, state) };
+  }
+
+  /** The outputs to send, with their secret marks. */
+  outputs(id: string | undefined, state: Bag, ...like: Bag[]): Bag {
+    const marked = conceal(this.fields, state, { like, leaks: this.context.leaks });
+    return { ...marked, id, [TAKEOVER]: this.#owner.takeover };
+  }
+}

@@ -1,0 +1,39 @@
+import { check } from "../../model/check.ts";
+import { normalize } from "../../model/normalize.ts";
+import { type Bag, containsUnknown, mapValues } from "../../model/value.ts";
+import { conceal, reveal } from "../secrets.ts";
+import type { Session } from "../session.ts";
+import { nameOf, type ResourceRequest } from "./call.ts";
+import { generateName, type Naming } from "./naming.ts";
+
+/** Finds every problem, and gives the inputs to store: the program's own, plus any name that had to be made up. */
+export function checkResource(session: Session, request: ResourceRequest, naming: Omit<Naming, "logicalName">) {
+  const { urn, type, news = {}, oldInputs = {} } = request;
+  const resource = session.resource(type);
+  const logicalName = nameOf(urn);
+  return session.run({ action: `check ${resource.name} "${logicalName}"`, urn, marked: [news] }, (context) => {
+    const given = reveal(news);
+    const { problems, warnings } = check(resource.inputs, given);
+    for (const warning of warnings) context.log.warn(warning);
+    if (problems.length > 0) return { inputs: news, problems: problems.map(context.mask) };
+
+    const known = mapValues(given, (value) => (containsUnknown(value) ? undefined : value));
+    const derived = resource.defaults?.(normalize(resource.inputs, known)) ?? {};
+    const filled = mapValues(derived, (value, key) => ((given[key] ?? "") === "" ? value : undefined));
+    const isAutoNamed = resource.inputs.name?.traits.autoNamed;
+    if (isAutoNamed && (filled.name ?? given.name ?? "") === "") {
+      const generated = generateName(reveal(oldInputs), { ...naming, logicalName });
+      if ("problem" in generated) return { inputs: news, problems: [generated.problem] };
+      filled.name = generated.name;
+    }
+
+    const inputs: Bag = { ...given, ...filled, __defaults: isAutoNamed && Object.keys(filled) };
+    const broken = containsUnknown(inputs)
+      ? []
+      : resource.check?.(normalize(resource.inputs, inputs), { ...context, urn });
+    return {
+      inputs: conceal(resource.inputs, inputs, { like: [news] }),
+      problems: (broken ?? []).filter((problem) => typeof problem === "string").map(context.mask),
+    };
+  });
+}

@@ -1,0 +1,80 @@
+import { diff } from "../../model/diff.ts";
+import { zeroOf } from "../../model/field.ts";
+import { normalize } from "../../model/normalize.ts";
+import { minimal } from "../../model/settle.ts";
+import { type Bag, isZero, mapValues } from "../../model/value.ts";
+import { conceal, reveal } from "../secrets.ts";
+import type { Session } from "../session.ts";
+import { ResourceCall, type ResourceRequest } from "./call.ts";
+import { hasGeneratedName } from "./naming.ts";
+
+export interface Found {
+  id: string;
+  outputs: Bag;
+  inputs: Bag;
+}
+
+/** Refreshes, imports or gets a resource. Nothing found means that the object is proven gone. */
+export function readResource(session: Session, request: ResourceRequest): Promise<Found | undefined> {
+  const { id = "", oldInputs = {}, oldOutputs = {} } = request;
+  // An import sends no state, and `get` sends the caller's arguments as both inputs and outputs.
+  const keysOf = (bag: Bag) => Object.keys(bag).sort().join();
+  if (!isZero(oldOutputs) && ("id" in oldOutputs || keysOf(oldOutputs) !== keysOf(oldInputs))) {
+    return ResourceCall.run(session, "refresh", request, (call) => refresh(call, oldInputs, oldOutputs));
+  }
+  return ResourceCall.run(session, "import", { ...request, oldInputs: {} }, (call) => adopt(call, id, oldOutputs));
+}
+
+async function refresh(call: ResourceCall, oldInputs: Bag, oldOutputs: Bag): Promise<Found | undefined> {
+  const { resource, context, old } = call;
+  const live = await resource.read(old, context);
+  if (!live) return undefined;
+  const state = call.merge(old, live);
+
+  // Drift goes into the inputs too, so that they say what is there. Equal values keep the program's spelling.
+  const inputs = { ...reveal(oldInputs) };
+  const declared = context.declared ?? normalize(resource.inputs, {});
+  for (const key of new Set(diff(resource.inputs, state, declared).map(({ path }) => String(path[0])))) {
+    const field = resource.inputs[key];
+    if (!field || (key === "name" && hasGeneratedName(inputs))) continue;
+    const stillGiven = field.traits.whenGiven || field.traits.computed ? zeroOf(field) : undefined;
+    inputs[key] = minimal({ [key]: field }, state)[key] ?? stillGiven;
+  }
+  return {
+    id: old.id,
+    outputs: call.outputs(old.id, state, oldInputs, oldOutputs),
+    inputs: conceal(resource.inputs, inputs, { like: [oldInputs], leaks: context.leaks }),
+  };
+}
+
+async function adopt(call: ResourceCall, importId: string, markedArguments: Bag): Promise<Found | undefined> {
+  const { resource, context, fields } = call;
+  const given = reveal(markedArguments);
+  const located: Bag = { ...given, ...parseId(call, importId.trim(), !isZero(given)) };
+  const known = await call.inheriting({
+    ...normalize(fields, located),
+    ...located,
+    id: String(located.id ?? importId),
+  });
+  const live = await resource.read(known, context);
+  if (!live) return undefined;
+  const id = String(live.id ?? known.id);
+  const state = call.merge(known, live);
+  return {
+    id,
+    outputs: call.outputs(id, state, markedArguments),
+    inputs: conceal(resource.inputs, minimal(resource.inputs, state), { like: [markedArguments] }),
+  };
+}
+
+function parseId({ resource }: ResourceCall, importId: string, hasArguments: boolean): Bag {
+  try {
+    return mapValues(resource.parseId?.(importId) ?? {}, (value) => value);
+  } catch (error) {
+    // With arguments that say where the object is, `get` may also be given a plain resource ID.
+    if (hasArguments) return {};
+    throw new Error(
+      `${error instanceof Error ? error.message : error}. The import ID has the form ${resource.importId}`,
+    );
+  }
+}

@@ -1,0 +1,72 @@
+import { check } from "../../model/check.ts";
+import { type Bag, containsUnknown, mapValues, UNKNOWN } from "../../model/value.ts";
+import { Failure, reasonFor } from "../errors.ts";
+import { reveal } from "../secrets.ts";
+import type { Session } from "../session.ts";
+import { ResourceCall, type ResourceRequest } from "./call.ts";
+
+type Old = ResourceCall["old"] | undefined;
+
+/** Creates or updates a resource, or previews that. An update is a request with an ID. */
+export function writeResource(session: Session, request: ResourceRequest): Promise<{ id: string; outputs: Bag }> {
+  const verb = request.id === undefined ? "create" : "update";
+  return ResourceCall.run(session, verb, request, async (call) => {
+    const { news = {} } = request;
+    const old = verb === "update" ? call.old : undefined;
+    const inputs = old ? call.wanted : call.given;
+    if (request.isPreview) return { id: "", outputs: call.outputs(old?.id, await preview(call, inputs, old), news) };
+
+    const { problems } = check(call.resource.inputs, reveal(news));
+    if (containsUnknown(inputs)) problems.push("an input is still unknown");
+    if (problems.length > 0) throw new Error(problems.join("; "));
+    return apply(call, old ? inputs : await call.inheriting(inputs), old, news);
+  });
+}
+
+async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
+  const { resource } = call;
+  const chosenId = old?.id ?? resource.id?.(inputs);
+  const record = (live: Bag) => {
+    const id = old?.id ?? live.id ?? chosenId;
+    if (typeof id !== "string" || id === "") throw new TypeError(`${resource.name} gave no ID`);
+    const state = call.merge({ ...mapValues(resource.outputs ?? {}, (_, key) => old?.[key]), ...inputs }, live);
+    const identity = call.identity(state);
+    if (identity !== undefined) call.context.ownership.claim(identity);
+    return { id, outputs: call.outputs(id, state, news) };
+  };
+
+  if (!old && chosenId !== undefined) await noteTakeover(call, { ...inputs, id: chosenId });
+  let reached: Bag | undefined;
+  const checkpoint = (live: Bag) => {
+    reached = { ...reached, ...live };
+  };
+  const context = { ...call.context, old, checkpoint };
+  try {
+    let written: ReturnType<NonNullable<typeof resource.write>> | undefined;
+    if (resource.write) written = resource.write(inputs, context);
+    else if (!old) written = resource.create?.(inputs, context);
+    else written = resource.update ? resource.update(inputs, old, context) : resource.read(old, context);
+    const live = await written;
+    return record({ ...reached, ...live });
+  } catch (error) {
+    throw reached ? new Failure(reasonFor(error), record(reached)) : error;
+  }
+}
+
+/** A forced replacement creates before it deletes, so it finds the very object that it is about to replace. */
+async function noteTakeover({ resource, context }: ResourceCall, known: Bag & { id: string }): Promise<void> {
+  // A token may be allowed to write what it cannot read. The write itself says so, if that is not the reason.
+  const existing = await resource.read(known, context).catch(() => undefined);
+  if (existing) context.ownership.tookOver();
+}
+
+/** The inputs come out as they went in. What the server decides is unknown, unless it is stable or foreseen. */
+async function preview({ resource, context, fields }: ResourceCall, inputs: Bag, old: Old): Promise<Bag> {
+  const foreseen: Bag = (containsUnknown(inputs) ? undefined : await resource.preview?.(inputs, old, context)) ?? {};
+  return mapValues(fields, ({ traits: { stable, computed, inherited, internal, writeOnly } }, key) => {
+    if (writeOnly) return undefined;
+    if (!(key in resource.inputs))
+      return foreseen[key] ?? (stable || internal ? old?.[key] : undefined) ?? (internal ? undefined : UNKNOWN);
+    return foreseen[key] ?? inputs[key] ?? (computed || inherited ? UNKNOWN : undefined);
+  });
+}

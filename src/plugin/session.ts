@@ -1,0 +1,120 @@
+import type { Context, Log, Operation } from "../model/context.ts";
+import { formatDuration } from "../model/duration.ts";
+import type { ProviderFunction } from "../model/function.ts";
+import { type Environment, type Package, tokenOf } from "../model/package.ts";
+import type { Resource } from "../model/resource.ts";
+import type { Bag } from "../model/value.ts";
+import type { Engine, Severity } from "./engine.ts";
+import { Failure, reasonFor } from "./errors.ts";
+import { Mask } from "./mask.ts";
+import type { Claims } from "./ownership.ts";
+import { isSecretAt } from "./secrets.ts";
+
+const DEFAULT_TIMEOUT_SECONDS = 15 * 60;
+const LONGEST_TIMER_MILLISECONDS = 2 ** 31 - 1;
+
+/** What Configure sets up. */
+export interface Connection {
+  client(operation: Operation): unknown;
+  /** The resolved settings, with their secret marks. */
+  settings: Bag;
+  claims: Claims;
+}
+
+export interface Task {
+  /** Follows "Could not": `create Namespace "web"`. */
+  action: string;
+  urn?: string;
+  /** The values at hand with their secret marks, the inputs first. */
+  marked: Bag[];
+  timeout?: number;
+  isPreview?: boolean;
+}
+
+export type TaskContext = Context<unknown> & { leaks(text: string): boolean };
+
+/** One provider instance: its configuration, its engine and its running operations. */
+export class Session {
+  readonly pkg: Package;
+  readonly environment: Environment;
+  engine: Engine | undefined;
+  #connection: Connection | undefined;
+  readonly #running = new Set<AbortController>();
+  readonly #resources: Map<string, Resource<unknown>>;
+  readonly #functions: Map<string, ProviderFunction<unknown>>;
+
+  constructor(pkg: Package, environment: Environment) {
+    this.pkg = pkg;
+    this.environment = environment;
+    this.#resources = new Map(pkg.resources.map((resource) => [tokenOf(pkg, resource.name), resource]));
+    this.#functions = new Map(pkg.functions.map((fn) => [tokenOf(pkg, fn.name), fn]));
+  }
+
+  get connection(): Connection {
+    return this.#connection ?? fail(`The ${this.pkg.name} provider has not been configured.`);
+  }
+
+  set connection(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  resource(token: string): Resource<unknown> {
+    return this.#resources.get(token) ?? fail(`Steppe's ${this.pkg.name} provider has no resource type ${token}.`);
+  }
+
+  function(token: string): ProviderFunction<unknown> {
+    return this.#functions.get(token) ?? fail(`Steppe's ${this.pkg.name} provider has no function ${token}.`);
+  }
+
+  cancel(): void {
+    for (const controller of this.#running) controller.abort(new Error("the operation was cancelled"));
+  }
+
+  /** Runs one call under its timeout. Its messages reach the engine, masked, before its answer does. */
+  async run<T>(task: Task, work: (context: TaskContext) => Promise<T> | T): Promise<T> {
+    const mask = new Mask([this.#connection?.settings, ...task.marked]);
+    const { log, flush } = this.#logFor(task.urn ?? "", mask);
+    const controller = new AbortController();
+    const seconds = task.timeout || DEFAULT_TIMEOUT_SECONDS;
+    const expire = () => controller.abort(new Error(`timed out after ${formatDuration(seconds * 1e9)}`));
+    const timer = setTimeout(expire, Math.min(seconds * 1000, LONGEST_TIMER_MILLISECONDS));
+    const operation: Operation = {
+      signal: controller.signal,
+      log,
+      isPreview: task.isPreview ?? false,
+      hide: (secret) => mask.add(secret),
+    };
+    this.#running.add(controller);
+    try {
+      return await work({
+        ...operation,
+        client: this.#connection?.client(operation),
+        isSecret: (...path) => isSecretAt(task.marked[0], path),
+        mask: mask.apply,
+        leaks: mask.leaks,
+      });
+    } catch (error) {
+      const message = `Could not ${task.action}: ${mask.apply(reasonFor(error))}`;
+      throw new Failure(message, error instanceof Failure ? error.partial : undefined);
+    } finally {
+      clearTimeout(timer);
+      this.#running.delete(controller);
+      await flush();
+    }
+  }
+
+  #logFor(urn: string, mask: Mask): { log: Log; flush(): Promise<void> | undefined } {
+    let sent: Promise<void> | undefined;
+    let last: string | undefined;
+    const at = (severity: Severity) => (message: string) => {
+      if (message === last) return;
+      last = message;
+      sent = Promise.resolve(sent).then(() => this.engine?.log(severity, urn, mask.apply(message)));
+    };
+    return { log: { status: at("status"), info: at("info"), warn: at("warning") }, flush: () => sent };
+  }
+}
+
+function fail(message: string): never {
+  throw new Failure(message);
+}
