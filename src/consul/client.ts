@@ -1,0 +1,143 @@
+import { advise, HttpClient, type RequestOptions } from "../http/client.ts";
+import type { Memo } from "../http/concurrency.ts";
+import { type Endpoint, headerValue } from "../http/endpoint.ts";
+import { type ApiError, ignoring, isRefusal } from "../http/errors.ts";
+import type { Operation } from "../model/context.ts";
+import type { Scope } from "./scope.ts";
+
+/** What all operations of one configured provider share. */
+export interface ConsulConnection {
+  endpoint: Endpoint;
+  /** For calls that name no scope: the provider's datacenter, and the environment's namespace and partition. */
+  defaults: Scope;
+  /** The provider's `namespace`, which only new objects take. */
+  namespace: string | undefined;
+  /** What has been learned about the cluster. */
+  facts: Memo<string>;
+  /** Waits for the cluster if it is told to, and gives the token, logging in the first time if need be. */
+  authenticate(client: ConsulClient, operation: Operation, isAnonymous: boolean): Promise<string>;
+}
+
+const FILTERED = "x-consul-results-filtered-by-acls";
+const CHECK_TOKEN = "Check the provider's token (token or CONSUL_HTTP_TOKEN)";
+
+export class ConsulClient extends HttpClient {
+  readonly connection: ConsulConnection;
+  readonly scope: Scope;
+  readonly #operation: Operation;
+
+  constructor(connection: ConsulConnection, operation: Operation, scope: Scope = connection.defaults) {
+    super(connection.endpoint, operation);
+    this.connection = connection;
+    this.scope = scope;
+    this.#operation = operation;
+  }
+
+  /** A client for the scope that some inputs name. What they leave empty stays as it is. */
+  in({ datacenter, namespace, partition, token }: Scope): ConsulClient {
+    return new ConsulClient(this.connection, this.#operation, {
+      datacenter: datacenter || this.scope.datacenter,
+      namespace: namespace || this.scope.namespace,
+      partition: partition || this.scope.partition,
+      token: token ? headerValue("token", token) : this.scope.token,
+    });
+  }
+
+  /** The scope's datacenter, else the agent's. It is empty when the token may not ask the agent. */
+  async datacenter(): Promise<string> {
+    return (
+      this.scope.datacenter || this.#fact("datacenter", async (client) => (await client.#agentConfig())?.Datacenter)
+    );
+  }
+
+  /** The object, or `undefined` when Consul itself says that there is none to a token that could see it. */
+  async find<T>(path: string, options?: RequestOptions<T>): Promise<T | undefined> {
+    try {
+      return await this.get(path, options);
+    } catch (error) {
+      if (isRefusal(error, /ACL not found/) && path.startsWith("/v1/acl/")) return this.#ifTokenIsLive(error);
+      // A proxy's 404, and Consul's own for an unknown endpoint, have no index header.
+      if (!isRefusal(error, 404) || !("x-consul-index" in error.headers)) throw error;
+      if (FILTERED in error.headers)
+        throw new Error(`the token may not read ${path}. ${CHECK_TOKEN} and its policies.`);
+      return undefined;
+    }
+  }
+
+  /** Like `find`, for what a secondary datacenter only has a copy of: an absence is confirmed in the primary. */
+  async findReplicated<T>(path: string, options?: RequestOptions<T>): Promise<T | undefined> {
+    const found = await this.find(path, options);
+    if (found !== undefined) return found;
+    const primary = await this.primaryDatacenter();
+    return primary && primary !== (await this.datacenter())
+      ? this.in({ datacenter: primary }).find(path, options)
+      : undefined;
+  }
+
+  /** The datacenter that ACLs and config entries are written in. It is empty when it cannot be learned. */
+  primaryDatacenter(): Promise<string> {
+    return this.#fact("primary", async (client) => {
+      const replication = await client
+        .get<{ SourceDatacenter?: string }>("/v1/acl/replication")
+        .catch(ignoring(401, 403));
+      return replication?.SourceDatacenter || (await client.#agentConfig())?.PrimaryDatacenter;
+    });
+  }
+
+  /** A list, with a warning when the token hides a part of it. */
+  async list<T>(path: string, options?: RequestOptions<T[]>): Promise<T[]> {
+    const { body, headers } = await this.request<T[] | null>("GET", path, options);
+    if (FILTERED in headers) this.#operation.log.warn(`The token cannot see all of ${path}.`);
+    return body ?? [];
+  }
+
+  async isEnterprise(): Promise<boolean> {
+    const edition = await this.#fact("edition", (client) =>
+      client.get("/v1/namespaces").then(
+        () => "enterprise",
+        (error) => (isRefusal(error, /ACL|denied/i) ? "enterprise" : ignoring(404)(error)),
+      ),
+    );
+    return edition === "enterprise";
+  }
+
+  /** Consul says "ACL not found" both for a missing object and for a caller whose own token is gone. */
+  async #ifTokenIsLive(error: ApiError): Promise<undefined> {
+    if (await this.get("/v1/acl/token/self").catch(ignoring(403, 404))) return undefined;
+    throw error;
+  }
+
+  async #agentConfig() {
+    type Self = { Config?: { Datacenter?: string; PrimaryDatacenter?: string } };
+    return (await this.get<Self>("/v1/agent/self").catch(ignoring(403)))?.Config;
+  }
+
+  #fact(name: string, learn: (client: ConsulClient) => Promise<string | undefined>): Promise<string> {
+    const client = new ConsulClient(this.connection, this.#operation, { token: this.scope.token });
+    return this.connection.facts.get(name, async () => (await learn(client)) ?? "");
+  }
+
+  protected async prepare({ token = this.scope.token }: RequestOptions) {
+    const { datacenter, namespace, partition } = this.scope;
+    const own = await this.connection.authenticate(this, this.#operation, token !== undefined);
+    // A community server refuses these parameters even when they say "default".
+    const named = async (name?: string) => (name === "default" && !(await this.isEnterprise()) ? undefined : name);
+    return {
+      token: token ?? own,
+      query: { dc: datacenter, ns: await named(namespace), partition: await named(partition) },
+    };
+  }
+
+  protected explain(words: string, status: number, path: string): string {
+    if (/Enterprise|not a recognized HTTP API endpoint/.test(words) || (status === 404 && ENTERPRISE.test(path))) {
+      return advise(words, "This needs Consul Enterprise, or a newer Consul.");
+    }
+    const whose = this.scope.token ? "Check the token given here" : CHECK_TOKEN;
+    if (/ACL not found/.test(words)) return advise(words, `${whose}: it may have expired or been deleted.`);
+    if (status === 403) return advise(words, `${whose} and its policies.`);
+    if (status === 401 && !/ACL/.test(words)) return advise(words, "Check httpAuth and headers.");
+    return /No path to datacenter/.test(words) ? advise(words, "Check the datacenter.") : words;
+  }
+}
+
+const ENTERPRISE = /^\/v1\/(namespaces?|partitions?|operator\/(area|license|segment))\b/;

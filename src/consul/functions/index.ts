@@ -1,0 +1,1 @@
+export { getDatacenters } from "./get-datacenters.ts";

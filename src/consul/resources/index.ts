@@ -1,0 +1,1 @@
+export { aclPolicy } from "./acl-policy.ts";

@@ -1,0 +1,75 @@
+import { advise, HttpClient, type RequestOptions } from "../http/client.ts";
+import type { Endpoint } from "../http/endpoint.ts";
+import { isRefusal } from "../http/errors.ts";
+import type { Operation } from "../model/context.ts";
+
+/** What all operations of one configured provider share. */
+export interface NomadConnection {
+  endpoint: Endpoint;
+  region: string | undefined;
+  /** From `NOMAD_NAMESPACE`. It reaches only the calls that name no namespace. */
+  namespace: string | undefined;
+  /** Waits for the cluster if it is told to, and gives the token, logging in the first time if need be. */
+  authenticate(client: NomadClient, operation: Operation, isAnonymous: boolean): Promise<string>;
+}
+
+const PAGE_SIZE = 500;
+
+export class NomadClient extends HttpClient {
+  readonly connection: NomadConnection;
+  readonly #operation: Operation;
+
+  constructor(connection: NomadConnection, operation: Operation) {
+    super(connection.endpoint, operation);
+    this.connection = connection;
+    this.#operation = operation;
+  }
+
+  /** The object, or `undefined` when Nomad itself says that there is none. A proxy's 404 has no index header. */
+  async find<T>(path: string, options?: RequestOptions<T>): Promise<T | undefined> {
+    try {
+      return await this.get(path, options);
+    } catch (error) {
+      if (isRefusal(error, 404) && "x-nomad-index" in error.headers) return undefined;
+      throw error;
+    }
+  }
+
+  /** Every page of a list. */
+  async list<T>(path: string, options: RequestOptions<T[]> = {}): Promise<T[]> {
+    const pages: T[][] = [];
+    let next = "";
+    do {
+      const query = { per_page: PAGE_SIZE, ...options.query, next_token: next };
+      const { body, headers } = await this.request<T[] | null>("GET", path, { ...options, query });
+      if (headers["x-nomad-results-filtered-by-acls"]) this.#operation.log.warn(`The token cannot see all of ${path}.`);
+      pages.push(body ?? []);
+      next = String(headers["x-nomad-nexttoken"] ?? "");
+    } while (next);
+    return pages.flat();
+  }
+
+  protected async prepare({ token }: RequestOptions) {
+    const { region, namespace } = this.connection;
+    const own = await this.connection.authenticate(this, this.#operation, token !== undefined);
+    return { token: token ?? own, query: { region, namespace } };
+  }
+
+  protected explain(words: string, status: number, path: string): string {
+    // The body of this conflict is the variable as it stands, items and all.
+    if (status === 409 && path.startsWith("/v1/var/")) return "the variable was changed by someone else.";
+    if (status === 501 || /unlicensed|Enterprise only/i.test(words))
+      return advise(words, "This needs Nomad Enterprise.");
+    if (/ACL token (not found|expired)|ACL token is invalid/i.test(words) && status !== 404) {
+      return advise(words, "Nomad does not accept the provider's token: check secretId or NOMAD_TOKEN.");
+    }
+    if (status === 403) {
+      return advise(
+        words,
+        "Check that the provider's token (secretId or NOMAD_TOKEN) is valid and its policies allow this.",
+      );
+    }
+    if (status === 401 && !path.endsWith("/login")) return advise(words, "Check httpAuth and headers.");
+    return /No path to region/.test(words) ? advise(words, "Check the region.") : words;
+  }
+}

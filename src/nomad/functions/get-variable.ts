@@ -1,0 +1,18 @@
+import * as f from "../../model/fields.ts";
+import { defineFunction } from "../define.ts";
+import { namespaceField } from "../namespaced.ts";
+import { findVariable, variablePath } from "../variables.ts";
+
+export const getVariable = defineFunction({
+  name: "getVariable",
+  description: "Reads a variable's items.",
+  example: { path: "nomad/jobs/web" },
+  inputs: { path: variablePath, namespace: namespaceField },
+  outputs: { items: f.stringMap("The keys and values.").secret() },
+
+  async call({ path, namespace }, { client }) {
+    const variable = await findVariable(client, { path, namespace });
+    if (!variable) throw new Error(`there is no variable "${path}" in namespace "${namespace}"`);
+    return { id: `${path}@${namespace}`, items: variable.Items };
+  },
+});

@@ -1,0 +1,3 @@
+export { aclPolicy } from "./acl-policy.ts";
+export { namespace } from "./namespace.ts";
+export { variable } from "./variable.ts";

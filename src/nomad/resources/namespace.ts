@@ -1,0 +1,69 @@
+import { ignoring } from "../../http/errors.ts";
+import { path } from "../../http/path.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import * as f from "../../model/fields.ts";
+import { defineResource } from "../define.ts";
+
+const access = (things: string) => ({
+  default: f.string(`Which of the ${things} a job gets when it names none.`).computed(),
+  alloweds: f.stringSet(`Patterns of the ${things} that jobs may use.`).api("Allowed"),
+  denieds: f.stringSet(`Patterns of the ${things} that jobs may not use.`).api("Denied"),
+});
+
+export const namespaceFields = {
+  description: f.string("What the namespace is for."),
+  meta: f.stringMap("Free-form labels."),
+  quota: f.string("The quota that limits it. Needs Nomad Enterprise."),
+  capabilities: f.object("The task drivers and network modes that its jobs may use.", {
+    enabledTaskDrivers: f.stringList("If given, the only drivers allowed.").optional(),
+    disabledTaskDrivers: f.stringList("Drivers that are forbidden.").optional(),
+    enabledNetworkModes: f.stringList("If given, the only network modes allowed.").optional(),
+    disabledNetworkModes: f.stringList("Network modes that are forbidden.").optional(),
+  }),
+  nodePoolConfig: f
+    .object("The node pools that its jobs may use. Needs Nomad Enterprise.", access("node pools"))
+    .computed()
+    .api("NodePoolConfiguration"),
+  vaultConfig: f
+    .object("The Vault clusters that its jobs may use. Needs Nomad Enterprise.", access("Vault clusters"))
+    .computed()
+    .api("VaultConfiguration"),
+  consulConfig: f
+    .object("The Consul clusters that its jobs may use. Needs Nomad Enterprise.", access("Consul clusters"))
+    .computed()
+    .api("ConsulConfiguration"),
+};
+
+const inputs = { name: f.name("The namespace's name.").replaces(), ...namespaceFields };
+
+export const namespace = defineResource({
+  name: "Namespace",
+  description: "A namespace, which keeps jobs, variables and volumes apart from those of others.",
+  example: { name: "shop", description: "The web shop", meta: { owner: "retail" } },
+  importId: "<name>",
+  inputs,
+
+  id: ({ name }) => name,
+
+  async write(namespace, { client }) {
+    await client.put(path`/v1/namespace/${namespace.name}`, toApi(inputs, namespace));
+    return fromApi(inputs, await client.find<object>(path`/v1/namespace/${namespace.name}`));
+  },
+  read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(path`/v1/namespace/${id}`)),
+  async delete({ id }, { client }) {
+    if (id === "default") {
+      // Nomad cannot be without it, so it goes back to how it started.
+      return client.put("/v1/namespace/default", { Name: id, Description: "Default shared namespace" });
+    }
+    const patience = {
+      refusal: /non-terminal/,
+      seconds: 120,
+      advice: "Stop its jobs first, or make them depend on the namespace so that they go before it.",
+    };
+    return client.delete(path`/v1/namespace/${id}`, { patience }).catch(ignoring(/namespace not found/i));
+  },
+  async list(_, { client }) {
+    const namespaces = await client.list<{ Name: string }>("/v1/namespaces");
+    return namespaces.filter(({ Name }) => Name !== "default").map(({ Name }) => ({ id: Name, name: Name }));
+  },
+});

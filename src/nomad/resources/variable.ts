@@ -1,0 +1,58 @@
+import * as f from "../../model/fields.ts";
+import { parseJson } from "../../model/json.ts";
+import { asBag, isZero } from "../../model/value.ts";
+import { defineResource } from "../define.ts";
+import { namespaceField, namespaceFilter, splitNamespace } from "../namespaced.ts";
+import { type ApiVariable, findVariable, variablePath, variableUrl } from "../variables.ts";
+
+const inputs = {
+  path: variablePath,
+  namespace: namespaceField,
+  items: f.stringMap("The keys and values.").secret(),
+  itemsWo: f
+    .json("The items as a JSON object of strings, kept out of the outputs. Sent only when `itemsWoVersion` changes.")
+    .secret()
+    .writeOnly()
+    .validate((text) => {
+      const values = Object.values(asBag(parseJson(text || "{}")));
+      return values.every((value) => typeof value === "string") ? undefined : "must hold only strings as values";
+    }),
+  itemsWoVersion: f
+    .integer("Raise it to send `itemsWo` again.")
+    .local()
+    .validate((version) => (version >= 1 ? undefined : "must be 1 or more")),
+};
+
+export const variable = defineResource({
+  name: "Variable",
+  description: "An encrypted set of keys and values that jobs can read.",
+  example: { path: "nomad/jobs/web", items: { greeting: "hello" } },
+  importId: "<path>@<namespace>",
+  inputs,
+  filters: namespaceFilter,
+
+  check: ({ items, itemsWo, itemsWoVersion }) => [
+    isZero(items) === !itemsWo && "exactly one of items and itemsWo is required, and it cannot be empty",
+    !itemsWo !== !itemsWoVersion && "itemsWo and itemsWoVersion need each other",
+  ],
+  id: ({ path, namespace }) => `${path}@${namespace}`,
+  parseId(importId) {
+    const { id, namespace } = splitNamespace(importId);
+    return { path: id, namespace };
+  },
+
+  async write({ path, namespace, items, itemsWo, itemsWoVersion }, { client, old }) {
+    if (itemsWo && itemsWoVersion === old?.itemsWoVersion) return;
+    const body = { Path: path, Namespace: namespace, Items: itemsWo ? parseJson(itemsWo) : items };
+    await client.put(variableUrl({ path }), body, { query: { namespace } });
+  },
+  async read(known, { client }) {
+    const found = await findVariable(client, known);
+    return found && (known.itemsWoVersion ? {} : { items: found.Items });
+  },
+  delete: (old, { client }) => client.delete(variableUrl(old), { query: { namespace: old.namespace } }),
+  async list({ namespace, prefix }, { client }) {
+    const variables = await client.list<ApiVariable>("/v1/vars", { query: { namespace, prefix } });
+    return variables.map(({ Path, Namespace }) => ({ id: `${Path}@${Namespace}`, name: Path }));
+  },
+});
