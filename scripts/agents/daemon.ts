@@ -15,14 +15,15 @@ export interface Daemon {
   isAlive(): boolean;
   /** Ends it and every process under it, and removes the directory. */
   stop(): Promise<void>;
-  /** Lets it outlive this process. */
+  /** Lets it outlive this process. The directory is removed once it ends. */
   keep(): void;
 }
 
-// Its stdin closes when this process ends, however that happens. A line read before then calls it off.
-const watchdogScript = `read -r _ && exit
-kill "$1"
-for _ in 1 2 3 4 5 6 7 8 9 10; do kill -0 "$1" && sleep 1; done
+// Its stdin closes when this process ends, however that happens. It then ends the server, unless told otherwise.
+const watchdogScript = `read -r order
+[ "$order" = stopped ] && exit
+[ "$order" = kept ] || kill "$1"
+while ps -o stat= -p "$1" | grep -qv Z; do sleep 1; done
 rm -rf "$2"`;
 
 export async function startDaemon(
@@ -75,6 +76,7 @@ export async function startDaemon(
     keep() {
       watchdog.stdin.end("kept\n");
       child.unref();
+      watchdog.unref();
     },
   };
 }

@@ -49,7 +49,7 @@ export async function demo(keep: boolean): Promise<void> {
     console.log(`The page is at ${page}\n`);
     console.log(`export NOMAD_ADDR=${nomad.address} NOMAD_TOKEN=${nomad.token}`);
     console.log(`export CONSUL_HTTP_ADDR=${consul.address} CONSUL_HTTP_TOKEN=${consul.token}`);
-    console.log(`\nTo stop it all:\nkill ${nomad.pid} ${consul.pid}\nrm -r ${project.scratch}`);
+    console.log(`\nTo stop it all:\nkill ${nomad.pid} ${consul.pid} && rm -r ${project.scratch}`);
     for (const agent of [nomad, consul]) agent.keep();
     return "keep";
   });

@@ -10,3 +10,6 @@ export const versions = {
 
 /** The old servers that some tests run against. Both come from conda-forge in seconds. */
 export const oldVersions = { nomad: "1.7.7", consul: "1.7.3" } as const;
+
+/** Pulumi's Python package, for the tests that run Python programs. */
+export const pulumiPythonVersion = "3.272.0";
