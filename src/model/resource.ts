@@ -58,6 +58,8 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   identity?(state: Values<I> & Partial<Values<O>>): string;
   /** Takes an import ID apart. What it gives is added to the reference that `read` gets, `id` included. */
   parseId?(importId: string): L;
+  /** Leaves out of an import the inputs that the others imply. */
+  trim?(inputs: Partial<Values<I>>): Partial<Values<I>>;
 
   /** Corrects the changes found field by field. It is not asked while an input is unknown. */
   diff?(

@@ -60,10 +60,11 @@ async function adopt(call: ResourceCall, importId: string, markedArguments: Bag)
   if (!live) return undefined;
   const id = String(live.id ?? known.id);
   const state = call.merge(known, live);
+  const inputs = minimal(resource.inputs, state);
   return {
     id,
     outputs: call.outputs(id, state, markedArguments),
-    inputs: conceal(resource.inputs, minimal(resource.inputs, state), { like: [markedArguments] }),
+    inputs: conceal(resource.inputs, resource.trim?.(inputs) ?? inputs, { like: [markedArguments] }),
   };
 }
 
