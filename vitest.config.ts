@@ -1,12 +1,27 @@
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 import { forgetClusterVariables } from "./scripts/environment.ts";
+import { dist } from "./scripts/paths.ts";
 
 // The workers inherit this process's environment.
 forgetClusterVariables();
 
+const project = (name: string, include: string[], env = {}) => ({
+  extends: true as const,
+  test: { name, include, env },
+});
+
+/** What a bundler or another runtime could break: the protocol, TLS, WebAssembly, and code that is loaded on use. */
+const sensitiveToTheBuild = ["test/**/*tls*.test.ts"];
+
+const builds = ["bin", "standalone"].map((build) =>
+  project(build, sensitiveToTheBuild, { STEPPE_BIN: join(dist, build) }),
+);
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
+    // `./dev test` asks for the builds once it has made them, so that a run of one file builds nothing.
+    projects: [project("all", ["test/**/*.test.ts"]), ...(process.env.STEPPE_TEST_BUILDS ? builds : [])],
     // Tests mostly wait for agents, so there are more workers than a small machine has cores.
     maxWorkers: 3,
     // Deadlines only catch a hang. They are far above what a loaded machine needs.

@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { makeIfStale, writeAtomically } from "../files.ts";
 import { dist, root } from "../paths.ts";
 import { bundle, embeddedPackages } from "./bundle.ts";
+import { launcher, windowsLauncher } from "./launcher.ts";
 import { thirdPartyNotices } from "./notices.ts";
 
 export const packageNames = ["nomad", "consul"] as const;
@@ -26,24 +27,11 @@ export function buildExecutables(): Promise<string> {
       inputs.push(...bundled.inputs);
       await writeAtomically(join(bin, `${name}.cjs`), bundled.code);
       await writeAtomically(join(bin, name), launcher(name), 0o755);
-      await writeAtomically(join(bin, `${name}.cmd`), `@node "%~dp0${name}" %*\r\n`);
+      await writeAtomically(join(bin, `${name}.cmd`), windowsLauncher(name));
     }
     await writeAtomically(noticesFile, await thirdPartyNotices(inputs));
   });
 }
-
-/** A file of its own, since the compile cache covers only what is loaded after it is turned on. */
-const launcher = (name: string) => `#!/usr/bin/env node
-if (parseInt(process.versions.node) < 22) {
-  console.error("${name} needs Node.js 22 or later, and " + process.execPath + " is " + process.version + ".");
-  process.exit(1);
-}
-const { enableCompileCache, flushCompileCache } = require("node:module");
-enableCompileCache?.();
-require("./${name}.cjs");
-// Pulumi ends a plugin with a signal, so the cache cannot wait for the exit.
-setTimeout(() => flushCompileCache?.(), 200).unref();
-`;
 
 /** Brings `dist/schema` up to date, and returns its path. */
 export function buildSchemas(): Promise<string> {

@@ -31,6 +31,15 @@ func (host) GetPluginInfo(context.Context, *emptypb.Empty) (*rpc.PluginInfo, err
 	return &rpc.PluginInfo{}, nil
 }
 
+// `pulumi package add` ends with these two calls. Linking and installing are left to the user.
+func (host) Link(context.Context, *rpc.LinkRequest) (*rpc.LinkResponse, error) {
+	return &rpc.LinkResponse{ImportInstructions: "The SDK is in sdks/. Add it to the project's dependencies."}, nil
+}
+
+func (host) InstallDependencies(*rpc.InstallDependenciesRequest, rpc.LanguageRuntime_InstallDependenciesServer) error {
+	return nil
+}
+
 func (h host) GeneratePackage(_ context.Context, req *rpc.GeneratePackageRequest) (*rpc.GeneratePackageResponse, error) {
 	files, err := h.generate(req)
 	if err != nil {
