@@ -50,8 +50,12 @@ relay("test", "run the tests; arguments go to Vitest")
     if (on && !builds[on]) throw new Error(`--on takes node or standalone, not ${on}.`);
     // Got here, since a build of several minutes would overrun the deadline of the test that asked for it.
     await mainTools();
-    if (args.length === 0) await Promise.all([findTool("bun"), ...languages.map(buildSdks)]);
-    await handOver(npmBin("vitest"), ["run", ...args], on && { STEPPE_BIN: await builds[on]?.() });
+    const env: NodeJS.ProcessEnv = on ? { STEPPE_BIN: await builds[on]?.() } : {};
+    if (args.length === 0) {
+      await Promise.all([buildStandalone(), ...languages.map(buildSdks)]);
+      if (!on) env.STEPPE_TEST_BUILDS = "true";
+    }
+    await handOver(npmBin("vitest"), ["run", ...args], env);
   });
 
 dev.command("check").description("run the linters, the formatter and the type checker").action(check);

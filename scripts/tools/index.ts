@@ -1,4 +1,4 @@
-import { mkdir, rename, rm, symlink } from "node:fs/promises";
+import { mkdir, realpath, rename, rm, symlink } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { withLock } from "../lock.ts";
 import { cacheDirectory } from "../paths.ts";
@@ -33,7 +33,8 @@ export async function linkTools(directory: string, tools: string[]): Promise<voi
   await mkdir(directory, { recursive: true });
   for (const tool of [process.execPath, ...tools]) {
     const link = join(directory, basename(tool));
-    await symlink(tool, `${link}.${process.pid}`);
+    // The tool may have been found on PATH as this very link.
+    await symlink(await realpath(tool), `${link}.${process.pid}`);
     await rename(`${link}.${process.pid}`, link);
   }
 }
