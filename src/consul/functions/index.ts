@@ -1,1 +1,2 @@
+export { getConfigEntry } from "./get-config-entry.ts";
 export { getDatacenters } from "./get-datacenters.ts";

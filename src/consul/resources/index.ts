@@ -1,1 +1,2 @@
 export { aclPolicy } from "./acl-policy.ts";
+export { configEntry } from "./config-entry.ts";

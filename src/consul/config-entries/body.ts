@@ -1,0 +1,42 @@
+/** The JSON of an entry, whose keys Consul takes in any case and in snake_case. */
+import { type Bag, isBag, mapValues } from "../../model/value.ts";
+import { factsOf } from "./kinds.ts";
+import type { Tenancy } from "./location.ts";
+
+/** One spelling for `ExternalSNI`, `externalSni` and `external_sni`. */
+export const fold = (key: string): string => key.toLowerCase().replaceAll("_", "");
+
+export const valueAt = (bag: Bag, foldedKey: string): unknown =>
+  Object.entries(bag).find(([key]) => fold(key) === foldedKey)?.[1];
+
+/** Maps of text, whose keys are the user's. */
+export const TEXT_MAPS = new Set(["meta", "add", "set"]);
+/** Data that Consul stores without looking into it. */
+export const FREE_FORM = new Set(["config", "arguments"]);
+/** Maps from the user's names to Consul's structures. */
+export const NAMED_BLOCKS = new Set(["subsets", "failover"]);
+
+export const LOCATION_KEYS = ["kind", "name", "namespace", "partition"] as const;
+const ENVELOPE = new Set([...LOCATION_KEYS, "createindex", "modifyindex", "hash"]);
+
+/** An entry without its location and Consul's bookkeeping. */
+export function bodyOf(kind: string, entry: Bag): Bag {
+  const isEnvelope = (key: string) => ENVELOPE.has(key) || (key === "status" && factsOf(kind)?.hasStatus);
+  return mapValues(entry, (value, key) => (isEnvelope(fold(key)) ? undefined : value));
+}
+
+/** Drops each namespace and partition that only repeats the entry's own, as Consul Enterprise fills them in. */
+export function relativeTo(home: Tenancy, body: Bag): Bag {
+  // What lies in a peer does not take after the entry.
+  const { namespace, partition }: Tenancy = valueAt(body, "peer") ? {} : home;
+  return mapValues(body, (value, key) => {
+    const name = fold(key);
+    if (name === "namespace" || name === "partition") {
+      return value === "" || value === ({ namespace, partition }[name] || "default") ? undefined : value;
+    }
+    if (TEXT_MAPS.has(name) || FREE_FORM.has(name)) return value;
+    const inside = (item: unknown): unknown =>
+      Array.isArray(item) ? item.map(inside) : isBag(item) ? relativeTo(home, item) : item;
+    return NAMED_BLOCKS.has(name) && isBag(value) ? mapValues(value, inside) : inside(value);
+  });
+}

@@ -1,0 +1,74 @@
+/** The calls to `/v1/config`. */
+import { ignoring } from "../../http/errors.ts";
+import { path } from "../../http/path.ts";
+import { canonicalJson } from "../../model/json.ts";
+import type { Bag } from "../../model/value.ts";
+import type { ConsulClient } from "../client.ts";
+import { relativeTo } from "./body.ts";
+import { knownKinds } from "./kinds.ts";
+import { clientFor, type Location } from "./location.ts";
+import { explaining, waitingForOtherEntries as patience, UNKNOWN_KIND } from "./refusals.ts";
+
+export type Entry = Bag & { Kind: string; Name?: string; Namespace?: string; Partition?: string; ModifyIndex: number };
+
+/**
+ * Reads in the primary datacenter, since a secondary's copy may be missing or old. If the primary cannot be asked,
+ * the copy will do, but it cannot prove an absence.
+ */
+export async function inPrimary<T>(
+  client: ConsulClient,
+  read: (consul: ConsulClient) => Promise<T | undefined>,
+): Promise<T | undefined> {
+  const primary = await client.primaryDatacenter();
+  if (!primary || primary === (await client.datacenter())) return read(client);
+  return read(client.in({ datacenter: primary })).catch(async (error) => (await read(client)) ?? Promise.reject(error));
+}
+
+const pathOf = ({ kind, name }: Location) => path`/v1/config/${kind}/${name}`;
+
+/** The entry, or `undefined` when it is proven gone. Consul refuses a token that could not see it. */
+export const findEntry = (client: ConsulClient, location: Location): Promise<Entry | undefined> =>
+  inPrimary(clientFor(client, location), (consul) =>
+    consul.find<Entry>(pathOf(location)).catch(ignoring(/^Config entry not found/)),
+  ).catch(explaining(location.kind));
+
+/** With `cas`, it gives false when the entry's `ModifyIndex` is no longer that. */
+export async function putEntry(client: ConsulClient, location: Location, body: Bag, cas?: number): Promise<boolean> {
+  const { kind, name } = location;
+  // Consul would store an entry under a name that no URL can reach again.
+  pathOf(location);
+  // A community server refuses any mention of a namespace or partition.
+  const plain = relativeTo({}, body);
+  const sent = canonicalJson(plain) === canonicalJson(body) || (await client.isEnterprise()) ? body : plain;
+  const entry = { Kind: kind, ...(kind !== "mesh" && { Name: name }), ...sent };
+  return clientFor(client, location)
+    .put<boolean>("/v1/config", entry, { query: { cas }, patience })
+    .catch(explaining(kind));
+}
+
+/** With `cas`, it gives false when the entry's `ModifyIndex` is no longer that. */
+export async function deleteEntry(client: ConsulClient, location: Location, cas?: number): Promise<boolean> {
+  return (await clientFor(client, location).delete(pathOf(location), { query: { cas }, patience })) !== false;
+}
+
+export const listKind = (client: ConsulClient, kind: string): Promise<Entry[]> =>
+  client.list<Entry>(path`/v1/config/${kind}`).catch(explaining(kind));
+
+/** As `listKind`, but a server that lacks the kind has no such entries. */
+export const listIfSupported = async (client: ConsulClient, kind: string): Promise<Entry[]> =>
+  (await listKind(client, kind).catch(ignoring(UNKNOWN_KIND, /enterprise/i))) ?? [];
+
+/** Only the leader itself can list entries of all kinds at once. Any other agent is asked for each known kind. */
+export async function listAllKinds(client: ConsulClient): Promise<Entry[]> {
+  const all = await client.list<Entry>("/v1/config/").catch(ignoring(400, 404, 500));
+  const entries = all ?? (await Promise.all(knownKinds.map((kind) => listIfSupported(client, kind)))).flat();
+  // Consul derives these from API gateways and their routes.
+  return entries.filter(({ Kind }) => Kind !== "bound-api-gateway");
+}
+
+export const locationOf = ({ Kind, Name, Namespace, Partition }: Entry): Location => ({
+  kind: Kind,
+  name: Name ?? Kind,
+  namespace: Namespace,
+  partition: Partition,
+});
