@@ -1,0 +1,87 @@
+/** What a cluster says about itself and about the caller's token. */
+import type { ConsulClient } from "../consul/client.ts";
+import { ignoring, isRefusal } from "../http/errors.ts";
+import type { Package } from "../model/package.ts";
+import type { NomadClient } from "../nomad/client.ts";
+import { type PackageName, packages } from "./packages.ts";
+
+export type Access =
+  | { kind: "open" | "anonymous" }
+  | { kind: "management" | "limited"; accessor: string; name: string; grants: string[]; expires?: string };
+
+export interface Server {
+  /** Absent when the token may not ask. */
+  version?: string;
+  isEnterprise: boolean;
+}
+
+export interface Product<C extends NomadClient | ConsulClient = NomadClient | ConsulClient> {
+  pkg: Package<C>;
+  /** The oldest server version that has the objects in common use. */
+  oldest: string;
+  access(client: C): Promise<Access>;
+  server(client: C): Promise<Server>;
+}
+
+interface Token {
+  AccessorID: string;
+  ExpirationTime?: string | null;
+  Roles?: { Name: string }[] | null;
+}
+
+const ACLS_OFF = /ACL support disabled/;
+
+const described = (token: Token, isManagement: boolean, name: string, policies: string[]): Access => ({
+  kind: isManagement ? "management" : "limited",
+  accessor: token.AccessorID,
+  name,
+  grants: [...policies, ...(token.Roles ?? []).map(({ Name }) => `role ${Name}`)],
+  expires: token.ExpirationTime ?? undefined,
+});
+
+const nomad: Product<NomadClient> = {
+  pkg: packages.nomad,
+  oldest: "1.6",
+  async access(client) {
+    type Self = Token & { Name: string; Type: string; Policies: string[] | null };
+    const self = await client.get<Self | null>("/v1/acl/token/self").catch(ignoring(ACLS_OFF));
+    if (self === undefined || self?.AccessorID === "acls-disabled") return { kind: "open" };
+    if (self === null || self.AccessorID === "anonymous") return { kind: "anonymous" };
+    return described(self, self.Type === "management", self.Name, self.Policies ?? []);
+  },
+  async server(client) {
+    type Self = { config?: { Version?: { Version?: string } } };
+    const [self, hasQuotas] = await Promise.all([
+      client.get<Self>("/v1/agent/self").catch(ignoring(403)),
+      client.get("/v1/quotas").then(
+        () => true,
+        (error) => isRefusal(error, 403) || (ignoring(404, 501)(error) ?? false),
+      ),
+    ]);
+    return { version: self?.config?.Version?.Version, isEnterprise: hasQuotas };
+  },
+};
+
+const GLOBAL_MANAGEMENT = "00000000-0000-0000-0000-000000000001";
+const ANONYMOUS = "00000000-0000-0000-0000-000000000002";
+
+const consul: Product<ConsulClient> = {
+  pkg: packages.consul,
+  oldest: "1.14",
+  async access(client) {
+    type Self = Token & { Description: string; Policies?: { ID: string; Name: string }[] };
+    const self = await client.get<Self>("/v1/acl/token/self").catch(ignoring(ACLS_OFF));
+    if (!self) return { kind: "open" };
+    if (self.AccessorID === ANONYMOUS) return { kind: "anonymous" };
+    const policies = self.Policies ?? [];
+    const names = policies.map(({ Name }) => Name);
+    const isManagement = policies.some(({ ID }) => ID === GLOBAL_MANAGEMENT);
+    return described(self, isManagement, self.Description, names);
+  },
+  async server(client) {
+    const self = await client.get<{ Config?: { Version?: string } }>("/v1/agent/self").catch(ignoring(403));
+    return { version: self?.Config?.Version, isEnterprise: await client.isEnterprise() };
+  },
+};
+
+export const products: Record<PackageName, Product> = { nomad, consul };

@@ -1,0 +1,91 @@
+import { isRefusal } from "../../http/errors.ts";
+import type { Bag } from "../../model/value.ts";
+import type { Access, Product, Server } from "../cluster.ts";
+import { type Connection, connect, tokenSetting } from "../connection.ts";
+import { type Host, messageOf } from "../host.ts";
+import { compareVersions, type Finding, failed, ok, warning } from "./finding.ts";
+
+const PATIENCE_SECONDS = 10;
+const SOON_MILLISECONDS = 24 * 3600 * 1000;
+
+/** Goes from the address inwards, and stops at a failure that makes the later checks pointless. */
+export async function checkCluster(product: Product, connection: Connection, host: Host): Promise<Finding[]> {
+  const { pkg } = product;
+  const findings: Finding[] = [];
+  const from = (key: string) => `, from ${connection.originOf(key) ?? "the default"}`;
+  const setting = (key: string) => `${pkg.name}:${key} or ${pkg.settings[key]?.traits.env?.at(-1)}`;
+  let mask = (text: string) => text;
+  let stage = { check: "address", fix: `Check ${setting("address")}.` };
+  try {
+    const context = connect(pkg, connection, host, PATIENCE_SECONDS);
+    const { client } = context();
+    const { address } = client.endpoint;
+    mask = context().mask;
+    const leader = await client.get<unknown>("/v1/status/leader", { token: "" });
+    if (typeof leader !== "string" || !leader) throw new Error(`${address} answers, but names no cluster leader`);
+    findings.push(ok("address", `${address}${from("address")}; the leader is ${leader}`));
+    findings.push(tlsFinding(address, connection.settings));
+
+    const token = tokenSetting(pkg);
+    stage = { check: "token", fix: `Set ${setting(token)} to a valid token.` };
+    const origin = connection.originOf("authLoginAws") ?? connection.originOf("authJwt");
+    const given = connection.originOf(token) ?? connection.originOf("tokenFile");
+    const access = await product.access(context().client).catch((error): Access => {
+      if (origin || given || !isRefusal(error, /ACL|token|denied/i)) throw error;
+      return { kind: "anonymous" };
+    });
+    findings.push(tokenFinding(access, origin ? `a login that ${origin} sets up` : given, stage.fix));
+
+    stage = { check: "version", fix: "Check that the agent is healthy." };
+    findings.push(...serverFindings(product, await product.server(context().client)));
+  } catch (error) {
+    const isTimeout = error instanceof Error && error.name === "TimeoutError";
+    const message = isTimeout ? `no answer within ${PATIENCE_SECONDS} seconds` : mask(messageOf(error));
+    findings.push(failure(stage, message));
+  }
+  return findings;
+}
+
+/** The clients' errors end with the next step, which becomes the fix. */
+function failure(stage: { check: string; fix: string }, message: string): Finding {
+  const [, detail = message, fix = stage.fix] = /^(.*?)\. ((?:Check|Set|Use|Nomad does not) .*)$/s.exec(message) ?? [];
+  const isTls = stage.check === "address" && /TLS|\b(ca|cert|key)(File|Pem|Path)\b/.test(message);
+  const tlsFix = fix === stage.fix ? "Check the TLS settings that it names." : fix;
+  return isTls ? failed("TLS", detail, tlsFix) : failed(stage.check, detail, fix);
+}
+
+function tlsFinding(address: string, { skipVerify, insecureHttps, certFile, certPem }: Bag): Finding {
+  if (!address.startsWith("https:")) {
+    if (/^(unix:|http:\/\/(localhost|127\.[\d.]+|\[::1\])([:/]|$))/.test(address)) {
+      return ok("TLS", "not used; the connection stays on this machine");
+    }
+    return warning("TLS", "not used, so the token crosses the network in clear", "Use an https:// address.");
+  }
+  if (skipVerify || insecureHttps) {
+    const fix = `Set caFile to the cluster's CA, and turn off ${skipVerify ? "skipVerify" : "insecureHttps"}.`;
+    return warning("TLS", "the server's certificate is not verified", fix);
+  }
+  return ok("TLS", `the server's certificate is accepted${certFile || certPem ? ", and so is the client's" : ""}`);
+}
+
+function tokenFinding(access: Access, origin: string | undefined, fix: string): Finding {
+  if (!("accessor" in access)) {
+    if (access.kind === "open") return ok("token", "none is needed, since ACLs are off");
+    return failed("token", "ACLs are on and there is no token, so requests are anonymous", fix);
+  }
+  const rights = access.kind === "management" ? "management" : access.grants.join(", ") || "no policies";
+  const detail = `${JSON.stringify(access.name || access.accessor)} (${rights})${origin ? `, from ${origin}` : ""}`;
+  const isEnding = access.expires && Date.parse(access.expires) - Date.now() < SOON_MILLISECONDS;
+  if (!isEnding || origin?.startsWith("a login")) return ok("token", detail);
+  return warning("token", `${detail}; it expires at ${access.expires}`, "Renew it before a long update.");
+}
+
+function serverFindings({ pkg, oldest }: Product, { version, isEnterprise }: Server): Finding[] {
+  const edition = ok("edition", isEnterprise ? "Enterprise" : "Community; Enterprise-only resources will be refused");
+  if (!version) {
+    return [warning("version", "the token may not ask the agent", "Give it agent read access to see this."), edition];
+  }
+  const server = `${pkg.displayName} ${version}`;
+  if (compareVersions(version, oldest) >= 0) return [ok("version", server), edition];
+  return [warning("version", `${server} lacks many of the objects`, `Upgrade to ${oldest} or later.`), edition];
+}

@@ -1,0 +1,72 @@
+import { products } from "../cluster.ts";
+import { type ConnectionOptions, resolveConnection } from "../connection.ts";
+import { asJson, EXIT, type Host, messageOf, UsageError } from "../host.ts";
+import { type PackageName, packageNames } from "../packages.ts";
+import { findProject, type Project } from "../project.ts";
+import { runPulumi } from "../pulumi.ts";
+import { sdksOf } from "../sdks.ts";
+import { checkCluster } from "./cluster.ts";
+import { type Finding, failed, ok, warning } from "./finding.ts";
+import { checkPlugin } from "./plugin.ts";
+
+export interface DoctorOptions extends ConnectionOptions {
+  json?: boolean;
+}
+
+export async function doctor(only: PackageName | undefined, options: DoctorOptions, host: Host): Promise<number> {
+  if (!only && (options.address || options.token || options.set)) {
+    throw new UsageError("say which cluster the settings are for: `steppe doctor nomad` or `steppe doctor consul`.");
+  }
+  const project = findProject(host.cwd);
+  const section = async (subject: string, findings: Promise<Finding[]>) =>
+    (await findings).map((finding) => ({ subject, ...finding }));
+  const sections = await Promise.all([
+    section("pulumi", checkPulumi(project, host)),
+    ...(only ? [only] : packageNames).map((name) => section(name, checkPackage(name, !only, project, options, host))),
+  ]);
+
+  const checks = sections.flat();
+  const isWell = checks.every(({ status }) => status !== "failed");
+  const render = (findings: typeof checks) => `${findings[0]?.subject}\n${findings.map(line).join("")}`;
+  host.out(options.json ? asJson({ ok: isWell, checks }) : sections.map(render).join("\n"));
+  return isWell ? EXIT.ok : EXIT.failed;
+}
+
+const line = ({ status, check, detail, fix }: Finding): string =>
+  `  ${status.padEnd(9)}${check.padEnd(10)}${detail}\n${fix ? `${" ".repeat(21)}Fix: ${fix}\n` : ""}`;
+
+async function checkPulumi(project: Project | undefined, host: Host): Promise<Finding[]> {
+  const cli = await runPulumi(["version"], host).then(
+    (version) => ok("CLI", version),
+    (error) => warning("CLI", messageOf(error), "Install Pulumi and put it on PATH."),
+  );
+  const where = `there is no Pulumi.yaml in ${host.cwd} or above it`;
+  return [cli, project ? ok("project", project.file) : warning("project", where, "Run this in a Pulumi project.")];
+}
+
+/** A package that was not asked for by name, and that nothing uses, is not the cause of a failure. */
+async function checkPackage(
+  name: PackageName,
+  isOptional: boolean,
+  project: Project | undefined,
+  options: DoctorOptions,
+  host: Host,
+): Promise<Finding[]> {
+  const product = products[name];
+  const plugin = await checkPlugin(name, project, host);
+  try {
+    const connection = await resolveConnection(product.pkg, options, host);
+    if (isOptional && !connection.originOf("address")) {
+      const variable = product.pkg.settings.address?.traits.env?.at(-1);
+      const fix = `If you use ${product.pkg.displayName}, set ${name}:address or ${variable}.`;
+      const matters = plugin.status === "ok" || (project && sdksOf(project, name).length > 0);
+      return [matters ? plugin : { ...plugin, status: "warning" }, warning("address", "none is set", fix)];
+    }
+    const secrets = "Log in to the stack's backend, and set PULUMI_CONFIG_PASSPHRASE if it has one.";
+    const warnings = connection.warnings.map((detail) => warning("settings", detail, secrets));
+    return [plugin, ...warnings, ...(await checkCluster(product, connection, host))];
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    return [plugin, failed("settings", messageOf(error), "Correct that with `pulumi config`.")];
+  }
+}

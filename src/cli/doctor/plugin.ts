@@ -1,0 +1,74 @@
+/** Follows Pulumi's own search for a plugin. The first match wins. */
+import { join, resolve } from "node:path";
+import { isTrue } from "../../model/package.ts";
+import { executableIn, namesIn, onPath } from "../files.ts";
+import { type Host, messageOf } from "../host.ts";
+import { isSteppeVersion, type PackageName } from "../packages.ts";
+import { type Project, packageSource, pluginEntries } from "../project.ts";
+import { outputOf, pulumiHome } from "../pulumi.ts";
+import { sdksOf } from "../sdks.ts";
+import { compareVersions, type Finding, failed, ok, warning } from "./finding.ts";
+
+const USE = "Run `steppe use` in the project.";
+
+export async function checkPlugin(name: PackageName, project: Project | undefined, host: Host): Promise<Finding> {
+  const attached = host.env.PULUMI_DEBUG_PROVIDERS?.split(",").find((item) => item.trim().startsWith(`${name}:`));
+  if (attached) {
+    const detail = `Pulumi attaches to a running process (PULUMI_DEBUG_PROVIDERS has ${attached.trim()})`;
+    return warning("plugin", detail, "Unset PULUMI_DEBUG_PROVIDERS, unless you are debugging.");
+  }
+  // Outside a project there is nothing to switch yet.
+  const notSteppe = project ? failed : warning;
+  const wanted = project && sdksOf(project, name)[0]?.version;
+  const found = locate(name, wanted, project, host);
+  if (!found) {
+    const plugin = wanted ? `${name} ${wanted}, which the SDK asks for` : `the bridged ${name} provider`;
+    return notSteppe("plugin", `none is installed, so Pulumi would try to download ${plugin}`, USE);
+  }
+  const { file, directory, source } = found;
+  if (!file) {
+    const detail = `${source} names ${directory}, which has no pulumi-resource-${name}`;
+    return failed("plugin", detail, "Install the project's dependencies, or run `steppe use` again.");
+  }
+  try {
+    const version = await outputOf(file, ["--version"], host);
+    if (isSteppeVersion(name, version)) return ok("plugin", `Steppe ${version} at ${file}, from ${source}`);
+    return notSteppe("plugin", `not Steppe: ${name} ${version} at ${file}, from ${source}`, USE);
+  } catch (error) {
+    const fix = "Put Node.js 22 or later on PATH, or run `steppe use` from a standalone build.";
+    return failed("plugin", `${file}, from ${source}, does not start: ${messageOf(error)}`, fix);
+  }
+}
+
+interface Location {
+  source: string;
+  directory?: string;
+  file?: string;
+}
+
+function locate(name: string, wanted: string | undefined, project: Project | undefined, host: Host) {
+  const executable = `pulumi-resource-${name}`;
+  const inDirectory = (source: string, directory: string): Location => ({
+    source,
+    directory,
+    file: executableIn(directory, executable),
+  });
+  if (project) {
+    const fits = (version?: string) => !version || !wanted || version === wanted;
+    const entry = pluginEntries(project.data).find((entry) => entry.name === name && fits(entry.version));
+    if (entry) return inDirectory(`plugins in ${project.file}`, resolve(project.directory, entry.path));
+    const source = packageSource(project, name);
+    if (source && /^(\.|\/|\w:)/.test(source)) {
+      return inDirectory(`packages in ${project.file}`, resolve(project.directory, source));
+    }
+  }
+  const ambient = isTrue(host.env.PULUMI_IGNORE_AMBIENT_PLUGINS) ? undefined : onPath(executable, host.env);
+  if (ambient) return { source: "PATH", file: ambient };
+
+  const [cache, prefix] = [join(pulumiHome(host), "plugins"), `resource-${name}-v`];
+  const slots = namesIn(cache)
+    .filter((slot) => (wanted ? slot === prefix + wanted : slot.startsWith(prefix)))
+    .sort(compareVersions)
+    .map((slot) => inDirectory("the plugin cache", join(cache, slot)));
+  return slots.findLast(({ file }) => file);
+}

@@ -1,0 +1,36 @@
+import { realpathSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Environment } from "../model/package.ts";
+
+/** All that a command knows of the process that runs it. */
+export interface Host {
+  cwd: string;
+  env: Environment;
+  /** The directory of the `steppe` executable, which holds the plugins too. */
+  home: string;
+  /** Results. */
+  out(text: string): void;
+  /** Progress, warnings and errors. */
+  err(text: string): void;
+}
+
+export const EXIT = { ok: 0, failed: 1, usage: 2, incomplete: 3 } as const;
+
+/** The command line asks for something that cannot be done. */
+export class UsageError extends Error {}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
+
+export function currentHost(): Host {
+  // In a standalone build the script lives inside the executable.
+  const executable = process.versions.bun ? process.execPath : (process.argv[1] ?? "");
+  return {
+    cwd: process.cwd(),
+    env: process.env,
+    home: dirname(realpathSync(executable)),
+    out: (text) => void process.stdout.write(text),
+    err: (text) => void process.stderr.write(text),
+  };
+}

@@ -1,0 +1,66 @@
+import { Argument, Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { doctor } from "./doctor/index.ts";
+import { EXIT, type Host, messageOf, UsageError } from "./host.ts";
+import { packageNames, packages } from "./packages.ts";
+import { use } from "./use/index.ts";
+
+const EXIT_CODES = `
+Exit codes:
+  0  success
+  1  the command, or one of doctor's checks, failed
+  2  the command line is wrong
+  3  import wrote its file, but could not see everything`;
+
+/** Runs one command line, and gives its exit code. */
+export async function run(args: string[], host: Host): Promise<number> {
+  let code: number = EXIT.ok;
+  try {
+    await program(host, (result) => {
+      code = result;
+    }).parseAsync(args, { from: "user" });
+    return code;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+    host.err(`error: ${messageOf(error)}\n`);
+    return error instanceof UsageError ? EXIT.usage : EXIT.failed;
+  }
+}
+
+const provider = (form: string, description: string) => new Argument(form, description).choices(packageNames);
+const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+
+function program(host: Host, finish: (code: number) => void): Command {
+  const plugins = packageNames.map((name) => `${name} ${packages[name].version}`).join(", ");
+  const steppe = new Command("steppe")
+    .description("Native Pulumi providers for Nomad and Consul.")
+    .version(`${manifest.version} (${plugins})`)
+    .configureOutput({ writeOut: host.out, writeErr: host.err })
+    .showHelpAfterError("Add --help for usage.")
+    .addHelpText("afterAll", EXIT_CODES)
+    .exitOverride();
+
+  steppe
+    .command("use")
+    .description("Point this Pulumi project at Steppe.")
+    .addArgument(provider("[provider]", "switch only this one"))
+    .option("--undo", "take Steppe out of Pulumi.yaml again")
+    .option("--json", "print the result as JSON")
+    .action((name, options) => finish(use(name, options, host)));
+
+  connecting(steppe.command("doctor"))
+    .description("Check which plugin Pulumi would load, and the connection to each cluster.")
+    .addArgument(provider("[provider]", "check only this one"))
+    .action(async (name, options) => finish(await doctor(name, options, host)));
+
+  return steppe;
+}
+
+const connecting = (command: Command): Command =>
+  command
+    .option("--json", "print the result as JSON")
+    .optionsGroup("Connection (by default from the selected stack, then from NOMAD_* or CONSUL_*):")
+    .option("-s, --stack <name>", "take the provider's settings from this stack")
+    .option("--address <url>", "the agent's HTTP API")
+    .option("--token <secret>", "the ACL token")
+    .option("--set <key=value>", "any provider setting, such as caFile, region or datacenter (repeatable)", repeated);

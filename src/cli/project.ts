@@ -1,0 +1,72 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parseDocument } from "yaml";
+import { asBag, asList, type Bag, isBag } from "../model/value.ts";
+import { ancestors, isFile } from "./files.ts";
+
+/** In the order that Pulumi tries them. */
+export const EXTENSIONS = [".json", ".yaml", ".yml"];
+
+/** A project or stack file. Its text keeps any BOM and line ends, so that it can be written back as it was. */
+export interface YamlFile {
+  file: string;
+  encoding: "utf8" | "utf16le";
+  text: string;
+  data: Bag;
+}
+
+export interface Project extends YamlFile {
+  directory: string;
+}
+
+/** The project of this directory or the nearest one above it. */
+export function findProject(cwd: string): Project | undefined {
+  const candidates = ancestors(cwd).flatMap((directory) => EXTENSIONS.map((end) => join(directory, `Pulumi${end}`)));
+  const file = candidates.find(isFile);
+  return file ? { ...readYaml(file), directory: dirname(file) } : undefined;
+}
+
+export function readYaml(file: string): YamlFile {
+  const bytes = readFileSync(file);
+  // Windows PowerShell saves UTF-16, which Pulumi reads.
+  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8";
+  const text = bytes.toString(encoding);
+  if (text.includes("\0") || !Buffer.from(text, encoding).equals(bytes)) {
+    throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  }
+  const document = parseYaml(text);
+  const [error] = document.errors;
+  if (error) throw new Error(`${file} is not valid YAML: ${error.message.split("\n")[0]?.replace(/:$/, "")}`);
+  const data: unknown = document.toJS() ?? {};
+  if (!isBag(data)) throw new Error(`${file} must hold keys and values, such as "name: shop".`);
+  return { file, encoding, text, data };
+}
+
+/** A lone carriage return ends a line for Pulumi too. The swap keeps every position. */
+export const parseYaml = (text: string) => parseDocument(text.replace(/\r(?!\n)/g, "\n"), { merge: true });
+
+/** Writes in place, which keeps the file's mode, owner and links. */
+export const rewrite = ({ file, encoding }: YamlFile, text: string): void => writeFileSync(file, text, encoding);
+
+/** One item of `plugins.providers`. */
+export interface PluginEntry {
+  name: string;
+  path: string;
+  version?: string;
+}
+
+export const pluginEntries = (data: unknown): PluginEntry[] =>
+  asList(asBag(asBag(data).plugins).providers)
+    .map(asBag)
+    .map(({ name, path, version }) => ({
+      name: String(name),
+      path: String(path ?? ""),
+      version: version ? String(version) : undefined,
+    }));
+
+/** The source that `packages` gives for one package. */
+export function packageSource({ data }: Project, name: string): string | undefined {
+  const entry = asBag(data.packages)[name];
+  const source = isBag(entry) ? entry.source : entry;
+  return typeof source === "string" ? source : undefined;
+}

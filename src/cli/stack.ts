@@ -1,0 +1,62 @@
+/** The provider settings in a stack's configuration. */
+import { createHash } from "node:crypto";
+import { join, resolve } from "node:path";
+import { asBag, type Bag, contains, isBag, mapValues } from "../model/value.ts";
+import { isFile, namesIn, readJson } from "./files.ts";
+import { type Host, messageOf, UsageError } from "./host.ts";
+import { EXTENSIONS, type Project, readYaml } from "./project.ts";
+import { pulumiHome, runPulumi } from "./pulumi.ts";
+
+export interface StackSettings {
+  stack?: string;
+  settings: Bag;
+  warnings: string[];
+}
+
+/** Plain values are read from the files. Pulumi itself is asked only for secrets and ESC environments. */
+export async function stackSettings(project: Project, name: string, given: string | undefined, host: Host) {
+  const stack = given || host.env.PULUMI_STACK || selectedStack(project, host);
+  const file = EXTENSIONS.map((end) => join(stackDirectory(project), `Pulumi.${stack?.split("/").at(-1)}${end}`));
+  const found = stack ? file.find(isFile) : undefined;
+  if (given && !found) throw new UsageError(`stack ${given} has no configuration file in ${stackDirectory(project)}.`);
+  const data = found ? readYaml(found).data : {};
+
+  const ofProject = mapValues(asBag(project.data.config), (value) => (isBag(value) ? value.value : value));
+  const values = ofPackage(name, { ...ofProject, ...asBag(data.config) });
+  const isSecure = (value: unknown) => contains(value, (item) => isBag(item) && "secure" in item);
+  const plain = mapValues(values, (value) => (isSecure(value) ? undefined : value));
+  const result: StackSettings = { stack, settings: plain, warnings: [] };
+  if (!stack || !(isSecure(values) || data.environment)) return result;
+  try {
+    const listed = JSON.parse(await runPulumi(["config", "--json", "--show-secrets", "--stack", stack], host));
+    const opened = mapValues(asBag(listed), (item) => asBag(item).objectValue ?? asBag(item).value);
+    return { ...result, settings: ofPackage(name, opened) };
+  } catch (error) {
+    const warning = `the secrets of stack ${stack} could not be read, so the environment stands in: ${messageOf(error)}`;
+    return { ...result, warnings: [warning] };
+  }
+}
+
+const ofPackage = (name: string, config: Bag): Bag =>
+  Object.fromEntries(
+    Object.entries(config).flatMap(([key, value]) =>
+      key.startsWith(`${name}:`) ? [[key.split(":").at(-1), value]] : [],
+    ),
+  );
+
+const stackDirectory = ({ directory, data }: Project) => resolve(directory, String(data.stackConfigDir ?? ""));
+
+/** What `pulumi stack select` recorded, else the project's only stack. */
+function selectedStack(project: Project, host: Host): string | undefined {
+  const hash = createHash("sha1").update(project.file).digest("hex");
+  const saved = asBag(readJson(join(pulumiHome(host), "workspaces", `${project.data.name}-${hash}-workspace.json`)));
+  const byBackend = asBag(saved.stacks);
+  const credentials = asBag(readJson(join(pulumiHome(host), "credentials.json")));
+  const backend = host.env.PULUMI_BACKEND_URL || asBag(project.data.backend).url || credentials.current;
+  const selected = byBackend[String(backend)] ?? saved.stack;
+  if (typeof selected === "string") return selected;
+  const stacks = namesIn(stackDirectory(project)).flatMap(
+    (file) => /^Pulumi\.(.+)\.(?:ya?ml|json)$/.exec(file)?.[1] ?? [],
+  );
+  return stacks.length === 1 ? stacks[0] : undefined;
+}

@@ -1,0 +1,112 @@
+/** Looks for what would stop working under the bridged providers. It reads the program's text, and so can only guess. */
+import { relative } from "node:path";
+import { asBag } from "../../model/value.ts";
+import { readText } from "../files.ts";
+import { isSteppeVersion, type PackageName } from "../packages.ts";
+import { type Project, packageSource } from "../project.ts";
+import { filesOf, sdksOf } from "../sdks.ts";
+
+interface Additions {
+  /** Resources and functions that only Steppe has. */
+  members: string[];
+  /** Inputs that only Steppe has, by resource. */
+  inputs: Record<string, string[]>;
+}
+
+export const ADDITIONS: Record<PackageName, Additions> = {
+  nomad: {
+    members: ["VariableItem", "JobDispatch", "AclBootstrap", "getService", "getServices"],
+    inputs: {
+      Job: ["spec", "namespace", "waitFor", "promote", "runOnce", "triggers", "stopChildren", "preserveResources"],
+      Provider: ["waitForReady", "caPath", "tlsServerName"],
+    },
+  },
+  consul: {
+    members: [
+      "ServiceIntention",
+      "AclBootstrap",
+      "ConfigEntryProxyDefaults",
+      "ConfigEntryMesh",
+      "ConfigEntryIngressGateway",
+      "ConfigEntryTerminatingGateway",
+      "ConfigEntryExportedServices",
+    ],
+    inputs: {
+      AclToken: ["secretId"],
+      Keys: ["adopt", "cas"],
+      KeyPrefix: ["adopt", "cas"],
+      Provider: ["waitForReady", "tokenFile", "tlsServerName"],
+    },
+  },
+};
+
+/** One sentence for each reason that the project still needs Steppe. */
+export function dependenceOnSteppe(project: Project, names: PackageName[]): string[] {
+  const sources = filesOf(project.directory)
+    .filter((file) => /\.([cm]?[jt]s|py|go|cs|fs|java)$|(Pulumi|Main)[^/\\]*\.ya?ml$/.test(file))
+    .map((file) => ({ file: relative(project.directory, file), text: readText(file) }));
+  return names.flatMap((name) => [
+    ...sdkWarnings(project, name),
+    ...sources.flatMap(({ file, text }) => {
+      const used = additionsIn(text, name);
+      const advice = "which only Steppe has. Take that out and run `pulumi up` under Steppe before you go back.";
+      return used.length > 0 ? [`${file} seems to use ${used.join(", ")}, ${advice}`] : [];
+    }),
+  ]);
+}
+
+function sdkWarnings(project: Project, name: PackageName): string[] {
+  const sdk = sdksOf(project, name).find(({ version }) => isSteppeVersion(name, version));
+  const source = packageSource(project, name);
+  const version = String(asBag(asBag(project.data.packages)[name]).version ?? source?.split("@").at(-1));
+  const isAdded = source && (/steppe|^[./]/i.test(source) || isSteppeVersion(name, version));
+  const warnings = [
+    sdk &&
+      `the project uses Steppe's ${name} SDK (${sdk.file}), which needs Steppe. Install the published SDK instead.`,
+    isAdded && `packages.${name} still names ${source}. Remove it to use the bridged provider.`,
+  ];
+  return warnings.filter((warning) => typeof warning === "string");
+}
+
+/** Matches a name as any language spells it: `waitFor`, `wait_for` or `WaitFor`. */
+const spelt = (name: string) => name.replace(/(?<=.)[A-Z]/g, "_?$&");
+
+function additionsIn(text: string, name: PackageName): string[] {
+  if (!new RegExp(name, "i").test(text)) return [];
+  const { members, inputs } = ADDITIONS[name];
+  // A member of another package, or a function of the program's own, may have the same name.
+  const mentions = (member: string) => {
+    const qualified = `${name}[.:](?:index[\\w/]*:|providers:)?(?:New|Lookup)?`;
+    const isImported = new RegExp(`import[^;]*?\\b${spelt(member)}\\b[^;]*?pulumi/${name}|pulumi_${name} import`, "i");
+    const lead = isImported.test(text) ? `(?:${qualified}|(?<![\\w.]))` : qualified;
+    return [...text.matchAll(new RegExp(`${lead}${spelt(member)}(?:_?Output)?\\b`, "gi"))];
+  };
+  const isGiven = (type: string, input: string) =>
+    mentions(type).some(({ index, 0: mention }) =>
+      new RegExp(`\\b${spelt(input)}\\s*[:=(,}]`, "i").test(argumentsAt(text, index + mention.length)),
+    );
+  const isSetting = (input: string) => text.includes(`${name}:${input}`);
+  return [
+    ...members.filter((member) => mentions(member).length > 0).map((member) => `${name}.${member}`),
+    ...Object.entries(inputs).flatMap(([type, keys]) =>
+      keys.filter((key) => isGiven(type, key) || isSetting(key)).map((key) => `${name}.${type}.${key}`),
+    ),
+  ];
+}
+
+const TOKENS = /"""[\s\S]*?"""|'''[\s\S]*?'''|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|[\s\S]/gy;
+
+/** The outer levels of the call that starts here, without its strings; in YAML, the keys of `properties`. */
+function argumentsAt(text: string, start: number): string {
+  const rest = text.slice(start);
+  const [, indent, block] = /^["']?\s+properties:\s*\n( +)(.*(?:\r?\n(?:\1.*)?)*)/.exec(rest) ?? [];
+  if (block) return block.replace(new RegExp(`^${indent}\\s.*`, "gm"), "");
+  let [depth, kept] = [0, ""];
+  for (const [token] of rest.matchAll(TOKENS)) {
+    if ("([{".includes(token)) depth++;
+    if (depth === 0) break;
+    if (depth <= 2 && !/^["'`]/.test(token)) kept += token;
+    if (")]}".includes(token)) depth--;
+  }
+  return kept;
+}
