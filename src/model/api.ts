@@ -6,7 +6,7 @@ const INITIALISM =
   /(Acl|Ca|Cidr|Cpu|Csi|Dns|Grpc|Http|Id|Ip|Json|Jwks|Jwt|Mb|Oidc|Pkce|Sni|Tcp|Tls|Ttl|Udp|Uri|Url)(?=s?(?![a-z]))/g;
 
 /** `jobId` is `JobID`, by Go's conventions, unless the field names itself. */
-const apiPath = (key: string, { traits: { api } }: Field): string[] =>
+export const apiPath = (key: string, { traits: { api } }: Field): string[] =>
   api?.split(".") ?? [capitalize(key).replace(INITIALISM, (word) => word.toUpperCase())];
 
 export const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -13,6 +13,7 @@ export interface Traits {
   description: string;
   required?: boolean;
   default?: unknown;
+  assumed?: unknown;
   secret?: true;
   replaces?: true;
   computed?: true;
@@ -80,6 +81,11 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
 
   default(value: T) {
     return this.with<T, "defaulted">({ default: value });
+  }
+
+  /** What the server takes when it is left out. Unlike a default, it is only documented: never filled in or sent. */
+  assumed(value: T) {
+    return this.with({ assumed: value, keepsZero: true });
   }
 
   secret() {

@@ -109,6 +109,7 @@ export function describe({ traits }: Field): string {
     traits.description,
     traits.choices && `One of ${quoted(traits.choices)}.`,
     traits.default !== undefined && traits.default !== "" && `The default is \`${JSON.stringify(traits.default)}\`.`,
+    traits.assumed !== undefined && `The default is \`${JSON.stringify(traits.assumed)}\`.`,
     traits.autoNamed && "Generated from the resource's name when left out.",
     traits.env && `Falls back on ${traits.env.map((variable) => `\`${variable}\``).join(", then ")}.`,
   ];
