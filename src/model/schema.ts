@@ -40,12 +40,25 @@ export function packageSchema(pkg: Package) {
       inputProperties: settings,
       // Provider outputs that are not strings would come back as JSON text.
       properties: mapValues(settings, (setting) => (setting.type === "string" ? setting : undefined)),
+      methods: { terraformConfig: terraformConfigToken(pkg) },
     },
     resources: byToken(pkg.resources, resourceSchema),
-    functions: byToken(pkg.functions, functionSchema),
+    functions: { ...byToken(pkg.functions, functionSchema), [terraformConfigToken(pkg)]: terraformConfigSchema },
     types,
   };
 }
+
+export const terraformConfigToken = ({ name }: Package): string => `pulumi:providers:${name}/terraformConfig`;
+
+const terraformConfigSchema = {
+  description: "The provider's settings under Terraform's names, each one secret, for use with a Terraform module.",
+  inputs: { type: "object", properties: { __self__: { $ref: "#/provider" } }, required: ["__self__"] },
+  outputs: {
+    type: "object",
+    properties: { result: { type: "object", additionalProperties: { $ref: "pulumi.json#/Any" } } },
+    required: ["result"],
+  },
+};
 
 function resourceSchema(resource: Resource<unknown>, site: Site): Bag {
   const { inputs, outputs = {} } = resource;

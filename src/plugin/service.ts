@@ -4,7 +4,7 @@ import plugins from "@pulumi/pulumi/proto/plugin_pb.js";
 import type { IResourceProviderServer } from "@pulumi/pulumi/proto/provider_grpc_pb.js";
 import pb, { type CheckRequest, type ListRequest, type ListResponse } from "@pulumi/pulumi/proto/provider_pb.js";
 import empties from "google-protobuf/google/protobuf/empty_pb.js";
-import { packageSchema } from "../model/schema.ts";
+import { packageSchema, terraformConfigToken } from "../model/schema.ts";
 import { checkConfig, configure, diffConfig } from "./config.ts";
 import { Engine } from "./engine.ts";
 import { invoke, list } from "./invoke.ts";
@@ -109,6 +109,22 @@ export function providerService(session: Session) {
       );
       return new pb.InvokeResponse().setReturn(encode(result)).setFailuresList(checkFailures(problems));
     }),
+    call: unary(async (request) => {
+      const token = request.getTok();
+      if (token !== terraformConfigToken(session.pkg)) throw new Error(`Steppe has no method ${token}.`);
+      const { terraformConfig } = await import("./terraform/config.ts");
+      return new pb.CallResponse().setReturn(encode(terraformConfig(session)));
+    }),
+    getMappings: unary((request) =>
+      new pb.GetMappingsResponse().setProvidersList(isTerraform(request) ? [session.pkg.name] : []),
+    ),
+    getMapping: unary(async (request) => {
+      const { pkg } = session;
+      const response = new pb.GetMappingResponse();
+      if (!isTerraform(request) || ![pkg.name, ""].includes(request.getProvider())) return response;
+      const { terraformMapping } = await import("./terraform/mapping.ts");
+      return response.setProvider(pkg.name).setData(new TextEncoder().encode(JSON.stringify(terraformMapping(pkg))));
+    }),
     list: (call) => {
       streamList(session, call).catch((error) => call.emit("error", errorResponse(error)));
     },
@@ -126,6 +142,8 @@ function unary<Request, Response>(
     }
   };
 }
+
+const isTerraform = (request: { getKey(): string }) => ["terraform", "tf"].includes(request.getKey());
 
 /** Older engines send the type only inside the URN, after the types of the parents. */
 function about(request: { getUrn(): string; getType(): string }) {
