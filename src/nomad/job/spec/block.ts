@@ -1,0 +1,63 @@
+/** How one block of the job specification is declared, and how it maps to and from Nomad's API. */
+import { apiPath, fromApi, toApi } from "../../../model/api.ts";
+import type { Field, Fields, ValueOf } from "../../../model/field.ts";
+import * as f from "../../../model/fields.ts";
+import { canonicalJson } from "../../../model/json.ts";
+import { asBag, type Bag, isZero, mapValues } from "../../../model/value.ts";
+import { portable } from "./free-form.ts";
+
+/** Where the API's object is not simply the block's fields under other names. */
+interface Layout {
+  /** Rearranges the mapped fields as Nomad's HCL parser would. */
+  write?(body: Bag): Bag;
+  /** Undoes `write`. */
+  read?(object: Bag): Bag;
+  /** API fields that Nomad fills in itself. */
+  serverSet?: string[];
+  /** API fields that no jobspec sets any more. Their zero values mean nothing. */
+  obsolete?: string[];
+}
+
+const extra = f.map(
+  "Fields to send as they are, under their names in Nomad's API, for what this block lacks. They override its other properties.",
+  f.any(),
+);
+
+/** A block whose SDK type is `JobSpec<name>`. */
+export function block<F extends Fields>(name: string, description: string, fields: F, layout: Layout = {}) {
+  const { write = (body) => body, read = (object) => object } = layout;
+  const field = f.object(description, { ...fields, extra });
+  return field.sharedTypeName(`JobSpec${name}`).convert<Bag>({
+    toApi: (values) => ({ ...write(toApi<Fields>(fields, values)), ...asBag(asBag(values).extra) }),
+    fromApi: (object) => decode(fields, read(object), layout) as ValueOf<typeof field>,
+  });
+}
+
+function decode(fields: Fields, object: Bag, { serverSet = [], obsolete = [] }: Layout): Bag {
+  const decoded = fromApi(fields, object);
+  const understood = new Set(serverSet);
+  const values = mapValues(fields, (field, key) => {
+    const [name = ""] = apiPath(key, field);
+    if (!canHold(field, decoded[key], object[name])) return undefined;
+    understood.add(name);
+    return goesWithoutSaying(field, decoded[key]) ? undefined : decoded[key];
+  });
+  const unknown = mapValues(object, (value, name) => {
+    // In a field that we do not know, `false` and `0` may differ from unset.
+    const isEmpty = isZero(value) && (obsolete.includes(name) || (value !== false && value !== 0));
+    return understood.has(name) || isEmpty ? undefined : portable(value);
+  });
+  return isZero(unknown) ? values : { ...values, extra: unknown };
+}
+
+/** An enum cannot hold a value that is new to us, nor free-form data a shape that no block has. */
+function canHold({ traits: { choices, shape, toApi: encode } }: Field, value: unknown, stored: unknown): boolean {
+  if (isZero(stored)) return true;
+  if (choices) return choices.includes(String(value));
+  return shape.kind !== "map" || !encode || canonicalJson(encode(value)) === canonicalJson(portable(stored));
+}
+
+function goesWithoutSaying({ traits: { assumed, keepsZero, required } }: Field, value: unknown): boolean {
+  if (assumed !== undefined) return canonicalJson(value) === canonicalJson(assumed);
+  return !keepsZero && !required && isZero(value);
+}
