@@ -24,6 +24,8 @@ export interface Ownership {
   claim(identity: string): void;
   /** Records that this create found its object already there, as a forced replacement does. */
   tookOver(): void;
+  /** Whether `tookOver` was called, in this run or in the one that created the resource. */
+  readonly hasTakenOver: boolean;
   /** Whether this run wrote the object for a resource other than the one that is being deleted. */
   hasSuccessor(identity: string): boolean;
 }

@@ -29,6 +29,10 @@ export class Owner implements Ownership {
     this.takeover = randomUUID();
   }
 
+  get hasTakenOver(): boolean {
+    return this.takeover !== undefined;
+  }
+
   hasSuccessor(identity: string): boolean {
     const writer = this.#claims.get(identity);
     if (!writer) return false;

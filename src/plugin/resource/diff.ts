@@ -14,6 +14,10 @@ export function diffResource(session: Session, request: ResourceRequest) {
     const { news = {}, oldOutputs = {} } = request;
     const isKnown = !containsUnknown(wanted);
 
+    // If the run that took the object over stopped early, its former owner is deleted in this one.
+    const taken = context.ownership.hasTakenOver ? call.identity(old) : undefined;
+    if (taken !== undefined) context.ownership.claim(taken);
+
     const found = { changes: diff(resource.inputs, old, wanted, context.declared), deleteFirst: undefined };
     const corrected = (isKnown && (await resource.diff?.(wanted, old, { ...context, ...found }))) || found;
     const canUpdate = resource.update ?? resource.write;
