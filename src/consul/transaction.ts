@@ -1,0 +1,37 @@
+/** Consul's transaction endpoint, which the key/value store and the catalog share. */
+import { isRefusal } from "../http/errors.ts";
+import type { ConsulClient } from "./client.ts";
+
+export interface Rejection {
+  OpIndex: number;
+  What: string;
+}
+
+/** A transaction has results or, when it was rolled back, rejections. */
+export async function transact<R>(consul: ConsulClient, operations: object[]) {
+  try {
+    const { Results } = await consul.put<{ Results: R[] | null }>("/v1/txn", operations);
+    return { results: Results ?? [], rejections: [] };
+  } catch (error) {
+    if (!isRefusal(error, 409) || !error.text.startsWith("{")) throw error;
+    const { Errors }: { Errors: Rejection[] } = JSON.parse(error.text);
+    return { results: [], rejections: Errors };
+  }
+}
+
+/** Consul says this of a `get` before it applies ACLs, so unlike an empty answer it proves an absence. */
+export const isAbsence = ({ What }: Rejection): boolean => What.endsWith("doesn't exist");
+
+/** Each operation names its own tenancy, which a community server would ignore instead of refusing. */
+export async function tenancy(consul: ConsulClient): Promise<{ Namespace?: string; Partition?: string }> {
+  const [Namespace, Partition] = [consul.scope.namespace, consul.scope.partition].map((name) =>
+    name && name !== "default" ? name : undefined,
+  );
+  if ((Namespace || Partition) && !(await consul.isEnterprise())) {
+    throw new Error("namespaces and admin partitions need Consul Enterprise");
+  }
+  return { Namespace, Partition };
+}
+
+export const notPermitted = (action: string): Error =>
+  new Error(`the token may not ${action}. Check the token in use and its policies.`);
