@@ -34,7 +34,7 @@ async function refresh(call: ResourceCall, oldInputs: Bag, oldOutputs: Bag): Pro
   // Drift goes into the inputs too, so that they say what is there. Equal values keep the program's spelling.
   const inputs = { ...reveal(oldInputs) };
   const declared = context.declared ?? normalize(resource.inputs, {});
-  for (const key of new Set(diff(resource.inputs, state, declared).map(({ path }) => String(path[0])))) {
+  for (const key of new Set(diff(resource.inputs, state, declared, declared).map(({ path }) => String(path[0])))) {
     const field = resource.inputs[key];
     if (!field || (key === "name" && hasGeneratedName(inputs))) continue;
     const stillGiven = field.traits.whenGiven || field.traits.computed ? zeroOf(field) : undefined;
