@@ -21,7 +21,7 @@ const HEAD = /^(?:[^\s:]*:(\d+),(\d+)(?:-[\d,]+)?|<nil>): /;
 /** Takes apart a refusal by the parse endpoint, whose findings come in no fixed order and with echoes. */
 export function diagnosticsIn(refusal: string): Diagnostic[] {
   const all = refusal
-    .replace(/^Failed to parse job: /, "")
+    .replace(/^Failed to parse job: (unable to parse var content: )?/, "")
     .split(START)
     .map((text) => {
       const [head = "", line, column] = HEAD.exec(text) ?? [];

@@ -1,0 +1,135 @@
+/** The parts of Nomad's job API that are looked at. A job's other fields pass through untouched. */
+import type { Bag } from "../../model/value.ts";
+
+type Maybe<T> = T | null | undefined;
+
+export type Task = Bag & { Name: string; Resources?: Maybe<Bag> };
+
+export type Group = Bag & {
+  Name: string;
+  Count?: Maybe<number>;
+  Scaling?: Maybe<Bag & { Min?: Maybe<number>; Max?: Maybe<number> }>;
+  Tasks?: Maybe<Task[]>;
+};
+
+/** A job as it is submitted, in which anything but the ID may be unset. */
+export type Job = Bag & {
+  ID: string;
+  Namespace?: Maybe<string>;
+  Region?: Maybe<string>;
+  Type?: Maybe<string>;
+  Stop?: Maybe<boolean>;
+  Meta?: Maybe<Record<string, string>>;
+  TaskGroups?: Maybe<Group[]>;
+};
+
+export type LiveJob = Job & {
+  Name: string;
+  Namespace: string;
+  Region: string;
+  Type: string;
+  ParentID: string;
+  Status: string;
+  Version: number;
+  CreateIndex: number;
+  ModifyIndex: number;
+  JobModifyIndex: number;
+};
+
+export interface JobStub {
+  ID: string;
+  Namespace: string;
+  ParentID: string;
+  Status: string;
+}
+
+export interface Submission {
+  Source: string;
+  Format: string;
+  VariableFlags?: Maybe<Record<string, string>>;
+  Variables?: string;
+}
+
+/** Why a group's allocations found no node. */
+export interface Shortage {
+  NodesEvaluated?: number;
+  CoalescedFailures?: number;
+  ConstraintFiltered?: Maybe<Record<string, number>>;
+  DimensionExhausted?: Maybe<Record<string, number>>;
+  QuotaExhausted?: Maybe<string[]>;
+}
+
+export interface ObjectDiff {
+  Type: "None" | "Added" | "Deleted" | "Edited";
+  Name: string;
+  Fields?: Maybe<{ Type: ObjectDiff["Type"]; Name: string; Old: string; New: string }[]>;
+  Objects?: Maybe<ObjectDiff[]>;
+  TaskGroups?: Maybe<ObjectDiff[]>;
+  Tasks?: Maybe<ObjectDiff[]>;
+}
+
+export interface Plan {
+  Diff: ObjectDiff;
+  Annotations?: Maybe<{
+    DesiredTGUpdates?: Maybe<Record<string, Record<string, number>>>;
+    PreemptedAllocs?: Maybe<{ JobID: string }[]>;
+  }>;
+  FailedTGAllocs?: Maybe<Record<string, Shortage>>;
+  Warnings?: string;
+}
+
+export interface Evaluation {
+  Status: string;
+  CreateIndex: number;
+  ModifyIndex: number;
+  Wait?: number;
+  WaitUntil?: string;
+  FailedTGAllocs?: Maybe<Record<string, Shortage>>;
+}
+
+export interface GroupProgress {
+  DesiredTotal: number;
+  DesiredCanaries: number;
+  PlacedAllocs: number;
+  HealthyAllocs: number;
+  UnhealthyAllocs: number;
+  Promoted: boolean;
+  AutoPromote: boolean;
+}
+
+export interface Deployment {
+  ID: string;
+  JobVersion: number;
+  JobCreateIndex: number;
+  CreateIndex: number;
+  Status: string;
+  StatusDescription: string;
+  TaskGroups?: Maybe<Record<string, GroupProgress>>;
+}
+
+export interface TaskEvent {
+  Type: string;
+  DisplayMessage: string;
+  ExitCode?: number;
+  Signal?: number;
+  FailsTask?: boolean;
+}
+
+export interface Allocation {
+  ID: string;
+  Name: string;
+  NodeID: string;
+  TaskGroup: string;
+  JobVersion: number;
+  CreateIndex: number;
+  ModifyIndex: number;
+  ClientStatus: string;
+  DesiredStatus: string;
+  DeploymentStatus?: Maybe<{ Healthy?: Maybe<boolean> }>;
+  TaskStates?: Maybe<Record<string, { State: string; Failed: boolean; Events?: Maybe<TaskEvent[]> }>>;
+}
+
+export const isBatch = ({ Type }: Job): boolean => Type === "batch" || Type === "sysbatch";
+
+/** A periodic or parameterized job never runs itself: its children do. */
+export const isTemplate = (job: Job): boolean => Boolean(job.Periodic || (job.ParameterizedJob && !job.Dispatched));

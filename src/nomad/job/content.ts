@@ -1,0 +1,82 @@
+/** What a job says, apart from what Nomad and autoscalers do with it. */
+import { createHash } from "node:crypto";
+import { canonicalJson } from "../../model/json.ts";
+import { type Bag, isBag, mapValues } from "../../model/value.ts";
+import type { Group, Job } from "./api.ts";
+
+/** The parts of a job that the program leaves to others. */
+export interface Leeway {
+  /** The groups whose count is not the program's to keep. */
+  readonly floating: readonly string[];
+  readonly resources: boolean;
+}
+
+const JOB_BOOKKEEPING = [
+  ...["Status", "StatusDescription", "Stable", "Version", "VersionTag", "SubmitTime", "NomadTokenID"],
+  ...["CreateIndex", "ModifyIndex", "JobModifyIndex"],
+];
+const POLICY_BOOKKEEPING = ["ID", "Target", "CreateIndex", "ModifyIndex"];
+
+const without = (bag: Bag, keys: string[]) => mapValues(bag, (value, key) => (keys.includes(key) ? undefined : value));
+
+export const mapGroups = (job: Job, map: (group: Group) => Group): Job => ({
+  ...job,
+  TaskGroups: job.TaskGroups?.map(map),
+});
+
+export const groupIn = (job: Job | undefined, name: string): Group | undefined =>
+  job?.TaskGroups?.find(({ Name }) => Name === name);
+
+/** The job as it could be submitted again: no bookkeeping, no nulls, and not stopped. */
+export function contentOf(job: Job): Job {
+  const plain = mapGroups({ ...without(job, [...JOB_BOOKKEEPING, "Stop"]), ID: job.ID }, (group) => ({
+    ...group,
+    Scaling: group.Scaling && without(group.Scaling, POLICY_BOOKKEEPING),
+  }));
+  return { ID: job.ID, ...pruned(plain) };
+}
+
+function pruned(bag: Bag): Bag {
+  const prune = (value: unknown): unknown =>
+    Array.isArray(value) ? value.map(prune) : isBag(value) ? pruned(value) : value;
+  return mapValues(bag, (value, key) => (value === null ? undefined : key === "Config" ? value : prune(value)));
+}
+
+export const digest = (value: unknown): string =>
+  createHash("sha256").update(canonicalJson(value)).digest("hex").slice(0, 32);
+
+/** The same for two versions of a live job unless they differ in something that the program manages. */
+export function digestOf(job: Job, { floating, resources }: Leeway): string {
+  return digest(
+    mapGroups(contentOf(job), (group) => ({
+      ...group,
+      ...(floating.includes(group.Name) && { Count: undefined }),
+      ...(resources && { Tasks: group.Tasks?.map((task) => ({ ...task, Resources: undefined })) }),
+    })),
+  );
+}
+
+export function leewayOf(job: Job, options: { preserveCounts?: boolean; preserveResources?: boolean }): Leeway {
+  const floats = ({ Count, Scaling }: Group) => options.preserveCounts || Scaling || typeof Count !== "number";
+  return {
+    floating: (job.TaskGroups ?? []).filter(floats).map(({ Name }) => Name),
+    resources: options.preserveResources ?? false,
+  };
+}
+
+/** The job with the live values of what is left to others. Nomad's plan ignores its own flags for this. */
+export function withLiveValues(job: Job, live: Job | undefined, { floating, resources }: Leeway): Job {
+  return mapGroups(job, (group) => {
+    const running = groupIn(live, group.Name);
+    if (!running) return group;
+    const bounded = Math.min(Math.max(running.Count ?? 1, group.Scaling?.Min ?? 0), group.Scaling?.Max ?? Infinity);
+    const Tasks = group.Tasks?.map((task) => {
+      const kept = resources ? running.Tasks?.find(({ Name }) => Name === task.Name)?.Resources : undefined;
+      return kept ? { ...task, Resources: kept } : task;
+    });
+    if (!floating.includes(group.Name)) return { ...group, Tasks };
+    // An unset minimum is the count, so it must not follow the live count up.
+    const Scaling = group.Scaling && { ...group.Scaling, Min: group.Scaling.Min ?? group.Count ?? 1 };
+    return { ...group, Tasks, Scaling, Count: Scaling ? Math.max(bounded, Scaling.Min) : bounded };
+  });
+}

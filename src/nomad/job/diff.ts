@@ -1,0 +1,44 @@
+import type { Change } from "../../model/diff.ts";
+import type { Inputs, JobContext, JobState } from "./fields.ts";
+import { intentOf } from "./intent.ts";
+import { hasRun, isAsApplied, isSource, moveOf, Revision } from "./revision.ts";
+
+const change = (key: string, replaces = false): Change => ({ path: [key], kind: "update", replaces });
+
+/** Turns the changes in a job's text into changes of the job. With the same inputs and no files it asks nothing. */
+export async function diffJob(inputs: Inputs, old: JobState, context: JobContext & { changes: Change[] }) {
+  const edited = context.changes.filter(({ path }) => isSource(path[0]));
+  const options = context.changes.filter(({ path }) => !isSource(path[0]));
+  const shown = edited.length > 0 ? edited : [change("jobspec")];
+  const isOwed = old.__applied?.hasDrifted || old.__applied?.isUnfinished;
+
+  const mayDiffer = edited.length > 0 || inputs.hcl2?.allowFs;
+  // Whatever keeps the jobs from being compared is reported by the preview or the update that follows.
+  const verdict = mayDiffer ? await compare(inputs, old, context).catch(() => "changed" as const) : "same";
+  const changes = [
+    ...options,
+    ...(verdict === "same" && !isOwed ? [] : shown.map((one) => ({ ...one, replaces: verdict === "moved" }))),
+    ...(inputs.rerunIfDead && (old.stop || old.status === "dead") ? [change("status")] : []),
+  ];
+  return { changes, deleteFirst: false };
+}
+
+async function compare(inputs: Inputs, old: JobState, context: JobContext): Promise<"same" | "changed" | "moved"> {
+  const intent = await intentOf(inputs, old, context);
+  const move = moveOf(intent, old);
+  if (move) return move === "place" || inputs.deregisterOnIdChange ? "moved" : "changed";
+
+  const applied = old.__applied;
+  if (applied?.wanted === intent.digest) return "same";
+  if (hasRun(inputs, old)) {
+    context.log.info("The job has had its run, so edits to it take effect when triggers next changes.");
+    return "same";
+  }
+  if (applied && applied.floating.join() !== intent.leeway.floating.join() && !applied.isImported) return "changed";
+
+  // Another spelling, such as a default written out, is no change if the live job already says it.
+  const revision = await Revision.of(intent, inputs, old, context);
+  const { live } = revision;
+  const isComparable = live && (!applied || isAsApplied(live, old));
+  return isComparable && !(await revision.differs()) ? "same" : "changed";
+}

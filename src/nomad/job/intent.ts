@@ -1,0 +1,107 @@
+import { isZero, mapValues } from "../../model/value.ts";
+import { isBatch, isTemplate, type Job, type Submission } from "./api.ts";
+import { contentOf, digest, type Leeway, leewayOf } from "./content.ts";
+import { type Inputs, type JobContext, type JobState, SOURCES } from "./fields.ts";
+import { type Address, JobHandle } from "./handle.ts";
+import { JobspecError } from "./hcl/diagnostics.ts";
+import { evaluate, isRandom } from "./hcl/evaluate.ts";
+import { parseJsonJob } from "./json.ts";
+import { namespaceIn, parserOf } from "./parser.ts";
+import type { Goal } from "./rollout/verdict.ts";
+import { Veil } from "./veil.ts";
+
+/** Nomad runs a job again only if it differs, so the triggers become part of it. */
+const TRIGGERS_KEY = "pulumi_triggers";
+
+/** The job that a program asks for. */
+export interface Intent {
+  readonly job: Job;
+  readonly handle: JobHandle;
+  readonly leeway: Leeway;
+  /** The same whenever the program means the same. */
+  readonly digest: string;
+  /** Its jobspec makes up values, so it never equals the live job. */
+  readonly isRandom: boolean;
+}
+
+export const addressOf = (state: Pick<JobState, "id" | "name" | "namespace" | "region">): Address => ({
+  id: state.name || state.id,
+  namespace: state.namespace || "default",
+  region: state.region,
+});
+
+export const veilOf = ({ mask }: JobContext, ...states: (Partial<Inputs> | undefined)[]): Veil =>
+  new Veil(mask, ...states.map((state) => SOURCES.map((key) => state?.[key])));
+
+export function goalOf({ waitFor, detach, promote, runOnce }: Inputs): Goal | undefined {
+  if (promote) return "healthy";
+  if (waitFor) return waitFor === "registered" ? undefined : waitFor;
+  return runOnce ? "complete" : detach ? undefined : "healthy";
+}
+
+export async function intentOf(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<Intent> {
+  const { job: written, recipe } = await read(inputs, old, context);
+  const problems = contradictions(written, inputs);
+  if (problems.length > 0) throw new JobspecError(problems);
+
+  const namespace = inputs.namespace || written.Namespace || "default";
+  const triggers = inputs.triggers !== undefined && { [TRIGGERS_KEY]: digest(inputs.triggers) };
+  const job: Job = {
+    ...contentOf(written),
+    Namespace: namespace,
+    ...(written.Stop && { Stop: true }),
+    ...(triggers && { Meta: { ...written.Meta, ...triggers } }),
+  };
+  const leeway = leewayOf(job, inputs);
+  const region = job.Region && job.Region !== "global" ? job.Region : old?.region;
+  return {
+    job,
+    handle: new JobHandle(context.client, { id: job.ID, namespace, region }),
+    leeway,
+    digest: digest([recipe ? [recipe, namespace, triggers] : job, leeway]),
+    isRandom: recipe !== undefined,
+  };
+}
+
+/** A job that differs on each reading comes with the recipe that it was made by. */
+async function read(
+  inputs: Inputs,
+  old: JobState | undefined,
+  context: JobContext,
+): Promise<{ job: Job; recipe?: unknown }> {
+  const { jobspec: text = "", hcl2: { vars = {}, allowFs = false } = {} } = inputs;
+  if (inputs.json) return { job: parseJsonJob(text) };
+  const parse = parserOf(context.client, [inputs.namespace, namespaceIn(text), old?.namespace]);
+  try {
+    const { job, read } = await evaluate({ text, vars, directory: allowFs ? process.cwd() : undefined }, parse);
+    return { job, recipe: (await isRandom(text)) ? [text, vars, read] : undefined };
+  } catch (error) {
+    if (!(error instanceof JobspecError)) throw error;
+    const veil = veilOf(context, inputs, { jobspec: Object.keys(vars).join(" ") });
+    throw new JobspecError(error.problems.map((problem) => veil.quoted(problem)));
+  }
+}
+
+function contradictions(job: Job, inputs: Inputs): string[] {
+  const { namespace, runOnce } = inputs;
+  const problems = [
+    namespace &&
+      job.Namespace &&
+      namespace !== job.Namespace &&
+      `it names the namespace "${job.Namespace}", but the namespace input is "${namespace}"; remove one of them`,
+    runOnce && (!isBatch(job) || isTemplate(job)) && "runOnce needs a batch job that is not periodic or parameterized",
+    !runOnce &&
+      goalOf(inputs) === "complete" &&
+      !isBatch(job) &&
+      `waitFor "complete" needs a batch job; a ${job.Type ?? "service"} job never completes`,
+  ];
+  return problems.filter((problem) => typeof problem === "string" && problem !== "") as string[];
+}
+
+/** The user's own text, for Nomad's UI. Anyone who can read the job can read this, so secrets are left out. */
+export function submissionOf({ jobspec, json, hcl2 }: Inputs, { isSecret }: JobContext): Submission | undefined {
+  if (!jobspec || isSecret("jobspec")) return undefined;
+  if (json) return { Source: jobspec, Format: "json" };
+  const flags = mapValues(hcl2?.vars ?? {}, (value, name) => (isSecret("hcl2", "vars", name) ? undefined : value));
+  return { Source: jobspec, Format: "hcl2", VariableFlags: isZero(flags) ? undefined : flags };
+}

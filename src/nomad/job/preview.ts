@@ -1,0 +1,55 @@
+import { isRefusal } from "../../http/errors.ts";
+import { isUnavailable } from "../../http/retry.ts";
+import { isTemplate, type Job } from "./api.ts";
+import type { Inputs, JobContext, JobState, Learned } from "./fields.ts";
+import { intentOf, veilOf } from "./intent.ts";
+import { describeEdits, describeOutcome, describeShortages, indented } from "./report.ts";
+import { moveOf, Revision } from "./revision.ts";
+import { veiled } from "./veil.ts";
+
+const NOT_THERE_YET = /nonexistent (namespace|node pool) "[^"]*"/;
+
+/** Logs what `nomad job plan` would say, and gives the outputs that are certain. */
+export async function previewJob(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<Learned> {
+  const { log } = context;
+  const veil = veilOf(context, inputs, old);
+  let foreseen: Learned = {};
+  try {
+    const intent = await intentOf(inputs, old, context);
+    const { job, handle } = intent;
+    const isSameJob = old !== undefined && !moveOf(intent, old);
+    foreseen = {
+      name: job.ID,
+      namespace: handle.address.namespace,
+      type: job.Type || "service",
+      parentId: "",
+      ...(isSameJob && { region: old.region }),
+    };
+
+    const revision = await Revision.of(intent, inputs, old, context);
+    if (!(await veiled(veil, revision.isNeeded(context)))) return foreseen;
+    if (isSameJob && revision.live) refuseNewKind(job, revision.live);
+    const plan = await veiled(veil, revision.plan());
+    const edits = revision.live ? describeEdits(await revision.edits(), veil) : ["+ new job"];
+    // The scheduler's figures for a periodic or parameterized job are those of one launch.
+    log.info(indented(`Plan for job "${job.ID}":`, [...edits, ...(isTemplate(job) ? [] : describeOutcome(plan))]));
+    for (const line of describeShortages(plan.FailedTGAllocs, veil)) log.warn(line);
+    if (plan.Warnings) log.warn(veil.quoted(plan.Warnings.trim()));
+  } catch (error) {
+    if (isRefusal(error, NOT_THERE_YET)) log.info(`There is no plan yet: ${NOT_THERE_YET.exec(error.message)?.[0]}.`);
+    else if (isRefusal(error, 403)) log.warn(`There is no plan, which needs submit-job. ${error.message}`);
+    else if (error instanceof Error && isUnavailable(error)) log.warn(`There is no plan: ${error.message}`);
+    else throw error;
+  }
+  return foreseen;
+}
+
+/** A plan accepts these changes, and then registering refuses them. */
+function refuseNewKind(job: Job, live: Job): void {
+  const kindOf = ({ Periodic, ParameterizedJob, Type }: Job) =>
+    [Periodic && "periodic", ParameterizedJob && "parameterized", Type || "service"].filter(Boolean).join(" ");
+  if (kindOf(job) === kindOf(live)) return;
+  throw new Error(
+    `Nomad cannot turn a ${kindOf(live)} job into a ${kindOf(job)} job. Give the job a new ID, or purge it first`,
+  );
+}

@@ -1,0 +1,72 @@
+/** Plans and placement failures, in words. */
+import type { Plan, Shortage } from "./api.ts";
+import type { Edit } from "./edits.ts";
+import type { Veil } from "./veil.ts";
+
+const MOST_LINES = 60;
+const LONGEST_VALUE = 100;
+const SIGNS = { Added: "+", Deleted: "-", Edited: "~" };
+const OUTCOMES = {
+  Place: "to create",
+  Canary: "as canaries",
+  DestructiveUpdate: "to destroy and recreate",
+  InPlaceUpdate: "to update in place",
+  Migrate: "to migrate",
+  Stop: "to destroy",
+};
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The changed fields, under their groups and tasks. */
+export function describeEdits(edits: readonly Edit[], veil: Veil): string[] {
+  const lines = [...Map.groupBy(edits, ({ place }) => place)].flatMap(([place, here]) => {
+    const [first] = here;
+    if (first && !first.field) return [`${SIGNS[first.kind]} ${place}`];
+    const fields = here.map((edit) => `${SIGNS[edit.kind]} ${edit.field}: ${describeValues(edit, veil)}`);
+    return place ? [`~ ${place}`, ...fields.map((line) => `    ${line}`)] : fields;
+  });
+  const more = lines.length - MOST_LINES;
+  return more > 0 ? [...lines.slice(0, MOST_LINES), `and ${counted(more, "more line")}`] : lines;
+}
+
+function describeValues({ kind, before, after }: Edit, veil: Veil): string {
+  let common = 0;
+  while (common < before.length && before[common] === after[common]) common++;
+  // Of a long text, such as a template, only the part where it starts to differ is of use.
+  const from = Math.max(before.length, after.length) > LONGEST_VALUE ? Math.max(0, common - 20) : 0;
+  const show = (value: string) => {
+    if (veil.hides(value)) return "[secret]";
+    const isCut = value.length > from + LONGEST_VALUE;
+    return `${from > 0 ? "…" : ""}${JSON.stringify(value.slice(from, from + LONGEST_VALUE))}${isCut ? "…" : ""}`;
+  };
+  return kind === "Edited" ? `${show(before)} => ${show(after)}` : show(kind === "Added" ? after : before);
+}
+
+/** What the scheduler would do with each group's allocations, and at whose expense. */
+export function describeOutcome({ Annotations }: Plan): string[] {
+  const groups = Object.entries(Annotations?.DesiredTGUpdates ?? {}).flatMap(([group, counts]) => {
+    const parts = Object.entries(OUTCOMES).flatMap(([key, words]) => (counts[key] ? [`${counts[key]} ${words}`] : []));
+    return parts.length > 0 ? [`Allocations of group "${group}": ${parts.join(", ")}`] : [];
+  });
+  const victims = [...Map.groupBy(Annotations?.PreemptedAllocs ?? [], ({ JobID }) => JobID)];
+  return [...groups, ...victims.map(([job, lost]) => `Preempts ${counted(lost.length, "allocation")} of job "${job}"`)];
+}
+
+export function describeShortages(shortages: Record<string, Shortage> | null | undefined, veil: Veil): string[] {
+  return Object.entries(shortages ?? {}).map(([group, shortage]) => {
+    const each = (counts: Record<string, number> | null | undefined, say: (name: string, nodes: string) => string) =>
+      Object.entries(counts ?? {}).map(([name, count]) => say(name, counted(count, "node")));
+    const constraint = (name: string) => (name.startsWith("${") && veil.hides(name) ? "[secret]" : name);
+    const reasons = [
+      ...(shortage.NodesEvaluated ? [] : ["no node is ready in its datacenters and node pool"]),
+      ...each(shortage.ConstraintFiltered, (name, nodes) => `constraint "${constraint(name)}" rules out ${nodes}`),
+      ...each(shortage.DimensionExhausted, (name, nodes) => `${name} exhausted on ${nodes}`),
+      ...(shortage.QuotaExhausted ?? []).map((limit) => `quota exhausted: ${limit}`),
+    ];
+    const unplaced = counted((shortage.CoalescedFailures ?? 0) + 1, "allocation");
+    return `group "${group}" cannot place ${unplaced}: ${reasons.join("; ") || "no node fits"}`;
+  });
+}
+
+export const indented = (heading: string, lines: readonly string[]): string =>
+  [heading, ...lines.map((line) => `  ${line.replaceAll("\n", "\n  ")}`)].join("\n");

@@ -1,0 +1,125 @@
+import { ignoring } from "../../../http/errors.ts";
+import { path } from "../../../http/path.ts";
+import type { Operation } from "../../../model/context.ts";
+import type { Allocation, Deployment, LiveJob } from "../api.ts";
+import type { JobHandle } from "../handle.ts";
+import { describeShortages, indented } from "../report.ts";
+import type { Veil } from "../veil.ts";
+import { explain } from "./explain.ts";
+import {
+  areCanariesReady,
+  deploymentProgress,
+  type Goal,
+  judgeDeployment,
+  judgeRun,
+  needsPromotion,
+  runOf,
+  runProgress,
+} from "./verdict.ts";
+
+const EXPLAIN_MILLISECONDS = 4_000;
+const AWAITED = { healthy: "to be healthy", canaries: "to have healthy canaries", complete: "to complete" };
+
+export interface Wait {
+  readonly goal: Goal;
+  readonly promote: boolean;
+  readonly veil: Veil;
+}
+
+/** Follows one version of a job to its goal, by blocking queries. */
+export class Rollout {
+  /** As last seen, if the version has one. */
+  deployment: Deployment | undefined;
+  readonly #handle: JobHandle;
+  readonly #job: LiveJob;
+  readonly #wait: Wait;
+  readonly #operation: Operation;
+  #progress = "waiting for the scheduler";
+
+  constructor(handle: JobHandle, job: LiveJob, wait: Wait, operation: Operation) {
+    this.#handle = handle;
+    this.#job = job;
+    this.#wait = wait;
+    this.#operation = operation;
+  }
+
+  /** Throws, with the reasons, if the version fails or the operation ends first. */
+  async follow(): Promise<void> {
+    const { signal } = this.#operation;
+    const version = `version ${this.#job.Version} of job "${this.#job.ID}"`;
+    const failure = await this.#observe().then(
+      (reason) => reason && `${version} ${reason}`,
+      (error) => {
+        if (!signal.aborted) throw error;
+        return `${signal.reason.message} while waiting for ${version} ${AWAITED[this.#wait.goal]} (${this.#progress})`;
+      },
+    );
+    if (!failure) return;
+    const details = await explain(this.#handle.within(EXPLAIN_MILLISECONDS), this.#job, this.#wait.veil).catch(
+      () => [],
+    );
+    const advice = this.deployment && needsPromotion(this.deployment) ? [promotionAdvice(this.deployment)] : [];
+    throw new Error(indented(failure, [...details, ...advice]));
+  }
+
+  /** Gives the reason for a failure. */
+  async #observe(): Promise<string | undefined> {
+    this.#report(this.#progress);
+    const { shortages } = runOf(this.#job, await this.#handle.evaluations(), []);
+    for (const line of describeShortages(shortages, this.#wait.veil)) this.#operation.log.warn(line);
+    const deployment = await this.#handle.deploymentOf(this.#job);
+    return deployment ? this.#observeDeployment(deployment) : this.#observeRun();
+  }
+
+  async #observeDeployment({ ID }: Deployment): Promise<string | undefined> {
+    const { client } = this.#handle;
+    const { goal, promote } = this.#wait;
+    for await (const deployment of client.watch<Deployment>(path`/v1/deployment/${ID}`, this.#handle.options())) {
+      const wasWaiting = this.deployment !== undefined && needsPromotion(this.deployment);
+      this.deployment = deployment;
+      const verdict = judgeDeployment(deployment, goal);
+      if (verdict === "failed")
+        return `was not deployed: ${deployment.StatusDescription} (deployment ${ID.slice(0, 8)})`;
+      if (verdict === "reached") return undefined;
+      this.#report(deploymentProgress(deployment));
+
+      if (promote && areCanariesReady(deployment)) {
+        await client
+          .post(path`/v1/deployment/promote/${ID}`, { DeploymentID: ID, All: true }, this.#handle.options())
+          // The deployment has moved on, and the next look says where to.
+          .catch(ignoring(/terminal|no canaries|healthy allocations/));
+      } else if (needsPromotion(deployment) && !wasWaiting) {
+        this.#operation.log.warn(promotionAdvice(deployment));
+      }
+    }
+  }
+
+  async #observeRun(): Promise<string | undefined> {
+    const handle = this.#handle;
+    const stamp = (allocations: Allocation[] | null) =>
+      Math.max(0, ...(allocations ?? []).map((one) => one.ModifyIndex));
+    for await (const seen of handle.client.watch<Allocation[] | null>(handle.url("allocations"), handle.options())) {
+      const evaluations = await handle.evaluations();
+      const [allocations, now] = await Promise.all([handle.allocations(), handle.find()]);
+      if (!now || now.CreateIndex !== this.#job.CreateIndex) return "was purged before its result was known";
+      if (now.Version !== this.#job.Version)
+        return now.Stop ? "was stopped" : `was superseded by version ${now.Version}`;
+      // Evaluations and allocations cause each other, so they are judged together only if they are of one moment.
+      if (stamp(allocations) !== stamp(seen)) continue;
+
+      const run = runOf(this.#job, evaluations, allocations);
+      const verdict = judgeRun(run, this.#wait.goal);
+      if (verdict !== "pending") return verdict === "failed" ? `failed (${runProgress(run)})` : undefined;
+      this.#report(runProgress(run));
+    }
+  }
+
+  #report(progress: string): void {
+    this.#progress = progress;
+    this.#operation.log.status(progress);
+  }
+}
+
+const promotionAdvice = ({ ID }: Deployment) =>
+  `The canaries are healthy and need promotion. Run \`nomad deployment promote ${ID.slice(0, 8)}\`, or set promote, ` +
+  'or set waitFor to "canaries" to stop here.';

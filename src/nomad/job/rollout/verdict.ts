@@ -1,0 +1,102 @@
+/** Judges what has been observed of one version of a job. Nothing here asks Nomad. */
+import {
+  type Allocation,
+  type Deployment,
+  type Evaluation,
+  type GroupProgress,
+  isBatch,
+  type LiveJob,
+} from "../api.ts";
+
+export type Goal = "healthy" | "canaries" | "complete";
+export type Verdict = "reached" | "failed" | "pending";
+
+const groupsOf = ({ TaskGroups }: Deployment) => Object.values(TaskGroups ?? {});
+const unpromoted = (deployment: Deployment) =>
+  groupsOf(deployment).filter(({ DesiredCanaries, Promoted }) => DesiredCanaries > 0 && !Promoted);
+
+export function areCanariesReady(deployment: Deployment): boolean {
+  const groups = unpromoted(deployment);
+  const areHealthy = groups.every(({ HealthyAllocs, DesiredCanaries }) => HealthyAllocs >= DesiredCanaries);
+  return deployment.Status === "running" && groups.length > 0 && areHealthy;
+}
+
+export const needsPromotion = (deployment: Deployment): boolean =>
+  areCanariesReady(deployment) && unpromoted(deployment).some(({ AutoPromote }) => !AutoPromote);
+
+/** A version with a deployment has reached its goal when Nomad says so, or when only healthy canaries were asked for. */
+export function judgeDeployment(deployment: Deployment, goal: Goal): Verdict {
+  if (deployment.Status === "failed" || deployment.Status === "cancelled") return "failed";
+  const isReached = deployment.Status === "successful" || (goal === "canaries" && areCanariesReady(deployment));
+  return isReached ? "reached" : "pending";
+}
+
+export function deploymentProgress(deployment: Deployment): string {
+  const describe = ([name, group]: [string, GroupProgress]) => {
+    const hasCanaries = group.DesiredCanaries > 0 && !group.Promoted;
+    const wanted = hasCanaries ? group.DesiredCanaries : group.DesiredTotal;
+    const placed = `${Math.min(group.PlacedAllocs, wanted)}/${wanted} ${hasCanaries ? "canaries " : ""}placed`;
+    const unhealthy = group.UnhealthyAllocs > 0 ? `, ${group.UnhealthyAllocs} unhealthy` : "";
+    return `${name}: ${placed}, ${group.HealthyAllocs} healthy${unhealthy}`;
+  };
+  const groups = Object.entries(deployment.TaskGroups ?? {}).map(describe);
+  const state = needsPromotion(deployment) ? "needs promotion" : deployment.Status;
+  return [...groups, ...(state === "running" ? [] : [state])].join("; ");
+}
+
+/** One version of a job that has no deployment. */
+export interface Run {
+  readonly job: LiveJob;
+  /** The last attempt at each allocation. */
+  readonly allocations: readonly Allocation[];
+  /** What the scheduler could not place when it last tried. */
+  readonly shortages: NonNullable<Evaluation["FailedTGAllocs"]>;
+  /** The scheduler is waiting for room. */
+  readonly isBlocked: boolean;
+  /** The scheduler will come back by itself, as it does to reschedule a failure. */
+  readonly isFollowedUp: boolean;
+}
+
+export function runOf(job: LiveJob, evaluations: readonly Evaluation[], allocations: readonly Allocation[]): Run {
+  const own = evaluations.filter(({ CreateIndex }) => CreateIndex >= job.JobModifyIndex);
+  const [last] = own.filter(({ Status }) => Status === "complete").sort((a, b) => b.ModifyIndex - a.ModifyIndex);
+  const shortages = last?.FailedTGAllocs ?? {};
+  // A system job's allocations have the same name on every node.
+  const slotOf = ({ Name, NodeID }: Allocation) => (job.Type.startsWith("sys") ? `${Name} ${NodeID}` : Name);
+  const attempts = allocations
+    .filter(({ JobVersion, CreateIndex }) => JobVersion === job.Version && CreateIndex >= job.CreateIndex)
+    .sort((a, b) => a.CreateIndex - b.CreateIndex);
+  return {
+    job,
+    allocations: [...new Map(attempts.map((allocation) => [slotOf(allocation), allocation])).values()],
+    shortages,
+    isBlocked: Object.keys(shortages).length > 0 && own.some(({ Status }) => Status === "blocked"),
+    isFollowedUp: own.some(({ Status }) => Status === "pending"),
+  };
+}
+
+export const hasFailed = ({ ClientStatus, DesiredStatus }: Allocation): boolean =>
+  ClientStatus === "failed" || ClientStatus === "lost" || (ClientStatus === "complete" && DesiredStatus !== "run");
+
+/**
+ * Nothing is judged while an allocation waits for a place. After that:
+ * - `complete` needs every allocation to have ended well, once Nomad has no more attempts to make;
+ * - a batch job is otherwise as healthy as it gets by being placed;
+ * - any other job needs its allocations to be running.
+ */
+export function judgeRun({ job, allocations, shortages, isBlocked, isFollowedUp }: Run, goal: Goal): Verdict {
+  if (isBlocked) return "pending";
+  if (goal !== "complete" && isBatch(job)) return "reached";
+  const unsettled = goal === "complete" ? ["pending", "running", "unknown"] : ["pending"];
+  if (isFollowedUp || allocations.some(({ ClientStatus }) => unsettled.includes(ClientStatus))) return "pending";
+  const ranNowhere = goal === "complete" && allocations.length === 0 && Object.keys(shortages).length > 0;
+  const failures = allocations.filter((one) => (goal === "complete" || one.DesiredStatus === "run") && hasFailed(one));
+  return ranNowhere || failures.length > 0 ? "failed" : "reached";
+}
+
+export function runProgress({ allocations }: Run): string {
+  const byStatus = Map.groupBy(allocations, ({ ClientStatus }) => ClientStatus);
+  return [`${allocations.length} placed`, ...[...byStatus].map(([status, some]) => `${some.length} ${status}`)].join(
+    ", ",
+  );
+}

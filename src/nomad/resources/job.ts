@@ -1,0 +1,59 @@
+import { defineResource } from "../define.ts";
+import { adoptJob } from "../job/adopt.ts";
+import type { JobStub } from "../job/api.ts";
+import { applyJob } from "../job/apply.ts";
+import { diffJob } from "../job/diff.ts";
+import { inputs, outputs } from "../job/fields.ts";
+import { namespaceIn } from "../job/parser.ts";
+import { previewJob } from "../job/preview.ts";
+import { refreshJob } from "../job/refresh.ts";
+import { removeJob } from "../job/remove.ts";
+import { inputProblems } from "../job/rules.ts";
+import { identityOf } from "../job/state.ts";
+import { namespaceFilter, splitNamespace } from "../namespaced.ts";
+
+export const job = defineResource({
+  name: "Job",
+  description:
+    "A job. A preview shows Nomad's plan, a refresh finds any edit made on the cluster, and an update can wait " +
+    "until the job is healthy or complete.",
+  example: {
+    jobspec: `job "web" {
+  group "web" {
+    task "server" {
+      driver = "docker"
+      config {
+        image = "nginx:1.29"
+      }
+    }
+  }
+}
+`,
+    waitFor: "healthy",
+  },
+  importId: "<id>@<namespace>",
+  inputs,
+  outputs,
+  filters: namespaceFilter,
+
+  check: (given, { log }) => inputProblems(given, log),
+  identity: identityOf,
+  parseId: splitNamespace,
+  // The published SDKs have no namespace input, so an import gives it only where the job needs it.
+  trim({ namespace, ...rest }) {
+    const isImplied = namespace === "default" || namespace === namespaceIn(rest.jobspec ?? "");
+    return isImplied ? rest : { namespace, ...rest };
+  },
+
+  diff: diffJob,
+  preview: previewJob,
+  write: applyJob,
+  read: (known, context) => (known.jobspec ? refreshJob(known, context) : adoptJob(known, context)),
+  delete: removeJob,
+  async list({ namespace, prefix }, { client }) {
+    const jobs = await client.list<JobStub>("/v1/jobs", { query: { namespace, prefix } });
+    return jobs
+      .filter(({ ParentID }) => !ParentID)
+      .map(({ ID, Namespace }) => ({ id: `${ID}@${Namespace}`, name: ID }));
+  },
+});

@@ -1,0 +1,99 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { useNomad } from "../../support/agents.ts";
+import { useProvider } from "../../support/driver.ts";
+import { byHand, eventually, hcl, noRetry } from "./jobs.ts";
+
+const nomad = await useNomad();
+const provider = await useProvider("nomad", nomad);
+const hand = byHand(nomad);
+
+const tally = (id: string) => join(nomad.directory, `${id}.runs`);
+const runs = async (id: string) => (await readFile(tally(id), "utf8")).length;
+const batch = (id: string, script = "true", { job = 'type = "batch"', group = noRetry } = {}) =>
+  hcl(id, { job, group, script: `printf . >> ${tally(id)}; ${script}` });
+
+describe.concurrent("waiting for completion", () => {
+  test.each(["batch", "sysbatch"])("returns when a %s job has ended well", async (type) => {
+    const jobspec = batch(type, "sleep 1", { job: `type = "${type}"`, group: "" });
+    await provider.create("Job", { jobspec, waitFor: "complete" });
+    expect(await hand.get(type, "/allocations")).toMatchObject([{ ClientStatus: "complete" }]);
+  });
+
+  test("fails with the exit code and stderr, and runs the job again on the next update", async () => {
+    const fixed = join(nomad.directory, "fixed");
+    const inputs = {
+      jobspec: batch("seed", `test -e ${fixed} || { echo no table >&2; sleep 1; exit 3; }`),
+      waitFor: "complete",
+    };
+    const job = provider.resource("Job");
+    await expect(job.up(inputs)).rejects.toThrow(/exit code 3. Its stderr ends:\s+\| no table/);
+    await writeFile(fixed, "");
+    await job.up(inputs);
+    expect([await runs("seed"), await job.refresh(), (await job.up(inputs)).op]).toEqual([2, [], "same"]);
+  });
+
+  test("outlasts a failure that Nomad reschedules", async () => {
+    const group = noRetry.replace("attempts = 0\n unlimited", 'attempts = 1\n delay = "5s"\n unlimited');
+    const jobspec = batch("second", `test $(wc -c < ${tally("second")}) = 2`, { group });
+    await provider.create("Job", { jobspec, waitFor: "complete" });
+    expect(await runs("second")).toBe(2);
+  });
+
+  test("fails when the job is stopped", async () => {
+    const waiting = provider.create("Job", { jobspec: batch("halted", "exec sleep 900"), waitFor: "complete" });
+    const failure = expect(waiting).rejects.toThrow(/was stopped/);
+    await eventually(() => runs("halted"));
+    await hand.stop("halted");
+    await failure;
+  });
+
+  test.each([
+    ["periodic", 'periodic {\n cron = "0 0 1 1 *"\n }'],
+    ["parameterized", "parameterized {}"],
+  ])("returns at once for a %s job", async (id, block) => {
+    const jobspec = batch(id, "exit 1", { job: `type = "batch"\n${block}` });
+    expect((await provider.create("Job", { jobspec, waitFor: "complete" })).outputs.status).toBe("running");
+  });
+});
+
+test.concurrent.each([true, false])("a destroy with stopChildren %s", async (stopChildren) => {
+  const id = `sweeper-${stopChildren}`;
+  const jobspec = batch(id, "exec sleep 900", { job: 'type = "batch"\nperiodic {\n cron = "0 0 1 1 *"\n }' });
+  const job = await provider.create("Job", { jobspec, stopChildren });
+  await nomad.api("POST", `/v1/job/${id}/periodic/force`);
+  await job.destroy();
+  expect(await nomad.api("GET", `/v1/jobs?prefix=${id}/`)).toMatchObject([{ Stop: stopChildren }]);
+  expect(/keep running.*periodic-.*stopChildren/.test(job.logged("warning"))).toBe(!stopChildren);
+});
+
+test("a job runs once for each trigger, also after Nomad has forgotten it", async () => {
+  const inputs = (schema: number, script = "true") => ({
+    jobspec: batch("once", script),
+    runOnce: true,
+    triggers: { schema },
+  });
+  const job = await provider.create("Job", inputs(1));
+  expect((await job.up(inputs(1, "true; true"))).op).toBe("same");
+  await job.up(inputs(2));
+  expect(await runs("once")).toBe(2);
+
+  await eventually(async () => {
+    await nomad.api("PUT", "/v1/system/gc");
+    expect(await hand.get("once")).toBeUndefined();
+  });
+  expect([await job.refresh(), (await job.up(inputs(2))).op]).toEqual([[], "same"]);
+  await job.up({ ...inputs(2), purgeOnDestroy: true });
+  expect(await runs("once")).toBe(2);
+  await job.up(inputs(3));
+  expect([await runs("once"), (await job.up(inputs(3))).op]).toEqual([3, "same"]);
+});
+
+test("a purge straight after a create does not bring the server down", async () => {
+  for (let round = 0; round < 40; round++) {
+    const jobspec = hcl("brief").replace("/bin/sh", "/bin/true");
+    await (await provider.create("Job", { jobspec, purgeOnDestroy: true })).destroy();
+  }
+  expect(await hand.get("brief")).toBeUndefined();
+});

@@ -1,0 +1,150 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { useNomad } from "../../support/agents.ts";
+import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
+import { byHand, eventually, hcl, noDeployment, noRetry, update } from "./jobs.ts";
+
+const nomad = await useNomad();
+const provider = await useProvider("nomad", nomad);
+const hand = byHand(nomad);
+
+/** Healthy only after its task has had time to fail, and failed as soon as Nomad sees that. */
+const strict = (more = "") => `update {\n min_healthy_time = "3s"\n progress_deadline = "0s"\n ${more}\n }`;
+
+describe.concurrent("a wait", () => {
+  test("ends with a successful deployment, and shows its progress", async () => {
+    const job = await provider.create("Job", {
+      jobspec: hcl("fine", { job: update() }),
+      detach: false,
+      readAllocationIds: true,
+    });
+    const [deployment, [allocation]] = [await hand.get("fine", "/deployment"), await hand.get("fine", "/allocations")];
+    expect(deployment.Status).toBe("successful");
+    expect(job.outputs).toMatchObject({
+      deploymentId: deployment.ID,
+      deploymentStatus: "successful",
+      status: "running",
+    });
+    expect(job.outputs).toMatchObject({
+      allocationIds: [allocation.ID],
+      updateStrategies: [{ stagger: "30s", maxParallel: 1 }],
+    });
+    expect(job.logged("status")).toContain("web: 1/1 placed, 0 healthy");
+  });
+
+  test.each([
+    ["system", 'type = "system"'],
+    ["undeployed", noDeployment],
+  ])("ends with running allocations: %s", async (id, job) => {
+    await provider.create("Job", {
+      jobspec: hcl(id, { job: id === "system" ? `${job}\n${update()}` : job }),
+      detach: false,
+    });
+    expect(await hand.get(id, "/allocations")).toMatchObject([{ ClientStatus: "running" }]);
+  });
+
+  test("ends at once for a group of none", async () => {
+    const job = await provider.create("Job", { jobspec: hcl("none", { group: "count = 0" }), detach: false });
+    expect(job.outputs.deploymentId).toBe("");
+  });
+
+  test("explains an auto-revert, and is not wedged by it", async () => {
+    const inputs = (rev: string, script?: string) => ({
+      jobspec: hcl("anvil", { job: strict("auto_revert = true"), group: noRetry, rev, script }),
+      detach: false,
+    });
+    const job = await provider.create("Job", inputs("good"));
+    const bad = inputs("bad", "echo no database >&2; sleep 0.5; exit 7");
+    await expect(job.up(bad)).rejects.toThrow(
+      /rolling back to job version 0[\s\S]*task "run".*exit code 7[\s\S]*no database/,
+    );
+    expect((await job.preview(bad)).op).toBe("update");
+    await job.refresh();
+    expect((await job.preview(bad)).op).toBe("update");
+    await job.up(inputs("better"));
+    expect([(await hand.task("anvil")).Env.REV, await job.refresh()]).toEqual(["better", []]);
+  });
+
+  test("names a driver's error", async () => {
+    const jobspec = hcl("absent", { job: strict(), group: noRetry }).replace("/bin/sh", "/no/such/program");
+    await expect(provider.create("Job", { jobspec, detach: false })).rejects.toThrow(
+      /Driver Failure.*no\/such\/program/,
+    );
+  });
+
+  test("tries a failed deployment again on the next update, even after a refresh", async () => {
+    const ready = join(nomad.directory, "ready");
+    const script = `test -e ${ready} && exec sleep 900`;
+    const inputs = { jobspec: hcl("retried", { job: strict(), group: noRetry, script }), detach: false };
+    const job = provider.resource("Job");
+    await expect(job.up(inputs)).rejects.toThrow(/exit code 1/);
+    await job.refresh();
+    await writeFile(ready, "");
+    await job.up(inputs);
+    expect([job.outputs.deploymentStatus, await job.refresh(), (await job.preview(inputs)).op]).toEqual([
+      "successful",
+      [],
+      "same",
+    ]);
+  });
+
+  test.each(["service", "batch"])(
+    "says what keeps a %s job from being placed, and keeps it in the state",
+    async (type) => {
+      const inputs = { jobspec: hcl(`hippo-${type}`, { job: `type = "${type}"`, memory: 900_000 }), detach: false };
+      const job = provider.resource("Job");
+      await job.preview(inputs);
+      expect(job.logged("warning")).toMatch(/group "web".*memory exhausted on 1 node/);
+      await expect(job.up(inputs, { timeout: 8 })).rejects.toThrow(/timed out after 8s[\s\S]*group "web".*memory/);
+      expect(job.saved).toMatchObject({ id: `hippo-${type}`, isPartial: true });
+    },
+  );
+
+  test("fails when a newer version takes over", async () => {
+    const waiting = provider.create("Job", { jobspec: hcl("overtaken", { memory: 900_000 }), detach: false });
+    const failure = expect(waiting).rejects.toThrow(/newer version/);
+    await eventually(async () => expect(await hand.get("overtaken", "/deployment")).toBeDefined());
+    await hand.edit("overtaken", (job) => Object.assign(job, { Priority: 9 }));
+    await failure;
+  });
+
+  test("that is cancelled is resumed without a new version", async () => {
+    await using own = await Provider.start("nomad", settingsFor("nomad", nomad));
+    const inputs = { jobspec: hcl("resumed", { job: strict() }), detach: false };
+    const job = own.resource("Job");
+    const failure = expect(job.up(inputs)).rejects.toThrow(/cancelled while waiting/);
+    await eventually(() => expect(job.logged("status")).toContain("placed"));
+    await own.cancel();
+    await failure;
+    await job.up(inputs);
+    expect(job.outputs).toMatchObject({ version: 0, deploymentStatus: "successful" });
+  });
+});
+
+describe.concurrent("canaries", () => {
+  const inputs = (id: string, rev: string) => ({ jobspec: hcl(id, { job: update("canary = 1"), rev }), detach: false });
+
+  test("that nobody promotes are named as the reason for waiting", async () => {
+    const job = await provider.create("Job", inputs("finch", "a"));
+    await job.preview(inputs("finch", "b"));
+    expect(job.logged("info")).toContain("1 as canaries");
+    const waiting = job.up(inputs("finch", "b"));
+    await eventually(() => expect(job.logged("warning")).toMatch(/need promotion/));
+    const { ID } = await hand.get("finch", "/deployment");
+    await nomad.api("POST", `/v1/deployment/promote/${ID}`, { DeploymentID: ID, All: true });
+    await waiting;
+    expect(job.outputs.deploymentStatus).toBe("successful");
+  });
+
+  test("can end one update, and be promoted by the next", async () => {
+    const job = await provider.create("Job", { ...inputs("wren", "a"), waitFor: "canaries" });
+    await job.up({ ...inputs("wren", "b"), waitFor: "canaries" });
+    expect(await hand.get("wren", "/deployment")).toMatchObject({
+      TaskGroups: { web: { HealthyAllocs: 1, Promoted: false } },
+    });
+    expect([job.outputs.deploymentStatus, await job.refresh()]).toEqual(["running", []]);
+    await job.up({ ...inputs("wren", "b"), waitFor: "canaries", promote: true });
+    expect(await hand.get("wren", "/deployment")).toMatchObject({ Status: "successful", JobVersion: 1 });
+  });
+});
