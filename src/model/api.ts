@@ -1,4 +1,5 @@
 /** The mapping between declared fields and the JSON of the servers' APIs. */
+import { isSame } from "./diff.ts";
 import { type Field, type Fields, type Values, zeroOf } from "./field.ts";
 import { asBag, asList, type Bag, contains, isBag, isZero, mapValues } from "./value.ts";
 
@@ -66,9 +67,11 @@ function valueFromApi({ traits: { shape, fromApi: convert, keepsZero } }: Field,
       return fromApi(shape.fields, asBag(value));
     case "map":
       return mapValues(asBag(value), (item) => valueFromApi(shape.item, item ?? zeroOf(shape.item)));
-    case "list":
+    case "list": {
       if (shape.form !== "single") return asList(value).map((item) => valueFromApi(shape.item, item));
-      return keepsZero || contains(value, isSetLeaf) ? [valueFromApi(shape.item, value)] : [];
+      const block = valueFromApi(shape.item, value);
+      return keepsZero || contains(value, isSetLeaf) || !isSame(shape.item, undefined, block) ? [block] : [];
+    }
     case "string":
       return String(value);
     case "integer":
