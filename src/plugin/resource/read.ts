@@ -64,7 +64,10 @@ async function adopt(call: ResourceCall, importId: string, markedArguments: Bag)
   return {
     id,
     outputs: call.outputs(id, state, markedArguments),
-    inputs: conceal(resource.inputs, resource.trim?.(inputs) ?? inputs, { like: [markedArguments] }),
+    inputs: conceal(resource.inputs, resource.trim?.(inputs) ?? inputs, {
+      like: [markedArguments],
+      leaks: context.leaks,
+    }),
   };
 }
 
