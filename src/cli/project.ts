@@ -7,10 +7,11 @@ import { ancestors, isFile } from "./files.ts";
 /** In the order that Pulumi tries them. */
 export const EXTENSIONS = [".json", ".yaml", ".yml"];
 
-/** A project or stack file. Its text keeps any BOM and line ends, so that it can be written back as it was. */
+/** A project or stack file, with what it takes to write it back as it was. */
 export interface YamlFile {
   file: string;
   encoding: "utf8" | "utf16le";
+  bom: string;
   text: string;
   data: Bag;
 }
@@ -30,8 +31,8 @@ export function readYaml(file: string): YamlFile {
   const bytes = readFileSync(file);
   // Windows PowerShell saves UTF-16, which Pulumi reads.
   const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8";
-  const text = bytes.toString(encoding);
-  if (text.includes("\0") || !Buffer.from(text, encoding).equals(bytes)) {
+  const [, bom = "", text = ""] = /^(\uFEFF?)(.*)$/s.exec(bytes.toString(encoding)) ?? [];
+  if (text.includes("\0") || !Buffer.from(bom + text, encoding).equals(bytes)) {
     throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
   }
   const document = parseYaml(text);
@@ -39,14 +40,15 @@ export function readYaml(file: string): YamlFile {
   if (error) throw new Error(`${file} is not valid YAML: ${error.message.split("\n")[0]?.replace(/:$/, "")}`);
   const data: unknown = document.toJS() ?? {};
   if (!isBag(data)) throw new Error(`${file} must hold keys and values, such as "name: shop".`);
-  return { file, encoding, text, data };
+  return { file, encoding, bom, text, data };
 }
 
 /** A lone carriage return ends a line for Pulumi too. The swap keeps every position. */
 export const parseYaml = (text: string) => parseDocument(text.replace(/\r(?!\n)/g, "\n"), { merge: true });
 
 /** Writes in place, which keeps the file's mode, owner and links. */
-export const rewrite = ({ file, encoding }: YamlFile, text: string): void => writeFileSync(file, text, encoding);
+export const rewrite = ({ file, encoding, bom }: YamlFile, text: string): void =>
+  writeFileSync(file, bom + text, encoding);
 
 /** One item of `plugins.providers`. */
 export interface PluginEntry {

@@ -67,7 +67,8 @@ export function removeEntry(text: string, index: number): string | undefined {
   const item = node.items[index];
   const start = node.flow ? startOf(item) : text.lastIndexOf("-", startOf(item));
   let edited = (node.flow ? removeItem : removeLines)(text, start, lastEnd(item));
-  for (let depth = steps.length - 1; depth >= 0; depth--) edited = withoutOwnKey(edited, depth);
+  const wasMarked = isMarked(text, index);
+  for (let depth = steps.length - 1; depth >= 0; depth--) edited = withoutEmptyKey(edited, depth, wasMarked);
 
   const kept = pluginEntries(dataOf(text)).toSpliced(index, 1);
   const isRight = isDeepStrictEqual(pluginEntries(dataOf(edited)), kept) && parseYaml(edited).errors.length === 0;
@@ -79,14 +80,16 @@ function lastEnd(node: unknown): number {
   return isMap(node) && !node.flow ? Math.max(...node.items.map(({ value }) => endOf(value))) : endOf(node);
 }
 
-function withoutOwnKey(text: string, depth: number): string {
+/** A key that was there before `addEntry` stays. One that only held entries by hand goes: Pulumi refuses it empty. */
+function withoutEmptyKey(text: string, depth: number, wasMarked: boolean): string {
   const step = trail(text).steps[depth];
   if (!step) return text;
   const { key, value } = step.pair;
   const isEmpty = isCollection(value) ? value.items.length === 0 : isScalar(value) && value.value === null;
   if (!isEmpty) return text;
   if (step.map.flow) return text.startsWith(" :", endOf(key)) ? removeItem(text, startOf(key), endOf(value)) : text;
-  return lineAt(text, startOf(key)).includes(MARK) ? removeLines(text, startOf(key), endOf(key)) : text;
+  const goes = lineAt(text, startOf(key)).includes(MARK) || (!wasMarked && isScalar(value));
+  return goes ? removeLines(text, startOf(key), endOf(key)) : text;
 }
 
 /** Whether `addEntry` wrote the entry at this index. */

@@ -5,7 +5,7 @@ export const splice = (text: string, start: number, end: number, added = ""): st
 
 export function lineStart(text: string, at: number): number {
   let start = at;
-  while (start > 0 && !"\r\n\uFEFF".includes(text.charAt(start - 1))) start--;
+  while (start > 0 && !"\r\n".includes(text.charAt(start - 1))) start--;
   return start;
 }
 
