@@ -31,9 +31,8 @@ export async function writeEntry(
 
 /** Deletes an entry, except for the intentions in it that this update gave to other resources. */
 export async function removeEntry(context: ResourceContext<ConsulClient, unknown>, location: Location): Promise<void> {
-  if (location.kind === INTENTIONS) {
-    await keepSources(context, location, (source) => context.ownership.hasSuccessor(sourceIdentity(location, source)));
-  } else {
-    await deleteEntry(context.client, location);
-  }
+  const { client, ownership } = context;
+  const isTakenOver = (source: Bag) => ownership.hasSuccessor(sourceIdentity(location, source));
+  const sources = location.kind === INTENTIONS ? sourcesOf(await findEntry(client, location)) : [];
+  await (sources.some(isTakenOver) ? keepSources(context, location, isTakenOver) : deleteEntry(client, location));
 }

@@ -1,4 +1,17 @@
 export { aclPolicy } from "./acl-policy.ts";
 export { configEntry } from "./config-entry.ts";
+export { configEntryExportedServices } from "./config-entry-exported-services.ts";
+export { configEntryIngressGateway } from "./config-entry-ingress-gateway.ts";
+export { configEntryMesh } from "./config-entry-mesh.ts";
+export { configEntryProxyDefaults } from "./config-entry-proxy-defaults.ts";
+export { configEntryServiceDefaults } from "./config-entry-service-defaults.ts";
+export { configEntryServiceIntentions } from "./config-entry-service-intentions.ts";
+export { configEntryServiceResolver } from "./config-entry-service-resolver.ts";
+export { configEntryServiceRouter } from "./config-entry-service-router.ts";
+export { configEntryServiceSplitter } from "./config-entry-service-splitter.ts";
+export { configEntryTerminatingGateway } from "./config-entry-terminating-gateway.ts";
+export { configEntryV2ExportedServices } from "./config-entry-v2-exported-services.ts";
+export { intention } from "./intention.ts";
 export { keyPrefix } from "./key-prefix.ts";
 export { keys } from "./keys.ts";
+export { serviceIntention } from "./service-intention.ts";

@@ -1,0 +1,110 @@
+/** Makes a resource out of a kind of config entry and its fields. */
+import { isUnavailable } from "../../http/retry.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import { type Change, diff } from "../../model/diff.ts";
+import type { Fields, Values } from "../../model/field.ts";
+import * as f from "../../model/fields.ts";
+import { formatPath, type Path } from "../../model/path.ts";
+import type { Draft } from "../../model/resource.ts";
+import { asBag, asList, type Bag, contains, isZero } from "../../model/value.ts";
+import { defineResource } from "../define.ts";
+import { namespace, partition } from "../scope.ts";
+import { relativeTo } from "./body.ts";
+import { factsOf, impliedName } from "./kinds.ts";
+import { entryName, removeEntry, tenancyFilters, writeEntry } from "./lifecycle.ts";
+import { entryIdentity, formatImportId, type Location, parseImportId } from "./location.ts";
+import { differences } from "./meaning.ts";
+import { type Entry, findEntry, listIfSupported, locationOf } from "./store.ts";
+
+interface TypedEntry<F extends Fields> {
+  name: string;
+  kind: string;
+  description: string;
+  example: Draft<Values<NoInfer<F>>> & { name?: string };
+  fields: F;
+  /** Properties, at any depth, that the bridged provider sent or recorded wrongly. */
+  misrecorded?: string[];
+}
+
+const meta = f.stringMap("Labels for the entry.");
+
+const outputs = {
+  __verified: f.boolean("Whether this state came from Consul's answer, and not from the bridged provider.").internal(),
+};
+
+export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded = [], ...about }: TypedEntry<F>) {
+  const content: Fields = { ...fields, meta };
+  const isNamed = !factsOf(kind)?.isPartitionWide;
+  const inputs: Fields = { ...(isNamed && { name: entryName, namespace }), partition, ...content };
+
+  const locate = (values: Bag): Location => {
+    const [name, namespace, partition] = ["name", "namespace", "partition"].map((key) => String(values[key] ?? ""));
+    return { kind, name: impliedName(kind, partition) ?? name ?? "", namespace, partition };
+  };
+  const stateOf = (entry: Entry) => ({ ...fromApi(content, entry), __verified: true });
+  const isMisrecorded = (value: unknown) => misrecorded.some((key) => !isZero(asBag(value)[key]));
+
+  return defineResource<Fields, typeof outputs, Bag, typeof tenancyFilters>({
+    ...about,
+    example: asBag(about.example),
+    importId: `[<partition>/<namespace>/]${isNamed ? "<name>" : (factsOf(kind)?.fixedName ?? "<partition>")}`,
+    inputs,
+    outputs,
+    filters: tenancyFilters,
+
+    id: (entry) => locate(entry).name,
+    identity: (entry) => entryIdentity(locate(entry)),
+    parseId(id) {
+      const { parts, ...tenancy } = parseImportId(id, 1);
+      const [name] = parts;
+      if (kind === "exported-services") return { id: name, partition: name };
+      if (name !== (impliedName(kind) ?? name)) throw new Error(`there is no ${kind} entry named "${name}"`);
+      return { id: name, name, ...tenancy };
+    },
+
+    async diff(wanted, old, { client, changes }) {
+      const location = locate(old);
+      const moves = changes.filter((change) => change.replaces);
+      const from = (recorded: Bag) => [
+        ...moves,
+        ...diff(content, relativeTo(location, recorded), relativeTo(location, wanted)),
+      ];
+      if (old.__verified) return { changes: from(old) };
+
+      // The bridged provider's state can show a rule that never reached Consul, so Consul is asked.
+      const asked = contains(wanted, isMisrecorded) ? findEntry(client, location) : undefined;
+      const live = await asked?.catch((error) => (isUnavailable(error) ? undefined : Promise.reject(error)));
+      return { changes: live ? from(stateOf(live)) : from(old).filter((change) => !dropsZero(change, old)) };
+    },
+
+    async write(entry, context) {
+      const stored = await writeEntry(context, locate(entry), toApi(content, entry));
+      return stored && stateOf(stored);
+    },
+
+    async read(known, { client, log }) {
+      const location = locate(known);
+      const live = await findEntry(client, location);
+      if (!live) return undefined;
+      const state = stateOf(live);
+      const unknown = differences(location, live, toApi(content, state)).map(formatPath);
+      if (unknown.length > 0) {
+        log.warn(`An update would lose what ${about.name} cannot express: ${unknown.join(", ")}. ConfigEntry can.`);
+      }
+      return state;
+    },
+
+    delete: (old, context) => removeEntry(context, locate(old)),
+
+    async list(tenancy, { client }) {
+      const entries = await listIfSupported(client.in(tenancy), kind);
+      return entries.map(locationOf).map((entry) => ({ id: formatImportId(entry, entry.name), name: entry.name }));
+    },
+  });
+}
+
+const at = (value: unknown, path: Path): unknown =>
+  path.reduce((parent, step) => (typeof step === "number" ? asList(parent)[step] : asBag(parent)[step]), value);
+
+/** The bridged provider records a limit that is unset as 0. */
+const dropsZero = ({ kind, path }: Change, old: Bag): boolean => kind === "delete" && at(old, path) === 0;
