@@ -1,7 +1,7 @@
 import { advise, HttpClient, type RequestOptions } from "../http/client.ts";
 import type { Memo } from "../http/concurrency.ts";
 import { type Endpoint, headerValue } from "../http/endpoint.ts";
-import { type ApiError, ignoring, isRefusal } from "../http/errors.ts";
+import { ignoring, isRefusal } from "../http/errors.ts";
 import type { Operation } from "../model/context.ts";
 import type { Scope } from "./scope.ts";
 
@@ -10,7 +10,7 @@ export interface ConsulConnection {
   endpoint: Endpoint;
   /** For calls that name no scope: the provider's datacenter, and the environment's namespace and partition. */
   defaults: Scope;
-  /** The provider's `namespace`, which only new objects take. */
+  /** The namespace that new objects take: the provider's `namespace`, else the environment's. */
   namespace: string | undefined;
   /** What has been learned about the cluster. */
   facts: Memo<string>;
@@ -35,12 +35,17 @@ export class ConsulClient extends HttpClient {
 
   /** A client for the scope that some inputs name. What they leave empty stays as it is. */
   in({ datacenter, namespace, partition, token }: Scope): ConsulClient {
-    return new ConsulClient(this.connection, this.#operation, {
+    return this.at({
       datacenter: datacenter || this.scope.datacenter,
       namespace: namespace || this.scope.namespace,
       partition: partition || this.scope.partition,
       token: token ? headerValue("token", token) : this.scope.token,
     });
+  }
+
+  /** A client for exactly this scope. Without a datacenter it asks the agent's own. */
+  at(scope: Scope): ConsulClient {
+    return new ConsulClient(this.connection, this.#operation, scope);
   }
 
   /** The scope's datacenter, else the agent's. It is empty when the token may not ask the agent. */
@@ -55,7 +60,7 @@ export class ConsulClient extends HttpClient {
     try {
       return await this.get(path, options);
     } catch (error) {
-      if (isRefusal(error, /ACL not found/) && path.startsWith("/v1/acl/")) return this.#ifTokenIsLive(error);
+      if (path.startsWith("/v1/acl/") && mayBeMissingAcl(error)) return this.#confirmMissingAcl(path, options);
       // A proxy's 404, and Consul's own for an unknown endpoint, have no index header.
       if (!isRefusal(error, 404) || !("x-consul-index" in error.headers)) throw error;
       if (FILTERED in error.headers)
@@ -64,20 +69,30 @@ export class ConsulClient extends HttpClient {
     }
   }
 
-  /** Like `find`, for what a secondary datacenter only has a copy of: an absence is confirmed in the primary. */
-  async findReplicated<T>(path: string, options?: RequestOptions<T>): Promise<T | undefined> {
-    const found = await this.find(path, options);
-    if (found !== undefined) return found;
-    const primary = await this.primaryDatacenter();
-    return primary && primary !== (await this.datacenter())
-      ? this.in({ datacenter: primary }).find(path, options)
-      : undefined;
+  /**
+   * Like `find`, for what a secondary datacenter only has a copy of. An absence is confirmed in the primary, and so is
+   * a copy that `isExpected` rejects.
+   */
+  async findReplicated<T>(path: string, options?: RequestOptions<T> & { isExpected?(copy: T): boolean }) {
+    const copy = await this.find(path, options);
+    if (copy !== undefined && (options?.isExpected?.(copy) ?? true)) return copy;
+    const primary = await this.inPrimary();
+    return primary === this ? copy : primary.find(path, options);
   }
 
-  /** The datacenter that ACLs and config entries are written in. It is empty when it cannot be learned. */
+  /** A client for the originals of replicated objects. It is this one, unless this one reads copies. */
+  async inPrimary(): Promise<ConsulClient> {
+    const datacenter = await this.primaryDatacenter();
+    return datacenter && datacenter !== (await this.datacenter()) ? this.in({ datacenter }) : this;
+  }
+
+  /** The datacenter that ACLs and config entries are written in. It may be empty when that is the scope's own. */
   primaryDatacenter(): Promise<string> {
-    return this.#fact("primary", async (client) => {
+    const { datacenter } = this.scope;
+    return this.#fact(`primary of ${datacenter ?? ""}`, async (client) => {
+      // Only a secondary datacenter names its source, and it does so to any token.
       const replication = await client
+        .at({ ...client.scope, datacenter })
         .get<{ SourceDatacenter?: string }>("/v1/acl/replication")
         .catch(ignoring(401, 403));
       return replication?.SourceDatacenter || (await client.#agentConfig())?.PrimaryDatacenter;
@@ -93,7 +108,8 @@ export class ConsulClient extends HttpClient {
 
   async isEnterprise(): Promise<boolean> {
     const edition = await this.#fact("edition", (client) =>
-      client.get("/v1/namespaces").then(
+      // No token is sent, because a login may be what is waiting for the answer.
+      client.get("/v1/namespaces", { token: "" }).then(
         () => "enterprise",
         (error) => (isRefusal(error, /ACL|denied/i) ? "enterprise" : ignoring(404)(error)),
       ),
@@ -101,10 +117,10 @@ export class ConsulClient extends HttpClient {
     return edition === "enterprise";
   }
 
-  /** Consul says "ACL not found" both for a missing object and for a caller whose own token is gone. */
-  async #ifTokenIsLive(error: ApiError): Promise<undefined> {
-    if (await this.get("/v1/acl/token/self").catch(ignoring(403, 404))) return undefined;
-    throw error;
+  /** A list of roles is refused to a dead or weak token. The object is then asked for again, with that settled. */
+  async #confirmMissingAcl<T>(path: string, options?: RequestOptions<T>): Promise<T | undefined> {
+    await this.get("/v1/acl/roles", { token: options?.token, query: { policy: NO_POLICY } });
+    return this.get(path, options).catch((error) => (mayBeMissingAcl(error) ? undefined : Promise.reject(error)));
   }
 
   async #agentConfig() {
@@ -113,7 +129,7 @@ export class ConsulClient extends HttpClient {
   }
 
   #fact(name: string, learn: (client: ConsulClient) => Promise<string | undefined>): Promise<string> {
-    const client = new ConsulClient(this.connection, this.#operation, { token: this.scope.token });
+    const client = this.at({ token: this.scope.token });
     return this.connection.facts.get(name, async () => (await learn(client)) ?? "");
   }
 
@@ -132,6 +148,13 @@ export class ConsulClient extends HttpClient {
     if (/Enterprise|not a recognized HTTP API endpoint/.test(words) || (status === 404 && ENTERPRISE.test(path))) {
       return advise(words, "This needs Consul Enterprise, or a newer Consul.");
     }
+    const field = /decoding failed: json: unknown field "(\w+)"/.exec(words)?.[1];
+    if (field) return advise(words, `This needs ${NEEDED_FOR[field] ?? "a newer Consul"}.`);
+    if (/ACL support disabled/.test(words)) return advise(words, "Set acl.enabled in the agents' configuration.");
+    if (path === "/v1/acl/bootstrap") return words;
+    if (path === "/v1/acl/login") {
+      return advise(words, "Check the provider's authJwt or authLoginAws, the auth method and its binding rules.");
+    }
     const whose = this.scope.token ? "Check the token given here" : CHECK_TOKEN;
     if (/ACL not found/.test(words)) return advise(words, `${whose}: it may have expired or been deleted.`);
     if (status === 403) return advise(words, `${whose} and its policies.`);
@@ -139,5 +162,18 @@ export class ConsulClient extends HttpClient {
     return /No path to datacenter/.test(words) ? advise(words, "Check the datacenter.") : words;
   }
 }
+
+/** "ACL not found" is said both of a missing object and of a caller whose own token is gone. */
+const mayBeMissingAcl = (error: unknown): boolean =>
+  isRefusal(error, /ACL not found/) || (isRefusal(error, 404) && error.text === "");
+
+const NO_POLICY = "ffffffff-ffff-ffff-ffff-ffffffffffff";
+
+const NEEDED_FOR: Record<string, string> = {
+  NodeIdentities: "Consul 1.8.1 or newer",
+  TemplatedPolicies: "Consul 1.17 or newer",
+  BindVars: "Consul 1.17 or newer",
+  NamespaceRules: "Consul Enterprise",
+};
 
 const ENTERPRISE = /^\/v1\/(namespaces?|partitions?|operator\/(area|license|segment))\b/;

@@ -18,14 +18,11 @@ export function connect(settings: Settings, environment: Environment): (operatio
   }
   const token = settings.token || (tokenFile && readSetting("tokenFile (CONSUL_HTTP_TOKEN_FILE)", tokenFile)) || "";
 
+  const namespace = environment.CONSUL_NAMESPACE?.trim();
   const connection: ConsulConnection = {
     endpoint,
-    defaults: {
-      datacenter: settings.datacenter,
-      namespace: environment.CONSUL_NAMESPACE?.trim(),
-      partition: environment.CONSUL_PARTITION?.trim(),
-    },
-    namespace: settings.namespace,
+    defaults: { datacenter: settings.datacenter, namespace, partition: environment.CONSUL_PARTITION?.trim() },
+    namespace: settings.namespace || namespace,
     facts: new Memo(),
     authenticate: gatekeeper(endpoint, {
       waitForReady: settings.waitForReady,
