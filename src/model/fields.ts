@@ -81,7 +81,7 @@ export const instant = (description: string) =>
         ? undefined
         : 'must be an RFC 3339 time such as "2030-01-02T15:04:05Z"',
     )
-    .meaning((text) => Math.floor(Date.parse(text) / 1000) || text);
+    .meaning((text) => text && Math.floor(Date.parse(text) / 1000));
 
 /** The text of a JSON object. The API takes the object itself. */
 export const json = (description: string) =>

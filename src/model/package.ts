@@ -34,7 +34,7 @@ export const isTrue = (text: string | undefined): boolean => /^(1|t|true)$/i.tes
 /** The settings, with each one that is unset taken from its environment variables. */
 export function withEnvironment(fields: Fields, settings: Bag, environment: Environment): Bag {
   const resolved = mapValues(fields, ({ traits: { env = [], shape } }, key) => {
-    if (settings[key] !== undefined && settings[key] !== "") return settings[key];
+    if ((settings[key] ?? "") !== "") return settings[key];
     const text = env.map((variable) => environment[variable]).find(Boolean);
     return text && shape.kind === "boolean" ? isTrue(text) : text;
   });

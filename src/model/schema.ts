@@ -55,7 +55,9 @@ const terraformConfigSchema = {
   inputs: { type: "object", properties: { __self__: { $ref: "#/provider" } }, required: ["__self__"] },
   outputs: {
     type: "object",
-    properties: { result: { type: "object", additionalProperties: { $ref: "pulumi.json#/Any" } } },
+    properties: {
+      result: { description: "The settings.", type: "object", additionalProperties: { $ref: "pulumi.json#/Any" } },
+    },
     required: ["result"],
   },
 };
