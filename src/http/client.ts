@@ -16,6 +16,8 @@ export interface RequestOptions<T = unknown> extends RetryOptions<T> {
   token?: string;
   /** Makes it a blocking query, which the server may hold for this long. */
   holdMilliseconds?: number;
+  /** A failure status whose JSON body is an answer like any other. */
+  acceptedStatus?: number;
   /** Ends the request sooner than the operation. */
   signal?: AbortSignal;
 }
@@ -60,7 +62,7 @@ export abstract class HttpClient {
     const target = path + queryString({ ...query, ...options.query });
     const attempt = async () => {
       const reply = await this.endpoint.send({ method, target, headers, body: payload, holdMilliseconds, signal });
-      return { body: this.#decode<T>(reply, method, path, options.text), headers: reply.headers };
+      return { body: this.#decode<T>(reply, method, path, options), headers: reply.headers };
     };
     const lookUpReply =
       lookUp && (async () => lookUp().then((body) => (body === undefined ? undefined : { body, headers: {} })));
@@ -107,10 +109,10 @@ export abstract class HttpClient {
     return this.endpoint.locks.run(key, task);
   }
 
-  #decode<T>(reply: RawReply, method: string, path: string, asText = false): T {
+  #decode<T>(reply: RawReply, method: string, path: string, { text: asText, acceptedStatus }: RequestOptions): T {
     const { product, address } = this.endpoint;
     const text = reply.bytes.toString();
-    if (reply.status >= 300) {
+    if (reply.status >= 300 && !(reply.status === acceptedStatus && text.startsWith("{"))) {
       const said = this.#describe(reply, text, path);
       throw new ApiError(`${product} answered ${reply.status} to ${method} ${path}: ${said}`, reply);
     }

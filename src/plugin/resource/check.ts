@@ -21,7 +21,8 @@ export function checkResource(session: Session, request: ResourceRequest, naming
     const derived = resource.defaults?.(normalize(resource.inputs, known)) ?? {};
     const filled = mapValues(derived, (value, key) => ((given[key] ?? "") === "" ? value : undefined));
     const isAutoNamed = resource.inputs.name?.traits.autoNamed;
-    if (isAutoNamed && (filled.name ?? given.name ?? "") === "") {
+    const isEmptyOnPurpose = given.name === "" && resource.inputs.name?.traits.keepsZero;
+    if (isAutoNamed && !isEmptyOnPurpose && (filled.name ?? given.name ?? "") === "") {
       const generated = generateName(reveal(oldInputs), { ...naming, logicalName });
       if ("problem" in generated) return { inputs: news, problems: [generated.problem] };
       filled.name = generated.name;
