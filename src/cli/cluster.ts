@@ -3,6 +3,7 @@ import type { ConsulClient } from "../consul/client.ts";
 import { ignoring, isRefusal } from "../http/errors.ts";
 import type { Package } from "../model/package.ts";
 import type { NomadClient } from "../nomad/client.ts";
+import { type Connection, tokenSetting } from "./connection.ts";
 import { type PackageName, packages } from "./packages.ts";
 
 export type Access =
@@ -83,5 +84,18 @@ const consul: Product<ConsulClient> = {
     return { version: self?.Config?.Version, isEnterprise: await client.isEnterprise() };
   },
 };
+
+/** A server may refuse to describe the anonymous token, which is no fault of a token that nobody gave. */
+export function accessOf(
+  product: Product,
+  { originOf }: Connection,
+  client: NomadClient | ConsulClient,
+): Promise<Access> {
+  const isGiven = [tokenSetting(product.pkg), "tokenFile", "authJwt", "authLoginAws"].some(originOf);
+  return product.access(client).catch((error) => {
+    if (isGiven || !isRefusal(error, /ACL|token|denied/i)) throw error;
+    return { kind: "anonymous" };
+  });
+}
 
 export const products: Record<PackageName, Product> = { nomad, consul };

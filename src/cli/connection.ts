@@ -19,6 +19,8 @@ export interface ConnectionOptions {
 }
 
 export interface Connection {
+  /** The stack whose configuration was read, if any. */
+  stack: string | undefined;
   settings: Bag;
   /** Where a setting's value came from, for people. */
   originOf(key: string): string | undefined;
@@ -45,6 +47,7 @@ export async function resolveConnection(pkg: Package, options: ConnectionOptions
   refuseBad(pkg, merged, (problems) => new Error(`in the configuration of stack ${stack.stack}, ${problems}`));
 
   return {
+    stack: stack.stack,
     settings: withEnvironment(pkg.settings, merged, host.env),
     originOf(key) {
       if (flags[key]) return "the command line";

@@ -2,6 +2,7 @@ import { Argument, Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { doctor } from "./doctor/index.ts";
 import { EXIT, type Host, messageOf, UsageError } from "./host.ts";
+import { importCluster } from "./import/index.ts";
 import { packageNames, packages } from "./packages.ts";
 import { use } from "./use/index.ts";
 
@@ -29,6 +30,7 @@ export async function run(args: string[], host: Host): Promise<number> {
 
 const provider = (form: string, description: string) => new Argument(form, description).choices(packageNames);
 const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+const commaSeparated = (value: string, earlier: string[] = []) => [...earlier, ...value.split(",")];
 
 function program(host: Host, finish: (code: number) => void): Command {
   const plugins = packageNames.map((name) => `${name} ${packages[name].version}`).join(", ");
@@ -47,6 +49,21 @@ function program(host: Host, finish: (code: number) => void): Command {
     .option("--undo", "take Steppe out of Pulumi.yaml again")
     .option("--json", "print the result as JSON")
     .action((name, options) => finish(use(name, options, host)));
+
+  const importing = steppe
+    .command("import")
+    .description("Find what is on a cluster, and write the file that `pulumi import --file` takes.")
+    .addArgument(provider("<provider>", "the kind of cluster"))
+    .option("-o, --out <file>", "where to write, or - for standard output (default: <provider>-import.json)")
+    .option("-t, --type <types>", "take only these types, such as Job,Variable", commaSeparated)
+    .option("--exclude-type <types>", "leave out these types", commaSeparated)
+    .option("-n, --namespace <name>", "take only this namespace and what is in it")
+    .option("-p, --prefix <text>", "take only the names, paths and keys that start with this")
+    .option("--prefer <types>", "use these types for the objects that they fit, such as KeyPrefix", commaSeparated)
+    .option("--keys <prefix>", "Consul: add the keys under this prefix (repeatable)", repeated)
+    .option("--partition <name>", "Consul Enterprise: look in this admin partition")
+    .option("--spec", "Nomad: give jobs as a typed spec instead of jobspec text");
+  connecting(importing).action(async (name, options) => finish(await importCluster(name, options, host)));
 
   connecting(steppe.command("doctor"))
     .description("Check which plugin Pulumi would load, and the connection to each cluster.")

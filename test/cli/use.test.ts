@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import manifest from "../../package.json" with { type: "json" };
+import { ADDITIONS } from "../../src/cli/additions.ts";
 import { packageNames, packages } from "../../src/cli/packages.ts";
-import { ADDITIONS } from "../../src/cli/use/additions.ts";
 import { installedIn, steppe, useDirectories } from "./command.ts";
 
 const directoryWith = useDirectories();

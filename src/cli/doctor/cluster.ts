@@ -1,6 +1,5 @@
-import { isRefusal } from "../../http/errors.ts";
 import type { Bag } from "../../model/value.ts";
-import type { Access, Product, Server } from "../cluster.ts";
+import { type Access, accessOf, type Product, type Server } from "../cluster.ts";
 import { type Connection, connect, tokenSetting } from "../connection.ts";
 import { type Host, messageOf } from "../host.ts";
 import { compareVersions, type Finding, failed, ok, warning } from "./finding.ts";
@@ -30,10 +29,7 @@ export async function checkCluster(product: Product, connection: Connection, hos
     stage = { check: "token", fix: `Set ${setting(token)} to a valid token.` };
     const origin = connection.originOf("authLoginAws") ?? connection.originOf("authJwt");
     const given = connection.originOf(token) ?? connection.originOf("tokenFile");
-    const access = await product.access(context().client).catch((error): Access => {
-      if (origin || given || !isRefusal(error, /ACL|token|denied/i)) throw error;
-      return { kind: "anonymous" };
-    });
+    const access = await accessOf(product, connection, context().client);
     findings.push(tokenFinding(access, origin ? `a login that ${origin} sets up` : given, stage.fix));
 
     stage = { check: "version", fix: "Check that the agent is healthy." };

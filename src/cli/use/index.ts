@@ -3,7 +3,7 @@ import { ancestors, executableIn, isSamePlace, namesIn } from "../files.ts";
 import { asJson, EXIT, type Host } from "../host.ts";
 import { type PackageName, packageNames } from "../packages.ts";
 import { findProject, type PluginEntry, type Project, pluginEntries, rewrite } from "../project.ts";
-import { dependenceOnSteppe } from "./additions.ts";
+import { dependenceOnSteppe } from "./dependence.ts";
 import { addEntry, dataOf, isMarked, removeEntry } from "./entries.ts";
 
 export interface UseOptions {

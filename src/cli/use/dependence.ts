@@ -1,44 +1,11 @@
 /** Looks for what would stop working under the bridged providers. It reads the program's text, and so can only guess. */
 import { relative } from "node:path";
 import { asBag } from "../../model/value.ts";
+import { ADDITIONS } from "../additions.ts";
 import { readText } from "../files.ts";
 import { isSteppeVersion, type PackageName } from "../packages.ts";
 import { type Project, packageSource } from "../project.ts";
 import { filesOf, sdksOf } from "../sdks.ts";
-
-interface Additions {
-  /** Resources and functions that only Steppe has. */
-  members: string[];
-  /** Inputs that only Steppe has, by resource. */
-  inputs: Record<string, string[]>;
-}
-
-export const ADDITIONS: Record<PackageName, Additions> = {
-  nomad: {
-    members: ["VariableItem", "JobDispatch", "AclBootstrap", "getService", "getServices"],
-    inputs: {
-      Job: ["spec", "namespace", "waitFor", "promote", "runOnce", "triggers", "stopChildren", "preserveResources"],
-      Provider: ["waitForReady", "caPath", "tlsServerName"],
-    },
-  },
-  consul: {
-    members: [
-      "ServiceIntention",
-      "AclBootstrap",
-      "ConfigEntryProxyDefaults",
-      "ConfigEntryMesh",
-      "ConfigEntryIngressGateway",
-      "ConfigEntryTerminatingGateway",
-      "ConfigEntryExportedServices",
-    ],
-    inputs: {
-      AclToken: ["secretId"],
-      Keys: ["adopt", "cas"],
-      KeyPrefix: ["adopt", "cas"],
-      Provider: ["waitForReady", "tokenFile", "tlsServerName"],
-    },
-  },
-};
 
 /** One sentence for each reason that the project still needs Steppe. */
 export function dependenceOnSteppe(project: Project, names: PackageName[]): string[] {

@@ -1,0 +1,83 @@
+/** Which objects already have an owner, in the stack or earlier in this import. */
+import { normalize } from "../../model/normalize.ts";
+import { type Package, tokenOf } from "../../model/package.ts";
+import type { Resource } from "../../model/resource.ts";
+import { asBag, asList, type Bag, own } from "../../model/value.ts";
+import { attempt } from "../files.ts";
+
+const intentionsTo = ({ destinationName, destinationNamespace, destinationPartition }: Bag): [string, Bag] => [
+  "ConfigEntry",
+  {
+    kind: "service-intentions",
+    name: destinationName,
+    namespace: destinationNamespace,
+    partition: destinationPartition,
+  },
+];
+
+/** For the types that own a part of an object: the type that would own all of it, and its state. */
+const WHOLES: Record<string, (state: Bag) => [string, Bag]> = {
+  VariableItem: (state) => ["Variable", state],
+  ServiceIntention: intentionsTo,
+  Intention: intentionsTo,
+};
+
+const identityOf = (resource: Resource<unknown>, state: Bag): string =>
+  resource.identity?.(state) ?? `${resource.name} ${resource.id?.(state) ?? state.id}`;
+
+export class Claims {
+  readonly #pkg: Package;
+  readonly #owned = new Set<string>();
+  readonly #partlyOwned = new Set<string>();
+  readonly #keys = new Set<string>();
+  readonly #prefixes: string[] = [];
+
+  constructor(pkg: Package) {
+    this.#pkg = pkg;
+  }
+
+  /** The objects of a stack's default providers, from what `pulumi stack export` prints. */
+  static ofStack(pkg: Package, exported: unknown): Claims {
+    const claims = new Claims(pkg);
+    for (const { type, id, outputs, provider, external } of asList(asBag(asBag(exported).deployment).resources).map(
+      asBag,
+    )) {
+      const resource = pkg.resources.find(({ name }) => tokenOf(pkg, name) === type);
+      if (!resource || external || !/::default[^:]*::/.test(String(provider))) continue;
+      // A name that is secret is still encrypted here, and cannot be compared.
+      attempt(() =>
+        claims.add(resource, { ...normalize({ ...resource.inputs, ...resource.outputs }, asBag(outputs)), id }),
+      );
+    }
+    return claims;
+  }
+
+  add(resource: Resource<unknown>, state: Bag): void {
+    if (resource.name === "KeyPrefix") this.#prefixes.push(String(state.pathPrefix));
+    else if (resource.name === "Keys") for (const key of asList(state.keys)) this.#keys.add(String(asBag(key).path));
+    else this.#owned.add(identityOf(resource, state));
+    const whole = this.#wholeOf(resource, state);
+    if (whole) this.#partlyOwned.add(whole);
+  }
+
+  has(resource: Resource<unknown>, state: Bag): boolean {
+    if (resource.name === "Keys") return false;
+    if (resource.name === "KeyPrefix") {
+      const prefix = String(state.pathPrefix);
+      return this.hasKey(prefix) || [...this.#keys, ...this.#prefixes].some((path) => path.startsWith(prefix));
+    }
+    const identity = identityOf(resource, state);
+    const whole = this.#wholeOf(resource, state) ?? identity;
+    return this.#owned.has(identity) || this.#partlyOwned.has(identity) || this.#owned.has(whole);
+  }
+
+  hasKey(path: string): boolean {
+    return this.#keys.has(path) || this.#prefixes.some((prefix) => path.startsWith(prefix));
+  }
+
+  #wholeOf({ name }: Resource<unknown>, state: Bag): string | undefined {
+    const [type, whole = {}] = own(WHOLES, name)?.(state) ?? [];
+    const resource = this.#pkg.resources.find(({ name }) => name === type);
+    return resource && identityOf(resource, whole);
+  }
+}

@@ -1,0 +1,150 @@
+/** Lists each type through the provider's own `list`, and gives each object to the first type that fits it. */
+import { Semaphore } from "../../http/concurrency.ts";
+import { ApiError, isRefusal } from "../../http/errors.ts";
+import { isUnavailable } from "../../http/retry.ts";
+import type { Context, Log } from "../../model/context.ts";
+import { listObjects, type Package } from "../../model/package.ts";
+import type { Listed, Resource } from "../../model/resource.ts";
+import type { Bag } from "../../model/value.ts";
+import { messageOf } from "../host.ts";
+import { Claims } from "./claims.ts";
+import { byFolder, outermost } from "./keys.ts";
+import { tryImport } from "./trial.ts";
+import { GENERIC_ENTRY, isTypedEntry } from "./types.ts";
+
+export interface Filters {
+  namespace?: string;
+  partition?: string;
+  prefix?: string;
+  keys?: string[];
+  spec?: boolean;
+}
+
+export interface Found extends Listed {
+  type: string;
+  namespace?: string;
+}
+
+export interface Remark {
+  type?: string;
+  id?: string;
+  reason: string;
+}
+
+export interface Search {
+  pkg: Package;
+  filters: Filters;
+  context(warn?: Log["warn"]): Context<unknown>;
+  /** What the stack already manages. */
+  managed: Claims;
+  /** The accessor of the token in use. */
+  ownToken: string | undefined;
+  progress(type: string, count: number): void;
+}
+
+const READS_AT_ONCE = 16;
+
+export class Discovery {
+  readonly found: Found[] = [];
+  /** Objects that are left out on purpose. */
+  readonly skipped: Remark[] = [];
+  /** What the token or the server would not show. */
+  readonly unseen: Remark[] = [];
+  /** Objects that are imported, but need attention. */
+  readonly warnings: Remark[] = [];
+  readonly #search: Search;
+  readonly #claims: Claims;
+  readonly #reads = new Semaphore(READS_AT_ONCE);
+
+  constructor(search: Search) {
+    this.#search = search;
+    this.#claims = new Claims(search.pkg);
+  }
+
+  async take(resources: Resource<unknown>[]): Promise<void> {
+    const hasGeneric = resources.some(({ name }) => name === GENERIC_ENTRY);
+    for (const resource of resources) {
+      const before = this.found.length;
+      const listed = await this.#list(resource);
+      const trials = await Promise.all(listed.map((object) => this.#reads.run(() => this.#try(resource, object))));
+      for (const trial of trials) if (trial) this.#judge(resource, trial, hasGeneric);
+      this.#search.progress(resource.name, this.found.length - before);
+    }
+  }
+
+  async #list(resource: Resource<unknown>): Promise<Listed[]> {
+    const { filters, context, managed } = this.#search;
+    const { namespace, partition, prefix, keys = [], spec } = filters;
+    const type = resource.name;
+    if (namespace && namespace !== "*" && !resource.inputs.namespace && type !== "Namespace") return [];
+    const seen = new Set<string>();
+    const list = (prefix?: string) =>
+      listObjects(
+        resource,
+        { namespace, partition, prefix, asSpec: spec },
+        context((reason) => seen.add(reason)),
+      );
+    try {
+      const prefixes = type.startsWith("Key") ? outermost(keys.length > 0 ? keys : prefix ? [prefix] : []) : [prefix];
+      const listed = (await Promise.all(prefixes.map(list))).flat();
+      if (type === "Namespace" && namespace && namespace !== "*")
+        return listed.filter(({ name }) => name === namespace);
+      if (type !== "Keys") return listed;
+      const { managed: owned = [], free = [] } = Object.groupBy(listed, ({ name }) =>
+        managed.hasKey(name) ? "managed" : "free",
+      );
+      for (const { id } of owned) this.skipped.push({ type, id, reason: IN_STACK });
+      return byFolder(free);
+    } catch (error) {
+      if (!(error instanceof ApiError) || isUnavailable(error)) throw error;
+      if (!isAbsentFeature(error)) seen.add(error.message);
+      return [];
+    } finally {
+      for (const reason of seen) this.unseen.push({ type, reason: context().mask(reason) });
+    }
+  }
+
+  async #try(resource: Resource<unknown>, object: Listed): Promise<Trial | undefined> {
+    const warnings: string[] = [];
+    const context = this.#search.context((warning) => warnings.push(warning));
+    try {
+      const read = await tryImport(this.#search.pkg, resource, object.id, context);
+      return read && { object, state: read.state, warnings: [...warnings, ...read.problems] };
+    } catch (error) {
+      if (isUnavailable(error)) throw error;
+      this.unseen.push({ type: resource.name, id: object.id, reason: context.mask(messageOf(error)) });
+      return undefined;
+    }
+  }
+
+  #judge(resource: Resource<unknown>, { object, state, warnings }: Trial, hasGeneric: boolean): void {
+    const about = { type: resource.name, id: object.id };
+    const isMisfit = isTypedEntry(resource.name) && warnings.length > 0;
+    if (this.#claims.has(resource, state) || (isMisfit && hasGeneric)) return;
+    const isOwnToken = resource.name === "AclToken" && state.id === this.#search.ownToken;
+    const reason =
+      (this.#search.managed.has(resource, state) && IN_STACK) ||
+      (isOwnToken && "it is the token in use, which a destroy would revoke") ||
+      (isMisfit && `only ${GENERIC_ENTRY} can express all of it`);
+    this.#claims.add(resource, state);
+    if (reason) {
+      this.skipped.push({ ...about, reason });
+      return;
+    }
+    const namespace = typeof state.namespace === "string" ? state.namespace : undefined;
+    this.found.push({ ...about, name: object.name, namespace });
+    for (const reason of warnings) this.warnings.push({ ...about, reason });
+  }
+}
+
+interface Trial {
+  object: Listed;
+  state: Bag;
+  warnings: string[];
+}
+
+const IN_STACK = "the stack already manages it";
+
+/** An edition, a version or a configuration that has no such objects at all. */
+const isAbsentFeature = (error: ApiError): boolean =>
+  [404, 501, /ACL support disabled|Enterprise|must be enabled/i].some((refusal) => isRefusal(error, refusal));

@@ -1,0 +1,23 @@
+import type { Listed } from "../../model/resource.ts";
+
+/** Enough for any folder of settings, and few enough for a program and a diff that people can read. */
+const KEYS_PER_RESOURCE = 500;
+
+/** The prefixes that no other one covers, so that no key is found twice. */
+export function outermost(prefixes: string[]): string[] {
+  const all = [...new Set(prefixes.map((prefix) => prefix.replace(/^\/+/, "")))];
+  return all.filter((prefix) => !all.some((other) => other !== prefix && prefix.startsWith(other)));
+}
+
+/** One Keys resource for the keys of each folder, rather than one for each key. */
+export function byFolder(keys: Listed[]): Listed[] {
+  const folders = Map.groupBy(keys, ({ name }) => name.replace(/[^/]*$/, ""));
+  return [...folders].flatMap(([folder, all]) =>
+    Array.from({ length: Math.ceil(all.length / KEYS_PER_RESOURCE) }, (_, index) => {
+      const some = all.slice(index * KEYS_PER_RESOURCE, (index + 1) * KEYS_PER_RESOURCE);
+      const isPlain = some.every(({ id, name }) => id === name);
+      const paths = some.map(({ name }) => name);
+      return { id: isPlain ? paths.join(",") : JSON.stringify(paths), name: folder || "keys" };
+    }),
+  );
+}

@@ -1,0 +1,36 @@
+import { capitalize } from "../../model/api.ts";
+import { tokenOf } from "../../model/package.ts";
+import type { Found } from "./discover.ts";
+
+const LONGEST = 60;
+
+/** Gives each name once, with a number after its repeats. Case and marks do not count, as generated code drops them. */
+function uniquely(separator: string) {
+  const taken = new Set<string>();
+  const counts = new Map<string, number>();
+  const key = (scope: string, name: string) => `${scope} ${name.replace(/[^\p{L}\p{N}]/gu, "").toLowerCase()}`;
+  return (wanted: string, scope = ""): string => {
+    let [name, count] = [wanted, counts.get(key(scope, wanted)) ?? 1];
+    while (taken.has(key(scope, name))) name = `${wanted}${separator}${++count}`;
+    counts.set(key(scope, wanted), count);
+    taken.add(key(scope, name));
+    return name;
+  };
+}
+
+/** The entries of an import file. `logicalName` goes into the URN, and `name` becomes a variable in any language. */
+export function importEntries(pkg: { name: string }, found: Found[]) {
+  const [logical, variable] = [uniquely("-"), uniquely("")];
+  return found.map(({ type, id, name, namespace }) => {
+    const label = namespace && namespace !== "default" ? `${namespace} ${name}` : name;
+    const words = label.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
+    const slug = [...words.join("-")].slice(0, LONGEST).join("") || type.toLowerCase();
+    const ascii = slug
+      .normalize("NFKD")
+      .replace(/\p{M}/gu, "")
+      .split(/[^A-Za-z0-9]+/);
+    // The type keeps a variable clear of keywords, of package names and of a leading digit.
+    const identifier = `${type.charAt(0).toLowerCase()}${type.slice(1)}${ascii.map(capitalize).join("") || "Imported"}`;
+    return { type: tokenOf(pkg, type), name: variable(identifier), logicalName: logical(slug, type), id };
+  });
+}

@@ -1,0 +1,75 @@
+/** Which types to import as. Several can own the same object, and each object must get exactly one owner. */
+import type { Resource } from "../../model/resource.ts";
+import { ADDITIONS } from "../additions.ts";
+import { UsageError } from "../host.ts";
+import { type PackageName, packages } from "../packages.ts";
+
+/** Types that cover the same objects. The first, whose delete destroys the least, is used unless another is asked for. */
+const RIVALS: Record<PackageName, string[][]> = {
+  nomad: [
+    ["CsiVolumeRegistration", "CsiVolume", "Volume", "ExternalVolume"],
+    ["Variable", "VariableItem"],
+  ],
+  consul: [
+    ["Keys", "KeyPrefix"],
+    ["ConfigEntryServiceIntentions", "ServiceIntention", "Intention"],
+  ],
+};
+
+/** Types that would share an object with its owner, and that owner. */
+const PARTS: Record<PackageName, Record<string, string>> = {
+  nomad: { AclBootstrap: "AclToken", JobDispatch: "Job" },
+  consul: {
+    AclBootstrap: "AclToken",
+    AclRolePolicyAttachment: "AclRole",
+    AclTokenPolicyAttachment: "AclToken",
+    AclTokenRoleAttachment: "AclToken",
+    NamespacePolicyAttachment: "Namespace",
+    NamespaceRoleAttachment: "Namespace",
+    CatalogEntry: "Node and Service",
+  },
+};
+
+/** It takes the config entries that no typed resource can express in full. */
+export const GENERIC_ENTRY = "ConfigEntry";
+export const isTypedEntry = (type: string): boolean => /^ConfigEntry(?!V2)./.test(type);
+
+export interface TypeOptions {
+  type?: string[];
+  excludeType?: string[];
+  prefer?: string[];
+}
+
+/** The types to list, in the order in which they may claim an object. Steppe's own types need Steppe's SDK. */
+export function chooseTypes(name: PackageName, options: TypeOptions, hasOurSdk: boolean): Resource<unknown>[] {
+  const resources: Resource<unknown>[] = packages[name].resources;
+  const resolved = (given: string[] = []) => given.map((type) => resolveType(name, type));
+  const [only, excluded, preferred] = [resolved(options.type), resolved(options.excludeType), resolved(options.prefer)];
+  const asked = [...only, ...preferred];
+  for (const type of asked.filter((type) => type in PARTS[name])) {
+    throw new UsageError(`${type} is never imported, since its objects belong to ${PARTS[name][type]}.`);
+  }
+  const losers = RIVALS[name].flatMap((rivals) => {
+    const [winner = rivals[0], other] = rivals.filter((type) => asked.includes(type));
+    if (other) throw new UsageError(`${winner} and ${other} would own the same objects. Choose one.`);
+    return rivals.filter((type) => type !== winner);
+  });
+  const isDefault = (type: string) =>
+    only.length === 0 &&
+    !(type in PARTS[name] || losers.includes(type)) &&
+    !(isTypedEntry(type) && preferred.includes(GENERIC_ENTRY)) &&
+    (hasOurSdk || !ADDITIONS[name].members.includes(type));
+  return resources
+    .filter(({ name }) => (asked.includes(name) || isDefault(name)) && !excluded.includes(name))
+    .sort((a, b) => Number(a.name === GENERIC_ENTRY) - Number(b.name === GENERIC_ENTRY) || (a.name < b.name ? -1 : 1));
+}
+
+/** Takes `AclPolicy`, `acl-policy` or the whole token. */
+function resolveType(name: PackageName, given: string): string {
+  const plain = (text: string) => text.replace(/^.*[:.]|[\s_-]/g, "").toLowerCase();
+  const types = packages[name].resources.map(({ name }) => name).sort();
+  const type = types.find((type) => plain(type) === plain(given));
+  if (type) return type;
+  const known = types.filter((type) => !(type in PARTS[name]));
+  throw new UsageError(`${name} has no type ${JSON.stringify(given)}. Its types are ${known.join(", ")}.`);
+}
