@@ -1,5 +1,13 @@
+export { getAgentConfig } from "./get-agent-config.ts";
+export { getAgentSelf } from "./get-agent-self.ts";
+export { getAutopilotHealth } from "./get-autopilot-health.ts";
 export { getConfigEntry } from "./get-config-entry.ts";
 export { getConfigEntryV2ExportedServices } from "./get-config-entry-v2-exported-services.ts";
 export { getDatacenters } from "./get-datacenters.ts";
 export { getKeyPrefix } from "./get-key-prefix.ts";
 export { getKeys } from "./get-keys.ts";
+export { getCatalogNodes, getNodes } from "./get-nodes.ts";
+export { getPeering, getPeerings } from "./get-peerings.ts";
+export { getCatalogService, getService } from "./get-service.ts";
+export { getServiceHealth } from "./get-service-health.ts";
+export { getCatalogServices, getServices } from "./get-services.ts";

@@ -1,4 +1,8 @@
 export { aclPolicy } from "./acl-policy.ts";
+export { agentService } from "./agent-service.ts";
+export { autopilotConfig } from "./autopilot-config.ts";
+export { catalogEntry } from "./catalog-entry.ts";
+export { certificateAuthority } from "./certificate-authority.ts";
 export { configEntry } from "./config-entry.ts";
 export { configEntryExportedServices } from "./config-entry-exported-services.ts";
 export { configEntryIngressGateway } from "./config-entry-ingress-gateway.ts";
@@ -14,4 +18,9 @@ export { configEntryV2ExportedServices } from "./config-entry-v2-exported-servic
 export { intention } from "./intention.ts";
 export { keyPrefix } from "./key-prefix.ts";
 export { keys } from "./keys.ts";
+export { node } from "./node.ts";
+export { peering } from "./peering.ts";
+export { peeringToken } from "./peering-token.ts";
+export { preparedQuery } from "./prepared-query.ts";
+export { service } from "./service.ts";
 export { serviceIntention } from "./service-intention.ts";

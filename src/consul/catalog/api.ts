@@ -1,0 +1,115 @@
+/** The catalog's objects, and the calls that its resources share. */
+import { ignoring } from "../../http/errors.ts";
+import { path } from "../../http/path.ts";
+import type { ConsulClient } from "../client.ts";
+import type { Scope } from "../scope.ts";
+import { isAbsence, notPermitted, tenancy, transact } from "../transaction.ts";
+
+export interface ApiNode {
+  ID: string;
+  Node: string;
+  Address: string;
+  TaggedAddresses: Record<string, string> | null;
+  Meta: Record<string, string> | null;
+}
+
+export interface ApiService {
+  ID: string;
+  Service: string;
+  Kind?: string;
+  Address: string;
+  Meta: Record<string, string> | null;
+  TaggedAddresses?: object;
+  Proxy?: object;
+  Connect?: object;
+  Locality?: object;
+}
+
+export interface ApiCheck {
+  Node: string;
+  CheckID: string;
+  ServiceID: string;
+  Status: string;
+  Output: string;
+  Definition: object;
+}
+
+export interface CatalogNode {
+  node: ApiNode;
+  services: Map<string, ApiService>;
+}
+
+/** Only a node that runs an agent has this check. */
+export const AGENT_CHECK = "serfHealth";
+
+export const notEmpty = (text: string) => (text === "" ? "cannot be empty" : undefined);
+
+/** Consul takes node names without regard to case. */
+export const nodeIdentity = ({ datacenter, partition }: Scope, node: string): string =>
+  `node ${datacenter}/${partition || "default"}/${node.toLowerCase()}`;
+
+export const serviceIdentity = (scope: Scope, node: string, serviceId: string): string =>
+  `${nodeIdentity(scope, node)} service ${scope.namespace || "default"}/${serviceId}`;
+
+/** A node with the services that the token can see, or `undefined` when it is missing or hidden. */
+export async function visibleNode(consul: ConsulClient, name: string): Promise<CatalogNode | undefined> {
+  type Reply = { Node: ApiNode; Services: Record<string, ApiService> | null } | null;
+  const found = await consul.get<Reply>(path`/v1/catalog/node/${name}`);
+  return found ? { node: found.Node, services: new Map(Object.entries(found.Services ?? {})) } : undefined;
+}
+
+/** Like `visibleNode`, but the node or one of the `expected` services is left out only when it is proven missing. */
+export async function findNode(consul: ConsulClient, name: string, expected: string[] = []) {
+  const found = await visibleNode(consul, name);
+  if (!found) {
+    const { Partition } = await tenancy(consul);
+    const operation = { Node: { Verb: "get", Node: { Node: name, Partition } } };
+    const late = await getProven<{ Node: ApiNode }>(consul, operation, `node "${name}"`);
+    return late && visibleNode(consul, name);
+  }
+  for (const ID of expected.filter((id) => !found.services.has(id))) {
+    const operation = { Service: { Verb: "get", Node: name, Service: { ID, ...(await tenancy(consul)) } } };
+    const late = await getProven<{ Service: ApiService }>(consul, operation, `service "${ID}"`);
+    if (late) found.services.set(ID, late.Service);
+  }
+  return found;
+}
+
+/** The catalog's own endpoints answer alike for what is missing and what is hidden. A transaction does not. */
+async function getProven<R>(consul: ConsulClient, operation: object, what: string): Promise<R | undefined> {
+  const { results, rejections } = await transact<R>(consul, [operation]);
+  const [rejection] = rejections;
+  if (rejection && !isAbsence(rejection)) throw new Error(`Consul refused to read ${what}: ${rejection.What}`);
+  if (!rejection && results.length === 0) throw notPermitted(`read ${what}`);
+  return results[0];
+}
+
+export const checksOn = async (consul: ConsulClient, node: string): Promise<ApiCheck[]> =>
+  (await consul.get<ApiCheck[] | null>(path`/v1/health/node/${node}`)) ?? [];
+
+export const register = (consul: ConsulClient, body: object) => consul.put("/v1/catalog/register", body);
+
+/** Registering replaces the whole node, so what the program has no say in is sent back as it was. */
+export function registerNode(consul: ConsulClient, name: string, address: string, live?: ApiNode, meta = live?.Meta) {
+  const { ID, TaggedAddresses } = live ?? {};
+  return register(consul, { Node: name, Address: address, ID, TaggedAddresses, NodeMeta: meta });
+}
+
+/** Without a `part`, it removes the node with everything on it. */
+export async function deregister(
+  consul: ConsulClient,
+  node: string,
+  part?: { ServiceID: string } | { CheckID: string },
+) {
+  // Consul would take an empty ID for none.
+  if (part && Object.values(part).includes("")) throw new Error("the ID of a service or check is empty");
+  // This is what a token that may not write the node is told of a part that is already gone.
+  await consul.put("/v1/catalog/deregister", { Node: node, ...part }).catch(ignoring(/Unknown (service|check)/));
+}
+
+/** The names of the nodes that no agent keeps up. */
+export async function externalNodes(consul: ConsulClient): Promise<string[]> {
+  const query = { filter: `CheckID == "${AGENT_CHECK}"` };
+  const agents = new Set((await consul.list<ApiCheck>("/v1/health/state/any", { query })).map(({ Node }) => Node));
+  return (await consul.list<ApiNode>("/v1/catalog/nodes")).map(({ Node }) => Node).filter((name) => !agents.has(name));
+}

@@ -1,0 +1,84 @@
+/** A service's health checks. The catalog only stores them; something like consul-esm runs them. */
+import { fromApi, toApi } from "../../model/api.ts";
+import type { Values } from "../../model/field.ts";
+import * as f from "../../model/fields.ts";
+import { mapValues } from "../../model/value.ts";
+import { type ApiCheck, notEmpty } from "./api.ts";
+
+const summary = {
+  checkId: f.string("The check's ID, which must be unique on its node.").required().validate(notEmpty),
+  name: f.string("The check's name.").required(),
+  notes: f.string("Text for people."),
+  status: f
+    .string("The status to set. When left out, a new check is `critical` and then follows whatever runs it.")
+    .computed(),
+};
+
+const header = {
+  name: f.string("The header's name.").required(),
+  values: f.stringList("The header's values.").required(),
+};
+
+const definition = {
+  interval: f.duration("How often it runs.").required(),
+  timeout: f.duration("How long one run may take.").required(),
+  deregisterCriticalServiceAfter: f
+    .duration("How long it may stay critical before the service is removed; `0s` is for ever.")
+    .default("30s"),
+  tcp: f.string("A `host:port` to connect to."),
+  http: f.string("A URL to request."),
+  method: f.string("The HTTP method.").default("GET"),
+  headers: f
+    .objectSet("The HTTP request's headers.", header)
+    .api("Header")
+    .meaning(byName)
+    .convert({
+      toApi: byName,
+      fromApi: (headers) => Object.entries(headers).map(([name, values]) => ({ name, values })),
+    }),
+  body: f.string("The HTTP request's body."),
+  grpc: f.string("A gRPC health endpoint to ask, as `host:port` or `host:port/service`."),
+  grpcUseTls: f.boolean("Uses TLS for `grpc`."),
+  tlsServerName: f.string("The name to expect in the target's certificate."),
+  tlsSkipVerify: f.boolean("Accepts any certificate from the target.").default(false),
+};
+
+function byName(headers: Values<typeof header>[]): Record<string, string[]> {
+  const groups = Map.groupBy(headers, ({ name }) => name);
+  return Object.fromEntries(Array.from(groups, ([name, group]) => [name, group.flatMap(({ values }) => values)]));
+}
+
+const fields = { ...summary, ...definition };
+export type Check = Values<typeof fields>;
+
+export const checks = f
+  .set(
+    "The service's health checks.",
+    f
+      .object("A health check.", fields)
+      .validate(({ tcp, http, grpc }) =>
+        [tcp, http, grpc].filter(Boolean).length > 1 ? "can have only one of tcp, http and grpc" : undefined,
+      ),
+  )
+  .keyedBy(({ checkId }) => checkId)
+  .validate((all) =>
+    new Set(all.map(({ checkId }) => checkId)).size < all.length ? "has the same checkId twice" : undefined,
+  );
+
+export const checkFromApi = (check: ApiCheck): Check => ({
+  ...fromApi(summary, check),
+  // Consul leaves out a zero, which must not read as the default.
+  ...fromApi(definition, { DeregisterCriticalServiceAfter: "0s", ...check.Definition }),
+});
+
+/** Registering resets a check, so its status and output are sent back, with any settings that have no field here. */
+export function checkToApi(check: Check, recorded: Check | undefined, live: ApiCheck | undefined) {
+  const keepsStatus = live && (!check.status || check.status === recorded?.status);
+  const stored = { ...live?.Definition };
+  const modelled = toApi(definition, fromApi(definition, stored));
+  return {
+    ...toApi(summary, check),
+    ...(keepsStatus && { Status: live.Status, Output: live.Output }),
+    Definition: { ...stored, ...mapValues(modelled, () => null), ...toApi(definition, check) },
+  };
+}
