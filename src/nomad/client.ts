@@ -60,6 +60,7 @@ export class NomadClient extends HttpClient {
     if (status === 409 && path.startsWith("/v1/var/")) return "the variable was changed by someone else.";
     if (status === 501 || /unlicensed|Enterprise only/i.test(words))
       return advise(words, "This needs Nomad Enterprise.");
+    if (/non-existent quota/.test(words)) return advise(words, "Make the quota first. Quotas need Nomad Enterprise.");
     if (/ACL token (not found|expired)|ACL token is invalid/i.test(words) && status !== 404) {
       return advise(words, "Nomad does not accept the provider's token: check secretId or NOMAD_TOKEN.");
     }

@@ -1,6 +1,9 @@
 /** What the resources and the function for Nomad variables share. */
+import { ignoring } from "../http/errors.ts";
 import { path } from "../http/path.ts";
 import * as f from "../model/fields.ts";
+import { canonicalJson } from "../model/json.ts";
+import { isZero } from "../model/value.ts";
 import type { NomadClient } from "./client.ts";
 
 export interface ApiVariable {
@@ -8,6 +11,11 @@ export interface ApiVariable {
   Namespace: string;
   Items: Record<string, string>;
   ModifyIndex: number;
+}
+
+interface VariableAddress {
+  path: string;
+  namespace: string;
 }
 
 export const variablePath = f
@@ -23,5 +31,34 @@ export const variablePath = f
 
 export const variableUrl = (variable: { path: string }): string => path`/v1/var/${variable.path.split("/")}`;
 
-export const findVariable = (client: NomadClient, variable: { path: string; namespace: string }) =>
+export const findVariable = (client: NomadClient, variable: VariableAddress) =>
   client.find<ApiVariable>(variableUrl(variable), { query: { namespace: variable.namespace } });
+
+type Items = ApiVariable["Items"];
+
+/** Changes some items and keeps the rest, whoever else is writing. A variable that is left with none is removed. */
+export function editItems(client: NomadClient, variable: VariableAddress, edit: (items: Items) => Items) {
+  const { namespace } = variable;
+  return client.exclusively(variableIdentity(variable), async () => {
+    let refusedIndex: number | undefined;
+    while (true) {
+      const { Items: before = {}, ModifyIndex: cas = 0 } = (await findVariable(client, variable)) ?? {};
+      const after = edit(before);
+      if (canonicalJson(after) === canonicalJson(before)) return;
+      // Index 0 stands for "absent", which a variable can be again after others made and removed it.
+      if (cas > 0 && cas === refusedIndex) throw new Error("Nomad refuses the write. Is the variable held as a lock?");
+
+      const [method, body] = isZero(after) ? ["DELETE"] : ["PUT", { Namespace: namespace, Items: after }];
+      const request = client.request(method, variableUrl(variable), { body, query: { namespace, cas } });
+      if (await request.catch(ignoring(409))) return;
+      refusedIndex = cas;
+    }
+  });
+}
+
+export const variableId = ({ path, namespace }: VariableAddress): string => `${path}@${namespace}`;
+
+/** A run may move a variable between one `Variable` and several `VariableItem`s. These name who wrote what. */
+export const variableIdentity = (variable: VariableAddress): string => `variable ${variableId(variable)}`;
+export const someItemIdentity = (variable: VariableAddress): string => `an item of ${variableId(variable)}`;
+export const itemIdentity = (variable: VariableAddress, key: string): string => `item ${variableId(variable)}/${key}`;

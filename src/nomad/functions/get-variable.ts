@@ -1,7 +1,7 @@
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
 import { namespaceField } from "../namespaced.ts";
-import { findVariable, variablePath } from "../variables.ts";
+import { findVariable, variableId, variablePath } from "../variables.ts";
 
 export const getVariable = defineFunction({
   name: "getVariable",
@@ -13,6 +13,6 @@ export const getVariable = defineFunction({
   async call({ path, namespace }, { client }) {
     const variable = await findVariable(client, { path, namespace });
     if (!variable) throw new Error(`there is no variable "${path}" in namespace "${namespace}"`);
-    return { id: `${path}@${namespace}`, items: variable.Items };
+    return { id: variableId({ path, namespace }), items: variable.Items };
   },
 });

@@ -1,25 +1,28 @@
-import { ignoring } from "../../http/errors.ts";
+import { ignoring, isRefusal } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
+import type { Patience } from "../../http/retry.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { defineResource } from "../define.ts";
 
-const access = (things: string) => ({
+export const access = (things: string) => ({
   default: f.string(`Which of the ${things} a job gets when it names none.`).computed(),
   alloweds: f.stringSet(`Patterns of the ${things} that jobs may use.`).api("Allowed"),
   denieds: f.stringSet(`Patterns of the ${things} that jobs may not use.`).api("Denied"),
 });
 
+export const capabilities = {
+  enabledTaskDrivers: f.stringList("If given, the only drivers allowed.").optional(),
+  disabledTaskDrivers: f.stringList("Drivers that are forbidden.").optional(),
+  enabledNetworkModes: f.stringList("If given, the only network modes allowed.").optional(),
+  disabledNetworkModes: f.stringList("Network modes that are forbidden.").optional(),
+};
+
 export const namespaceFields = {
   description: f.string("What the namespace is for."),
   meta: f.stringMap("Free-form labels."),
   quota: f.string("The quota that limits it. Needs Nomad Enterprise."),
-  capabilities: f.object("The task drivers and network modes that its jobs may use.", {
-    enabledTaskDrivers: f.stringList("If given, the only drivers allowed.").optional(),
-    disabledTaskDrivers: f.stringList("Drivers that are forbidden.").optional(),
-    enabledNetworkModes: f.stringList("If given, the only network modes allowed.").optional(),
-    disabledNetworkModes: f.stringList("Network modes that are forbidden.").optional(),
-  }),
+  capabilities: f.object("The task drivers and network modes that its jobs may use.", capabilities),
   nodePoolConfig: f
     .object("The node pools that its jobs may use. Needs Nomad Enterprise.", access("node pools"))
     .computed()
@@ -35,6 +38,18 @@ export const namespaceFields = {
 };
 
 const inputs = { name: f.name("The namespace's name.").replaces(), ...namespaceFields };
+
+const STILL_RUNNING: Patience = {
+  refusal: /non-terminal/,
+  seconds: 120,
+  advice: "Stop its jobs first, or make them depend on the namespace so that they go before it.",
+};
+/** Its volumes and variables may be on their way out in the same run. */
+const NOT_EMPTY: Patience = {
+  refusal: /has (volumes|variables)|contains at least one/,
+  seconds: 10,
+  advice: "Remove them first, or make them depend on the namespace so that they go before it.",
+};
 
 export const namespace = defineResource({
   name: "Namespace",
@@ -55,12 +70,14 @@ export const namespace = defineResource({
       // Nomad cannot be without it, so it goes back to how it started.
       return client.put("/v1/namespace/default", { Name: id, Description: "Default shared namespace" });
     }
-    const patience = {
-      refusal: /non-terminal/,
-      seconds: 120,
-      advice: "Stop its jobs first, or make them depend on the namespace so that they go before it.",
-    };
-    return client.delete(path`/v1/namespace/${id}`, { patience }).catch(ignoring(/namespace not found/i));
+    const url = path`/v1/namespace/${id}`;
+    const live = await client.find<{ Quota?: string }>(url);
+    const remove = (patience: Patience) => client.delete(url, { patience }).catch(ignoring(/namespace not found/i));
+    // Nomad does not delete a namespace that has a quota.
+    if (live?.Quota) await client.put(url, { ...live, Quota: "" });
+    return remove(STILL_RUNNING).catch((error) =>
+      isRefusal(error, NOT_EMPTY.refusal) ? remove(NOT_EMPTY) : Promise.reject(error),
+    );
   },
   async list(_, { client }) {
     const namespaces = await client.list<{ Name: string }>("/v1/namespaces");

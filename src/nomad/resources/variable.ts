@@ -1,9 +1,19 @@
 import * as f from "../../model/fields.ts";
 import { parseJson } from "../../model/json.ts";
-import { asBag, isZero } from "../../model/value.ts";
+import { asBag, isZero, mapValues } from "../../model/value.ts";
 import { defineResource } from "../define.ts";
 import { namespaceField, namespaceFilter, splitNamespace } from "../namespaced.ts";
-import { type ApiVariable, findVariable, variablePath, variableUrl } from "../variables.ts";
+import {
+  type ApiVariable,
+  editItems,
+  findVariable,
+  itemIdentity,
+  someItemIdentity,
+  variableId,
+  variableIdentity,
+  variablePath,
+  variableUrl,
+} from "../variables.ts";
 
 const inputs = {
   path: variablePath,
@@ -15,6 +25,7 @@ const inputs = {
     .writeOnly()
     .validate((text) => {
       const values = Object.values(asBag(parseJson(text || "{}")));
+      if (text && values.length === 0) return "must hold at least one item";
       return values.every((value) => typeof value === "string") ? undefined : "must hold only strings as values";
     }),
   itemsWoVersion: f
@@ -35,7 +46,8 @@ export const variable = defineResource({
     isZero(items) === !itemsWo && "exactly one of items and itemsWo is required, and it cannot be empty",
     !itemsWo !== !itemsWoVersion && "itemsWo and itemsWoVersion need each other",
   ],
-  id: ({ path, namespace }) => `${path}@${namespace}`,
+  id: variableId,
+  identity: variableIdentity,
   parseId(importId) {
     const { id, namespace } = splitNamespace(importId);
     return { path: id, namespace };
@@ -50,7 +62,14 @@ export const variable = defineResource({
     const found = await findVariable(client, known);
     return found && (known.itemsWoVersion ? {} : { items: found.Items });
   },
-  delete: (old, { client }) => client.delete(variableUrl(old), { query: { namespace: old.namespace } }),
+  delete(old, { client, ownership }) {
+    if (!ownership.hasSuccessor(someItemIdentity(old))) {
+      return client.delete(variableUrl(old), { query: { namespace: old.namespace } });
+    }
+    const keepIfTakenOver = (value: string, key: string) =>
+      ownership.hasSuccessor(itemIdentity(old, key)) ? value : undefined;
+    return editItems(client, old, (items) => mapValues(items, keepIfTakenOver));
+  },
   async list({ namespace, prefix }, { client }) {
     const variables = await client.list<ApiVariable>("/v1/vars", { query: { namespace, prefix } });
     return variables.map(({ Path, Namespace }) => ({ id: `${Path}@${Namespace}`, name: Path }));

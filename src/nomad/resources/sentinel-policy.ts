@@ -1,0 +1,41 @@
+import { ignoring } from "../../http/errors.ts";
+import { path } from "../../http/path.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import * as f from "../../model/fields.ts";
+import { defineResource } from "../define.ts";
+
+const inputs = {
+  name: f.name("The policy's name.").replaces(),
+  description: f.string("What the policy is for."),
+  scope: f
+    .string("The requests that it judges.")
+    .required()
+    .oneOf("submit-job", "submit-host-volume", "submit-csi-volume"),
+  enforcementLevel: f
+    .string("Whether a failure warns, blocks unless overridden, or always blocks.")
+    .required()
+    .oneOf("advisory", "soft-mandatory", "hard-mandatory"),
+  policy: f.source("The policy, in the Sentinel language.").required(),
+};
+
+const policyUrl = (name: string) => path`/v1/sentinel/policy/${name}`;
+
+export const sentinelPolicy = defineResource({
+  name: "SentinelPolicy",
+  description: "A Sentinel policy, which judges what is submitted to the cluster. Needs Nomad Enterprise.",
+  example: { name: "freeze", scope: "submit-job", enforcementLevel: "soft-mandatory", policy: "main = rule { false }" },
+  importId: "<name>",
+  inputs,
+
+  id: ({ name }) => name,
+
+  async write(policy, { client }) {
+    await client.put(policyUrl(policy.name), toApi(inputs, policy));
+  },
+  read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(policyUrl(id))),
+  delete: ({ id }, { client }) => client.delete(policyUrl(id)).catch(ignoring(/policy.* not found/i)),
+  async list(_, { client }) {
+    const policies = await client.list<{ Name: string }>("/v1/sentinel/policies").catch(ignoring(501));
+    return (policies ?? []).map(({ Name }) => ({ id: Name, name: Name }));
+  },
+});

@@ -1,0 +1,54 @@
+/** Which changes to a CSI volume are real, and which of them Nomad would refuse. */
+import { fromApi } from "../../model/api.ts";
+import { type Change, isSame } from "../../model/diff.ts";
+import type { Values } from "../../model/field.ts";
+import { isZero } from "../../model/value.ts";
+import { commonInputs, context, creationInputs, externalId } from "./csi-fields.ts";
+import { refuse, shrinking, withoutRounding } from "./shared.ts";
+
+/** All that any of the resources sends. */
+export const csiFields = { ...creationInputs, ...commonInputs, externalId, context };
+
+export type CsiVolume = Values<typeof csiFields>;
+
+export interface ApiCsiVolume {
+  ID: string;
+  Namespace: string;
+  Capacity: number;
+  Allocations?: { ID: string }[] | null;
+}
+
+/** Drops the removal of what Nomad keeps when it is left out, since that would be proposed for ever. */
+export function csiChanges(changes: Change[], wanted: CsiVolume, old: CsiVolume): Change[] {
+  const isUnsized = !wanted.capacityMin && !wanted.capacityMax;
+  const isKept: Record<string, boolean> = {
+    parameters: isZero(wanted.parameters),
+    context: isZero(wanted.context),
+    externalId: !wanted.externalId,
+    capacityMin: isUnsized,
+    capacityMax: isUnsized,
+  };
+  return withoutRounding(changes, wanted, old).filter(({ path: [key = ""] }) => !isKept[key]);
+}
+
+export function refuseCsiChanges(wanted: CsiVolume, old: CsiVolume, volume: ApiCsiVolume | undefined): void {
+  const live = fromApi(csiFields, volume) ?? old;
+  const isFixed = (key: "name" | "parameters" | "snapshotId" | "cloneId") =>
+    !isZero(wanted[key]) && !isSame(csiFields[key], live[key], wanted[key]) && `${key} cannot be changed`;
+  const [flags, oldFlags] = [wanted.mountOptions?.mountFlags, old.mountOptions?.mountFlags];
+  const hasUnknownFlags = !isZero(live.mountOptions?.mountFlags) && isZero(oldFlags);
+  // Flags that an import could not learn are taken to be the ones that the program gives.
+  const mounted = { ...old.mountOptions, mountFlags: hasUnknownFlags ? flags : oldFlags };
+  refuse([
+    ...(["name", "parameters", "snapshotId", "cloneId"] as const).map(isFixed),
+    shrinking(wanted, volume?.Capacity ?? 0),
+    !isZero(volume?.Allocations) &&
+      !isSame(csiFields.mountOptions, mounted, wanted.mountOptions) &&
+      "mountOptions cannot be changed while it is in use",
+  ]);
+  if (flags?.includes("[REDACTED]") || (hasUnknownFlags && flags === undefined)) {
+    throw new Error(
+      "Nomad has mount flags that it does not reveal, and this update would erase them. Set mountOptions.mountFlags to those flags, or to [] to erase them.",
+    );
+  }
+}

@@ -1,0 +1,128 @@
+/** The calls that the four CSI resources share. */
+import { backOff, sleep } from "../../http/concurrency.ts";
+import { ignoring } from "../../http/errors.ts";
+import { path } from "../../http/path.ts";
+import type { Patience } from "../../http/retry.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import type { Context, WriteContext } from "../../model/context.ts";
+import { diff } from "../../model/diff.ts";
+import type { NomadClient } from "../client.ts";
+import { splitNamespace } from "../namespaced.ts";
+import { type ApiCsiVolume, type CsiVolume, csiChanges, csiFields, refuseCsiChanges } from "./csi-changes.ts";
+import { capacityOutputs, statusOutputs } from "./csi-fields.ts";
+import { checkCapacityRange, unlessUnavailable } from "./shared.ts";
+
+type Address = { id: string; namespace: string };
+type Old = CsiVolume & Address;
+type Calling = Context<NomadClient>;
+type Writing = WriteContext<NomadClient, unknown, { id?: string }> & { old: Old | undefined };
+
+/** A plugin that the same run deploys needs time to start, and a busy one asks to be called again. */
+const PLUGIN_NOT_READY =
+  /no CSI plugin named|plugin has no controller|plugin missing|failed to find (clients|instance|any).*controller|no (healthy )?controllers|plugin .* not found|code = (Unavailable|Aborted|DeadlineExceeded)/;
+const PLUGIN_PATIENCE: Patience = {
+  refusal: PLUGIN_NOT_READY,
+  seconds: 540,
+  advice: "Check pluginId, and that the plugin's job is healthy.",
+};
+const RELEASE_SECONDS = 120;
+const STOP_ADVICE = "Stop the jobs that use it first.";
+
+const volumeUrl = (id: string) => path`/v1/volume/csi/${id}`;
+
+const findVolume = (client: NomadClient, { id, namespace }: Address) =>
+  client.find<ApiCsiVolume>(volumeUrl(id), { query: { namespace } });
+
+async function read(known: Partial<CsiVolume> & Address, { client }: Calling) {
+  const volume = await findVolume(client, known);
+  if (!volume) return undefined;
+  const { secrets, snapshotId, cloneId, ...live } = fromApi(
+    { ...csiFields, ...statusOutputs, ...capacityOutputs },
+    volume,
+  );
+  // Nomad says only whether there are flags.
+  if (live.mountOptions?.mountFlags?.length) live.mountOptions.mountFlags = known.mountOptions?.mountFlags;
+  return live;
+}
+
+/** Both calls make the volume if Nomad has none of that ID, and update it otherwise. */
+const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: Writing) => {
+  const { client, old, checkpoint } = context;
+  const address = { id: wanted.volumeId, namespace: wanted.namespace };
+  const live = old && (await findVolume(client, old));
+  if (old) refuseCsiChanges(wanted, old, live);
+  if (!old || !live || csiChanges(diff(csiFields, old, wanted), wanted, old).length > 0) {
+    const body = { Volumes: [toApi(csiFields, wanted)] };
+    const options = { query: { namespace: address.namespace }, patience: PLUGIN_PATIENCE };
+    await client.put(volumeUrl(address.id) + suffix, body, options);
+    checkpoint({});
+  }
+  return read({ ...wanted, ...address }, context);
+};
+
+const shared = {
+  id: ({ volumeId }: CsiVolume) => volumeId,
+  identity: ({ volumeId, namespace }: CsiVolume) => `CSI volume ${volumeId}@${namespace}`,
+  parseId: splitNamespace,
+  diff: (wanted: CsiVolume, old: Old, { changes }: { changes: ReturnType<typeof diff> }) => ({
+    changes: csiChanges(changes, wanted, old),
+  }),
+  async preview(wanted: CsiVolume, old: Old | undefined, { client }: Calling) {
+    if (old) refuseCsiChanges(wanted, old, await findVolume(client, old).catch(unlessUnavailable));
+  },
+  read,
+};
+
+/** For the resources whose storage the plugin makes and destroys. */
+export const creationHandlers = {
+  ...shared,
+  check: (volume: CsiVolume) => [
+    ...checkCapacityRange(volume),
+    Boolean(volume.snapshotId && volume.cloneId) && "snapshotId and cloneId exclude each other",
+  ],
+  write: writer("/create"),
+  async delete(old: Old, context: Calling) {
+    if (!(await whenReleased(old, context))) return;
+    const patience = { ...PLUGIN_PATIENCE, refusal: new RegExp(`in use|${PLUGIN_NOT_READY.source}`) };
+    const options = { query: { namespace: old.namespace }, patience };
+    await context.client.delete(`${volumeUrl(old.id)}/delete`, options).catch(ignoring(/volume not found/));
+  },
+};
+
+/** For the resources that only tell Nomad of storage that exists. */
+export const registrationHandlers = {
+  ...shared,
+  write: writer(""),
+  async delete({ id, namespace, deregisterOnDestroy }: Old & { deregisterOnDestroy: boolean }, { client }: Calling) {
+    if (!deregisterOnDestroy) return;
+    const patience = { refusal: /in use/, seconds: RELEASE_SECONDS, advice: STOP_ADVICE };
+    const options = { query: { namespace, force: true }, patience };
+    await client.delete(volumeUrl(id), options).catch(ignoring(/volume not found/));
+  },
+};
+
+/** The volume once no allocation claims it. Nomad would destroy the storage first, and only then find it in use. */
+async function whenReleased(address: Address, { client, log, signal }: Calling) {
+  const deadline = Date.now() + RELEASE_SECONDS * 1000;
+  for (let attempt = 0; ; attempt++) {
+    const volume = await findVolume(client, address);
+    if (!volume?.Allocations?.length) return volume;
+    const inUse = `in use by allocations (${volume.Allocations.map(({ ID }) => ID.slice(0, 8)).join(", ")})`;
+    const failure = new Error(`the volume is still ${inUse}. ${STOP_ADVICE}`);
+    if (Date.now() > deadline) throw failure;
+    log.status(`waiting: ${inUse}`);
+    await sleep(Math.min(backOff(attempt), 500), signal).catch(() => Promise.reject(failure));
+  }
+}
+
+/** Nomad does not record who made a volume. But it learns a size only from the plugin, as when it has one made. */
+export async function listCsiVolumes(client: NomadClient, namespace: string, origin: "created" | "registered") {
+  const stubs = await client.list<ApiCsiVolume>("/v1/volumes", { query: { type: "csi", namespace } });
+  const volumes = await Promise.all(
+    stubs.map(({ ID, Namespace }) => findVolume(client, { id: ID, namespace: Namespace })),
+  );
+  return volumes
+    .filter((volume) => volume !== undefined)
+    .filter(({ Capacity }) => Capacity > 0 === (origin === "created"))
+    .map(({ ID, Namespace }) => ({ id: `${ID}@${Namespace}`, name: ID }));
+}

@@ -1,0 +1,149 @@
+/** The fields and calls of dynamic host volumes, whether a plugin makes them or they are only registered. */
+import { ignoring } from "../../http/errors.ts";
+import { path } from "../../http/path.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import type { Context, WriteContext } from "../../model/context.ts";
+import { type Change, diff } from "../../model/diff.ts";
+import type { Fields, Values } from "../../model/field.ts";
+import * as f from "../../model/fields.ts";
+import { formatSize } from "../../model/size.ts";
+import type { NomadClient } from "../client.ts";
+import { createOnce } from "../creation.ts";
+import { splitNamespace } from "../namespaced.ts";
+import { capability, refuse, shrinking, unlessUnavailable, withoutRounding } from "./shared.ts";
+
+export const hostVolumeFields = {
+  name: f.name("The name by which jobs ask for it. It is unique on its node."),
+  namespace: f.string("The namespace that holds it. It cannot be changed.").default("default"),
+  pluginId: f.string("The host volume plugin that makes it, such as `mkdir`; empty for a registered volume."),
+  nodeId: f.string("The node that it is on."),
+  nodePool: f.string("The node pool of that node."),
+  constraints: f.objectList("What a node must satisfy to be chosen. They cannot be changed.", {
+    attribute: f.string("The node property, such as `${attr.kernel.name}`.").required().api("LTarget"),
+    operator: f.string("How to compare it.").default("=").api("Operand"),
+    value: f.string("What to compare it with.").api("RTarget"),
+  }),
+  capabilities: f.objectList("The ways in which jobs may use it.", capability).required().api("RequestedCapabilities"),
+  parameters: f.stringMap("Settings for the plugin."),
+  hostPath: f.string("Its path on the node."),
+  capacity: f.size("Its size, such as `10GiB`.").api("CapacityBytes"),
+  capacityMin: f.size("The least size to ask the plugin for, such as `10GiB`.").api("RequestedCapacityMinBytes"),
+  capacityMax: f.size("The greatest size to ask the plugin for.").api("RequestedCapacityMaxBytes"),
+};
+
+export const hostVolumeStatus = {
+  capacityBytes: f.integer("Its size in bytes; zero if that is not known."),
+  capacityMinBytes: f.integer("The least size that was asked for, in bytes.").api("RequestedCapacityMinBytes"),
+  capacityMaxBytes: f.integer("The greatest size that was asked for, in bytes.").api("RequestedCapacityMaxBytes"),
+  state: f.string("`pending`, `ready` or `unavailable`."),
+};
+
+interface ApiVolume {
+  ID: string;
+  Namespace: string;
+  Name: string;
+  PluginID: string;
+  NodeID: string;
+  State: string;
+  CapacityBytes: number;
+  Allocations?: { ID: string }[];
+}
+
+type Volume = Values<typeof hostVolumeFields>;
+type Address = { id: string; namespace: string };
+type Old = Volume & Address & { capacityBytes?: number };
+type Writing = WriteContext<NomadClient, unknown, ReturnType<typeof stateOf>>;
+
+const volumeUrl = (id: string) => path`/v1/volume/host/${id}`;
+
+const findVolume = (client: NomadClient, { id, namespace }: Address) =>
+  client.find<ApiVolume>(volumeUrl(id), { query: { namespace } });
+
+const stateOf = (volume: ApiVolume) => ({
+  ...fromApi({ ...hostVolumeFields, ...hostVolumeStatus }, volume),
+  id: volume.ID,
+  capacity: formatSize(volume.CapacityBytes),
+});
+
+export async function readHostVolume(address: Address, { client }: Context<NomadClient>) {
+  const volume = await findVolume(client, address);
+  return volume && stateOf(volume);
+}
+
+/** The handlers of the resource that has these inputs, and makes its volumes with this call. */
+export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) {
+  const endpoint = `/v1/volume/host/${verb}`;
+  const changesOf = (wanted: Volume, old: Old) => withoutRounding(diff(inputs, old, wanted), wanted, old);
+
+  function refuseChanges(wanted: Volume, old: Old, live: ApiVolume | undefined) {
+    const changed = new Set(changesOf(wanted, old).map(({ path }) => path[0]));
+    const users = live?.Allocations?.map(({ ID }) => ID.slice(0, 8)) ?? [];
+    refuse([
+      ...["namespace", "nodeId", "nodePool", "constraints"].map(
+        (key) => changed.has(key) && `${key} cannot be changed`,
+      ),
+      shrinking(wanted, live?.CapacityBytes ?? old.capacityBytes ?? 0),
+      changed.size > 0 &&
+        users.length > 0 &&
+        `it is in use by allocations (${users.join(", ")}), which must stop first`,
+    ]);
+  }
+
+  return {
+    parseId: splitNamespace,
+    // A name is unique only on its node, so a replacement on another one can be made before any data goes.
+    diff: (wanted: Volume, old: Old, { changes }: { changes: Change[] }) => ({
+      changes: withoutRounding(changes, wanted, old),
+      deleteFirst: false,
+    }),
+    async preview(wanted: Volume, old: Old | undefined, { client }: Context<NomadClient>) {
+      if (old) refuseChanges(wanted, old, await findVolume(client, old).catch(unlessUnavailable));
+    },
+    async create(wanted: Volume, context: Writing) {
+      const { name, namespace, pluginId = "", nodeId } = wanted;
+      const { Volume } = await createOnce<ApiVolume, { Volume: ApiVolume }>(context.client, {
+        path: endpoint,
+        body: { Volume: toApi(inputs, wanted) },
+        listPath: "/v1/volumes",
+        query: { type: "host", namespace },
+        async recognize({ ID, Name, PluginID, NodeID }) {
+          if (Name !== name || PluginID !== pluginId || (nodeId && NodeID !== nodeId)) return undefined;
+          return { Volume: await context.client.get<ApiVolume>(volumeUrl(ID), { query: { namespace } }) };
+        },
+      });
+      return whenReady(Volume, context);
+    },
+    async update(wanted: Volume, old: Old, context: Writing) {
+      const { client } = context;
+      const query = { namespace: old.namespace };
+      const live = await client.get<ApiVolume>(volumeUrl(old.id), { query });
+      refuseChanges(wanted, old, live);
+      if (changesOf(wanted, old).length === 0) return whenReady(live, context);
+      const body = { Volume: { ...toApi(inputs, wanted), ID: old.id } };
+      return whenReady((await client.put<{ Volume: ApiVolume }>(endpoint, body, { query })).Volume, context);
+    },
+    read: readHostVolume,
+    delete({ id, namespace }: Address, { client }: Context<NomadClient>) {
+      const patience = { refusal: /in use by allocations/, seconds: 120, advice: "Stop the jobs that use it first." };
+      return client.delete(volumeUrl(id), { query: { namespace }, patience }).catch(ignoring(/no such volume/));
+    },
+    async list({ namespace }: { namespace: string }, { client }: Context<NomadClient>) {
+      const volumes = await client.list<ApiVolume>("/v1/volumes", { query: { type: "host", namespace } });
+      return volumes
+        .filter(({ PluginID }) => (PluginID === "") === (verb === "register"))
+        .map(({ ID, Namespace, Name }) => ({ id: `${ID}@${Namespace}`, name: Name }));
+    },
+  };
+}
+
+/** Jobs can use a volume only once its node has reported it. */
+async function whenReady(written: ApiVolume, { client, checkpoint, log }: Writing) {
+  checkpoint(stateOf(written));
+  const versions = client.watch<ApiVolume>(volumeUrl(written.ID), { query: { namespace: written.Namespace } });
+  while (true) {
+    const { value: volume } = await versions.next();
+    if (volume.State === "ready") return stateOf(volume);
+    if (volume.State === "unavailable") throw new Error(`the volume is unavailable. Check node ${volume.NodeID}.`);
+    log.status(`waiting for node ${volume.NodeID.slice(0, 8)} to report the volume`);
+  }
+}
