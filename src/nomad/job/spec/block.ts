@@ -38,7 +38,7 @@ function decode(fields: Fields, object: Bag, { serverSet = [], obsolete = [] }: 
   const understood = new Set(serverSet);
   const values = mapValues(fields, (field, key) => {
     const [name = ""] = apiPath(key, field);
-    if (!canHold(field, decoded[key], object[name])) return undefined;
+    if (!canHold(field, decoded[key], object[name])) return standIn(field, object[name]);
     understood.add(name);
     return goesWithoutSaying(field, decoded[key]) ? undefined : decoded[key];
   });
@@ -56,6 +56,10 @@ function canHold({ traits: { choices, shape, toApi: encode } }: Field, value: un
   if (choices) return choices.includes(String(value));
   return shape.kind !== "map" || !encode || canonicalJson(encode(value)) === canonicalJson(portable(stored));
 }
+
+/** A required enum needs some value beside the one in `extra` that overrides it. Nomad takes `HTTP` for `http`. */
+const standIn = ({ traits: { required, choices = [] } }: Field, stored: unknown) =>
+  required ? (choices.find((choice) => choice === String(stored).toLowerCase()) ?? choices[0]) : undefined;
 
 function goesWithoutSaying({ traits: { assumed, keepsZero, required } }: Field, value: unknown): boolean {
   if (assumed !== undefined) return canonicalJson(value) === canonicalJson(assumed);

@@ -1,7 +1,7 @@
 /**
  * What the server adds to a job as it registers it: constraints, and the tasks and ports of the service mesh.
  * Each is left out only if it is exactly what the server will add again, in the same place. Otherwise it stays in the
- * spec, which is harmless, since the server never adds one twice.
+ * spec, and the server finds it there.
  */
 import { canonicalJson } from "../../../model/json.ts";
 import type { Group, JobSpec, Service, Task } from "./blocks/job.ts";
@@ -12,14 +12,18 @@ type Constraint = NonNullable<Group["constraints"]>[number];
 export const withoutImplied = (job: JobSpec): JobSpec => ({ ...job, groups: job.groups.map(asWritten) });
 
 function asWritten(group: Group): Group {
-  const { services = [], networks } = group;
-  const tasks = withoutTail(group.tasks, services.flatMap(proxyTask)) ?? group.tasks;
+  const { services = [], networks = [] } = group;
+  const proxies = services.flatMap((service) => proxyTask(service, (networks[0]?.mode ?? "host") === "host"));
   const ports = services.flatMap(proxyPort);
   return except({
     ...group,
     constraints: withoutTail(group.constraints, groupConstraints(group)),
-    networks: networks?.map((network) => except({ ...network, ports: withoutTail(network.ports, ports) })),
-    tasks: tasks.map((task) => except({ ...task, constraints: withoutTail(task.constraints, taskConstraints(task)) })),
+    networks: group.networks?.map((network) => except({ ...network, ports: withoutTail(network.ports, ports) })),
+    tasks: withoutTail(group.tasks, proxies)?.map((task) => {
+      const native = services.find((service) => service.connect?.native && (service.task ?? task.name) === task.name);
+      const constraints = withoutTail(task.constraints, consulConstraints(task));
+      return except({ ...task, constraints }, { kind: native && `connect-native:${native.name}` });
+    }),
   });
 }
 
@@ -30,8 +34,10 @@ function withoutTail<T>(items: T[] = [], tail: T[]): T[] | undefined {
   return count === items.length ? undefined : items.slice(0, items.length - count);
 }
 
-const atLeast = (attribute: string, version: string): Constraint => ({
-  attribute: `\${attr.${attribute}}`,
+const when = <T>(condition: unknown, ...items: T[]): T[] => (condition ? items : []);
+const attribute = (name: string) => `\${attr.${name}}`;
+const atLeast = (name: string, version: string): Constraint => ({
+  attribute: attribute(name),
   operator: "semver",
   value: `>= ${version}`,
 });
@@ -42,69 +48,83 @@ const BRIDGE = ["bridge", "firewall", "host-local", "loopback", "portmap"].map((
 );
 const TRANSPARENT_PROXY = [atLeast("plugins.cni.version.consul-cni", "1.4.2"), atLeast("nomad.version", "1.8.0-dev")];
 
-const when = <T>(condition: unknown, ...items: T[]): T[] => (condition ? items : []);
-const isInConsul = ({ provider }: Service) => provider !== "nomad";
+const isInNomad = ({ provider }: Service) => provider === "nomad";
 
-function groupConstraints({ tasks, services = [], networks = [] }: Group): Constraint[] {
+/** The first and the last of these are added even when they are there already, so they must come off. */
+function groupConstraints({ tasks = [], consul, services = [], networks = [] }: Group): Constraint[] {
+  const allServices = [...services, ...tasks.flatMap((task) => task.services ?? [])];
   const providers = new Set(tasks.flatMap(({ secrets = [] }) => secrets.map(({ provider }) => provider)));
   const signals = [...new Set(tasks.flatMap(signalsOf))].sort().join();
-  const inNomad = [...services, ...tasks.flatMap((task) => task.services ?? [])].filter((each) => !isInConsul(each));
+  const usesVault = tasks.some(({ vault }) => vault);
+  const hasNomadChecks = allServices.some((service) => isInNomad(service) && service.checks);
+  const isBridged = networks.some(({ mode }) => mode === "bridge");
+  const isTransparent = services.some(({ connect }) => connect?.sidecarService?.proxy?.transparentProxy);
+  const hasIdentities =
+    allServices.some(({ identity }) => identity) || tasks.some((task) => task.identities?.some(({ name }) => name));
   return [
-    ...when(
-      tasks.some(({ vault }) => vault),
-      atLeast("vault.version", "0.6.1"),
-    ),
-    ...[...providers].map(
-      (name): Constraint => ({ attribute: `\${attr.plugins.secrets.${name}.version}`, operator: "is_set" }),
-    ),
-    ...when<Constraint>(signals, { attribute: "${attr.os.signals}", operator: "set_contains", value: signals }),
-    ...when(inNomad.length, { attribute: "${attr.nomad.service_discovery}", value: "true" }),
-    ...when(
-      inNomad.some(({ checks }) => checks),
-      atLeast("nomad.version", "1.4.0"),
-    ),
-    ...when(services.some(isInConsul), CONSUL),
-    ...when(
-      networks.some(({ mode }) => mode === "bridge"),
-      ...BRIDGE,
-    ),
-    ...when(
-      services.some(({ connect }) => connect?.sidecarService?.proxy?.transparentProxy),
-      ...TRANSPARENT_PROXY,
-    ),
+    ...consulConstraints({ consul }),
+    ...when(usesVault, atLeast("vault.version", "0.6.1")),
+    ...Array.from(providers, hasSecretsPlugin),
+    ...when<Constraint>(signals, { attribute: attribute("os.signals"), operator: "set_contains", value: signals }),
+    ...when(allServices.some(isInNomad), { attribute: attribute("nomad.service_discovery"), value: "true" }),
+    ...when(hasNomadChecks, atLeast("nomad.version", "1.4.0")),
+    ...consulConstraints({ services }),
+    ...when(isBridged, ...BRIDGE),
+    ...when(isTransparent, ...TRANSPARENT_PROXY),
+    ...when(hasIdentities, atLeast("nomad.version", "1.7.0-a")),
   ];
 }
 
-const taskConstraints = ({ services = [] }: Task): Constraint[] => when(services.some(isInConsul), CONSUL);
+const hasSecretsPlugin = (name: string): Constraint => ({
+  attribute: attribute(`plugins.secrets.${name}.version`),
+  operator: "is_set",
+});
+
+const consulConstraints = ({ consul, services = [] }: Pick<Task, "consul" | "services">): Constraint[] => [
+  ...when(consul?.partition, { attribute: attribute("consul.partition"), value: consul?.partition }),
+  ...when(!services.every(isInNomad), CONSUL),
+];
 
 const signalsOf = ({ killSignal, vault, templates = [] }: Task): string[] => [
   ...(killSignal ? [killSignal] : []),
   ...[vault, ...templates].flatMap((each) => when(each?.changeMode === "signal", each?.changeSignal ?? "SIGHUP")),
 ];
 
-const proxyPort = ({ name, connect }: Service) =>
-  when(connect?.sidecarService && !connect.sidecarService.port, { name: `connect-proxy-${name}`, to: -1 });
+const proxyPort = ({ name, connect }: Service) => [
+  ...when(connect?.sidecarService && !connect.sidecarService.port, { name: `connect-proxy-${name}`, to: -1 }),
+  ...when(connect?.gateway?.mesh, { name: `connect-mesh-${name}-lan`, to: -1 }),
+];
 
-function proxyTask({ name, connect }: Service): Task[] {
-  if (!connect?.sidecarService) return [];
-  const { sidecarTask } = connect;
-  const config = {
-    image: "${meta.connect.sidecar_image}",
-    args: [
-      ...["-c", "${NOMAD_SECRETS_DIR}/envoy_bootstrap.json", "-l", "${meta.connect.log_level}"],
-      ...["--concurrency", "${meta.connect.proxy_concurrency}", "--disable-hot-restart"],
-    ],
+const ENVOY_ARGS = [
+  ...["-c", "${NOMAD_SECRETS_DIR}/envoy_bootstrap.json", "-l", "${meta.connect.log_level}"],
+  ...["--concurrency", "${meta.connect.proxy_concurrency}", "--disable-hot-restart"],
+];
+const ENVOY_LIMITS = {
+  resources: { cpu: 250, memory: 128 },
+  logs: { maxFiles: 2, maxFileSize: 2 },
+  shutdownDelay: "5s",
+};
+
+function proxyTask({ name, connect = {} }: Service, isOnHostNetwork: boolean): Task[] {
+  const { sidecarService, sidecarTask, gateway } = connect;
+  const role = sidecarService ? "proxy" : (["ingress", "terminating", "mesh"] as const).find((key) => gateway?.[key]);
+  const { tlsMinVersion, tlsMaxVersion, cipherSuites } = gateway?.ingress?.tls ?? {};
+  const docker = {
+    image: sidecarService ? "${meta.connect.sidecar_image}" : "${meta.connect.gateway_image}",
+    args: ENVOY_ARGS,
+    ...(gateway && isOnHostNetwork && { network_mode: "host" }),
   };
-  const limits = { resources: { cpu: 250, memory: 128 }, logs: { maxFiles: 2, maxFileSize: 2 } };
-  return [
-    {
-      name: `connect-proxy-${name}`,
-      kind: `connect-proxy:${name}`,
-      driver: "docker",
-      lifecycle: { hook: "prestart", sidecar: true },
-      constraints: [CONSUL, { attribute: "${attr.consul.grpc}", operator: ">", value: "0" }],
-      ...(sidecarTask ?? limits),
-      config: { ...((sidecarTask?.driver ?? "docker") === "docker" && config), ...sidecarTask?.config },
-    },
-  ];
+  return when<Task>(role, {
+    name: `connect-${role}-${name}`,
+    kind: `connect-${role}:${name}`,
+    driver: "docker",
+    lifecycle: sidecarService && { hook: "prestart", sidecar: true },
+    constraints: [
+      CONSUL,
+      { attribute: attribute("consul.grpc"), operator: ">", value: "0" },
+      ...when(tlsMinVersion || tlsMaxVersion || cipherSuites, atLeast("consul.version", "1.11.2")),
+    ],
+    ...(sidecarTask ?? ENVOY_LIMITS),
+    config: { ...((sidecarTask?.driver ?? "docker") === "docker" && docker), ...sidecarTask?.config },
+  });
 }

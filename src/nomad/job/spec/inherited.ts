@@ -6,7 +6,7 @@ import type { Group, JobSpec, Service, Task } from "./blocks/job.ts";
 export function handDown({ vault: jobVault, secrets: jobSecrets = [], ...job }: JobSpec): JobSpec {
   const groups = job.groups.map(({ vault = jobVault, secrets = [], ...group }) => ({
     ...group,
-    tasks: group.tasks.map((task) => ({
+    tasks: group.tasks?.map((task) => ({
       ...task,
       vault: task.vault ?? vault,
       secrets: [...(task.secrets ?? []), ...secrets, ...jobSecrets],
@@ -80,7 +80,7 @@ function groupOverrides(group: Group, inherited: Policies): Group {
     restart: overrides(group.restart, inherited.restart),
     reschedule: overrides(group.reschedule, inherited.reschedule),
     services: group.services?.map((service) => serviceOverrides(service)),
-    tasks: group.tasks.map((task) => taskOverrides(task, group)),
+    tasks: group.tasks?.map((task) => taskOverrides(task, group)),
   };
   return except(own, { count: group.scaling ? undefined : 1 });
 }
@@ -98,5 +98,9 @@ function serviceOverrides(service: Service, task?: string): Service {
     onUpdate: service.onUpdate ?? "require_healthy",
     task: service.task,
   };
-  return except({ ...service, checks: service.checks?.map((check) => except(check, inherited)) }, { task });
+  const checks = service.checks?.map((check) => except(check, inherited));
+  // Nomad names a Consul service's identity itself.
+  const named = service.provider === "nomad" ? {} : { name: undefined, serviceName: undefined };
+  const identity = service.identity && except({ ...service.identity, ...named });
+  return except({ ...service, checks, identity }, { task });
 }

@@ -51,5 +51,3 @@ export const keyed = <T extends { name: string }>(description: string, item: Fie
 
 export const encode = <T>(block: Field<T>, value: T): Bag => asBag(block.traits.toApi?.(value));
 export const decode = <T>(block: Field<T>, object: object): T => block.traits.fromApi?.(object) as T;
-
-export const atLeastOne = (items: unknown[]) => (items.length === 0 ? "must not be empty" : undefined);

@@ -6,7 +6,7 @@ import { duration, label, named } from "../kinds.ts";
 
 export const identity = block("Identity", "A workload identity: a signed token that names the workload.", {
   name: f.string("Tells it from the others. Without a name, it is a task's identity for Nomad itself."),
-  aud: f.stringList("The audiences that it is meant for.").api("Audience"),
+  aud: f.stringList("The audiences that it is meant for.").api("Audience").keepsZero(),
   env: f.boolean("Put the token into the task's environment."),
   file: f.boolean("Write the token to the task's secrets directory."),
   filepath: f.string("Another place for that file, relative to the task's directory."),
@@ -16,18 +16,23 @@ export const identity = block("Identity", "A workload identity: a signed token t
   serviceName: f.string("The Consul service that it stands for. Nomad sets this for a service's identity."),
 });
 
-export const vault = block("Vault", "Gives tasks a Vault token. The innermost block applies, as a whole.", {
-  role: f.string("The role to log in with."),
-  cluster: f.string("Which Vault cluster to use. Any other needs Nomad Enterprise.").assumed("default"),
-  namespace: f.string("The Vault namespace. Needs Nomad Enterprise."),
-  env: f.boolean("Set `VAULT_TOKEN` in the task.").assumed(true),
-  disableFile: f.boolean("Do not write the token to the secrets directory."),
-  changeMode: f
-    .enumeration("What happens to the task when it gets a new token.", ["noop", "restart", "signal"])
-    .assumed("restart"),
-  changeSignal: f.string("The signal for the mode `signal`.").assumed("SIGHUP"),
-  allowTokenExpiration: f.boolean("Let the token run out rather than renew it."),
-}).keepsZero();
+export const vault = block(
+  "Vault",
+  "Gives tasks a Vault token. The innermost block applies, as a whole.",
+  {
+    role: f.string("The role to log in with."),
+    cluster: f.string("Which Vault cluster to use. Any other needs Nomad Enterprise.").assumed("default"),
+    namespace: f.string("The Vault namespace. Needs Nomad Enterprise."),
+    env: f.boolean("Set `VAULT_TOKEN` in the task.").assumed(true),
+    disableFile: f.boolean("Do not write the token to the secrets directory."),
+    changeMode: f
+      .enumeration("What happens to the task when it gets a new token.", ["noop", "restart", "signal"])
+      .assumed("restart"),
+    changeSignal: f.string("The signal for the mode `signal`.").assumed("SIGHUP"),
+    allowTokenExpiration: f.boolean("Let the token run out rather than renew it."),
+  },
+  { write: (body) => ({ Env: true, ChangeMode: "restart", ...body }) },
+).keepsZero();
 
 export const consul = block("Consul", "Where in Consul services are registered and templates read.", {
   cluster: f.string("Which Consul cluster to use. Any other needs Nomad Enterprise.").assumed("default"),

@@ -1,6 +1,6 @@
 import * as f from "../../../../model/fields.ts";
 import { block } from "../block.ts";
-import { atLeastOne, exactDuration, keyed, label, named } from "../kinds.ts";
+import { exactDuration, keyed, label, named } from "../kinds.ts";
 import { consul, secrets, vault } from "./access.ts";
 import { network } from "./network.ts";
 import { placement, spreads } from "./placement.ts";
@@ -16,7 +16,7 @@ export const group = block(
   {
     name: label("Its name within the job."),
     count: f.integer("How many allocations to run. If left out, it starts at `scaling.min`, or else 1.").keepsZero(),
-    tasks: named("The programs to run.", task).validate(atLeastOne).required(),
+    tasks: named("The programs to run. Only a group with a gateway can do without.", task),
     meta: f.stringMap("Free-form labels, on top of the job's."),
     ...placement,
     spreads,

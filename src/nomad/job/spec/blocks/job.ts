@@ -1,7 +1,7 @@
 import type { ValueOf } from "../../../../model/field.ts";
 import * as f from "../../../../model/fields.ts";
 import { block } from "../block.ts";
-import { atLeastOne, label, named } from "../kinds.ts";
+import { label, named } from "../kinds.ts";
 import { secrets, vault } from "./access.ts";
 import { group } from "./group.ts";
 import { placement, spreads } from "./placement.ts";
@@ -24,8 +24,8 @@ const parameterized = block("Parameterized", "Makes a batch job a template that 
   payload: f
     .enumeration("Whether a dispatch carries a payload.", ["optional", "required", "forbidden"])
     .assumed("optional"),
-  metaRequired: f.stringList("The metadata keys that a dispatch must give."),
-  metaOptional: f.stringList("The metadata keys that a dispatch may give."),
+  metaRequired: f.stringList("The metadata keys that a dispatch must give.").keepsZero(),
+  metaOptional: f.stringList("The metadata keys that a dispatch may give.").keepsZero(),
 });
 
 const region = block("Region", "One of the regions of a multi-region job.", {
@@ -49,7 +49,7 @@ const multiregion = block("Multiregion", "Deploys a job to several regions. Need
 
 const link = block("Link", "A link on the job's page.", {
   label: f.string("The text to show."),
-  url: f.string("Where it leads."),
+  url: f.string("Where it leads.").api("Url"),
 });
 
 const ui = block("Ui", "What Nomad's web interface shows about a job.", {
@@ -71,7 +71,10 @@ export const job = block(
     priority: f.integer("Its rank when jobs compete for room. Higher wins.").assumed(50),
     allAtOnce: f.boolean("Place either all of its allocations or none."),
     meta: f.stringMap("Free-form labels, which tasks also find in their environment."),
-    groups: named("The groups of tasks to run.", group).validate(atLeastOne).required().api("TaskGroups"),
+    groups: named("The groups of tasks to run.", group)
+      .validate((groups) => (groups.length === 0 ? "must not be empty" : undefined))
+      .required()
+      .api("TaskGroups"),
     ...placement,
     spreads,
     update,
@@ -95,5 +98,5 @@ export const job = block(
 
 export type JobSpec = ValueOf<typeof job>;
 export type Group = JobSpec["groups"][number];
-export type Task = Group["tasks"][number];
+export type Task = NonNullable<Group["tasks"]>[number];
 export type Service = NonNullable<Group["services"]>[number];

@@ -12,13 +12,13 @@ const port = block("Port", "A port on the node.", {
 });
 
 const dns = block("Dns", "The resolver settings of an allocation.", {
-  servers: f.stringList("The addresses of the name servers."),
-  searches: f.stringList("The domains to try for short names."),
-  options: f.stringList("Resolver options, such as `ndots:2`."),
+  servers: f.stringList("The addresses of the name servers.").keepsZero(),
+  searches: f.stringList("The domains to try for short names.").keepsZero(),
+  options: f.stringList("Resolver options, such as `ndots:2`.").keepsZero(),
 });
 
 const cni = block("Cni", "Settings for the CNI plugins.", {
-  args: f.stringMap("Arguments that they get in `CNI_ARGS`."),
+  args: f.stringMap("Arguments that they get in `CNI_ARGS`.").keepsZero(),
 });
 
 const isStatic = (port: unknown) => Number(asBag(port).Value) > 0;

@@ -5,7 +5,7 @@ import { freeForm } from "../free-form.ts";
 
 const policy = {
   enabled: f.boolean("Whether the autoscaler may act on it.").assumed(true),
-  policy: freeForm("The autoscaler's own settings."),
+  policy: freeForm("The autoscaler's own settings.").keepsZero(),
 };
 
 const serverSet = ["ID", "Namespace", "Target", "Type", "CreateIndex", "ModifyIndex"];

@@ -11,7 +11,7 @@ export const ephemeralDisk = block("EphemeralDisk", "The scratch space that a gr
 
 const mountOptions = block("MountOptions", "How a CSI volume's file system is mounted.", {
   fsType: f.string("The file system, such as `ext4`.").api("FSType"),
-  mountFlags: f.stringList("Flags for `mount`, such as `noatime`."),
+  mountFlags: f.stringList("Flags for `mount`, such as `noatime`.").keepsZero(),
 });
 
 export const volume = block("Volume", "A volume that a group needs.", {

@@ -19,7 +19,7 @@ const lifecycle = block("Lifecycle", "When a task runs, relative to its group's 
 const action = block("Action", "A command that operators can run inside a task.", {
   name: label("The name by which it is run."),
   command: f.string("The program.").required(),
-  args: f.stringList("Its arguments."),
+  args: f.stringList("Its arguments.").keepsZero(),
 });
 
 const schedule = block("Schedule", "The times of day at which a task runs. Needs Nomad Enterprise.", {

@@ -1,0 +1,11 @@
+job "sysbatch" {
+  type = "sysbatch"
+  periodic {
+    cron = "@yearly"
+  }
+  group "web" {
+    task "main" {
+      driver = "exec"
+    }
+  }
+}
