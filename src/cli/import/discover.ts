@@ -3,22 +3,15 @@ import { Semaphore } from "../../http/concurrency.ts";
 import { ApiError, isRefusal } from "../../http/errors.ts";
 import { isUnavailable } from "../../http/retry.ts";
 import type { Context, Log } from "../../model/context.ts";
-import { listObjects, type Package } from "../../model/package.ts";
+import type { Package } from "../../model/package.ts";
 import type { Listed, Resource } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
 import { messageOf } from "../host.ts";
 import { Claims } from "./claims.ts";
-import { byFolder, outermost } from "./keys.ts";
+import { byFolder } from "./keys.ts";
+import { type Filters, listType } from "./listing.ts";
 import { tryImport } from "./trial.ts";
 import { GENERIC_ENTRY, isTypedEntry } from "./types.ts";
-
-export interface Filters {
-  namespace?: string;
-  partition?: string;
-  prefix?: string;
-  keys?: string[];
-  spec?: boolean;
-}
 
 export interface Found extends Listed {
   type: string;
@@ -73,35 +66,17 @@ export class Discovery {
   }
 
   async #list(resource: Resource<unknown>): Promise<Listed[]> {
-    const { filters, context, managed } = this.#search;
-    const { namespace, partition, prefix, keys = [], spec } = filters;
+    const { pkg, filters, managed } = this.#search;
     const type = resource.name;
-    if (namespace && namespace !== "*" && !resource.inputs.namespace && type !== "Namespace") return [];
-    const seen = new Set<string>();
-    const list = (prefix?: string) =>
-      listObjects(
-        resource,
-        { namespace, partition, prefix, asSpec: spec },
-        context((reason) => seen.add(reason)),
-      );
-    try {
-      const prefixes = type.startsWith("Key") ? outermost(keys.length > 0 ? keys : prefix ? [prefix] : []) : [prefix];
-      const listed = (await Promise.all(prefixes.map(list))).flat();
-      if (type === "Namespace" && namespace && namespace !== "*")
-        return listed.filter(({ name }) => name === namespace);
-      if (type !== "Keys") return listed;
-      const { managed: owned = [], free = [] } = Object.groupBy(listed, ({ name }) =>
-        managed.hasKey(name) ? "managed" : "free",
-      );
-      for (const { id } of owned) this.skipped.push({ type, id, reason: IN_STACK });
-      return byFolder(free);
-    } catch (error) {
+    const context = this.#search.context((reason) => this.unseen.push({ type, reason }));
+    const listed = await listType(pkg, resource, filters, context).catch((error): Listed[] => {
       if (!(error instanceof ApiError) || isUnavailable(error)) throw error;
-      if (!isAbsentFeature(error)) seen.add(error.message);
+      if (!isAbsentFeature(error)) this.unseen.push({ type, reason: context.mask(refusalOf(error)) });
       return [];
-    } finally {
-      for (const reason of seen) this.unseen.push({ type, reason: context().mask(reason) });
-    }
+    });
+    if (type !== "Keys") return listed;
+    for (const { id, name } of listed) if (managed.hasKey(name)) this.skipped.push({ type, id, reason: IN_STACK });
+    return byFolder(listed.filter(({ name }) => !managed.hasKey(name)));
   }
 
   async #try(resource: Resource<unknown>, object: Listed): Promise<Trial | undefined> {
@@ -112,7 +87,7 @@ export class Discovery {
       return read && { object, state: read.state, warnings: [...warnings, ...read.problems] };
     } catch (error) {
       if (isUnavailable(error)) throw error;
-      this.unseen.push({ type: resource.name, id: object.id, reason: context.mask(messageOf(error)) });
+      this.unseen.push({ type: resource.name, id: object.id, reason: context.mask(refusalOf(error)) });
       return undefined;
     }
   }
@@ -133,6 +108,7 @@ export class Discovery {
     }
     const namespace = typeof state.namespace === "string" ? state.namespace : undefined;
     this.found.push({ ...about, name: object.name, namespace });
+    if (resource.name === "DynamicHostVolume") warnings.push(DESTROYS_DATA);
     for (const reason of warnings) this.warnings.push({ ...about, reason });
   }
 }
@@ -144,6 +120,10 @@ interface Trial {
 }
 
 const IN_STACK = "the stack already manages it";
+const DESTROYS_DATA = "Nomad destroys its data when it is deleted, so keep it protected or set retainOnDelete";
+
+const refusalOf = (error: unknown): string =>
+  isRefusal(error, 403) ? "the token may not read this" : messageOf(error);
 
 /** An edition, a version or a configuration that has no such objects at all. */
 const isAbsentFeature = (error: ApiError): boolean =>

@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { ConsulClient } from "../../consul/client.ts";
 import type { Package } from "../../model/package.ts";
 import { asBag } from "../../model/value.ts";
 import { type Access, accessOf, products } from "../cluster.ts";
@@ -11,7 +12,8 @@ import { findProject } from "../project.ts";
 import { runPulumi } from "../pulumi.ts";
 import { sdksOf } from "../sdks.ts";
 import { Claims } from "./claims.ts";
-import { Discovery, type Filters } from "./discover.ts";
+import { Discovery } from "./discover.ts";
+import type { Filters } from "./listing.ts";
 import { importEntries } from "./names.ts";
 import { summary } from "./report.ts";
 import { chooseTypes, type TypeOptions } from "./types.ts";
@@ -37,13 +39,13 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
   for (const warning of connection.warnings) host.err(`warning: ${warning}\n`);
   const context = connect(pkg, connection, host, PATIENCE_SECONDS);
   host.err(`Reading ${pkg.displayName} at ${context().client.endpoint.address}\n`);
-  const [access, managed] = await Promise.all([
-    accessOf(product, connection, context().client),
-    managedBy(connection, pkg, host),
-  ]);
+  const { client } = context();
+  const access = await accessOf(product, connection, client);
+  const managed = await managedBy(connection, pkg, host);
+  const hasNamespaces = client instanceof ConsulClient && (await client.isEnterprise());
   const discovery = new Discovery({
     pkg,
-    filters: options,
+    filters: { namespace: hasNamespaces ? "*" : undefined, ...options },
     context,
     managed,
     ownToken: "accessor" in access ? access.accessor : undefined,

@@ -6,7 +6,7 @@ import type { Resource } from "../../model/resource.ts";
 import { minimal } from "../../model/settle.ts";
 import { type Bag, mapValues } from "../../model/value.ts";
 
-const ownership = { claim() {}, tookOver() {}, hasSuccessor: () => false, hasTakenOver: () => false };
+const ownership = { claim() {}, tookOver() {}, hasSuccessor: () => false, hasTakenOver: false };
 
 /**
  * Reads an object as `pulumi import` will, since one object that cannot be read would fail that whole import.

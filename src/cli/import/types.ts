@@ -5,22 +5,26 @@ import { UsageError } from "../host.ts";
 import { type PackageName, packages } from "../packages.ts";
 
 /** Types that cover the same objects. The first, whose delete destroys the least, is used unless another is asked for. */
-const RIVALS: Record<PackageName, string[][]> = {
-  nomad: [
-    ["CsiVolumeRegistration", "CsiVolume", "Volume", "ExternalVolume"],
-    ["Variable", "VariableItem"],
-  ],
-  consul: [
-    ["Keys", "KeyPrefix"],
-    ["ConfigEntryServiceIntentions", "ServiceIntention", "Intention"],
-  ],
-};
+const RIVALS = [
+  ["Keys", "KeyPrefix"],
+  ["ConfigEntryServiceIntentions", "ServiceIntention", "Intention"],
+];
 
-/** Types that would share an object with its owner, and that owner. */
+/** Types that also take what another type lists, unless that one is asked for, since its delete destroys storage. */
+export const STANDS_IN_FOR: Record<string, string> = { CsiVolumeRegistration: "CsiVolume" };
+
+/** Types that are never imported, and what owns their objects instead. */
 const PARTS: Record<PackageName, Record<string, string>> = {
-  nomad: { AclBootstrap: "AclToken", JobDispatch: "Job" },
+  nomad: {
+    AclBootstrap: "the cluster itself",
+    JobDispatch: "Job",
+    VariableItem: "Variable",
+    ExternalVolume: "CsiVolume",
+    Volume: "CsiVolumeRegistration",
+  },
   consul: {
-    AclBootstrap: "AclToken",
+    AclBootstrap: "the cluster itself",
+    AgentService: "the agent",
     AclRolePolicyAttachment: "AclRole",
     AclTokenPolicyAttachment: "AclToken",
     AclTokenRoleAttachment: "AclToken",
@@ -49,14 +53,14 @@ export function chooseTypes(name: PackageName, options: TypeOptions, hasOurSdk: 
   for (const type of asked.filter((type) => type in PARTS[name])) {
     throw new UsageError(`${type} is never imported, since its objects belong to ${PARTS[name][type]}.`);
   }
-  const losers = RIVALS[name].flatMap((rivals) => {
+  const losers = RIVALS.flatMap((rivals) => {
     const [winner = rivals[0], other] = rivals.filter((type) => asked.includes(type));
     if (other) throw new UsageError(`${winner} and ${other} would own the same objects. Choose one.`);
     return rivals.filter((type) => type !== winner);
   });
   const isDefault = (type: string) =>
     only.length === 0 &&
-    !(type in PARTS[name] || losers.includes(type)) &&
+    !(type in PARTS[name] || losers.includes(type) || Object.values(STANDS_IN_FOR).includes(type)) &&
     !(isTypedEntry(type) && preferred.includes(GENERIC_ENTRY)) &&
     (hasOurSdk || !ADDITIONS[name].members.includes(type));
   return resources

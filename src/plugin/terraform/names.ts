@@ -16,7 +16,7 @@ const SINGULAR: Record<string, string> = {
     namespaceRules passiveHealthChecks queryParams redirects removes retryJoins retryJoinWans retryOns ringHashConfigs
     startJoins startJoinWans transparentProxies upstreamConfigs values CatalogEntry.services getService.services
     getCatalogService.services getServiceHealth.services getServiceHealth.nodes Service.checks Service.headers
-    Provider.headers ConfigEntryServiceRouter.headers headers.paths`,
+    Provider.headers ConfigEntryServiceRouter.headers verifyClaims.paths`,
 };
 
 const IRREGULAR: Record<string, string> = {
