@@ -1,0 +1,74 @@
+import { beforeEach, expect, test } from "vitest";
+import { stopAfterAll, useConsul, useNomad } from "../support/agents.ts";
+import { useProvider } from "../support/driver.ts";
+import { startProxy } from "../support/proxy.ts";
+
+const [nomadAgent, consulAgent] = await Promise.all([useNomad({ client: false }), useConsul()]);
+const proxies = {
+  nomad: await stopAfterAll(startProxy(nomadAgent)),
+  consul: await stopAfterAll(startProxy(consulAgent)),
+};
+const providers = {
+  nomad: await useProvider("nomad", proxies.nomad),
+  consul: await useProvider("consul", proxies.consul),
+};
+const rules = { nomad: { rulesHcl: 'node { policy = "read" }' }, consul: { rules: 'operator = "read"' } };
+const page = "<!DOCTYPE html><title>Not Found</title>";
+
+const writes = (name: string) => proxies[name].requests.filter(({ method }) => method === "PUT");
+
+beforeEach(() => {
+  for (const proxy of Object.values(proxies)) Object.assign(proxy, { fault: undefined, requests: [] });
+});
+
+test.each(["nomad", "consul"])("%s retries passing faults, with a status line", async (name) => {
+  const noLeader = { status: 500, body: "rpc error: No cluster leader" };
+  proxies[name].breakNext(/^PUT/, "refuse", { status: 429 }, { status: 502, body: page }, noLeader, {
+    status: 200,
+    body: page,
+  });
+  const policy = await providers[name].create("AclPolicy", rules[name]);
+  expect(writes(name)).toHaveLength(6);
+  expect(policy.logged("status")).toMatch(/retrying: .*No cluster leader/);
+  expect(await policy.refresh()).toEqual([]);
+});
+
+test.each(["nomad", "consul"])("%s fails at once on a lasting error that arrives as 500", async (name) => {
+  const broken = { [Object.keys(rules[name])[0]]: "not {{ rules" };
+  await expect(providers[name].create("AclPolicy", broken)).rejects.toThrow(/answered (400|500) to PUT/);
+  expect(writes(name)).toHaveLength(1);
+});
+
+test("a create whose reply is lost is looked up, not repeated", async () => {
+  proxies.consul.breakNext(/^PUT/, "cut");
+  const policy = await providers.consul.create("AclPolicy", { name: "once", ...rules.consul });
+  expect(writes("consul")).toHaveLength(1);
+  expect(await consulAgent.api("GET", "/v1/acl/policy/name/once")).toMatchObject({ ID: policy.id });
+});
+
+test.each(["nomad", "consul"])("%s takes no proxy's 404 for a deleted object", async (name) => {
+  const policy = await providers[name].create("AclPolicy", rules[name]);
+  for (const body of [page, "404 page not found", ""]) {
+    proxies[name].fault = () => ({ status: 404, body });
+    await expect(policy.refresh()).rejects.toThrow("answered 404");
+  }
+  proxies[name].fault = undefined;
+  expect(await policy.refresh()).toEqual([]);
+});
+
+test.each(["nomad", "consul"])("%s sends no token to where a redirect points", async (name) => {
+  await using elsewhere = await startProxy(consulAgent);
+  for (const status of [301, 302, 307, 308]) {
+    proxies[name].fault = () => ({ status, headers: { location: `${elsewhere.address}/v1/acl/policies` } });
+    await expect(providers[name].create("AclPolicy", rules[name])).rejects.toThrow(
+      `a redirect to ${elsewhere.address}`,
+    );
+  }
+  expect(elsewhere.requests).toEqual([]);
+});
+
+test("a timeout ends the retries, and names the last failure", async () => {
+  proxies.consul.fault = () => ({ status: 503, body: "overloaded" });
+  const policy = providers.consul.resource("AclPolicy");
+  await expect(policy.up(rules.consul, { timeout: 2 })).rejects.toThrow(/timed out after 2s.*overloaded/);
+});
