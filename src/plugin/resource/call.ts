@@ -53,7 +53,11 @@ export class ResourceCall {
   static run<T>(session: Session, verb: string, request: ResourceRequest, work: (call: ResourceCall) => Promise<T>) {
     const resource = session.resource(request.type);
     const { urn, id, news, oldInputs, oldOutputs, timeout, isPreview } = request;
-    const marked = [news, oldInputs, oldOutputs].filter((bag): bag is Bag => !isZero(bag));
+    // A derived output is secret as a whole. Masking each name and number in it would blot out every message.
+    const telling = mapValues(oldOutputs ?? {}, (value, key) =>
+      resource.outputs?.[key]?.traits.derivedFrom ? undefined : value,
+    );
+    const marked = [news, oldInputs, telling].filter((bag): bag is Bag => !isZero(bag));
     const action = `${verb} ${resource.name} "${verb === "import" ? id : nameOf(urn)}"`;
     return session.run({ action, urn, marked, timeout, isPreview }, (context) =>
       work(new ResourceCall(session, resource, request, context)),
