@@ -1,3 +1,8 @@
+export { getAclAuthMethod } from "./get-acl-auth-method.ts";
+export { getAclPolicy } from "./get-acl-policy.ts";
+export { getAclRole } from "./get-acl-role.ts";
+export { getAclToken } from "./get-acl-token.ts";
+export { getAclTokenSecretId } from "./get-acl-token-secret-id.ts";
 export { getAgentConfig } from "./get-agent-config.ts";
 export { getAgentSelf } from "./get-agent-self.ts";
 export { getAutopilotHealth } from "./get-autopilot-health.ts";
@@ -6,6 +11,8 @@ export { getConfigEntryV2ExportedServices } from "./get-config-entry-v2-exported
 export { getDatacenters } from "./get-datacenters.ts";
 export { getKeyPrefix } from "./get-key-prefix.ts";
 export { getKeys } from "./get-keys.ts";
+export { getNetworkAreaMembers } from "./get-network-area-members.ts";
+export { getNetworkSegments } from "./get-network-segments.ts";
 export { getCatalogNodes, getNodes } from "./get-nodes.ts";
 export { getPeering, getPeerings } from "./get-peerings.ts";
 export { getCatalogService, getService } from "./get-service.ts";

@@ -1,7 +1,16 @@
-import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import {
+  type ApiObject,
+  agrees,
+  deleteObject,
+  isBuiltIn,
+  listScoped,
+  parseScopedId,
+  scopedId,
+  scopeFilters,
+} from "../acl/objects.ts";
 import { defineResource } from "../define.ts";
 import { namespace, partition } from "../scope.ts";
 
@@ -14,38 +23,41 @@ const inputs = {
   partition,
 };
 
-interface ApiPolicy {
-  ID: string;
-  Name: string;
-}
-
 export const aclPolicy = defineResource({
   name: "AclPolicy",
   description: "A named set of ACL rules.",
   example: { name: "shop-read", rules: 'key_prefix "shop/" { policy = "read" }' },
-  importId: "<policy ID>",
+  importId: scopedId("<policy ID>"),
   inputs,
+  filters: scopeFilters,
+  parseId: parseScopedId,
 
   async create(policy, { client }) {
     const consul = client.in(policy);
-    const created = await consul.put<ApiPolicy>("/v1/acl/policy", toApi(inputs, policy), {
-      lookUp: () => consul.findReplicated(path`/v1/acl/policy/name/${policy.name}`),
+    const created = await consul.put<ApiObject>("/v1/acl/policy", toApi(inputs, policy), {
+      // The name may have been taken before. This request's policy is as it was sent, and has never been edited.
+      async lookUp() {
+        const found = await (await consul.inPrimary()).find<ApiObject>(path`/v1/acl/policy/name/${policy.name}`);
+        const isOurs =
+          found && found.CreateIndex === found.ModifyIndex && agrees(inputs, fromApi(inputs, found), policy);
+        return isOurs ? found : undefined;
+      },
     });
     return { id: created.ID, ...fromApi(inputs, created) };
   },
   async update(policy, { id }, { client }) {
-    return fromApi(inputs, await client.in(policy).put<ApiPolicy>(path`/v1/acl/policy/${id}`, toApi(inputs, policy)));
+    return fromApi(inputs, await client.in(policy).put<ApiObject>(path`/v1/acl/policy/${id}`, toApi(inputs, policy)));
   },
   async read(known, { client }) {
-    return fromApi(inputs, await client.in(known).findReplicated<ApiPolicy>(path`/v1/acl/policy/${known.id}`));
+    const isExpected = (copy: ApiObject) => agrees(inputs, fromApi(inputs, copy), known);
+    return fromApi(inputs, await client.in(known).findReplicated(path`/v1/acl/policy/${known.id}`, { isExpected }));
   },
-  delete: (old, { client }) =>
-    client
-      .in(old)
-      .delete(path`/v1/acl/policy/${old.id}`)
-      .catch(ignoring(/Cannot find policy to delete/)),
-  async list(_, { client }) {
-    const policies = await client.list<ApiPolicy>("/v1/acl/policies");
-    return policies.filter(({ ID }) => !ID.startsWith("00000000-")).map(({ ID, Name }) => ({ id: ID, name: Name }));
-  },
+  delete: (old, { client }) => deleteObject(client.in(old), path`/v1/acl/policy/${old.id}`),
+  list: (filters, { client }) =>
+    listScoped<ApiObject>(
+      client,
+      "/v1/acl/policies",
+      filters,
+      ({ ID, Name }) => !isBuiltIn(ID) && { id: ID, name: Name },
+    ),
 });

@@ -1,4 +1,13 @@
+export { aclAuthMethod } from "./acl-auth-method.ts";
+export { aclBindingRule } from "./acl-binding-rule.ts";
+export { aclBootstrap } from "./acl-bootstrap.ts";
 export { aclPolicy } from "./acl-policy.ts";
+export { aclRole } from "./acl-role.ts";
+export { aclRolePolicyAttachment } from "./acl-role-policy-attachment.ts";
+export { aclToken } from "./acl-token.ts";
+export { aclTokenPolicyAttachment } from "./acl-token-policy-attachment.ts";
+export { aclTokenRoleAttachment } from "./acl-token-role-attachment.ts";
+export { adminPartition } from "./admin-partition.ts";
 export { agentService } from "./agent-service.ts";
 export { autopilotConfig } from "./autopilot-config.ts";
 export { catalogEntry } from "./catalog-entry.ts";
@@ -18,6 +27,11 @@ export { configEntryV2ExportedServices } from "./config-entry-v2-exported-servic
 export { intention } from "./intention.ts";
 export { keyPrefix } from "./key-prefix.ts";
 export { keys } from "./keys.ts";
+export { license } from "./license.ts";
+export { namespace } from "./namespace.ts";
+export { namespacePolicyAttachment } from "./namespace-policy-attachment.ts";
+export { namespaceRoleAttachment } from "./namespace-role-attachment.ts";
+export { networkArea } from "./network-area.ts";
 export { node } from "./node.ts";
 export { peering } from "./peering.ts";
 export { peeringToken } from "./peering-token.ts";

@@ -1,0 +1,79 @@
+import type { Field, Fields, Values } from "../../model/field.ts";
+import * as f from "../../model/fields.ts";
+import type { ConsulClient } from "../client.ts";
+import { defineResource } from "../define.ts";
+import type { Scope } from "../scope.ts";
+import { editLinks, type Holder, type LinkList, linkIdentity, refersTo } from "./links.ts";
+import { parseScopedId, scopedId } from "./objects.ts";
+
+interface Attachment {
+  name: string;
+  description: string;
+  example: Record<string, string>;
+  /** The input that names the holder, and its description. */
+  from: [input: string, description: string];
+  /** The inputs that say where the holder is. */
+  scope: Record<string, Field<string>>;
+  holder(client: ConsulClient, name: string): Holder;
+  list: LinkList;
+}
+
+const reference = (description: string) =>
+  f
+    .string(description)
+    .required()
+    .replaces()
+    .validate((text) => (text === "" ? "must not be empty" : undefined));
+
+/** A resource that owns one link of a role, token or namespace. */
+export function defineAttachment({ from: [from, fromDescription], scope, holder, list, ...about }: Attachment) {
+  const inputs: Record<string, Field<string>> = {
+    ...scope,
+    [from]: reference(fromDescription),
+    [list.to]: reference(`The name of the ${list.to}.`),
+  };
+  const endsOf = (values: Values<Fields>) => [String(values[from]), String(values[list.to])] as const;
+  const locate = (values: Values<Fields> & Scope, client: ConsulClient) => {
+    const [name, target] = endsOf(values);
+    const parent = holder(client.in(values), name);
+    return { parent, target, identity: linkIdentity(parent, list, target) };
+  };
+
+  return defineResource({
+    ...about,
+    importId: scopedId(`<${from}>:<${list.to}>`),
+    inputs,
+
+    parseId(importId) {
+      const { id, partition, namespace } = parseScopedId(importId);
+      const [, name, target] = /^([^:]+):(.+)$/.exec(id) ?? [];
+      if (!target) throw new Error(`"${importId}" has no colon between its two parts`);
+      return { id, partition, namespace, [from]: name, [list.to]: target };
+    },
+
+    async create(values, { client, ownership, signal }) {
+      const { parent, target, identity } = locate(values, client);
+      const wasLinked = await isLinked(parent, list, target);
+      if (!wasLinked && !(await editLinks(parent, [{ list, add: [target], remove: [] }], signal))) {
+        throw new Error(`there is no ${parent.label}. Check ${from}.`);
+      }
+      if (wasLinked) ownership.tookOver();
+      ownership.claim(identity);
+      return { id: endsOf(values).join(":") };
+    },
+    async read(known, { client }) {
+      const { parent, target } = locate(known, client);
+      return (await isLinked(parent, list, target)) ? {} : undefined;
+    },
+    async delete(old, { client, ownership, signal }) {
+      const { parent, target, identity } = locate(old, client);
+      if (!ownership.hasSuccessor(identity)) await editLinks(parent, [{ list, add: [], remove: [target] }], signal);
+    },
+    // An imported holder brings its links along, and each link must have one owner.
+    list: async () => [],
+  });
+}
+
+async function isLinked(holder: Holder, list: LinkList, target: string): Promise<boolean> {
+  return list.of((await holder.find()) ?? {}).some((link) => refersTo(target, link));
+}

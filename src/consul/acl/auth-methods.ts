@@ -1,0 +1,56 @@
+import { fromApi } from "../../model/api.ts";
+import { milliseconds } from "../../model/duration.ts";
+import * as f from "../../model/fields.ts";
+import { canonicalJson } from "../../model/json.ts";
+import { type Bag, mapValues } from "../../model/value.ts";
+
+export interface ApiAuthMethod {
+  Name: string;
+  Config?: Bag;
+}
+
+export const authMethodFields = {
+  type: f
+    .string("The kind of identity that it trusts: `jwt`, `kubernetes`, `aws-iam` or `oidc`.")
+    .required()
+    .replaces(),
+  displayName: f.string("Its name in the UI."),
+  description: f.string("What the auth method is for."),
+  maxTokenTtl: f
+    .duration("How long the tokens that it makes live; `0s` is for ever.")
+    .default("0s")
+    .convert<string | undefined>({ toApi: (text) => (milliseconds(text) === 0 ? undefined : text) }),
+  tokenLocality: f
+    .string("Whether its tokens work in this datacenter only, which is the default, or in all.")
+    .oneOf("local", "global")
+    .meaning((locality) => locality || "local"),
+  namespaceRules: f.objectList(
+    "Rules that choose the namespace of a login. The first match wins. Needs Consul Enterprise.",
+    {
+      selector: f.string("An expression that the identity must match."),
+      bindNamespace: f.string("The namespace, which may interpolate the identity's values.").required(),
+    },
+  ),
+};
+
+export const configFields = {
+  configJson: f.json("The settings for its type, as a JSON object.").derivedFrom("config"),
+  config: f
+    .stringMap("The settings for its type, where all of them are strings.")
+    .derivedFrom("configJson")
+    .deprecated("use configJson."),
+};
+
+const CREDENTIALS = ["ServiceAccountJWT", "OIDCClientSecret"];
+
+/** An auth method's values. Consul gives its credentials back, so those are passed to `hide`. */
+export function authMethodValues(method: ApiAuthMethod, hide: (secret: string) => void) {
+  const settings = method.Config ?? {};
+  for (const key of CREDENTIALS) if (typeof settings[key] === "string") hide(settings[key]);
+  const isFlat = Object.values(settings).every((value) => typeof value !== "object");
+  return {
+    ...fromApi(authMethodFields, method),
+    configJson: canonicalJson(settings),
+    config: isFlat ? mapValues(settings, String) : {},
+  };
+}

@@ -1,0 +1,52 @@
+/** Roles and tokens, as holders of links. */
+import { path } from "../../http/path.ts";
+import type { Bag } from "../../model/value.ts";
+import type { ConsulClient } from "../client.ts";
+import { type Holder, linkList } from "./links.ts";
+
+export const policyLinks = linkList("policy", "Policies");
+export const roleLinks = linkList("role", "Roles");
+
+export function roleHolder(consul: ConsulClient, id: string): Holder {
+  const at = path`/v1/acl/role/${id}`;
+  return {
+    label: `role ${id}`,
+    identity: at,
+    consul,
+    find: async () => (await consul.inPrimary()).find(at),
+    write: ({ Hash: _, ...role }) => consul.put(at, role),
+  };
+}
+
+export type ApiToken = Bag & {
+  AccessorID: string;
+  SecretID?: string;
+  Description?: string;
+  Local?: boolean;
+  AuthMethod?: string;
+};
+
+/** Consul ignores `?dc=` when it writes a token, so a local one is always in the agent's own datacenter. */
+export const atAgent = (consul: ConsulClient): ConsulClient => consul.at({ ...consul.scope, datacenter: undefined });
+
+/** A local token exists in one datacenter only. Of any other, the primary is asked unless the copy is as expected. */
+export function findToken(
+  consul: ConsulClient,
+  accessorId: string,
+  isExpected: (copy: ApiToken) => boolean = () => false,
+): Promise<ApiToken | undefined> {
+  return atAgent(consul).findReplicated<ApiToken>(path`/v1/acl/token/${accessorId}`, {
+    isExpected: (copy) => copy.Local || isExpected(copy),
+  });
+}
+
+export function tokenHolder(consul: ConsulClient, accessorId: string): Holder {
+  const at = path`/v1/acl/token/${accessorId}`;
+  return {
+    label: `token ${accessorId}`,
+    identity: at,
+    consul,
+    find: () => findToken(consul, accessorId),
+    write: ({ Hash: _, SecretID: __, ...token }) => consul.put(at, token),
+  };
+}

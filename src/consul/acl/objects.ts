@@ -1,0 +1,57 @@
+/** What all ACL objects share: their scope, how they are read from a replica, and how they are deleted. */
+import { ignoring } from "../../http/errors.ts";
+import { diff } from "../../model/diff.ts";
+import type { Fields } from "../../model/field.ts";
+import type { Listed } from "../../model/resource.ts";
+import type { Bag } from "../../model/value.ts";
+import type { ConsulClient } from "../client.ts";
+import { type Scope, scopeName } from "../scope.ts";
+
+export interface ApiObject {
+  ID: string;
+  Name: string;
+  CreateIndex: number;
+  ModifyIndex: number;
+}
+
+export const isUuid = (text: string): boolean => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
+
+export const isBuiltIn = (id: string): boolean => id.startsWith("00000000-0000-0000-0000-");
+
+/** Whether the server's values mean the same as the known ones. Only what the server gave is compared. */
+export const agrees = (fields: Fields, live: Bag, known: Bag): boolean =>
+  diff(fields, { ...known, ...live }, known, known).length === 0;
+
+/** The form of an import ID that may name its scope. */
+export const scopedId = (form: string): string => `[<partition>/<namespace>/]${form}`;
+
+export function parseScopedId(importId: string): { id: string; namespace?: string; partition?: string } {
+  const [, partition, namespace, id] = /^(?:([^/:]+)\/([^/:]+)\/)?([^/:]+(?::.+)?)$/.exec(importId) ?? [];
+  if (!id) throw new Error(`"${importId}" is not an import ID`);
+  return { id, namespace, partition };
+}
+
+export const scopeFilters = {
+  namespace: scopeName("The namespace to look in."),
+  partition: scopeName("The admin partition to look in."),
+};
+
+/** Lists objects where an import would look for them. `describe` gives nothing for one that cannot be managed. */
+export async function listScoped<T>(
+  client: ConsulClient,
+  path: string,
+  filters: Scope,
+  describe: (object: T) => Listed | false,
+): Promise<Listed[]> {
+  const consul = client.in({ ...filters, namespace: filters.namespace || client.connection.namespace });
+  const { partition, namespace } = consul.scope;
+  const scope = filters.namespace || filters.partition ? `${partition || "default"}/${namespace || "default"}/` : "";
+  const listed = (await consul.list<T>(path)).flatMap((object) => describe(object) || []);
+  return listed.map(({ id, name }) => ({ id: scope + id, name }));
+}
+
+/** Consul 1.15 and newer say "cannot find" to a dead token too, so that answer is checked with a read. */
+export async function deleteObject(consul: ConsulClient, path: string): Promise<void> {
+  const isDeleted = await consul.delete<boolean>(path).catch(ignoring(/Cannot find .* to delete/));
+  if (!isDeleted && (await consul.find(path))) throw new Error(`Consul did not delete ${path}. Check the token.`);
+}

@@ -1,0 +1,81 @@
+import type { ResourceContext } from "../../model/context.ts";
+import * as f from "../../model/fields.ts";
+import type { Bag } from "../../model/value.ts";
+import type { ConsulClient } from "../client.ts";
+import {
+  editLinks,
+  type Holder,
+  type Link,
+  type LinkEdit,
+  type LinkList,
+  linkIdentity,
+  linksTo,
+  refersTo,
+} from "./links.ts";
+
+/** A holder's own input for a list of links. */
+export const linkField = (description: string) =>
+  f
+    .stringSet(`${description} Leave it out to manage them with attachments.`)
+    .validate((references) => (references.includes("") ? "must not hold an empty name" : undefined))
+    .whenGiven();
+
+type References<K extends string> = Partial<Record<K, string[]>>;
+type OwnerContext<K extends string> = ResourceContext<ConsulClient, References<K>>;
+
+/** What a holder's own resource does about its links. `lists` has an entry for each of its `linkField` inputs. */
+export function ownLinks<K extends string>(lists: [input: K, list: LinkList, unnamed?: keyof Link][]) {
+  const claim = (holder: Holder, inputs: References<K>, { ownership }: OwnerContext<K>) => {
+    for (const [key, list] of lists) {
+      for (const reference of inputs[key] ?? []) ownership.claim(linkIdentity(holder, list, reference));
+    }
+  };
+
+  /** The links in the spelling of `known`. Others are given by name, unless the list says otherwise. */
+  const spelled = (live: Bag, known: References<K>) => {
+    const values: References<K> = {};
+    for (const [key, list, unnamed = "Name"] of lists) {
+      values[key] = list.of(live).flatMap((link) => {
+        const given = (known[key] ?? []).filter((reference) => refersTo(reference, link));
+        return given.length > 0 ? given : (link[unnamed] ?? []);
+      });
+    }
+    return values;
+  };
+
+  return {
+    spelled,
+
+    /** The same for a refresh, which also names the links of a list that is left to attachments. */
+    refreshed(live: Bag, known: References<K>, { declared, log }: OwnerContext<K>) {
+      for (const [key, list] of lists) {
+        const names = list.of(live).map(({ Name, ID }) => Name ?? ID);
+        if (!declared || declared[key] || names.length === 0) continue;
+        log.info(`${key} is left out, so these links are not managed here: ${names.join(", ")}.`);
+      }
+      return spelled(live, known);
+    },
+
+    /** Adds the program's links to the body of a new holder. */
+    async added(consul: ConsulClient, body: Bag, inputs: References<K>): Promise<Bag> {
+      let linked = body;
+      for (const [key, list] of lists) linked = list.with(linked, await linksTo(consul, list, inputs[key] ?? []));
+      return linked;
+    },
+
+    /** Rewrites the holder. Of its links, only those go that the program used to give and no longer does. */
+    async update(holder: Holder, inputs: References<K>, context: OwnerContext<K>, rewrite: (live: Bag) => Bag) {
+      const { declared, ignored, ownership, signal } = context;
+      const edits = lists.map(([key, list]): LinkEdit => {
+        if (ignored.some((at) => at.length === 1 && [key, "*"].includes(String(at[0]))))
+          return { list, add: [], remove: [] };
+        const isOurs = (reference: string) => !ownership.hasSuccessor(linkIdentity(holder, list, reference));
+        return { list, add: inputs[key] ?? [], remove: (declared?.[key] ?? []).filter(isOurs) };
+      });
+      const live = await editLinks(holder, edits, signal, rewrite);
+      if (!live) throw new Error(`${holder.label} no longer exists. Run \`pulumi refresh\`, and then try again.`);
+      claim(holder, inputs, context);
+      return live;
+    },
+  };
+}

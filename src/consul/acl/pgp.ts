@@ -1,0 +1,37 @@
+import { promisify } from "node:util";
+import kbpgp from "kbpgp";
+
+/** Encrypts a text for a public key, and gives the binary message in base64. */
+export async function encryptFor(pgpKey: string, text: string, signal: AbortSignal): Promise<string> {
+  const armored = await armoredKey(pgpKey.trim(), signal);
+  try {
+    const key = await promisify(kbpgp.KeyManager.import_from_armored_pgp).call(kbpgp.KeyManager, { armored });
+    if (!key.find_crypt_pgp_key()) throw new Error("it has no key for encryption");
+    return await new Promise((resolve, reject) =>
+      kbpgp.box({ msg: text, encrypt_for: key }, (error, _, bytes) =>
+        error ? reject(error) : resolve(bytes.toString("base64")),
+      ),
+    );
+  } catch (error) {
+    const reason = error instanceof Error ? error.message : error;
+    throw new Error(
+      `pgpKey is not a usable PGP public key (${reason}). Give the output of \`gpg --export NAME | base64\`.`,
+    );
+  }
+}
+
+async function armoredKey(key: string, signal: AbortSignal): Promise<string> {
+  if (key.startsWith("keybase:")) return fetchFromKeybase(key.slice("keybase:".length), signal);
+  if (key.startsWith("-----BEGIN")) return key;
+  return kbpgp.armor.encode(kbpgp.const.openpgp.message_types.public_key, Buffer.from(key, "base64"));
+}
+
+async function fetchFromKeybase(user: string, signal: AbortSignal): Promise<string> {
+  if (!/^\w+$/.test(user)) throw new Error(`pgpKey names "${user}", which is not a Keybase user name.`);
+  const failure = (reason: string) => new Error(`cannot get the PGP key of ${user} from Keybase: ${reason}`);
+  const response = await fetch(`https://keybase.io/${user}/pgp_keys.asc`, { signal }).catch((error: Error) => {
+    throw failure(error.cause instanceof Error ? error.cause.message : error.message);
+  });
+  if (!response.ok) throw failure(`it answered ${response.status}`);
+  return response.text();
+}

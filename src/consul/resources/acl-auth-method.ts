@@ -1,0 +1,56 @@
+import { path } from "../../http/path.ts";
+import { toApi } from "../../model/api.ts";
+import * as f from "../../model/fields.ts";
+import { parseJson } from "../../model/json.ts";
+import { isZero } from "../../model/value.ts";
+import { type ApiAuthMethod, authMethodFields, authMethodValues, configFields } from "../acl/auth-methods.ts";
+import { deleteObject, listScoped, parseScopedId, scopedId, scopeFilters } from "../acl/objects.ts";
+import { defineResource } from "../define.ts";
+import { namespace, partition } from "../scope.ts";
+
+const fields = { name: f.name("The name that logins and binding rules refer to.").replaces(), ...authMethodFields };
+const PREFIX = "auth-method-";
+
+export const aclAuthMethod = defineResource({
+  name: "AclAuthMethod",
+  description: "A trusted issuer of identities, whose holders can log in for an ACL token.",
+  example: { name: "ci", type: "jwt", configJson: '{ "JWKSURL": "https://ci.example.com/jwks" }' },
+  importId: scopedId("<name>"),
+  inputs: {
+    ...fields,
+    configJson: configFields.configJson.whenGiven(),
+    config: configFields.config.whenGiven(),
+    namespace,
+    partition,
+  },
+  filters: scopeFilters,
+
+  check: ({ config, configJson }) => [isZero(config) === !configJson && "give exactly one of configJson and config"],
+  id: ({ name }) => PREFIX + name,
+  identity: (method) => `auth method ${method.partition || "default"}/${method.namespace || "default"}/${method.name}`,
+  parseId(importId) {
+    const { id, ...scope } = parseScopedId(importId);
+    const name = id.startsWith(PREFIX) ? id.slice(PREFIX.length) : id;
+    return { ...scope, id: PREFIX + name, name };
+  },
+  trim: ({ config: _, ...method }) => method,
+  // The outputs hold the settings in both forms. Only the one that the program uses is compared.
+  diff: ({ configJson }, _, { changes }) => ({
+    changes: changes.filter(({ path }) => path[0] !== (configJson ? "config" : "configJson")),
+  }),
+
+  async write(method, { client, hide }) {
+    const body = { ...toApi(fields, method), Config: method.configJson ? parseJson(method.configJson) : method.config };
+    return authMethodValues(await client.in(method).put<ApiAuthMethod>("/v1/acl/auth-method", body), hide);
+  },
+  async read(known, { client, hide }) {
+    const method = await client.in(known).find<ApiAuthMethod>(path`/v1/acl/auth-method/${known.name}`);
+    return method && authMethodValues(method, hide);
+  },
+  delete: (old, { client }) => deleteObject(client.in(old), path`/v1/acl/auth-method/${old.name}`),
+  list: (filters, { client }) =>
+    listScoped<ApiAuthMethod>(client, "/v1/acl/auth-methods", filters, ({ Name }) => ({
+      id: PREFIX + Name,
+      name: Name,
+    })),
+});

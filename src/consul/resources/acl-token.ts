@@ -1,0 +1,121 @@
+import { randomUUID } from "node:crypto";
+import { path } from "../../http/path.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import * as f from "../../model/fields.ts";
+import { type ApiToken, atAgent, findToken, policyLinks, roleLinks, tokenHolder } from "../acl/holders.ts";
+import { identities } from "../acl/identities.ts";
+import { agrees, deleteObject, isBuiltIn, listScoped, parseScopedId, scopedId, scopeFilters } from "../acl/objects.ts";
+import { linkField, ownLinks } from "../acl/own-links.ts";
+import { isBootstrapToken, secretOf, tokenWithSecret, uuid } from "../acl/tokens.ts";
+import { defineResource } from "../define.ts";
+import { namespace, partition } from "../scope.ts";
+
+const fields = {
+  accessorId: uuid("The token's public ID. A random UUID when left out.").computed().replaces(),
+  description: f.string("What the token is for."),
+  local: f.boolean("Keeps the token in the agent's datacenter instead of replicating it.").replaces(),
+  expirationTime: f.instant("When the token ends, as an RFC 3339 time.").replaces(),
+  ...identities,
+};
+const secretId = uuid("The token's secret, a UUID. It is in the state only when given here, or with `exposeSecretId`.")
+  .secret()
+  .replaces()
+  .whenGiven();
+const inputs = {
+  ...fields,
+  policies: linkField("The names of its policies."),
+  roles: linkField("The names of its roles."),
+  secretId,
+  exposeSecretId: f.boolean("Puts the secret that Consul chose into the `secretId` output.").local(),
+  namespace,
+  partition,
+};
+const links = ownLinks([
+  ["policies", policyLinks],
+  ["roles", roleLinks],
+]);
+
+function stateOf(token: ApiToken, wanted: { secretId?: string; exposeSecretId?: boolean }) {
+  const exposed = wanted.exposeSecretId && secretOf(token);
+  return { ...fromApi(fields, token), ...(exposed && { secretId: exposed }) };
+}
+
+/** Tokens that Consul makes from its agents' configuration. */
+const CONFIGURED = ["Master Token", "Initial Management Token"];
+
+export const aclToken = defineResource({
+  name: "AclToken",
+  description: "An ACL token. Its secret stays out of the state unless the program gives it or asks for it.",
+  example: { description: "The shop's deployments", policies: ["shop-read"] },
+  importId: scopedId("<accessor ID>"),
+  inputs,
+  filters: scopeFilters,
+  parseId: parseScopedId,
+
+  async diff(token, old, { client, changes, declared }) {
+    const secret = token.secretId?.trim();
+    const hasSecret = async (secret: string) => {
+      if (old.secretId) return old.secretId.trim() === secret;
+      const consul = old.local ? atAgent(client) : await client.inPrimary();
+      return (await tokenWithSecret(consul, secret))?.AccessorID === old.id;
+    };
+    // Giving the secret that the token already has, or no longer giving it, changes only the state.
+    const keepsSecret = !secret || (await hasSecret(secret));
+    const keepsAccessor = declared?.accessorId && token.accessorId?.trim() === old.id;
+    return {
+      changes: changes.map((change) =>
+        change.path[0] === "secretId" ? { ...change, replaces: !keepsSecret } : change,
+      ),
+      deleteFirst: Boolean(keepsAccessor || (secret && keepsSecret)),
+    };
+  },
+  preview: async (token, old) => (token.exposeSecretId && !token.secretId ? { secretId: old?.secretId } : {}),
+
+  async create(token, { client, log }) {
+    const consul = client.in(token);
+    // With an ID of our own choosing, a lost reply can be looked up.
+    const id = token.accessorId?.trim() || randomUUID();
+    if (token.accessorId && (await findToken(consul, id))) {
+      throw new Error(`a token with the accessor ID ${id} already exists. Import it, or choose another ID.`);
+    }
+    const { datacenter } = consul.scope;
+    const home = token.local && datacenter && (await atAgent(consul).datacenter());
+    if (home && home !== datacenter)
+      log.warn(`Consul makes a local token in the agent's datacenter, ${home}, not in ${datacenter}.`);
+
+    const body = await links.added(consul, toApi({ ...fields, secretId }, { ...token, accessorId: id }), token);
+    const created = await consul.put("/v1/acl/token", body, { lookUp: () => findToken(consul, id) });
+    return { id, ...stateOf(created, token) };
+  },
+  async update(token, { id }, context) {
+    // Consul wants the expiry to the nanosecond, which the state may not have.
+    const live = await links.update(
+      tokenHolder(context.client.in(token), id),
+      token,
+      context,
+      ({ ExpirationTime }) => ({
+        ...toApi(fields, token),
+        ExpirationTime,
+      }),
+    );
+    return stateOf({ ...live, AccessorID: id }, token);
+  },
+  async read(known, context) {
+    const isExpected = (copy: ApiToken) =>
+      agrees(inputs, { ...fromApi(fields, copy), ...links.spelled(copy, known) }, known);
+    const consul = context.client.in(known);
+    // The primary knows nothing of a local token, and the provider's own token may be one.
+    const token = await (known.local
+      ? atAgent(consul).find<ApiToken>(path`/v1/acl/token/${known.id}`)
+      : findToken(consul, known.id, isExpected));
+    return token && { ...stateOf(token, known), ...links.refreshed(token, known, context) };
+  },
+  delete: (old, { client }) => deleteObject(atAgent(client.in(old)), path`/v1/acl/token/${old.id}`),
+  list: (filters, { client }) =>
+    listScoped<ApiToken>(atAgent(client), "/v1/acl/tokens", filters, (token) => {
+      const { AccessorID: id, Description = "", AuthMethod } = token;
+      const isConsuls =
+        !id || isBuiltIn(id) || AuthMethod || isBootstrapToken(token) || CONFIGURED.includes(Description);
+      return !isConsuls && { id, name: Description || id };
+    }),
+});
