@@ -45,16 +45,15 @@ function pruned(bag: Bag): Bag {
 export const digest = (value: unknown): string =>
   createHash("sha256").update(canonicalJson(value)).digest("hex").slice(0, 32);
 
-/** The same for two versions of a live job unless they differ in something that the program manages. */
-export function digestOf(job: Job, { floating, resources }: Leeway): string {
-  return digest(
-    mapGroups(contentOf(job), (group) => ({
-      ...group,
-      ...(floating.includes(group.Name) && { Count: undefined }),
-      ...(resources && { Tasks: group.Tasks?.map((task) => ({ ...task, Resources: undefined })) }),
-    })),
-  );
-}
+/** The content of a job, without what the program leaves to others. */
+export const managedPartOf = (job: Job, { floating, resources }: Leeway): Job =>
+  mapGroups(contentOf(job), (group) => ({
+    ...group,
+    ...(floating.includes(group.Name) && { Count: undefined }),
+    ...(resources && { Tasks: group.Tasks?.map((task) => ({ ...task, Resources: undefined })) }),
+  }));
+
+export const digestOf = (job: Job, leeway: Leeway): string => digest(managedPartOf(job, leeway));
 
 export function leewayOf(job: Job, options: { preserveCounts?: boolean; preserveResources?: boolean }): Leeway {
   const floats = ({ Count, Scaling }: Group) => options.preserveCounts || Scaling || typeof Count !== "number";

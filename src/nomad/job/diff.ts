@@ -1,15 +1,16 @@
 import type { Change } from "../../model/diff.ts";
-import type { Inputs, JobContext, JobState } from "./fields.ts";
-import { intentOf } from "./intent.ts";
-import { hasRun, isAsApplied, isSource, moveOf, Revision } from "./revision.ts";
+import { hasRun, isAsApplied } from "./applied.ts";
+import { type Inputs, isSource, type JobContext, type JobState } from "./fields.ts";
+import { intentOf, moveOf } from "./intent.ts";
+import { Revision } from "./revision.ts";
 
 const change = (key: string, replaces = false): Change => ({ path: [key], kind: "update", replaces });
 
 /** Turns the changes in a job's text into changes of the job. With the same inputs and no files it asks nothing. */
 export async function diffJob(inputs: Inputs, old: JobState, context: JobContext & { changes: Change[] }) {
-  const edited = context.changes.filter(({ path }) => isSource(path[0]));
-  const options = context.changes.filter(({ path }) => !isSource(path[0]));
-  const shown = edited.length > 0 ? edited : [change("jobspec")];
+  const edited = context.changes.filter(isSource);
+  const options = context.changes.filter((one) => !isSource(one));
+  const shown = edited.length > 0 ? edited : [change(inputs.spec ? "spec" : "jobspec")];
   const isOwed = old.__applied?.hasDrifted || old.__applied?.isUnfinished;
 
   const mayDiffer = edited.length > 0 || inputs.hcl2?.allowFs;
@@ -34,7 +35,8 @@ async function compare(inputs: Inputs, old: JobState, context: JobContext): Prom
     context.log.info("The job has had its run, so edits to it take effect when triggers next changes.");
     return "same";
   }
-  if (applied && applied.floating.join() !== intent.leeway.floating.join() && !applied.isImported) return "changed";
+  // A count that the program now takes charge of has to be recorded as such.
+  if (applied?.floating.some((name) => !intent.leeway.floating.includes(name))) return "changed";
 
   // Another spelling, such as a default written out, is no change if the live job already says it.
   const revision = await Revision.of(intent, inputs, old, context);

@@ -1,16 +1,19 @@
 import type { ResourceContext, WriteContext } from "../../model/context.ts";
+import type { Change } from "../../model/diff.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import type { Live, State } from "../../model/resource.ts";
 import type { NomadClient } from "../client.ts";
 import { summary } from "./outputs.ts";
 import { jobspecProblem } from "./rules.ts";
+import { specField } from "./spec/index.ts";
 
 const option = (description: string, fallback = false) => f.boolean(description).default(fallback);
 const WORKLOAD_IDENTITY = "Nomad now gives tasks their own identities, and no longer takes a token with a job";
 
 export const inputs = {
   jobspec: f.string("The job as HCL text, or as the API's JSON with `json`.").validate(jobspecProblem),
+  spec: specField,
   json: option("`jobspec` is the API's JSON, with or without the `Job` wrapper."),
   hcl2: f.object("How an HCL `jobspec` is evaluated.", {
     vars: f.stringMap("Values for the jobspec's variables, with the meaning of the Nomad CLI's `-var`."),
@@ -46,7 +49,9 @@ export const inputs = {
 };
 
 /** The inputs that say what the job is. The others say how it is handled. */
-export const SOURCES = ["jobspec", "json", "hcl2", "namespace", "triggers"] as const;
+export const SOURCES = ["jobspec", "spec", "json", "hcl2", "namespace", "triggers"] as const;
+
+export const isSource = ({ path: [key] }: Change): boolean => SOURCES.some((source) => source === key);
 
 /** What was last applied. State written by the bridged provider has none. */
 const applied = f.object("", {
@@ -56,12 +61,12 @@ const applied = f.object("", {
   stored: f.string().required(),
   index: f.integer().required(),
   floating: f.stringList("").required(),
+  /** For a typed job, the stored job as a spec. */
+  snapshot: f.string(),
   /** A refresh found the live job to be something else. */
   hasDrifted: f.boolean(),
   /** The wait failed or was cut short. Unlike the engine's own mark, this one survives a refresh. */
   isUnfinished: f.boolean(),
-  /** It was worked out by an import, not asked for by a program. */
-  isImported: f.boolean(),
 });
 
 export const outputs = {
@@ -84,4 +89,4 @@ export type JobState = State<typeof inputs, typeof outputs>;
 export type Learned = Live<typeof inputs, typeof outputs>;
 export type Applied = NonNullable<JobState["__applied"]>;
 export type JobContext = ResourceContext<NomadClient, Inputs>;
-export type JobWriteContext = WriteContext<NomadClient, Inputs, Learned>;
+export type JobWriteContext = WriteContext<NomadClient, Inputs, Learned> & { old: JobState | undefined };

@@ -11,7 +11,7 @@ export interface Address {
 }
 
 /** Bounded, because a cluster whose schedulers are paused never finishes an evaluation. */
-const PURGE_PATIENCE_MILLISECONDS = 5_000;
+const SETTLE_MILLISECONDS = 5_000;
 
 /** The API calls about one job. */
 export class JobHandle {
@@ -70,12 +70,17 @@ export class JobHandle {
     await this.client.delete(this.url(), this.options());
   }
 
-  /** A purge that overtakes one of the job's evaluations can crash the server, so those go first. */
-  async purge(): Promise<void> {
+  /** Stops the job and lets the scheduler take that in. */
+  async stopAndSettle(): Promise<void> {
     await this.stop();
-    await this.within(PURGE_PATIENCE_MILLISECONDS)
+    await this.within(SETTLE_MILLISECONDS)
       .evaluations()
       .catch(() => undefined);
+  }
+
+  /** A purge that overtakes one of the job's evaluations can crash the server, so those go first. */
+  async purge(): Promise<void> {
+    await this.stopAndSettle();
     await this.client.delete(this.url(), this.options({ purge: true }));
   }
 

@@ -1,3 +1,6 @@
+import { ApiError } from "../../http/errors.ts";
+import { isUnavailable } from "../../http/retry.ts";
+import { stringifyJson } from "../../model/json.ts";
 import { isZero, mapValues } from "../../model/value.ts";
 import { isBatch, isTemplate, type Job, type Submission } from "./api.ts";
 import { contentOf, digest, type Leeway, leewayOf } from "./content.ts";
@@ -8,6 +11,7 @@ import { evaluate, isRandom } from "./hcl/evaluate.ts";
 import { parseJsonJob } from "./json.ts";
 import { namespaceIn, parserOf } from "./parser.ts";
 import type { Goal } from "./rollout/verdict.ts";
+import { type JobSpec, specToJob } from "./spec/index.ts";
 import { Veil } from "./veil.ts";
 
 /** Nomad runs a job again only if it differs, so the triggers become part of it. */
@@ -22,6 +26,7 @@ export interface Intent {
   readonly digest: string;
   /** Its jobspec makes up values, so it never equals the live job. */
   readonly isRandom: boolean;
+  readonly isTyped: boolean;
 }
 
 export const addressOf = (state: Pick<JobState, "id" | "name" | "namespace" | "region">): Address => ({
@@ -60,8 +65,26 @@ export async function intentOf(inputs: Inputs, old: JobState | undefined, contex
     leeway,
     digest: digest([recipe ? [recipe, namespace, triggers] : job, leeway]),
     isRandom: recipe !== undefined,
+    isTyped: inputs.spec !== undefined,
   };
 }
+
+/** Gives nothing where the job is wrong or the token may not ask. A cluster that cannot answer is still an error. */
+export const ifUsable = <T>(work: Promise<T>): Promise<T | undefined> =>
+  work.catch((error) => {
+    if (error instanceof JobspecError || (error instanceof ApiError && !isUnavailable(error))) return undefined;
+    throw error;
+  });
+
+/** Whether the program now means another job than the one in the state. */
+export function moveOf({ handle: { address, client } }: Intent, old: JobState): "id" | "place" | undefined {
+  const before = addressOf(old);
+  const hasLeftRegion = !client.connection.region && before.region && address.region !== before.region;
+  if (address.namespace !== before.namespace || hasLeftRegion) return "place";
+  return address.id === before.id ? undefined : "id";
+}
+
+export const typedJob = (spec: JobSpec): Job => ({ ...specToJob(spec), ID: spec.id });
 
 /** A job that differs on each reading comes with the recipe that it was made by. */
 async function read(
@@ -70,6 +93,7 @@ async function read(
   context: JobContext,
 ): Promise<{ job: Job; recipe?: unknown }> {
   const { jobspec: text = "", hcl2: { vars = {}, allowFs = false } = {} } = inputs;
+  if (inputs.spec) return { job: typedJob(inputs.spec) };
   if (inputs.json) return { job: parseJsonJob(text) };
   const parse = parserOf(context.client, [inputs.namespace, namespaceIn(text), old?.namespace]);
   try {
@@ -95,13 +119,14 @@ function contradictions(job: Job, inputs: Inputs): string[] {
       !isBatch(job) &&
       `waitFor "complete" needs a batch job; a ${job.Type ?? "service"} job never completes`,
   ];
-  return problems.filter((problem) => typeof problem === "string" && problem !== "") as string[];
+  return problems.flatMap((problem) => problem || []);
 }
 
 /** The user's own text, for Nomad's UI. Anyone who can read the job can read this, so secrets are left out. */
-export function submissionOf({ jobspec, json, hcl2 }: Inputs, { isSecret }: JobContext): Submission | undefined {
-  if (!jobspec || isSecret("jobspec")) return undefined;
-  if (json) return { Source: jobspec, Format: "json" };
+export function submissionOf(inputs: Inputs, job: Job, { isSecret }: JobContext): Submission | undefined {
+  const { jobspec, json, hcl2 } = inputs;
+  if (isSecret("jobspec") || isSecret("spec")) return undefined;
+  if (!jobspec || json) return { Source: jobspec || stringifyJson({ Job: job }, 2), Format: "json" };
   const flags = mapValues(hcl2?.vars ?? {}, (value, name) => (isSecret("hcl2", "vars", name) ? undefined : value));
   return { Source: jobspec, Format: "hcl2", VariableFlags: isZero(flags) ? undefined : flags };
 }

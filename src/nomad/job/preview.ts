@@ -2,19 +2,20 @@ import { isRefusal } from "../../http/errors.ts";
 import { isUnavailable } from "../../http/retry.ts";
 import { isTemplate, type Job } from "./api.ts";
 import type { Inputs, JobContext, JobState, Learned } from "./fields.ts";
-import { intentOf, veilOf } from "./intent.ts";
+import { intentOf, moveOf, veilOf } from "./intent.ts";
 import { describeEdits, describeOutcome, describeShortages, indented } from "./report.ts";
-import { moveOf, Revision } from "./revision.ts";
+import { Revision, withIgnoredAsLive } from "./revision.ts";
 import { veiled } from "./veil.ts";
 
 const NOT_THERE_YET = /nonexistent (namespace|node pool) "[^"]*"/;
 
 /** Logs what `nomad job plan` would say, and gives the outputs that are certain. */
-export async function previewJob(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<Learned> {
+export async function previewJob(given: Inputs, old: JobState | undefined, context: JobContext): Promise<Learned> {
   const { log } = context;
-  const veil = veilOf(context, inputs, old);
+  const veil = veilOf(context, given, old);
   let foreseen: Learned = {};
   try {
+    const inputs = await withIgnoredAsLive(given, old, context);
     const intent = await intentOf(inputs, old, context);
     const { job, handle } = intent;
     const isSameJob = old !== undefined && !moveOf(intent, old);

@@ -1,45 +1,44 @@
-import { ignoring, isRefusal } from "../../http/errors.ts";
+import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import type { Deployment, LiveJob } from "./api.ts";
+import { appliedAs, hasRun, isAsApplied, specAsLive } from "./applied.ts";
 import { leewayOf } from "./content.ts";
-import type { Edit } from "./edits.ts";
-import type { Applied, JobContext, JobState, Learned } from "./fields.ts";
+import type { JobContext, JobState, Learned } from "./fields.ts";
 import { JobHandle } from "./handle.ts";
-import { JobspecError } from "./hcl/diagnostics.ts";
-import { addressOf, intentOf, veilOf } from "./intent.ts";
+import { addressOf, ifUsable, intentOf, veilOf } from "./intent.ts";
 import { describeEdits, indented } from "./report.ts";
-import { appliedAs, hasRun, isAsApplied, Revision } from "./revision.ts";
+import { Revision } from "./revision.ts";
 import { outputsOf } from "./state.ts";
 
 /** Reads the job, and notes whether it has drifted. A job that has not takes one call. */
 export async function refreshJob(recorded: JobState, context: JobContext): Promise<Learned | undefined> {
-  const old = { ...recorded, ...declaredSource(recorded, context) };
-  const handle = new JobHandle(context.client, addressOf(recorded));
+  const source = declaredSource(recorded, context);
+  const old = { ...recorded, ...source };
+  const handle = new JobHandle(context.client, addressOf(old));
   const live = await handle.find();
   // Nomad forgets a finished job, which must not make it run again.
-  if (!live) return hasRun(old, old) ? { ...declaredSource(recorded, context), status: "dead" } : undefined;
+  if (!live) return hasRun(old, old) ? { ...source, status: "dead" } : undefined;
 
-  const isStoppedByHand = live.Stop && !old.runOnce && old.__applied?.index !== live.JobModifyIndex;
-  if (isStoppedByHand && !old.rerunIfDead) {
-    context.log.warn(
-      `Job "${live.ID}" has been stopped, and stays so. Set rerunIfDead to have an update start it again.`,
-    );
+  const { __applied: applied, runOnce, rerunIfDead } = old;
+  if (live.Stop && applied?.index !== live.JobModifyIndex && !runOnce && !rerunIfDead) {
+    context.log.warn(`Job "${live.ID}" has been stopped, and stays so. With rerunIfDead, an update starts it again.`);
   }
+  // Undoing drift would start such a job.
+  const isAtRest = live.Stop || runOnce;
   return {
-    ...declaredSource(recorded, context),
+    ...source,
     ...(await outputsOf(live, handle, old)),
+    ...(isAtRest ? { __applied: applied && { ...applied, hasDrifted: undefined } } : await drift(live, old, context)),
     deploymentStatus: await deploymentStatus(old, handle),
-    __applied:
-      live.Stop || old.runOnce
-        ? old.__applied && { ...old.__applied, hasDrifted: undefined }
-        : await drift(live, old, context),
   };
 }
 
-/** After an edit that changed nothing, the inputs have the program's text and the outputs an older one. */
+/** After an edit that changed nothing, the inputs have the program's words and the outputs older ones. */
 function declaredSource(old: JobState, { declared }: JobContext): Learned {
-  if (!declared || old.__applied?.isUnfinished) return {};
-  return { jobspec: declared.jobspec, json: declared.json, hcl2: declared.hcl2 };
+  // A recorded spec may hold live values under ignored paths, which the inputs lack.
+  if (!declared || old.__applied?.isUnfinished || (old.spec && declared.spec)) return {};
+  const { jobspec, json, hcl2, spec } = declared;
+  return { jobspec, json, hcl2, spec };
 }
 
 async function deploymentStatus({ deploymentId, deploymentStatus: status = "" }: JobState, handle: JobHandle) {
@@ -48,34 +47,37 @@ async function deploymentStatus({ deploymentId, deploymentStatus: status = "" }:
   return (await found.catch(ignoring(404)))?.Status ?? status;
 }
 
-async function drift(live: LiveJob, old: JobState, context: JobContext): Promise<Applied | undefined> {
+async function drift(live: LiveJob, old: JobState, context: JobContext): Promise<Learned> {
   const applied = old.__applied;
-  if (applied && isAsApplied(live, old)) return { ...applied, index: live.JobModifyIndex, hasDrifted: undefined };
-
-  const { intent, edits } = (await compare(live, old, context)) ?? {};
-  if (!applied) {
-    // State from the bridged provider. A plan settles it for good; without one, only the index can tell.
-    if (intent && edits?.length === 0) return appliedAs(live, intent);
-    if (!edits && String(live.JobModifyIndex) === old.modifyIndex) return undefined;
+  const isUnfinished = applied?.isUnfinished;
+  if (applied && isAsApplied(live, old) && (!old.spec || applied.snapshot)) {
+    return { __applied: { ...applied, index: live.JobModifyIndex, hasDrifted: undefined } };
   }
+
+  const { intent, edits } = await compare(live, old, context);
+  // The record may be missing, as in state from the bridged provider, or older than the program's words.
+  const isRecordStale = intent && (intent.digest !== applied?.wanted || isAsApplied(live, old));
+  if (isRecordStale && edits?.length === 0) return { __applied: { ...appliedAs(live, intent), isUnfinished } };
+  if (!edits && (applied ? isAsApplied(live, old) : String(live.JobModifyIndex) === old.modifyIndex)) return {};
+
   const lines = describeEdits(edits ?? [], veilOf(context, old));
   const heading = `Job "${live.ID}" was changed on the cluster, and is now at version ${live.Version}.`;
-  context.log.warn(lines.length > 0 ? indented(`${heading} An update would undo that:`, lines) : heading);
-  const unknown = { wanted: intent?.digest ?? "", stored: "", index: 0, floating: [...leewayOf(live, old).floating] };
-  return { ...(applied ?? unknown), hasDrifted: true };
+  context.log.warn(
+    lines.length > 0 ? indented(`${heading} To undo that, an update would make these changes:`, lines) : heading,
+  );
+
+  const spec = specAsLive(live, old);
+  const retold = spec && (await compare(live, { ...old, spec }, context));
+  if (retold?.intent && retold.intent.digest !== intent?.digest && !retold.edits?.length) {
+    return { spec, __applied: { ...appliedAs(live, retold.intent), isUnfinished } };
+  }
+  const blank = { wanted: intent?.digest ?? "", stored: "", index: 0, floating: [...leewayOf(live, old).floating] };
+  return { __applied: { ...(applied ?? blank), hasDrifted: true } };
 }
 
 /** The edits are unknown to a token that may only read, and for a jobspec that makes up values or lacks its files. */
-async function compare(live: LiveJob, old: JobState, context: JobContext) {
-  try {
-    const intent = await intentOf(old, old, context);
-    const edits: Edit[] | undefined = intent.isRandom
-      ? undefined
-      : await (await Revision.of(intent, old, undefined, context, live)).edits();
-    return { intent, edits };
-  } catch (error) {
-    if (error instanceof JobspecError || isRefusal(error, 403) || isRefusal(error, /error(s)? occurred/))
-      return undefined;
-    throw error;
-  }
+async function compare(live: LiveJob, state: JobState, context: JobContext) {
+  const intent = await ifUsable(intentOf(state, state, context));
+  const edits = intent && !intent.isRandom ? await ifUsable(new Revision(intent, live, state).edits()) : undefined;
+  return { intent, edits };
 }

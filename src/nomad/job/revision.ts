@@ -1,71 +1,59 @@
 import { diff } from "../../model/diff.ts";
 import { isUnder } from "../../model/path.ts";
 import type { Job, LiveJob, Plan } from "./api.ts";
-import { digest, digestOf, groupIn, withLiveValues } from "./content.ts";
+import { hasRun, isAsApplied, specAsLive } from "./applied.ts";
+import { groupIn, withLiveValues } from "./content.ts";
 import { type Edit, editsIn, isPartOfStopping } from "./edits.ts";
-import { type Applied, type Inputs, inputs as inputFields, type JobContext, type JobState, SOURCES } from "./fields.ts";
-import { addressOf, type Intent, intentOf } from "./intent.ts";
-
-export const isSource = (key: unknown): boolean => SOURCES.some((source) => source === key);
-
-/** Whether the live job is still what was last applied. Being stopped is another matter. */
-export function isAsApplied(live: LiveJob, { __applied: applied, preserveResources }: Partial<JobState>): boolean {
-  if (!applied) return false;
-  if (live.JobModifyIndex === applied.index && !applied.hasDrifted) return true;
-  return digestOf(live, { floating: applied.floating, resources: preserveResources ?? false }) === applied.stored;
-}
-
-export const appliedAs = (live: LiveJob, { digest, leeway }: Pick<Intent, "digest" | "leeway">): Applied => ({
-  wanted: digest,
-  stored: digestOf(live, leeway),
-  index: live.JobModifyIndex,
-  floating: [...leeway.floating],
-});
-
-/** A job that runs once has had its run for these triggers. */
-export const hasRun = (inputs: Inputs, old: JobState): boolean =>
-  inputs.runOnce && !old.__applied?.isUnfinished && digest(inputs.triggers) === digest(old.triggers);
+import { type Inputs, inputs as inputFields, isSource, type JobContext, type JobState } from "./fields.ts";
+import { JobHandle } from "./handle.ts";
+import { addressOf, type Intent, intentOf, moveOf } from "./intent.ts";
+import { keepingIgnored } from "./typed.ts";
 
 export const ignoresJob = ({ ignored }: JobContext): boolean =>
-  ignored.some((pattern) => isUnder(["jobspec"], pattern));
+  ignored.some((pattern) => isUnder(["jobspec"], pattern) || isUnder(["spec"], pattern));
 
-/** Whether the program now means another job than the one in the state. */
-export function moveOf({ handle: { address, client } }: Intent, old: JobState): "id" | "place" | undefined {
-  const before = addressOf(old);
-  const hasLeftRegion = !client.connection.region && before.region && address.region !== before.region;
-  if (address.namespace !== before.namespace || hasLeftRegion) return "place";
-  return address.id === before.id ? undefined : "id";
+/** Under an ignored path of `spec` the engine puts the recorded value. The cluster's may be newer. */
+export async function withIgnoredAsLive(
+  inputs: Inputs,
+  old: JobState | undefined,
+  context: JobContext,
+): Promise<Inputs> {
+  const ignored = context.ignored.filter(([key]) => key === "spec");
+  if (!inputs.spec || !old || ignored.length === 0) return inputs;
+  const live = await new JobHandle(context.client, addressOf(old)).find();
+  const spec = live && specAsLive(live, old);
+  return spec ? { ...inputs, spec: keepingIgnored(inputs.spec, spec, ignored) } : inputs;
 }
 
 /** The step from the live job to the one that the program asks for. */
 export class Revision {
-  readonly intent: Intent;
   readonly live: LiveJob | undefined;
   /** What would be registered. */
   readonly job: Job;
+  readonly #intent: Intent;
   readonly #inputs: Inputs;
   /** The state, if it is about this same job. */
   readonly #old: JobState | undefined;
   #plan: Promise<Plan> | undefined;
 
-  private constructor(intent: Intent, live: LiveJob | undefined, job: Job, inputs: Inputs, old: JobState | undefined) {
-    this.intent = intent;
+  constructor(intent: Intent, live: LiveJob | undefined, inputs: Inputs, old?: JobState, recounted: string[] = []) {
+    const floating = intent.leeway.floating.filter((name) => !recounted.includes(name));
     this.live = live;
-    this.job = job;
+    this.job = withLiveValues(intent.job, live, { ...intent.leeway, floating });
+    this.#intent = intent;
     this.#inputs = inputs;
     this.#old = old;
   }
 
-  static async of(intent: Intent, inputs: Inputs, state: JobState | undefined, context: JobContext, known?: LiveJob) {
+  static async of(intent: Intent, inputs: Inputs, state: JobState | undefined, context: JobContext) {
     const old = state && !moveOf(intent, state) ? state : undefined;
-    const live = known ?? (await intent.handle.find());
+    const live = await intent.handle.find();
     const recounted = old && !inputs.preserveCounts ? await recountedGroups(intent, live, old, context) : [];
-    const floating = intent.leeway.floating.filter((name) => !recounted.includes(name));
-    return new Revision(intent, live, withLiveValues(intent.job, live, { ...intent.leeway, floating }), inputs, old);
+    return new Revision(intent, live, inputs, old, recounted);
   }
 
   plan(): Promise<Plan> {
-    this.#plan ??= this.intent.handle.plan(this.job, this.#inputs.policyOverride);
+    this.#plan ??= this.#intent.handle.plan(this.job, this.#inputs.policyOverride);
     return this.#plan;
   }
 
@@ -75,34 +63,36 @@ export class Revision {
 
   /** Whether the live job says something else than the program, apart from having been stopped. */
   async differs(): Promise<boolean> {
-    const { live, intent } = this;
+    const { live } = this;
     if (!live) return true;
-    if (this.#isSameProgram && (isAsApplied(live, this.#old ?? {}) || (intent.isRandom && !this.#old?.__applied)))
-      return false;
-    return (await this.edits()).some((edit) => !(live.Stop && !intent.job.Stop && isPartOfStopping(edit)));
+    const cannotTell = this.#intent.isRandom && !this.#old?.__applied;
+    if (this.#isSameProgram && (cannotTell || isAsApplied(live, this.#old))) return false;
+    return (await this.edits()).some((edit) => !(live.Stop && !this.job.Stop && isPartOfStopping(edit)));
   }
 
+  /** Whether an update has to register. */
   async isNeeded(context: JobContext): Promise<boolean> {
-    const { live, intent } = this;
-    const old = this.#old;
-    if (old && hasRun(this.#inputs, old)) return false;
-    if (!live) return true;
-    if (Boolean(live.Stop) !== Boolean(intent.job.Stop)) {
-      const staysStopped = live.Stop && old && !old.__applied?.isUnfinished && !this.#inputs.rerunIfDead;
-      return !staysStopped || (!this.#isSameProgram && (old.__applied !== undefined || (await this.differs())));
+    const { live, job } = this;
+    const [inputs, old] = [this.#inputs, this.#old];
+    if (old && hasRun(inputs, old)) return false;
+    if (!live || (job.Stop && !live.Stop)) return true;
+    if (live.Stop && !job.Stop) {
+      const staysStopped = old && !old.__applied?.isUnfinished && !inputs.rerunIfDead;
+      return !staysStopped || (!this.#isSameProgram && this.differs());
     }
-    return !(this.#isSameProgram && ignoresJob(context)) && this.differs();
+    if (old && ignoresJob(context) && !hasNewSource(inputs, old)) return false;
+    // Drift that a plan cannot see is undone all the same.
+    return (this.#isSameProgram && old?.__applied?.hasDrifted && !isAsApplied(live, old)) || this.differs();
   }
 
   get #isSameProgram(): boolean {
     const old = this.#old;
-    if (old?.__applied) return old.__applied.wanted === this.intent.digest;
+    if (old?.__applied) return old.__applied.wanted === this.#intent.digest;
     return old !== undefined && !this.#inputs.hcl2?.allowFs && !hasNewSource(this.#inputs, old);
   }
 }
 
-const hasNewSource = (inputs: Inputs, old: JobState) =>
-  diff(inputFields, old, inputs, {}).some(({ path }) => isSource(path[0]));
+const hasNewSource = (inputs: Inputs, old: JobState) => diff(inputFields, old, inputs, {}).some(isSource);
 
 /** A group that scales keeps its live count, except when the program's own `count` for it has just been edited. */
 async function recountedGroups({ job }: Intent, live: LiveJob | undefined, old: JobState, context: JobContext) {

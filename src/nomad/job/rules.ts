@@ -1,6 +1,7 @@
 /** What can be said against a job's inputs without asking Nomad. */
 import type { Log } from "../../model/context.ts";
 import { isTooDeep, TOO_DEEP } from "../../model/limits.ts";
+import { isZero } from "../../model/value.ts";
 import { nestingProblem } from "./hcl/evaluate.ts";
 import { isJsonSyntax } from "./hcl/text.ts";
 import { jsonJobProblem, looksLikeJsonJob } from "./json.ts";
@@ -17,20 +18,24 @@ export function jobspecProblem(text: string): string | undefined {
 
 interface Checked {
   jobspec?: string;
+  spec?: object;
   json: boolean;
+  hcl2?: { vars?: object };
   waitFor?: string;
   promote: boolean;
   runOnce: boolean;
   rerunIfDead: boolean;
 }
 
-export function inputProblems({ jobspec = "", json, waitFor, promote, runOnce, rerunIfDead }: Checked, log: Log) {
+export function inputProblems(inputs: Checked, log: Log) {
+  const { jobspec = "", spec, json, hcl2, waitFor, promote, runOnce, rerunIfDead } = inputs;
   if (!json && /<<-?[\w-]+\r\n/.test(jobspec)) {
     log.warn("The jobspec has CRLF line endings. Nomad keeps them inside heredocs, so scripts and templates get them.");
   }
   const problem = json && jobspec.trim() !== "" && jsonJobProblem(jobspec);
   return [
-    jobspec.trim() === "" && "jobspec is required, and it cannot be empty",
+    (jobspec.trim() === "") === !spec && "exactly one of jobspec and spec is required, and it cannot be empty",
+    spec && (json || !isZero(hcl2?.vars)) && "json and hcl2.vars are for a jobspec, and cannot go with spec",
     problem && `jobspec ${problem}`,
     !json && looksLikeJsonJob(jobspec) && "jobspec is a job in the API's JSON; set json to true",
     promote && (waitFor === "registered" || waitFor === "complete") && `promote cannot go with waitFor "${waitFor}"`,

@@ -1,3 +1,4 @@
+import * as f from "../../model/fields.ts";
 import { defineResource } from "../define.ts";
 import { adoptJob } from "../job/adopt.ts";
 import type { JobStub } from "../job/api.ts";
@@ -11,6 +12,8 @@ import { removeJob } from "../job/remove.ts";
 import { inputProblems } from "../job/rules.ts";
 import { identityOf } from "../job/state.ts";
 import { namespaceFilter, splitNamespace } from "../namespaced.ts";
+
+const AS_SPEC = "spec:";
 
 export const job = defineResource({
   name: "Job",
@@ -31,29 +34,34 @@ export const job = defineResource({
 `,
     waitFor: "healthy",
   },
-  importId: "<id>@<namespace>",
+  importId: `[${AS_SPEC}]<id>@<namespace>`,
   inputs,
   outputs,
-  filters: namespaceFilter,
+  filters: { ...namespaceFilter, asSpec: f.boolean("Gives IDs that import each job as `spec`.").default(false) },
 
   check: (given, { log }) => inputProblems(given, log),
   identity: identityOf,
-  parseId: splitNamespace,
+  parseId(importId) {
+    const asSpec = importId.startsWith(AS_SPEC);
+    return { ...splitNamespace(asSpec ? importId.slice(AS_SPEC.length) : importId), asSpec };
+  },
   // The published SDKs have no namespace input, so an import gives it only where the job needs it.
   trim({ namespace, ...rest }) {
-    const isImplied = namespace === "default" || namespace === namespaceIn(rest.jobspec ?? "");
+    const isImplied =
+      namespace === "default" || namespace === (rest.spec?.namespace ?? namespaceIn(rest.jobspec ?? ""));
     return isImplied ? rest : { namespace, ...rest };
   },
 
   diff: diffJob,
   preview: previewJob,
   write: applyJob,
-  read: (known, context) => (known.jobspec ? refreshJob(known, context) : adoptJob(known, context)),
+  read: (known, context) =>
+    known.jobspec || known.spec ? refreshJob(known, context) : adoptJob(known, known.asSpec, context),
   delete: removeJob,
-  async list({ namespace, prefix }, { client }) {
+  async list({ namespace, prefix, asSpec }, { client }) {
     const jobs = await client.list<JobStub>("/v1/jobs", { query: { namespace, prefix } });
     return jobs
       .filter(({ ParentID }) => !ParentID)
-      .map(({ ID, Namespace }) => ({ id: `${ID}@${Namespace}`, name: ID }));
+      .map(({ ID, Namespace }) => ({ id: `${asSpec ? AS_SPEC : ""}${ID}@${Namespace}`, name: ID }));
   },
 });

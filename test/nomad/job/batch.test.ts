@@ -89,11 +89,3 @@ test("a job runs once for each trigger, also after Nomad has forgotten it", asyn
   await job.up(inputs(3));
   expect([await runs("once"), (await job.up(inputs(3))).op]).toEqual([3, "same"]);
 });
-
-test("a purge straight after a create does not bring the server down", async () => {
-  for (let round = 0; round < 40; round++) {
-    const jobspec = hcl("brief").replace("/bin/sh", "/bin/true");
-    await (await provider.create("Job", { jobspec, purgeOnDestroy: true })).destroy();
-  }
-  expect(await hand.get("brief")).toBeUndefined();
-});

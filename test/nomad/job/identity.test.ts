@@ -140,3 +140,10 @@ describe("state from the bridged provider", () => {
     expect([(await hand.get("missed")).Priority, await job.refresh()]).toEqual([50, []]);
   });
 });
+
+test("a purge straight after a create does not bring the server down", async () => {
+  for (let round = 0; round < 40; round++) {
+    await (await provider.create("Job", { jobspec: hcl("brief"), purgeOnDestroy: true })).destroy();
+  }
+  expect(await hand.get("brief")).toBeUndefined();
+});

@@ -108,7 +108,7 @@ test("an integer past 2^53 arrives exactly", async () => {
 });
 
 test.each<[string, object, RegExp]>([
-  ["no job", {}, /jobspec.* is required/],
+  ["no job", {}, /exactly one of jobspec and spec/],
   ["broken HCL", { jobspec: 'job "x" {\n  nope = 1\n}' }, /line 2, column 3: Unsupported argument/],
   ["an invalid job", { jobspec: 'job "x" {}' }, /Missing job task groups/],
   ["JSON with no ID", json({ Name: "x" }), /jobspec has no "ID"/],

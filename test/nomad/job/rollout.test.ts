@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
-import { byHand, eventually, hcl, noDeployment, noRetry, update } from "./jobs.ts";
+import { byHand, eventually, hcl, noDeployment, noRetry, type Stored, update } from "./jobs.ts";
 
 const nomad = await useNomad();
 const provider = await useProvider("nomad", nomad);
@@ -73,20 +73,34 @@ describe.concurrent("a wait", () => {
     );
   });
 
-  test("tries a failed deployment again on the next update, even after a refresh", async () => {
-    const ready = join(nomad.directory, "ready");
-    const script = `test -e ${ready} && exec sleep 900`;
-    const inputs = { jobspec: hcl("retried", { job: strict(), group: noRetry, script }), detach: false };
+  /** Its first allocation fails until a file exists, and then someone makes the file. */
+  async function failedOnce(id: string, group: string) {
+    const ready = join(nomad.directory, id);
+    const script = `test -e ${ready} -o $NOMAD_ALLOC_INDEX = 1 && exec sleep 900`;
+    const inputs = { jobspec: hcl(id, { job: strict(), group, script }), detach: false };
     const job = provider.resource("Job");
     await expect(job.up(inputs)).rejects.toThrow(/exit code 1/);
     await job.refresh();
     await writeFile(ready, "");
+    return { job, inputs };
+  }
+
+  test.each([
+    ["dead", 1, noRetry],
+    ["limping", 2, 'restart {\n attempts = 0\n }\n reschedule {\n delay = "1h"\n }'],
+  ])("retries a %s job on the next update, even after a refresh", async (id, count, policies) => {
+    const { job, inputs } = await failedOnce(id, `count = ${count}\n${policies}`);
     await job.up(inputs);
-    expect([job.outputs.deploymentStatus, await job.refresh(), (await job.preview(inputs)).op]).toEqual([
-      "successful",
-      [],
-      "same",
-    ]);
+    const statuses = (await hand.get(id, "/allocations")).map(({ ClientStatus }: Stored) => ClientStatus);
+    expect(statuses.sort()).toEqual(["failed", ...Array(count).fill("running")]);
+    expect([await job.refresh(), (await job.preview(inputs)).op]).toEqual([[], "same"]);
+  });
+
+  test("does not take a deployment that leaves out a failed allocation for a success", async () => {
+    const { job, inputs } = await failedOnce("halved", `count = 2\n${noRetry}`);
+    await expect(job.up(inputs)).rejects.toThrow(/1 failed[\s\S]*exit code 1/);
+    await job.up({ ...inputs, triggers: "again" });
+    expect(job.outputs.deploymentStatus).toBe("successful");
   });
 
   test.each(["service", "batch"])(

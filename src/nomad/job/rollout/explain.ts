@@ -6,7 +6,7 @@ import { groupIn } from "../content.ts";
 import type { JobHandle } from "../handle.ts";
 import { describeShortages, indented } from "../report.ts";
 import type { Veil } from "../veil.ts";
-import { runOf } from "./verdict.ts";
+import { hasFailed, runOf } from "./verdict.ts";
 
 const MOST_TASKS = 3;
 const STDERR_BYTES = 1200;
@@ -22,13 +22,14 @@ interface Trouble {
 /** Why a version of a job is not where it should be: what cannot be placed, and what went wrong in its tasks. */
 export async function explain(handle: JobHandle, job: LiveJob, veil: Veil): Promise<string[]> {
   const [evaluations, allocations] = await Promise.all([handle.evaluations(), handle.allocations()]);
+  const run = runOf(job, evaluations, allocations);
   const troubles = allocations
-    .filter(({ JobVersion }) => JobVersion === job.Version)
+    .filter((one) => one.JobVersion === job.Version || (run.allocations.includes(one) && hasFailed(one)))
     .sort((a, b) => a.CreateIndex - b.CreateIndex)
     .flatMap(troublesIn);
   const latest = new Map(troubles.map((trouble) => [`${trouble.allocation.TaskGroup} ${trouble.task}`, trouble]));
   const tasks = [...latest.values()].slice(0, MOST_TASKS).map((trouble) => describe(trouble, handle, job, veil));
-  return [...describeShortages(runOf(job, evaluations, allocations).shortages, veil), ...(await Promise.all(tasks))];
+  return [...describeShortages(run.shortages, veil), ...(await Promise.all(tasks))];
 }
 
 function troublesIn(allocation: Allocation): Trouble[] {

@@ -10,6 +10,7 @@ import {
   areCanariesReady,
   deploymentProgress,
   type Goal,
+  isWhole,
   judgeDeployment,
   judgeRun,
   needsPromotion,
@@ -68,7 +69,8 @@ export class Rollout {
     const { shortages } = runOf(this.#job, await this.#handle.evaluations(), []);
     for (const line of describeShortages(shortages, this.#wait.veil)) this.#operation.log.warn(line);
     const deployment = await this.#handle.deploymentOf(this.#job);
-    return deployment ? this.#observeDeployment(deployment) : this.#observeRun();
+    const failure = deployment && (await this.#observeDeployment(deployment));
+    return failure ?? (this.deployment && isWhole(this.deployment, this.#job) ? undefined : this.#observeRun());
   }
 
   async #observeDeployment({ ID }: Deployment): Promise<string | undefined> {

@@ -7,6 +7,7 @@ import {
   isBatch,
   type LiveJob,
 } from "../api.ts";
+import { groupIn } from "../content.ts";
 
 export type Goal = "healthy" | "canaries" | "complete";
 export type Verdict = "reached" | "failed" | "pending";
@@ -30,6 +31,12 @@ export function judgeDeployment(deployment: Deployment, goal: Goal): Verdict {
   const isReached = deployment.Status === "successful" || (goal === "canaries" && areCanariesReady(deployment));
   return isReached ? "reached" : "pending";
 }
+
+/** A deployment leaves out failed allocations that are not rescheduled, so its success may not be the job's. */
+export const isWhole = ({ Status, TaskGroups }: Deployment, job: LiveJob): boolean =>
+  Status !== "successful" ||
+  job.Type !== "service" ||
+  (job.TaskGroups ?? []).every(({ Name, Count }) => (TaskGroups?.[Name]?.DesiredTotal ?? 0) >= (Count ?? 0));
 
 export function deploymentProgress(deployment: Deployment): string {
   const describe = ([name, group]: [string, GroupProgress]) => {
@@ -63,8 +70,11 @@ export function runOf(job: LiveJob, evaluations: readonly Evaluation[], allocati
   const shortages = last?.FailedTGAllocs ?? {};
   // A system job's allocations have the same name on every node.
   const slotOf = ({ Name, NodeID }: Allocation) => (job.Type.startsWith("sys") ? `${Name} ${NodeID}` : Name);
+  // A service's failed allocation holds on to its place through later versions, until it is rescheduled.
+  const holdsPlace = ({ Name, TaskGroup }: Allocation) =>
+    job.Type === "service" && Number(/(\d+)\]$/.exec(Name)?.[1]) < (groupIn(job, TaskGroup)?.Count ?? 0);
   const attempts = allocations
-    .filter(({ JobVersion, CreateIndex }) => JobVersion === job.Version && CreateIndex >= job.CreateIndex)
+    .filter((one) => one.CreateIndex >= job.CreateIndex && (one.JobVersion === job.Version || holdsPlace(one)))
     .sort((a, b) => a.CreateIndex - b.CreateIndex);
   return {
     job,

@@ -1,0 +1,37 @@
+/** The record of what was last applied, by which drift is found without a plan. */
+import type { LiveJob } from "./api.ts";
+import { digest, digestOf, type Leeway } from "./content.ts";
+import type { Applied, Inputs, JobState } from "./fields.ts";
+import type { Intent } from "./intent.ts";
+import type { JobSpec } from "./spec/index.ts";
+import { snapshotOf, withEdits } from "./typed.ts";
+
+export const appliedAs = (live: LiveJob, { digest, leeway, isTyped }: Intent): Applied => ({
+  wanted: digest,
+  stored: digestOf(live, leeway),
+  index: live.JobModifyIndex,
+  floating: [...leeway.floating],
+  snapshot: isTyped ? snapshotOf(live, leeway) : undefined,
+});
+
+const leewayIn = ({ __applied, preserveResources }: JobState): Leeway => ({
+  floating: __applied?.floating ?? [],
+  resources: preserveResources,
+});
+
+/** Whether the live job is still what was last applied. Being stopped is another matter. */
+export function isAsApplied(live: LiveJob, old: JobState | undefined): boolean {
+  if (!old?.__applied) return false;
+  const { index, stored } = old.__applied;
+  return live.JobModifyIndex === index || digestOf(live, leewayIn(old)) === stored;
+}
+
+/** The typed job in the state, with what has been changed on the cluster since. */
+export function specAsLive(live: LiveJob, old: JobState): JobSpec | undefined {
+  const before = old.__applied?.snapshot;
+  return old.spec && before ? withEdits(old.spec, before, snapshotOf(live, leewayIn(old))) : undefined;
+}
+
+/** A job that runs once has had its run for these triggers. */
+export const hasRun = (inputs: Inputs, old: JobState): boolean =>
+  inputs.runOnce && !old.__applied?.isUnfinished && digest(inputs.triggers) === digest(old.triggers);

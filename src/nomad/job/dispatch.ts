@@ -1,0 +1,40 @@
+import type { LiveJob } from "./api.ts";
+import { digest } from "./content.ts";
+import type { JobHandle } from "./handle.ts";
+import { hasFailed, runOf } from "./rollout/verdict.ts";
+
+interface Dispatch {
+  meta?: Record<string, string>;
+  payload?: string;
+  triggers?: unknown;
+  idPrefixTemplate?: string;
+  idempotencyToken?: string;
+}
+
+/** The same for each attempt at one run, even by another process, so that a lost reply never dispatches twice. */
+export function tokenFor(
+  urn: string,
+  { meta, payload, triggers, idPrefixTemplate, idempotencyToken }: Dispatch,
+): string {
+  return idempotencyToken || `pulumi-${digest([urn, meta ?? {}, payload ?? "", triggers, idPrefixTemplate ?? ""])}`;
+}
+
+export async function dispatch(parent: JobHandle, { meta, payload, idPrefixTemplate }: Dispatch, token: string) {
+  const body = {
+    Meta: meta,
+    Payload: payload ? Buffer.from(payload).toString("base64") : undefined,
+    IdPrefixTemplate: idPrefixTemplate,
+  };
+  const { DispatchedJobID: id, EvalID } = await parent.client.post<{ DispatchedJobID: string; EvalID: string }>(
+    parent.url("dispatch"),
+    body,
+    parent.options({ idempotency_token: token }),
+  );
+  // Only a new run is evaluated.
+  return { id, existed: !EvalID };
+}
+
+export async function hasFailedForGood(handle: JobHandle, live: LiveJob): Promise<boolean> {
+  if (live.Stop) return true;
+  return live.Status === "dead" && runOf(live, [], await handle.allocations()).allocations.some(hasFailed);
+}

@@ -1,0 +1,59 @@
+/** Puts what was changed on the cluster into the program's own typed job, so that it shows and is ignored by path. */
+import { canonicalJson, parseJson } from "../../model/json.ts";
+import { graft, type Path } from "../../model/path.ts";
+import { asBag, isBag, mapValues, own } from "../../model/value.ts";
+import type { Job } from "./api.ts";
+import { groupIn, type Leeway, managedPartOf } from "./content.ts";
+import { type JobSpec, jobToSpec } from "./spec/index.ts";
+
+/** A live job as a spec that gives each count that is managed, even a count of one. */
+export function specOf(live: Job, leeway: Leeway): JobSpec {
+  const managed = managedPartOf(live, leeway);
+  const spec = jobToSpec(managed);
+  const groups = spec.groups.map((group) => ({ ...group, count: groupIn(managed, group.name)?.Count ?? undefined }));
+  return { ...spec, groups };
+}
+
+/** Text that a later version of the job can be compared with. */
+export const snapshotOf = (live: Job, leeway: Leeway): string => canonicalJson(specOf(live, leeway));
+
+/** The spec with the edits that lie between two snapshots. The rest keeps the program's spelling and layout. */
+export const withEdits = (spec: JobSpec, before: string, after: string): JobSpec =>
+  merge(spec, parseJson(before), parseJson(after)) as JobSpec;
+
+/** The spec with the live one's values under each ignored path. */
+export function keepingIgnored(spec: JobSpec, live: JobSpec, ignored: readonly Path[]): JobSpec {
+  const kept = ignored.reduce((into: unknown, path) => graft(into, { spec: live }, path), { spec });
+  return asBag(kept).spec as JobSpec;
+}
+
+function merge(mine: unknown, before: unknown, after: unknown): unknown {
+  if (canonicalJson(before) === canonicalJson(after)) return mine;
+  // A snapshot leaves out a block that holds only defaults, so a missing block is an empty one.
+  if (isBag(after) && (isBag(before) || isBag(mine))) {
+    const [ours, base] = [asBag(mine), asBag(before)];
+    return mapValues({ ...ours, ...base, ...after }, (_, key) =>
+      merge(own(ours, key), own(base, key), own(after, key)),
+    );
+  }
+  const isList = Array.isArray(mine) && Array.isArray(before) && Array.isArray(after);
+  return isList ? mergeLists(mine, before, after) : after;
+}
+
+function mergeLists(mine: unknown[], before: unknown[], after: unknown[]): unknown[] {
+  const [ours, base, theirs] = [mine, before, after].map(byName);
+  if (!ours || !base || !theirs) {
+    const isAligned = mine.length === before.length && before.length === after.length;
+    return isAligned ? mine.map((item, index) => merge(item, before[index], after[index])) : after;
+  }
+  return [...new Set([...ours.keys(), ...theirs.keys()])].flatMap((name) => {
+    const isKnown = ours.has(name) || canonicalJson(base.get(name)) === canonicalJson(theirs.get(name));
+    return (isKnown ? merge(ours.get(name), base.get(name), theirs.get(name)) : theirs.get(name)) ?? [];
+  });
+}
+
+/** The items of a list by name, if their names tell them apart. */
+function byName(items: unknown[]): Map<unknown, unknown> | undefined {
+  const named = new Map(items.map((item) => [asBag(item).name, item]));
+  return named.size === items.length && !named.has(undefined) ? named : undefined;
+}

@@ -1,0 +1,78 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { useNomad } from "../../support/agents.ts";
+import { useProvider } from "../../support/driver.ts";
+import { byHand, eventually, hcl, noRetry } from "./jobs.ts";
+
+const nomad = await useNomad();
+const provider = await useProvider("nomad", nomad);
+const hand = byHand(nomad);
+
+const tally = (id: string) => join(nomad.directory, `${id}.runs`);
+const runs = async (id: string) => (await readFile(tally(id), "utf8")).trim().split("\n");
+const parent = (id: string, script = "true") =>
+  hand.register(
+    hcl(id, {
+      job: 'type = "batch"\nmeta {\n mode = "full"\n }\nparameterized {\n meta_required = ["day"]\n meta_optional = ["mode"]\n }',
+      group: noRetry,
+      task: 'dispatch_payload {\n file = "in"\n }',
+      script: `echo $NOMAD_META_day $(cat local/in) >> ${tally(id)}; ${script}`,
+    }),
+  );
+
+test.concurrent("a dispatch runs once for each set of inputs, even when its state was lost", async () => {
+  await parent("report");
+  const inputs = { jobId: "report", meta: { day: "mon" }, payload: "é", waitFor: "complete" };
+  const lost = await provider.create("JobDispatch", inputs, "daily");
+  const run = await provider.create("JobDispatch", inputs, "daily");
+  expect([run.id, await run.refresh(), (await run.up(inputs)).op]).toEqual([lost.id, [], "same"]);
+  expect(await runs("report")).toEqual(["mon é"]);
+
+  expect((await run.up({ ...inputs, triggers: [2] })).op).toBe("replace");
+  expect([await runs("report"), await hand.get(lost.id)]).toEqual([["mon é", "mon é"], undefined]);
+});
+
+test.concurrent("a failed run fails the update, and the next update dispatches again", async () => {
+  const fixed = join(nomad.directory, "fixed");
+  await parent("flaky", `test -e ${fixed} || exit 4`);
+  const inputs = { jobId: "flaky", meta: { day: "tue" }, waitFor: "complete" };
+  const run = provider.resource("JobDispatch");
+  await expect(run.up(inputs)).rejects.toThrow(/exit code 4/);
+  await run.refresh();
+  await writeFile(fixed, "");
+  await run.up(inputs);
+  expect([await runs("flaky"), (await run.up(inputs)).op]).toEqual([["tue", "tue"], "same"]);
+  const child = String(run.outputs.dispatchedJobId);
+  await run.destroy();
+  expect(await hand.get(child)).toBeUndefined();
+});
+
+test.concurrent("a dispatch is listed and imported", async () => {
+  await parent("adopted");
+  const inputs = { jobId: "adopted", meta: { day: "wed" }, payload: "x" };
+  const { id } = await provider.create("JobDispatch", { ...inputs, waitFor: "complete" });
+  expect(await provider.list("JobDispatch", { prefix: "adopted" })).toEqual([{ id: `${id}@default`, name: id }]);
+  const run = await provider.import("JobDispatch", `${id}@default`);
+  expect([run.inputs, (await run.preview(inputs)).op]).toEqual([inputs, "same"]);
+  await expect(provider.import("JobDispatch", "adopted@default")).rejects.toThrow(/import it as a Job/);
+});
+
+test.concurrent("Nomad's objections are passed on", async () => {
+  await parent("strict");
+  await expect(provider.create("JobDispatch", { jobId: "strict" })).rejects.toThrow(/required meta keys.*day/);
+  await expect(provider.create("JobDispatch", { jobId: "absent" })).rejects.toThrow(/not found/);
+});
+
+test("a run that Nomad has forgotten is not repeated", async () => {
+  await parent("forgotten");
+  const inputs = { jobId: "forgotten", meta: { day: "thu" } };
+  const run = await provider.create("JobDispatch", inputs);
+  await eventually(async () => {
+    await nomad.api("PUT", "/v1/system/gc");
+    expect(await hand.get(run.id)).toBeUndefined();
+  });
+  expect([await run.refresh(), (await run.up(inputs)).op]).toEqual([[], "same"]);
+  await run.up({ ...inputs, waitFor: "complete" });
+  expect(await runs("forgotten")).toEqual(["thu"]);
+});
