@@ -1,0 +1,85 @@
+import pb from "@pulumi/pulumi/proto/provider_pb.js";
+import type { Struct } from "google-protobuf/google/protobuf/struct_pb.js";
+import type { Bag } from "../../src/model/value.ts";
+import { encode } from "../../src/plugin/wire.ts";
+import { inFlight, timed } from "./measure.ts";
+import type { Plugin } from "./plugin.ts";
+
+interface Member {
+  urn: string;
+  given: Struct;
+  id: string;
+  inputs?: Struct;
+  outputs?: Struct;
+}
+
+/** Many resources of one type. Each step gives the milliseconds that its calls took, and checks their answers after. */
+export class Batch {
+  readonly #plugin: Plugin;
+  readonly #members: Member[];
+
+  constructor(plugin: Plugin, token: string, programs: Bag[]) {
+    this.#plugin = plugin;
+    this.#members = programs.map((inputs, index) => ({
+      urn: `urn:pulumi:bench::bench::${token}::r${index}`,
+      given: encode(inputs),
+      id: "",
+    }));
+  }
+
+  check(): Promise<number> {
+    return this.#step(
+      "Check",
+      ({ urn, given, inputs }) => new pb.CheckRequest().setUrn(urn).setNews(given).setOlds(inputs),
+      (member, bytes) => {
+        const response = pb.CheckResponse.deserializeBinary(bytes);
+        member.inputs = response.getInputs();
+        return response.getFailuresList().length === 0;
+      },
+    );
+  }
+
+  create(): Promise<number> {
+    return this.#step(
+      "Create",
+      ({ urn, inputs }) => new pb.CreateRequest().setUrn(urn).setProperties(inputs),
+      (member, bytes) => {
+        const response = pb.CreateResponse.deserializeBinary(bytes);
+        Object.assign(member, { id: response.getId(), outputs: response.getProperties() });
+        return member.id !== "";
+      },
+    );
+  }
+
+  diff(): Promise<number> {
+    return this.#step(
+      "Diff",
+      ({ urn, id, inputs, outputs }) =>
+        new pb.DiffRequest().setUrn(urn).setId(id).setOlds(outputs).setOldInputs(inputs).setNews(inputs),
+      (_, bytes) => pb.DiffResponse.deserializeBinary(bytes).getChanges() !== pb.DiffResponse.DiffChanges.DIFF_SOME,
+    );
+  }
+
+  refresh(): Promise<number> {
+    return this.#step(
+      "Read",
+      ({ urn, id, inputs, outputs }) =>
+        new pb.ReadRequest().setUrn(urn).setId(id).setProperties(outputs).setInputs(inputs),
+      ({ id }, bytes) => pb.ReadResponse.deserializeBinary(bytes).getId() === id,
+    );
+  }
+
+  async #step(
+    method: string,
+    request: (member: Member) => { serializeBinary(): Uint8Array },
+    accept: (member: Member, response: Uint8Array) => boolean,
+  ): Promise<number> {
+    const requests = this.#members.map((member) => request(member).serializeBinary());
+    const [milliseconds, responses] = await timed(() =>
+      inFlight(requests, (bytes) => this.#plugin.call(method, bytes)),
+    );
+    const wrong = this.#members.find((member, index) => !accept(member, responses[index] ?? new Uint8Array()));
+    if (wrong) throw new Error(`${method} gave an unexpected answer for ${wrong.urn}`);
+    return milliseconds;
+  }
+}

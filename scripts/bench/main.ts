@@ -1,0 +1,89 @@
+/** Measures Steppe, its peer and the floor in one run. `docs/performance.md` gives the method. */
+import { cpus } from "node:os";
+import { join } from "node:path";
+import { Argument, Command } from "commander";
+import { buildExecutables } from "../build/index.ts";
+import { buildStandalone } from "../build/standalone.ts";
+import { say } from "../run.ts";
+import { consulFloor, policies, prefix, startUp } from "./consul.ts";
+import { type Figures, medians } from "./measure.ts";
+import { jobs, waitLag } from "./nomad.ts";
+import { findPeer } from "./peer.ts";
+import { type Subject, startSilentEngine } from "./plugin.ts";
+import { reportCommands, reportConsul, reportGrowth, reportNomad } from "./report.ts";
+import { engineShare, wholeCommands } from "./stack.ts";
+
+const [POLICIES, KEYS, JOBS, RESOURCES] = [1000, 10_000, 200, 300];
+const PARTS = ["consul", "nomad", "growth", "commands"];
+
+const command = new Command("./dev bench")
+  .addArgument(new Argument("[parts...]", "what to measure").choices(PARTS).default(PARTS))
+  .option("--rounds <count>", "how many rounds each median is taken over", Number, 3)
+  .parse();
+const parts: string[] = command.processedArgs[0];
+const { rounds } = command.opts<{ rounds: number }>();
+if (process.platform !== "linux")
+  command.error("The benchmark reads CPU time and memory from /proc, so it needs Linux.");
+
+const [engine, node, standalone] = [await startSilentEngine(), await buildExecutables(), await buildStandalone()];
+const steppe = (directory: string, name: string): Subject => ({ command: join(directory, `pulumi-resource-${name}`) });
+
+/** The contenders take turns in every round, so that a change in the machine's load hits them alike. */
+async function compete<Name extends string>(contenders: Record<Name, () => Promise<Figures>>) {
+  const results = new Map<string, Figures[]>();
+  for (let round = 1; round <= rounds; round++) {
+    for (const [name, measure] of Object.entries<() => Promise<Figures>>(contenders)) {
+      say(`Round ${round} of ${rounds}: ${name}`);
+      results.set(name, [...(results.get(name) ?? []), await measure()]);
+    }
+  }
+  return Object.fromEntries([...results].map(([name, all]) => [name, medians(all)])) as Record<Name, Figures>;
+}
+
+const onConsul = async (subject: Subject, scale = 1) => ({
+  ...(await policies(subject, engine, POLICIES * scale)),
+  ...(await prefix(subject, engine, KEYS * scale)),
+});
+
+console.log(`${cpus().length} cores (${cpus()[0]?.model}), Node.js ${process.version}, medians of ${rounds} rounds`);
+
+if (parts.includes("consul")) {
+  const { bridge, provider } = await findPeer();
+  const everything = (subject: Subject) => async () => ({
+    ...(await startUp(subject, engine)),
+    ...(await onConsul(subject)),
+  });
+  const figures = await compete({
+    standalone: everything(steppe(standalone, "consul")),
+    node: everything(steppe(node, "consul")),
+    peer: everything({ command: bridge, parameter: provider }),
+    floor: () => consulFloor(POLICIES, KEYS),
+  });
+  reportConsul(figures);
+}
+
+if (parts.includes("nomad")) {
+  const subject = steppe(standalone, "nomad");
+  const { waits, refreshes } = await compete({
+    waits: () => waitLag(subject, engine),
+    refreshes: () => jobs(subject, engine, JOBS),
+  });
+  reportNomad({ ...waits, ...refreshes });
+}
+
+if (parts.includes("growth")) {
+  const at = (scale: number) => async () => ({
+    ...(await onConsul(steppe(standalone, "consul"), scale)),
+    ...(await jobs(steppe(standalone, "nomad"), engine, JOBS * scale)),
+  });
+  const { usual, tenfold } = await compete({ usual: at(1), tenfold: at(10) });
+  reportGrowth(usual, tenfold);
+}
+
+if (parts.includes("commands")) {
+  const { whole, idle } = await compete({
+    whole: () => wholeCommands(standalone, RESOURCES),
+    idle: () => engineShare(RESOURCES),
+  });
+  reportCommands(whole, idle);
+}

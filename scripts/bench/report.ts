@@ -1,0 +1,89 @@
+/** Prints the figures as Markdown tables, each beside its target. */
+import type { Figures } from "./measure.ts";
+
+function print(title: string, head: string[], rows: string[][]): void {
+  const lines = [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
+  console.log(`\n${title}\n\n${lines.join("\n")}`);
+}
+
+function show(figures: Figures, name: string): string {
+  const value = figures[name];
+  if (value === undefined) return "";
+  if (/memory/i.test(name)) return `${value.toFixed(0)} MB`;
+  return value < 1000 ? `${value.toFixed(0)} ms` : `${(value / 1000).toFixed(2)} s`;
+}
+
+const ratio = (a: number | undefined, b: number | undefined) => (a ?? Number.NaN) / (b ?? Number.NaN);
+const verdict = (isMet: boolean) => (isMet ? "met" : "**missed**");
+
+/** Each measure, and how many times better than the peer the standalone build is meant to be. */
+const TARGETS: [name: string, label: string, factor: number][] = [
+  ["start", "Start to configured", 3],
+  ["create", "Create 1,000 ACL policies", 4],
+  ["compare", "Check and diff them", 1.5],
+  ["refresh", "Refresh them", 4],
+  ["cpu", "Provider CPU for all of that", 5],
+  ["memory", "Peak memory for all of that", 1.25],
+  ["write", "Write a prefix of 10,000 keys", 8],
+  ["diff", "Diff it", 2],
+  ["read", "Refresh it", 2],
+];
+
+export function reportConsul(all: Record<"standalone" | "node" | "peer" | "floor", Figures>): void {
+  const { standalone, node, peer, floor } = all;
+  const rows = TARGETS.map(([name, label, factor]) => {
+    const gain = ratio(peer[name], standalone[name]);
+    const figures = [peer, floor, node, standalone].map((each) => show(each, name));
+    return [label, ...figures, gain.toFixed(2), `${factor}: ${verdict(gain >= factor)}`];
+  });
+  print("Consul", ["Work", "Peer", "Floor", "Node.js build", "Standalone", "Peer ÷ standalone", "Target"], rows);
+  const start = ratio(node.start, peer.start);
+  console.log(
+    `\nThe Node.js build starts in ${start.toFixed(2)} of the peer's time; at most 1.3: ${verdict(start <= 1.3)}.`,
+  );
+}
+
+export function reportNomad(figures: Figures): void {
+  const cost = ratio(figures.jobs, figures.bareJobs);
+  print(
+    "Nomad",
+    ["Work", "Floor", "Standalone", "Target"],
+    [
+      [
+        "From a deployment's verdict to the answer",
+        "",
+        show(figures, "lag"),
+        `50 ms: ${verdict(Number(figures.lag) <= 50)}`,
+      ],
+      ["Refresh 200 jobs", show(figures, "bareJobs"), show(figures, "jobs"), `twice the floor: ${verdict(cost <= 2)}`],
+    ],
+  );
+}
+
+export function reportGrowth(usual: Figures, tenfold: Figures): void {
+  const labels = {
+    keysMemory: "Peak memory for the prefix",
+    jobs: "Refresh 200 jobs",
+    jobsMemory: "Peak memory for the jobs",
+  };
+  const measures = [...TARGETS.filter(([name]) => name in tenfold), ...Object.entries(labels)];
+  const rows = measures.map(([name, label]) => {
+    const growth = ratio(tenfold[name], usual[name]);
+    return [label, show(tenfold, name), growth.toFixed(1), `12: ${verdict(growth <= 12)}`];
+  });
+  print("Growth", ["Work", "At ten times the size", "Growth", "Target"], rows);
+}
+
+export function reportCommands(steppe: Figures, engine: Figures): void {
+  const rows = Object.keys(steppe).map((name) => [
+    `\`pulumi ${name}\``,
+    show(steppe, name),
+    show(engine, name),
+    `${(100 * ratio(engine[name], steppe[name])).toFixed(0)}%`,
+  ]);
+  print(
+    "Whole commands on 300 resources",
+    ["Command", "With Steppe", "With an idle provider", "The engine's share"],
+    rows,
+  );
+}
