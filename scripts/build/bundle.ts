@@ -24,7 +24,8 @@ export async function bundle(name: string): Promise<Bundle> {
     legalComments: "none",
     define: { "import.meta.url": "__url", "import.meta.dirname": "__dirname", "import.meta.filename": "__filename" },
     banner: { js: '"use strict";var __url=require("node:url").pathToFileURL(__filename).href;' },
-    plugins: [embedWasm],
+    // kbpgp needs this share-alike package only to read compressed messages, and Steppe only writes messages.
+    plugins: [embedWasm, leaveOut(/^bzip-deflate$/)],
     metafile: true,
     write: false,
     logLevel: "error",
@@ -49,3 +50,11 @@ const embedWasm: Plugin = {
     });
   },
 };
+
+const leaveOut = (filter: RegExp): Plugin => ({
+  name: "leave-out",
+  setup(bundler) {
+    bundler.onResolve({ filter }, ({ path }) => ({ path, namespace: "left-out" }));
+    bundler.onLoad({ filter, namespace: "left-out" }, () => ({ contents: "" }));
+  },
+});

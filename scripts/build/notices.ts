@@ -9,13 +9,18 @@ export async function thirdPartyNotices(files: string[]): Promise<string> {
   return ["Steppe's executables contain the software below.", ...notices].join(`\n\n${"-".repeat(80)}\n\n`);
 }
 
+const permissive = /^(Apache-2\.0|MIT|ISC|0?BSD|Public domain)/;
+
 async function notice(directory: string): Promise<string> {
-  const { name, version, license } = JSON.parse(await readFile(join(directory, "package.json"), "utf8"));
+  const manifest = JSON.parse(await readFile(join(directory, "package.json"), "utf8"));
+  const { name, version, author, license = manifest.licenses?.[0]?.type } = manifest;
   const files = (await readdir(directory)).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
   const texts = await Promise.all(files.map((file) => readFile(join(directory, file), "utf8")));
   if (texts.length === 0) {
-    if (!String(license).includes("Apache-2.0")) throw new Error(`${name} is bundled, but has no licence file`);
-    texts.push("Licensed under the Apache License, Version 2.0, whose text is in the file LICENSE.");
+    if (!permissive.test(license)) throw new Error(`${name} would be bundled, but has no licence that allows it.`);
+    texts.push(
+      `By ${author?.name ?? author ?? "its authors"}. Its package names this licence and holds no text of it.`,
+    );
   }
-  return [`${name} ${version} (${license})`, ...texts.map((text) => text.trim())].join("\n\n");
+  return [`${name} ${version} (${license ?? "see below"})`, ...texts.map((text) => text.trim())].join("\n\n");
 }
