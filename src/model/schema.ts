@@ -16,6 +16,9 @@ interface Site {
   isConfig?: boolean;
 }
 
+/** Names the generated types as the published SDKs do, so that a program that spells them out still compiles. */
+const compatibility = "tfbridge20";
+
 export function packageSchema(pkg: Package) {
   const types: Bag = {};
   const site = (owner: string): Site => ({ pkg, types, owner });
@@ -31,8 +34,13 @@ export function packageSchema(pkg: Package) {
     publisher: "Steppe",
     meta: { moduleFormat: "(.*)(?:/[^/]*)" },
     language: {
-      nodejs: { respectSchemaVersion: true },
-      python: { respectSchemaVersion: true, inputTypes: "classes-and-dicts", pyproject: { enabled: true } },
+      nodejs: { respectSchemaVersion: true, compatibility },
+      python: {
+        respectSchemaVersion: true,
+        compatibility,
+        inputTypes: "classes-and-dicts",
+        pyproject: { enabled: true },
+      },
     },
     config: { variables: properties(pkg.settings, { ...site(""), isConfig: true }) },
     provider: {
