@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { capitalize } from "../../../src/model/api.ts";
 import { check } from "../../../src/model/check.ts";
+import type { Field } from "../../../src/model/field.ts";
 import { UNKNOWN } from "../../../src/model/value.ts";
 import { type JobSpec, jobToSpec, specField, specToJob } from "../../../src/nomad/job/spec/index.ts";
 
@@ -90,4 +92,21 @@ describe("what the spec has no property for", () => {
     const spec = jobToSpec(jobWith({ Config: { seed: 9007199254740993n } }));
     expect(taskOf(spec)?.config).toEqual({ seed: "9007199254740993" });
   });
+});
+
+test("every field is described, and no two SDK types have one name", () => {
+  const types = new Map<string, unknown>();
+  const visit = ({ traits: { shape, choices, sharedTypeName } }: Field, derivedName: string) => {
+    if (shape.kind === "list") visit(shape.item, derivedName);
+    const name = sharedTypeName ?? derivedName;
+    const type = shape.kind === "object" ? shape.fields : choices;
+    if (type) expect(types.get(name) ?? type, name).toBe(type);
+    if (type) types.set(name, type);
+    for (const [key, field] of Object.entries(shape.kind === "object" ? shape.fields : {})) {
+      expect(field.traits.description, `${name}.${key}`).toMatch(/\.$/);
+      visit(field, name + capitalize(key));
+    }
+  };
+  visit(specField, "");
+  expect([...types.keys()].filter((name) => !name.startsWith("JobSpec"))).toEqual([]);
 });

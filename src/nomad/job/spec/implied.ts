@@ -12,11 +12,13 @@ type Constraint = NonNullable<Group["constraints"]>[number];
 export const withoutImplied = (job: JobSpec): JobSpec => ({ ...job, groups: job.groups.map(asWritten) });
 
 function asWritten(group: Group): Group {
-  const { services = [], networks = [] } = group;
+  const { networks = [] } = group;
+  const services = (group.services ?? []).map((service) => withProxyIdentity(service, group));
   const proxies = services.flatMap((service) => proxyTask(service, (networks[0]?.mode ?? "host") === "host"));
   const ports = services.flatMap(proxyPort);
   return except({
     ...group,
+    services: group.services && services,
     constraints: withoutTail(group.constraints, groupConstraints(group)),
     networks: group.networks?.map((network) => except({ ...network, ports: withoutTail(network.ports, ports) })),
     tasks: withoutTail(group.tasks, proxies)?.map((task) => {
@@ -25,6 +27,16 @@ function asWritten(group: Group): Group {
       return except({ ...task, constraints }, { kind: native && `connect-native:${native.name}` });
     }),
   });
+}
+
+/** Brings the settings of a `sidecarTask`'s unnamed identity back from the proxy's task. */
+function withProxyIdentity(service: Service, { tasks }: Group): Service {
+  const { connect, name } = service;
+  if (!connect?.sidecarTask?.identities?.some((identity) => !identity.name)) return service;
+  const proxy = tasks?.find(({ kind }) => kind?.startsWith("connect-") && kind.endsWith(`:${name}`));
+  const unnamed = proxy?.identities?.find((identity) => !identity.name);
+  const identities = [{ ...unnamed }, ...connect.sidecarTask.identities.filter((identity) => identity.name)];
+  return { ...service, connect: { ...connect, sidecarTask: { ...connect.sidecarTask, identities } } };
 }
 
 /** Takes off the end of a list as much of `tail` as is there. */

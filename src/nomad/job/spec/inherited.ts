@@ -64,12 +64,18 @@ function overrides<T extends Bag>(block: T | undefined, inherited: Bag | undefin
 
 export function withoutInherited(job: JobSpec): JobSpec {
   const defaults = DEFAULTS[job.type ?? "service"];
-  // Nomad stores only these two on the job, and neither when rolling updates are off.
-  const { maxParallel = 0, stagger } = job.update ?? {};
-  const update = maxParallel > 0 ? { maxParallel, stagger } : defaults.update && { maxParallel };
-  const inherited = { ...defaults, update: { ...defaults.update, ...update } };
+  const update = jobUpdate(job);
+  const inherited = { ...defaults, update: { ...defaults.update, maxParallel: undefined, ...update } };
   const groups = job.groups.map((group) => groupOverrides(group, inherited));
-  return except({ ...job, update: overrides(update, defaults.update), groups }, { name: job.id, region: "global" });
+  // Before 1.11, a system job has no rolling updates unless it asks for them, so that is always spelt out.
+  const unsaid = job.type === "system" ? { stagger: UPDATE.stagger } : defaults.update;
+  return except({ ...job, update: overrides(update, unsaid), groups }, { name: job.id, region: "global" });
+}
+
+/** Nomad stores only two of its values on the job, and neither when rolling updates are off. */
+function jobUpdate({ update: { maxParallel = 0, stagger } = {}, groups }: JobSpec): JobSpec["update"] {
+  if (maxParallel > 0) return { maxParallel, stagger };
+  return groups.every(({ update }) => update) ? { maxParallel } : undefined;
 }
 
 function groupOverrides(group: Group, inherited: Policies): Group {

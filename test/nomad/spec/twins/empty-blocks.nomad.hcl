@@ -41,6 +41,10 @@ job "empty-blocks" {
         name = "a"
         aud  = []
       }
+      artifact {
+        source      = "https://example.com"
+        destination = ""
+      }
       action "a" {
         command = "a"
         args    = []

@@ -30,6 +30,7 @@ export const spec: JobSpec = {
           config: { args: [], labels: {} },
           vault: {},
           identities: [{}, { name: "a", aud: [] }],
+          artifacts: [{ source: "https://example.com", destination: "" }],
           actions: [{ name: "a", command: "a", args: [] }],
           resources: {},
           logs: {},

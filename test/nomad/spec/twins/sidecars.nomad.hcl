@@ -101,6 +101,9 @@ job "sidecars" {
             destination = "/certs"
           }
           identity {
+            env = true
+          }
+          identity {
             name = "mesh"
             aud  = ["mesh"]
           }

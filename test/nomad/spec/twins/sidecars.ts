@@ -58,7 +58,7 @@ export const spec: JobSpec = {
               resources: { cpu: 50 },
               logs: { maxFiles: 1 },
               volumeMounts: [{ volume: "certs", destination: "/certs" }],
-              identities: [{ name: "mesh", aud: ["mesh"] }],
+              identities: [{ env: true }, { name: "mesh", aud: ["mesh"] }],
             },
           },
         },

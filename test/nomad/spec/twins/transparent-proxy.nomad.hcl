@@ -20,6 +20,11 @@ job "transparent-proxy" {
             }
           }
         }
+        sidecar_task {
+          identity {
+            file = true
+          }
+        }
       }
     }
     task "main" {

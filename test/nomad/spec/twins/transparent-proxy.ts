@@ -24,6 +24,7 @@ export const spec: JobSpec = {
                 },
               },
             },
+            sidecarTask: { identities: [{ file: true }] },
           },
         },
       ],

@@ -1,5 +1,6 @@
 /** A service's place in the Consul service mesh. */
 import * as f from "../../../../model/fields.ts";
+import { asList } from "../../../../model/value.ts";
 import { block } from "../block.ts";
 import { freeForm } from "../free-form.ts";
 import { identity } from "./access.ts";
@@ -63,12 +64,20 @@ const sidecarService = block("SidecarService", "Gives a service a sidecar proxy.
   proxy: proxy.keepsZero(),
 });
 
-const sidecarTask = block("SidecarTask", "Changes to the task that Nomad adds to run a proxy or gateway.", {
-  name: f.string("The task's name."),
-  driver: f.string("The driver that runs it."),
-  ...processFields,
-  identities: f.list("Its workload identities.", identity),
-});
+const sidecarTask = block(
+  "SidecarTask",
+  "Changes to the task that Nomad adds to run a proxy or gateway.",
+  {
+    name: f.string("The task's name."),
+    driver: f.string("The driver that runs it."),
+    ...processFields,
+    identities: f.list("Its workload identities.", identity),
+  },
+  {
+    // Nomad stores null for the identity that has no name, and its settings only on the proxy's task.
+    read: (object) => ({ ...object, Identities: asList(object.Identities).map((identity) => identity ?? {}) }),
+  },
+);
 
 export const connect = block("Connect", "Joins a service to the mesh: natively, by a sidecar, or as a gateway.", {
   native: f.boolean("The task speaks the mesh's mutual TLS itself."),

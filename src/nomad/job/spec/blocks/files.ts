@@ -8,7 +8,10 @@ export const artifact = block(
   "Something to download, and to unpack if it is an archive.",
   {
     source: f.string("Its address: HTTP, Git, Mercurial, S3 or GCS.").required().api("GetterSource"),
-    destination: f.string("Where it goes in the task's directory; `local/` if left out.").api("RelativeDest"),
+    destination: f
+      .string("Where it goes in the task's directory; `local/` if left out.")
+      .keepsZero()
+      .api("RelativeDest"),
     mode: f.enumeration("What `destination` is.", ["any", "file", "dir"]).assumed("any").api("GetterMode"),
     options: f.stringMap("Options for the download, such as `checksum`.").api("GetterOptions"),
     headers: f.stringMap("HTTP headers to send.").api("GetterHeaders"),

@@ -28,14 +28,14 @@ const tls = block("GatewayTls", "The TLS settings of an ingress gateway.", {
   enabled: f.boolean("Serve TLS on every listener."),
   tlsMinVersion: f.string("The oldest version to accept, such as `TLSv1_2`."),
   tlsMaxVersion: f.string("The newest version to accept."),
-  cipherSuites: f.stringList("The cipher suites to offer for TLS 1.2 and older."),
+  cipherSuites: f.stringList("The cipher suites to offer for TLS 1.2 and older.").keepsZero(),
   sds: sds.keepsZero().api("SDS"),
 }).keepsZero();
 
 const headers = block("HeaderModifiers", "Changes to HTTP headers.", {
-  add: f.stringMap("Headers to append to any of the same name."),
-  set: f.stringMap("Headers that replace any of the same name."),
-  remove: f.stringList("The names of headers to take out."),
+  add: f.stringMap("Headers to append to any of the same name.").keepsZero(),
+  set: f.stringMap("Headers that replace any of the same name.").keepsZero(),
+  remove: f.stringList("The names of headers to take out.").keepsZero(),
 }).keepsZero();
 
 const ingressService = block("IngressService", "A service that an ingress listener leads to.", {

@@ -36,7 +36,7 @@ export const volume = block("Volume", "A volume that a group needs.", {
 
 const volumeMount = block("VolumeMount", "Where a task sees one of its group's volumes.", {
   volume: f.string("The name of the volume in the group.").required(),
-  destination: f.string("The path inside the task."),
+  destination: f.string("The path inside the task.").required(),
   readOnly: f.boolean("Forbid writing."),
   propagationMode: f
     .enumeration("Which way mounts made below it are passed on.", ["private", "host-to-task", "bidirectional"])
