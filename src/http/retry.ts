@@ -84,7 +84,7 @@ export async function withRetries<T>(
         return found;
       }
 
-      log.status(`${isAwaited ? "waiting" : "retrying"}: ${error.message.split("\n")[0]}`);
+      log.status(`${isAwaited ? "waiting" : "retrying"}: ${firstLine(error.message)}`);
       await sleep(backOff(count), signal).catch((reason: Error) => {
         throw new Error(`${reason.message}. The last failure: ${error.message}`);
       });
@@ -93,6 +93,9 @@ export async function withRetries<T>(
     }
   }
 }
+
+/** The servers put a heading above a list of errors, and the first of them says more. */
+const firstLine = (message: string) => message.replace(/\d+ errors? occurred:\s*\* /, "").split("\n")[0];
 
 const UNSETTLED = "The write may have been applied: if the object exists, bring it in with `pulumi import`.";
 

@@ -57,7 +57,8 @@ export class NomadClient extends HttpClient {
 
   protected explain(words: string, status: number, path: string): string {
     // The body of this conflict is the variable as it stands, items and all.
-    if (status === 409 && path.startsWith("/v1/var/")) return "the variable was changed by someone else.";
+    if (status === 409 && path.startsWith("/v1/var/"))
+      return "the variable is held as a lock, or someone else changed it.";
     if (status === 501 || /unlicensed|Enterprise only/i.test(words))
       return advise(words, "This needs Nomad Enterprise.");
     if (/non-existent quota/.test(words)) return advise(words, "Make the quota first. Quotas need Nomad Enterprise.");
