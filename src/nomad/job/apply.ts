@@ -23,7 +23,7 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
 
   let { live, isNew } = await register(intent, inputs, old, context);
   const goal = (isNew || wantsAnotherLook(inputs, old)) && !live.Stop && !isTemplate(live) ? goalOf(inputs) : undefined;
-  if (!isNew && goal && (await restartIfFailed(intent.handle, live, goal))) {
+  if (!isNew && goal && (await restartIfFailed(intent, live, goal))) {
     ({ live } = await register(intent, inputs, undefined, context));
   } else if (!isNew && inputs.rerunIfDead && live.Status === "dead" && isBatch(live)) {
     context.log.warn("Nomad does not run a finished batch job again for rerunIfDead. Change triggers to do that.");

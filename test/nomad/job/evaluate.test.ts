@@ -10,6 +10,7 @@ import { JobspecError } from "../../../src/nomad/job/hcl/diagnostics.ts";
 import { evaluate, isRandom, nestingProblem } from "../../../src/nomad/job/hcl/evaluate.ts";
 import type { Vars } from "../../../src/nomad/job/hcl/variables.ts";
 import { useNomad } from "../../support/agents.ts";
+import { holds } from "../../support/property.ts";
 import { directoryWith, type Parsed, parserOf, yielding } from "./hcl.ts";
 
 const nomad = await useNomad({ client: false });
@@ -140,7 +141,7 @@ const piece = fc.constantFrom(
 const anyText = fc.array(fc.oneof(piece, fc.string({ unit: "binary", maxLength: 3 }))).map((parts) => parts.join(""));
 
 test("any text survives as a variable and as a file", () =>
-  fc.assert(
+  holds(
     fc.asyncProperty(anyText, async (value) => {
       await writeFile(join(directory, "any.txt"), value);
       const expression = '[var.v, file("any.txt"), [for f in ["any.txt"] : file(f)][0]]';
@@ -152,12 +153,12 @@ test("any text survives as a variable and as a file", () =>
       );
       expect([fromVariable.normalize(), ...fromFile]).toEqual([value.normalize(), fromVariable, fromVariable]);
     }),
-    { seed: 7, numRuns: 100 },
+    100,
   ));
 
 test("a damaged jobspec is refused, or parsed as Nomad parses it with the file's text written in", () => {
   const whole = yielding('[upper("${local.a}"), @, [for x in [1] : x]]', "locals {\n a = <<E\n${@}\nE\n}");
-  return fc.assert(
+  return holds(
     fc.asyncProperty(fc.nat(whole.length), fc.nat(3), piece, async (at, cut, inserted) => {
       const damaged = whole.slice(0, at) + inserted + whole.slice(at + cut);
       const written = await parse(damaged.replaceAll("@", 'trimspace("a.txt")'), "");
@@ -165,7 +166,6 @@ test("a damaged jobspec is refused, or parsed as Nomad parses it with the file's
       if (!("job" in written)) expect(result).toBeInstanceOf(JobspecError);
       else if (!/trimspace/i.test(JSON.stringify(written))) expect(result).toEqual(written.job);
     }),
-    { seed: 11, numRuns: 300 },
   );
 });
 

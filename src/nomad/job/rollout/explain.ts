@@ -25,12 +25,15 @@ export async function explain(handle: JobHandle, job: LiveJob, veil: Veil): Prom
   const run = runOf(job, evaluations, allocations);
   const troubles = allocations
     .filter((one) => one.JobVersion === job.Version || (run.allocations.includes(one) && hasFailed(one)))
-    .sort((a, b) => a.CreateIndex - b.CreateIndex)
+    // The last word on a task goes to its latest failure, rather than to an attempt that is still starting.
+    .sort((a, b) => Number(isStarting(b)) - Number(isStarting(a)) || a.CreateIndex - b.CreateIndex)
     .flatMap(troublesIn);
   const latest = new Map(troubles.map((trouble) => [`${trouble.allocation.TaskGroup} ${trouble.task}`, trouble]));
   const tasks = [...latest.values()].slice(0, MOST_TASKS).map((trouble) => describe(trouble, handle, job, veil));
   return [...describeShortages(run.shortages, veil), ...(await Promise.all(tasks))];
 }
+
+const isStarting = ({ ClientStatus }: Allocation) => ClientStatus === "pending";
 
 function troublesIn(allocation: Allocation): Trouble[] {
   const troubles = Object.entries(allocation.TaskStates ?? {}).flatMap(([task, { Events }]) => {
@@ -42,7 +45,7 @@ function troublesIn(allocation: Allocation): Trouble[] {
         Type === "Terminated" ? ExitCode || Signal : /Fail/.test(Type),
       ) ??
       events.findLast(({ Type, FailsTask }) => FailsTask || TROUBLE.test(Type)) ??
-      (allocation.ClientStatus === "pending" ? events.at(-1) : undefined);
+      (isStarting(allocation) ? events.at(-1) : undefined);
     return event ? [{ allocation, task, event }] : [];
   });
   const causes = troubles.filter(({ event }) => event.Type !== "Sibling Task Failed");

@@ -1,18 +1,29 @@
 import { ignoring } from "../../../http/errors.ts";
 import { isBatch, type LiveJob } from "../api.ts";
-import type { JobHandle } from "../handle.ts";
+import { contentOf, mapGroups } from "../content.ts";
+import type { Intent } from "../intent.ts";
 import { type Goal, hasFailed, judgeDeployment, runOf } from "./verdict.ts";
 
 /**
  * Gives a failed job another try, which Nomad does not do when it is registered again. One that is dead anyway is
- * stopped, to be registered anew. Any other keeps its healthy allocations. Tells whether there was a failure.
+ * taken down, and the caller has to register it anew. Any other keeps its healthy allocations.
+ * Tells whether there was a failure.
  */
-export async function restartIfFailed(handle: JobHandle, live: LiveJob, goal: Goal): Promise<boolean> {
+export async function restartIfFailed({ handle, leeway }: Intent, live: LiveJob, goal: Goal): Promise<boolean> {
   if (isBatch(live) && goal !== "complete") return false;
   const [deployment, attempts] = await Promise.all([handle.deploymentOf(live), handle.allocations()]);
   const { allocations } = runOf(live, [], attempts);
-  if (live.Status === "dead" && (allocations.length === 0 ? isBatch(live) : allocations.some(hasFailed))) {
+  const hasFailures = allocations.some(hasFailed);
+  const isService = live.Type === "service";
+
+  if (isBatch(live) && live.Status === "dead" && (hasFailures || allocations.length === 0)) {
     await handle.stopAndSettle();
+    return true;
+  }
+  if (isService && live.Status === "dead" && hasFailures && leeway.floating.length === 0) {
+    // Failed allocations keep their places through a stop, but not through a count of zero.
+    await handle.register({ Job: mapGroups(contentOf(live), (group) => ({ ...group, Count: 0 })) }, live);
+    await handle.evaluations();
     return true;
   }
 
@@ -24,7 +35,6 @@ export async function restartIfFailed(handle: JobHandle, live: LiveJob, goal: Go
     const body = { Target: { Group: group.Name }, Count: group.Count, Message: "Retrying a failed deployment" };
     await post("scale", body).catch(ignoring(/active deployment/));
   }
-  const isShort = live.Type === "service" && allocations.some(hasFailed);
-  if (isShort) await post("evaluate", { JobID: live.ID, EvalOptions: { ForceReschedule: true } });
-  return isAbandoned || isShort;
+  if (hasFailures) await post("evaluate", { JobID: live.ID, EvalOptions: { ForceReschedule: true } });
+  return isAbandoned || hasFailures;
 }

@@ -1,0 +1,73 @@
+import { beforeEach, expect, test } from "vitest";
+import { stopAfterAll } from "../../support/agents.ts";
+import { useProvider } from "../../support/driver.ts";
+import { startProxy } from "../../support/proxy.ts";
+import { byHand, hcl, noDeployment, useIdleNomad } from "./jobs.ts";
+
+const nomad = await useIdleNomad();
+const proxy = await stopAfterAll(startProxy(nomad));
+const provider = await useProvider("nomad", proxy);
+const hand = byHand(nomad);
+const REGISTER = /^POST \/v1\/jobs\?/;
+
+beforeEach(() => {
+  proxy.fault = undefined;
+});
+
+test.each([
+  ["plain", {}],
+  ["scaling", { group: "scaling {\n max = 3\n }" }],
+  ["random", { task: "meta {\n id = uuidv4()\n }" }],
+])("a registration whose reply is lost makes one version: %s", async (id, parts) => {
+  proxy.breakNext(REGISTER, "cut");
+  const job = await provider.create("Job", { jobspec: hcl(id, parts) });
+  proxy.breakNext(REGISTER, { status: 502, afterActing: true });
+  const next = { jobspec: hcl(id, { ...parts, rev: "b" }) };
+  await job.up(next);
+  expect([(await hand.get(id)).Version, await job.refresh(), (await job.preview(next)).op]).toEqual([1, [], "same"]);
+});
+
+test("a dispatch whose reply is lost makes one run", async () => {
+  await hand.register(hcl("called", { job: 'type = "batch"\nparameterized {}' }));
+  proxy.breakNext(/dispatch\?/, "cut");
+  const { id } = await provider.create("JobDispatch", { jobId: "called" });
+  expect(await nomad.api("GET", "/v1/jobs?prefix=called/")).toMatchObject([{ ID: id }]);
+});
+
+test("an autoscaler that acts just before an update is not overruled", async () => {
+  const inputs = (rev: string) => ({ jobspec: hcl("raced", { job: noDeployment, rev }), preserveCounts: true });
+  const job = await provider.create("Job", inputs("a"));
+  proxy.fault = async ({ method, url }) => {
+    if (!REGISTER.test(`${method} ${url}`)) return;
+    proxy.fault = undefined;
+    await hand.scale("raced", 4);
+  };
+  await job.up(inputs("b"));
+  expect([await hand.count("raced"), (await hand.task("raced")).Env.REV]).toEqual([4, "b"]);
+});
+
+test("a job that cannot be read back after it was registered is kept in the state", async () => {
+  proxy.fault = ({ method, url }) => {
+    if (REGISTER.test(`${method} ${url}`)) proxy.breakNext(/^GET/, { status: 403, body: "Permission denied" });
+    return undefined;
+  };
+  const job = provider.resource("Job");
+  await expect(job.up({ jobspec: hcl("unread") })).rejects.toThrow(/403/);
+  await job.destroy();
+  expect((await hand.get("unread")).Stop).toBe(true);
+});
+
+test("a proxy's 404 does not drop a job", async () => {
+  const job = await provider.create("Job", { jobspec: hcl("hidden") });
+  proxy.breakNext(/^GET/, { status: 404, body: "not found" });
+  await expect(job.refresh()).rejects.toThrow(/404/);
+});
+
+test("an unchanged job takes one call to refresh, and none to preview", async () => {
+  const inputs = { jobspec: hcl("cheap", { top: 'variable "v" {}' }), hcl2: { vars: { v: "1" } } };
+  const job = await provider.create("Job", inputs);
+  proxy.requests.length = 0;
+  await job.refresh();
+  await job.preview(inputs);
+  expect(proxy.requests.map(({ url }) => url)).toEqual(["/v1/job/cheap?namespace=default"]);
+});

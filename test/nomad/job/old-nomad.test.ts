@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { oldVersions, useNomad } from "../../support/agents.ts";
+import { useProvider } from "../../support/driver.ts";
+import { byHand, hcl, noRetry, update } from "./jobs.ts";
+
+const nomad = await useNomad({ version: oldVersions.nomad });
+const provider = await useProvider("nomad", nomad);
+const hand = byHand(nomad);
+
+test.concurrent("a service is deployed, repaired, imported and purged", async () => {
+  const jobspec = hcl("web", { top: 'variable "rev" {}', job: update(), rev: '${var.rev}${basename("x/y")}' });
+  const inputs = { jobspec, hcl2: { vars: { rev: "a" }, allowFs: true }, detach: false, purgeOnDestroy: true };
+  const job = await provider.create("Job", inputs);
+  expect([job.outputs.deploymentStatus, await job.refresh()]).toEqual(["successful", []]);
+
+  await hand.edit("web", (live) => Object.assign(live.TaskGroups[0].Tasks[0].Env, { REV: "hot" }));
+  expect(await job.refresh()).toEqual(["jobspec"]);
+  await job.up(inputs);
+  expect((await hand.task("web")).Env.REV).toBe("ay");
+
+  for (const importId of ["web@default", "spec:web@default"]) {
+    const imported = await provider.import("Job", importId);
+    expect([(await imported.preview(imported.inputs)).op, await imported.refresh()]).toEqual(["same", []]);
+  }
+  await job.destroy();
+  expect(await hand.get("web")).toBeUndefined();
+});
+
+test.concurrent("a system job, which has no deployment there, is waited for", async () => {
+  await provider.create("Job", { jobspec: hcl("agent", { job: 'type = "system"' }), detach: false });
+  expect(await hand.get("agent", "/allocations")).toMatchObject([{ ClientStatus: "running" }]);
+});
+
+test.concurrent("a batch job's failure is explained, and so is a parse error", async () => {
+  const jobspec = hcl("seed", { job: 'type = "batch"', group: noRetry, script: "echo oops >&2; sleep 1; exit 3" });
+  await expect(provider.create("Job", { jobspec, waitFor: "complete" })).rejects.toThrow(/exit code 3[\s\S]*oops/);
+  await expect(provider.create("Job", { jobspec: 'job "x" {\n  nope = 1\n}' })).rejects.toThrow(/line 2, column 3/);
+});
