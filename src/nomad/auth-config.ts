@@ -66,8 +66,8 @@ const pemKeyOf = (config: AuthConfig | undefined) => config?.oidcClientAssertion
 export function withSecrets(live: AuthConfig, known: AuthConfig | undefined): AuthConfig {
   const config = structuredClone(live);
   const key = config.oidcClientAssertion?.privateKey;
-  if (config.oidcClientSecret === REDACTED) config.oidcClientSecret = revealed(known?.oidcClientSecret);
-  if (key?.pemKey === REDACTED) key.pemKey = revealed(pemKeyOf(known));
+  if (config.oidcClientSecret === REDACTED) config.oidcClientSecret = revealed(known?.oidcClientSecret) || undefined;
+  if (key?.pemKey === REDACTED) key.pemKey = revealed(pemKeyOf(known)) || undefined;
   return config;
 }
 

@@ -7,7 +7,7 @@ import { defineResource } from "../define.ts";
 import { type ApiToken, accessorId, hasExpired, isBootstrapToken, secretId, tokenTimes, tokenUrl } from "../tokens.ts";
 
 const inputs = {
-  name: f.name("The token's name, which need not be unique."),
+  name: f.name("The token's name, which need not be unique. It may be empty.").keepsZero(),
   type: f.string("Whether it may do what its policies allow, or anything.").required().oneOf("client", "management"),
   policies: f.stringSet("The names of its policies."),
   roles: f.objectSet("Its roles.", {

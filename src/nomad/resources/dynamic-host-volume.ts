@@ -1,7 +1,7 @@
 import { defineResource } from "../define.ts";
 import { namespaceFilter } from "../namespaced.ts";
 import { hostVolumeFields, hostVolumeHandlers, hostVolumeStatus } from "../volumes/host.ts";
-import { checkCapacityRange } from "../volumes/shared.ts";
+import { bytesOf, checkCapacityRange } from "../volumes/shared.ts";
 
 const { hostPath, capacity, pluginId, nodeId, nodePool, ...common } = hostVolumeFields;
 
@@ -25,6 +25,9 @@ export const dynamicHostVolume = defineResource({
   outputs: { hostPath: hostPath.stable(), capacity, ...hostVolumeStatus },
   filters: namespaceFilter,
 
-  check: checkCapacityRange,
+  check: (volume) => [
+    ...checkCapacityRange(volume),
+    bytesOf(volume.capacityMin) > 0 && bytesOf(volume.capacityMax) === 0 && "capacityMin needs capacityMax",
+  ],
   ...hostVolumeHandlers("create", inputs),
 });

@@ -14,6 +14,7 @@ export type CsiVolume = Values<typeof csiFields>;
 export interface ApiCsiVolume {
   ID: string;
   Namespace: string;
+  ExternalID: string;
   Capacity: number;
   Allocations?: { ID: string }[] | null;
 }

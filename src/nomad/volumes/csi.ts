@@ -4,8 +4,8 @@ import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import type { Patience } from "../../http/retry.ts";
 import { fromApi, toApi } from "../../model/api.ts";
-import type { Context, WriteContext } from "../../model/context.ts";
-import { diff } from "../../model/diff.ts";
+import type { Context, ResourceContext, WriteContext } from "../../model/context.ts";
+import { type Change, diff } from "../../model/diff.ts";
 import type { NomadClient } from "../client.ts";
 import { splitNamespace } from "../namespaced.ts";
 import { type ApiCsiVolume, type CsiVolume, csiChanges, csiFields, refuseCsiChanges } from "./csi-changes.ts";
@@ -30,6 +30,8 @@ const STOP_ADVICE = "Stop the jobs that use it first.";
 
 const volumeUrl = (id: string) => path`/v1/volume/csi/${id}`;
 
+const storageIdentity = (pluginId: string, externalId = "") => `CSI storage ${externalId} of ${pluginId}`;
+
 const findVolume = (client: NomadClient, { id, namespace }: Address) =>
   client.find<ApiCsiVolume>(volumeUrl(id), { query: { namespace } });
 
@@ -47,7 +49,7 @@ async function read(known: Partial<CsiVolume> & Address, { client }: Calling) {
 
 /** Both calls make the volume if Nomad has none of that ID, and update it otherwise. */
 const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: Writing) => {
-  const { client, old, checkpoint } = context;
+  const { client, old, checkpoint, ownership } = context;
   const address = { id: wanted.volumeId, namespace: wanted.namespace };
   const live = old && (await findVolume(client, old));
   if (old) refuseCsiChanges(wanted, old, live);
@@ -57,14 +59,16 @@ const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: Wr
     await client.put(volumeUrl(address.id) + suffix, body, options);
     checkpoint({});
   }
-  return read({ ...wanted, ...address }, context);
+  const written = await read({ ...wanted, ...address }, context);
+  if (written) ownership.claim(storageIdentity(written.pluginId, written.externalId));
+  return written;
 };
 
 const shared = {
   id: ({ volumeId }: CsiVolume) => volumeId,
   identity: ({ volumeId, namespace }: CsiVolume) => `CSI volume ${volumeId}@${namespace}`,
   parseId: splitNamespace,
-  diff: (wanted: CsiVolume, old: Old, { changes }: { changes: ReturnType<typeof diff> }) => ({
+  diff: (wanted: CsiVolume, old: Old, { changes }: { changes: Change[] }) => ({
     changes: csiChanges(changes, wanted, old),
   }),
   async preview(wanted: CsiVolume, old: Old | undefined, { client }: Calling) {
@@ -81,23 +85,32 @@ export const creationHandlers = {
     Boolean(volume.snapshotId && volume.cloneId) && "snapshotId and cloneId exclude each other",
   ],
   write: writer("/create"),
-  async delete(old: Old, context: Calling) {
-    if (!(await whenReleased(old, context))) return;
+  async delete(old: Old, context: ResourceContext<NomadClient, unknown>) {
+    const volume = await whenReleased(old, context);
+    if (!volume) return;
+    if (context.ownership.hasSuccessor(storageIdentity(old.pluginId, volume.ExternalID))) {
+      context.log.info("The storage stays, because this update gave it to another volume.");
+      return deregister(old, context);
+    }
     const patience = { ...PLUGIN_PATIENCE, refusal: new RegExp(`in use|${PLUGIN_NOT_READY.source}`) };
     const options = { query: { namespace: old.namespace }, patience };
     await context.client.delete(`${volumeUrl(old.id)}/delete`, options).catch(ignoring(/volume not found/));
   },
 };
 
+async function deregister({ id, namespace }: Address, { client }: Calling) {
+  const patience = { refusal: /in use/, seconds: RELEASE_SECONDS, advice: STOP_ADVICE };
+  await client
+    .delete(volumeUrl(id), { query: { namespace, force: true }, patience })
+    .catch(ignoring(/volume not found/));
+}
+
 /** For the resources that only tell Nomad of storage that exists. */
 export const registrationHandlers = {
   ...shared,
   write: writer(""),
-  async delete({ id, namespace, deregisterOnDestroy }: Old & { deregisterOnDestroy: boolean }, { client }: Calling) {
-    if (!deregisterOnDestroy) return;
-    const patience = { refusal: /in use/, seconds: RELEASE_SECONDS, advice: STOP_ADVICE };
-    const options = { query: { namespace, force: true }, patience };
-    await client.delete(volumeUrl(id), options).catch(ignoring(/volume not found/));
+  async delete(old: Old & { deregisterOnDestroy: boolean }, context: Calling) {
+    if (old.deregisterOnDestroy) await deregister(old, context);
   },
 };
 

@@ -59,6 +59,10 @@ const volumeUrl = (id: string) => path`/v1/volume/host/${id}`;
 const findVolume = (client: NomadClient, { id, namespace }: Address) =>
   client.find<ApiVolume>(volumeUrl(id), { query: { namespace } });
 
+/** Before 1.10, Nomad answers this list with nothing at all. */
+const hasHostVolumes = async (client: NomadClient, namespace: string) =>
+  (await client.get<string>("/v1/volumes", { query: { type: "host", namespace, per_page: 1 }, text: true })) !== "";
+
 const stateOf = (volume: ApiVolume) => ({
   ...fromApi({ ...hostVolumeFields, ...hostVolumeStatus }, volume),
   id: volume.ID,
@@ -101,6 +105,7 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
     },
     async create(wanted: Volume, context: Writing) {
       const { name, namespace, pluginId = "", nodeId } = wanted;
+      if (!(await hasHostVolumes(context.client, namespace))) throw new Error("it needs Nomad 1.10 or later");
       const { Volume } = await createOnce<ApiVolume, { Volume: ApiVolume }>(context.client, {
         path: endpoint,
         body: { Volume: toApi(inputs, wanted) },
@@ -128,6 +133,7 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
       return client.delete(volumeUrl(id), { query: { namespace }, patience }).catch(ignoring(/no such volume/));
     },
     async list({ namespace }: { namespace: string }, { client }: Context<NomadClient>) {
+      if (!(await hasHostVolumes(client, namespace))) return [];
       const volumes = await client.list<ApiVolume>("/v1/volumes", { query: { type: "host", namespace } });
       return volumes
         .filter(({ PluginID }) => (PluginID === "") === (verb === "register"))

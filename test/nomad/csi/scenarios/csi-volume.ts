@@ -1,0 +1,11 @@
+import type { ScenarioFactory } from "../../../support/lifecycle.ts";
+import { createdRows, csiAccess } from "../rows.ts";
+
+const scenario: ScenarioFactory = (agent, name) => ({
+  type: "CsiVolume",
+  rows: createdRows(name),
+  ...csiAccess(agent),
+  unreadable: ["cloneId"],
+});
+
+export default scenario;

@@ -1,0 +1,62 @@
+import { describe, expect, test } from "vitest";
+import { stopAfterAll, useNomad } from "../../support/agents.ts";
+import { useProvider } from "../../support/driver.ts";
+import { fetchStored, runLifecycle, scenariosIn } from "../../support/lifecycle.ts";
+import { startEnterprise } from "./stand-in.ts";
+
+const community = await useNomad({ client: false });
+const enterprise = await stopAfterAll(startEnterprise(community));
+const provider = await useProvider("nomad", enterprise);
+const unlicensed = await useProvider("nomad", community);
+
+const limits = [{ region: "global", regionLimit: { cpu: 100 } }];
+
+describe("on a stand-in for Nomad Enterprise", () => {
+  test.each(scenariosIn(import.meta.glob("./scenarios/*.ts")))("the lifecycle of $name", async ({ name, load }) => {
+    await runLifecycle(provider, await (await load())(enterprise, name));
+  });
+
+  test("a quota's delete takes it off its namespaces, and changes nothing else in them", async () => {
+    const quota = await provider.create("QuoteSpecification", { name: "tiny", limits });
+    await provider.create("Namespace", { name: "held", quota: "tiny", meta: { a: "b" } });
+    await quota.destroy();
+    expect(await fetchStored(enterprise, "/v1/quota/tiny")).toBeUndefined();
+    expect(await fetchStored(enterprise, "/v1/namespace/held")).toMatchObject({ Quota: "", Meta: { a: "b" } });
+  });
+
+  test("the functions give the licensed fields", async () => {
+    const access = { default: "x", alloweds: ["x"], denieds: [] };
+    await provider.create("Namespace", {
+      name: "rich",
+      nodePoolConfig: access,
+      vaultConfig: access,
+      consulConfig: access,
+    });
+    expect(await provider.invoke("getNamespace", { name: "rich" })).toMatchObject({
+      nodePoolConfigs: [access],
+      vaultConfigs: [access],
+      consulConfigs: [access],
+    });
+    const schedulerConfig = { schedulerAlgorithm: "", memoryOversubscription: "disabled" };
+    await provider.create("NodePool", { name: "rich", schedulerConfig });
+    expect((await provider.invoke("getNodePool", { name: "rich" })).schedulerConfigs).toEqual([schedulerConfig]);
+  });
+});
+
+describe("on a community server", () => {
+  test.each([
+    ["QuoteSpecification", { limits }],
+    ["SentinelPolicy", { scope: "submit-job", enforcementLevel: "advisory", policy: "main = true" }],
+    ["Namespace", { quota: "small" }],
+    ["Namespace", { nodePoolConfig: { default: "gpu" } }],
+    ["Namespace", { vaultConfig: { default: "main" } }],
+    ["Namespace", { consulConfig: { default: "edge" } }],
+    ["NodePool", { schedulerConfig: { schedulerAlgorithm: "spread" } }],
+  ])("%s with %j says that it needs Enterprise", async (type, inputs) => {
+    await expect(unlicensed.create(type, inputs)).rejects.toThrow(/needs? Nomad Enterprise/);
+  });
+
+  test.each(["QuoteSpecification", "SentinelPolicy"])("there is no %s to list", async (type) => {
+    expect(await unlicensed.list(type)).toEqual([]);
+  });
+});

@@ -1,0 +1,67 @@
+/** What Nomad Enterprise adds, written from its API documentation, in front of a real community agent. */
+
+import { agentClient } from "../../../scripts/agents/http.ts";
+import { asBag, type Bag } from "../../../src/model/value.ts";
+import type { Agent } from "../../support/agents.ts";
+import { type Call, startProxy } from "../support/proxy.ts";
+
+const COLLECTIONS = { "/v1/quotas": "/v1/quota", "/v1/sentinel/policies": "/v1/sentinel/policy" };
+
+/** The licensed fields of objects that the agent keeps, with the values that they have when they are not sent. */
+const LICENSED: Record<string, Bag> = {
+  "/v1/namespace": {
+    Quota: "",
+    NodePoolConfiguration: { Default: "default", Allowed: null, Denied: null },
+    VaultConfiguration: { Default: "default", Allowed: null, Denied: null },
+    ConsulConfiguration: { Default: "default", Allowed: null, Denied: null },
+  },
+  "/v1/node/pool": { SchedulerConfiguration: null },
+};
+
+const headers = { "x-nomad-index": "1" };
+const json = (body: unknown) => Response.json(body, { headers });
+const text = (status: number, body = "") => new Response(body, { status, headers });
+
+export async function startEnterprise(agent: Agent): Promise<Agent> {
+  const stored = new Map<string, Bag>();
+  const under = (prefix: string) => [...stored].filter(([url]) => url.startsWith(`${prefix}/`)).map(([, item]) => item);
+
+  function serveObject({ method, path, body }: Call, kind: string) {
+    if (method === "GET") return stored.has(path) ? json(stored.get(path)) : text(404, "not found");
+    if (method === "DELETE") {
+      const isNamed = under("/v1/namespace").some(({ Quota }) => path === `/v1/quota/${Quota}`);
+      if (isNamed) return text(500, "quota is in use by a namespace");
+      stored.delete(path);
+    } else {
+      const object = JSON.parse(body);
+      stored.set(`${kind}/${object.Name}`, object);
+    }
+    return text(200);
+  }
+
+  async function serveLicensed({ method, path, body, forward }: Call, unset: Bag) {
+    if (method === "GET") {
+      const reply = await forward();
+      return reply.ok ? json({ ...asBag(await reply.json()), ...unset, ...stored.get(path) }) : reply;
+    }
+    if (method === "DELETE") return stored.get(path)?.Quota ? text(500, "namespace has quotas associated") : forward();
+    const entries = Object.entries(JSON.parse(body));
+    stored.set(path, Object.fromEntries(entries.filter(([key]) => key in unset)));
+    return forward(Object.fromEntries(entries.filter(([key]) => !(key in unset))));
+  }
+
+  const proxy = await startProxy(agent, async (call) => {
+    const { path } = call;
+    for (const [list, kind] of Object.entries(COLLECTIONS)) {
+      if (path === list) return json(under(kind));
+      if (path.startsWith(kind)) return serveObject(call, kind);
+    }
+    if (path === "/v1/namespaces") {
+      const namespaces = await agent.api<Bag[]>("GET", path);
+      return json(namespaces.map((namespace) => ({ ...namespace, ...stored.get(`/v1/namespace/${namespace.Name}`) })));
+    }
+    const unset = LICENSED[path.replace(/\/[^/]+$/, "")];
+    return unset ? serveLicensed(call, unset) : call.forward();
+  });
+  return { ...agent, ...proxy, ...agentClient(proxy.address, "X-Nomad-Token", agent.token) };
+}
