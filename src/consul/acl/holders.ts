@@ -29,6 +29,10 @@ export type ApiToken = Bag & {
 /** Consul ignores `?dc=` when it writes a token, so a local one is always in the agent's own datacenter. */
 export const atAgent = (consul: ConsulClient): ConsulClient => consul.at({ ...consul.scope, datacenter: undefined });
 
+/** The primary is not asked: it knows nothing of a local token, and the provider's own token may be one. */
+export const findLocalToken = (consul: ConsulClient, accessorId: string) =>
+  atAgent(consul).find<ApiToken>(path`/v1/acl/token/${accessorId}`);
+
 /** A local token exists in one datacenter only. Of any other, the primary is asked unless the copy is as expected. */
 export function findToken(
   consul: ConsulClient,

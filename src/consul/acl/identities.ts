@@ -1,7 +1,7 @@
 /** The rights that roles and tokens carry without a policy object. */
 import * as f from "../../model/fields.ts";
 
-const serviceIdentity = {
+export const serviceIdentity = {
   serviceName: f.string("The service's name.").required(),
   datacenters: f.stringSet("If given, the only datacenters in which it applies."),
 };

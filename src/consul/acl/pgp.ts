@@ -1,6 +1,24 @@
 import { promisify } from "node:util";
 import kbpgp from "kbpgp";
 
+/** The parts of kbpgp that its own types leave out. */
+declare module "kbpgp" {
+  interface PgpKey {
+    find_crypt_pgp_key(): object | null;
+  }
+  const KeyManager: {
+    import_from_armored_pgp(key: { armored: string }, done: (error: Error | null, key: PgpKey) => void): void;
+  };
+  const armor: { encode(type: number, bytes: Buffer): string };
+  function box(
+    message: { msg: string; encrypt_for: PgpKey },
+    done: (error: Error | null, armored: string, bytes: Buffer) => void,
+  ): void;
+}
+
+/** kbpgp's code for the armour of a public key. */
+const PUBLIC_KEY = 4;
+
 /** Encrypts a text for a public key, and gives the binary message in base64. */
 export async function encryptFor(pgpKey: string, text: string, signal: AbortSignal): Promise<string> {
   const armored = await armoredKey(pgpKey.trim(), signal);
@@ -23,7 +41,7 @@ export async function encryptFor(pgpKey: string, text: string, signal: AbortSign
 async function armoredKey(key: string, signal: AbortSignal): Promise<string> {
   if (key.startsWith("keybase:")) return fetchFromKeybase(key.slice("keybase:".length), signal);
   if (key.startsWith("-----BEGIN")) return key;
-  return kbpgp.armor.encode(kbpgp.const.openpgp.message_types.public_key, Buffer.from(key, "base64"));
+  return kbpgp.armor.encode(PUBLIC_KEY, Buffer.from(key, "base64"));
 }
 
 async function fetchFromKeybase(user: string, signal: AbortSignal): Promise<string> {

@@ -1,7 +1,7 @@
 import { path } from "../../http/path.ts";
 import { fromApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
-import { identityResults } from "../acl/identities.ts";
+import { identityResults, serviceIdentity } from "../acl/identities.ts";
 import { linkResults, required } from "../acl/lookups.ts";
 import { type ApiObject, scopeFilters } from "../acl/objects.ts";
 import { defineFunction } from "../define.ts";
@@ -10,6 +10,11 @@ const outputs = {
   description: f.string("What the role is for."),
   policies: linkResults("Its policies."),
   ...identityResults,
+  // The published SDKs promise neither field here, though they do for a token.
+  serviceIdentities: f.objectList(identityResults.serviceIdentities.traits.description, {
+    serviceName: serviceIdentity.serviceName.optional(),
+    datacenters: serviceIdentity.datacenters.optional(),
+  }),
 };
 
 export const getAclRole = defineFunction({

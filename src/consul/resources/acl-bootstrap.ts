@@ -13,7 +13,7 @@ const LOST = "The request was not repeated, and Consul before 1.15 cannot give t
 const NOT_CHOSEN =
   "The token does not have the secretId that the program gives, which counts only for a new bootstrap on Consul 1.15 or newer. The secretId output is the real one.";
 const reset = (index = "<the reset index that Consul then reports>") =>
-  `If the token is lost, write ${index} to the file acl-bootstrap-reset in the leader's data directory, and run ` +
+  `If you have the token, give it as secretId. If it is lost, write ${index} to the file acl-bootstrap-reset in the leader's data directory, and run ` +
   "`pulumi up` again.";
 
 const stateOf = (token: ApiToken) => ({ id, accessorId: token.AccessorID, secretId: secretOf(token) });

@@ -2,7 +2,15 @@ import { randomUUID } from "node:crypto";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
-import { type ApiToken, atAgent, findToken, policyLinks, roleLinks, tokenHolder } from "../acl/holders.ts";
+import {
+  type ApiToken,
+  atAgent,
+  findLocalToken,
+  findToken,
+  policyLinks,
+  roleLinks,
+  tokenHolder,
+} from "../acl/holders.ts";
 import { identities } from "../acl/identities.ts";
 import { agrees, deleteObject, isBuiltIn, listScoped, parseScopedId, scopedId, scopeFilters } from "../acl/objects.ts";
 import { linkField, ownLinks } from "../acl/own-links.ts";
@@ -36,7 +44,7 @@ const links = ownLinks([
 ]);
 
 function stateOf(token: ApiToken, wanted: { secretId?: string; exposeSecretId?: boolean }) {
-  const exposed = wanted.exposeSecretId && secretOf(token);
+  const exposed = (wanted.exposeSecretId || wanted.secretId) && secretOf(token);
   return { ...fromApi(fields, token), ...(exposed && { secretId: exposed }) };
 }
 
@@ -75,7 +83,8 @@ export const aclToken = defineResource({
     const consul = client.in(token);
     // With an ID of our own choosing, a lost reply can be looked up.
     const id = token.accessorId?.trim() || randomUUID();
-    if (token.accessorId && (await findToken(consul, id))) {
+    const lookUp = () => (token.local ? findLocalToken : findToken)(consul, id);
+    if (token.accessorId && (await lookUp())) {
       throw new Error(`a token with the accessor ID ${id} already exists. Import it, or choose another ID.`);
     }
     const { datacenter } = consul.scope;
@@ -84,7 +93,7 @@ export const aclToken = defineResource({
       log.warn(`Consul makes a local token in the agent's datacenter, ${home}, not in ${datacenter}.`);
 
     const body = await links.added(consul, toApi({ ...fields, secretId }, { ...token, accessorId: id }), token);
-    const created = await consul.put("/v1/acl/token", body, { lookUp: () => findToken(consul, id) });
+    const created = await consul.put("/v1/acl/token", body, { lookUp });
     return { id, ...stateOf(created, token) };
   },
   async update(token, { id }, context) {
@@ -104,10 +113,7 @@ export const aclToken = defineResource({
     const isExpected = (copy: ApiToken) =>
       agrees(inputs, { ...fromApi(fields, copy), ...links.spelled(copy, known) }, known);
     const consul = context.client.in(known);
-    // The primary knows nothing of a local token, and the provider's own token may be one.
-    const token = await (known.local
-      ? atAgent(consul).find<ApiToken>(path`/v1/acl/token/${known.id}`)
-      : findToken(consul, known.id, isExpected));
+    const token = await (known.local ? findLocalToken(consul, known.id) : findToken(consul, known.id, isExpected));
     return token && { ...stateOf(token, known), ...links.refreshed(token, known, context) };
   },
   delete: (old, { client }) => deleteObject(atAgent(client.in(old)), path`/v1/acl/token/${old.id}`),

@@ -1,0 +1,89 @@
+import { randomUUID } from "node:crypto";
+import { test } from "vitest";
+import { startConsul } from "../../support/agents.ts";
+import { inClear, Provider } from "../../support/driver.ts";
+import { newerAcls } from "../enterprise/newer.ts";
+import { type Handler, losingReply, startFront } from "./front.ts";
+
+const PATH = "/v1/acl/bootstrap";
+
+/** A cluster that has not been bootstrapped, and a provider that has no token for it. */
+async function freshCluster(handler?: Handler) {
+  const agent = await startConsul({ acl: "fresh" });
+  const front = await startFront(agent, handler);
+  const provider = await Provider.start("consul", { address: front.address });
+  return {
+    agent,
+    front,
+    provider,
+    bootstrap: provider.resource("AclBootstrap"),
+    attempts: () => front.calls.filter(({ path }) => path === PATH).length,
+    [Symbol.asyncDispose]: async () => void (await Promise.all([provider.stop(), front.stop(), agent.stop()])),
+  };
+}
+
+test.concurrent("the first token manages the cluster, is imported, and outlives its resource", async ({ expect }) => {
+  await using cluster = await freshCluster();
+  const { provider, bootstrap, front } = cluster;
+  await bootstrap.preview({});
+  expect(front.calls).toEqual([]);
+  await bootstrap.up({});
+  const { accessorId, secretId } = bootstrap.outputs;
+  expect(inClear(bootstrap.saved)).not.toContain(secretId);
+  expect(await bootstrap.refresh()).toEqual([]);
+  expect((await bootstrap.preview({})).op).toBe("same");
+  await expect(provider.create("AclBootstrap", {})).rejects.toThrow(/write \d+ to the file acl-bootstrap-reset/);
+
+  await bootstrap.destroy();
+  await provider.configure({ address: front.address, token: secretId });
+  await provider.create("AclPolicy", { rules: "" });
+  expect(await provider.list("AclToken")).toEqual([]);
+  expect(await provider.list("AclBootstrap")).toEqual([{ id: accessorId, name: "bootstrap" }]);
+  const imported = await provider.import("AclBootstrap", String(accessorId));
+  expect(imported.outputs).toMatchObject({ accessorId, secretId });
+  expect((await imported.preview({})).op).toBe("same");
+});
+
+test.concurrent("it waits for the ACL system, and says when Consul 1.14 ignores a chosen secret", async ({
+  expect,
+}) => {
+  let refusals = 2;
+  await using cluster = await freshCluster(async (call, forward) =>
+    refusals-- > 0 ? new Response("The ACL system is currently in legacy mode.", { status: 500 }) : forward(call),
+  );
+  const { bootstrap, agent } = cluster;
+  const inputs = { secretId: randomUUID() };
+  await bootstrap.up(inputs);
+  expect(bootstrap.logged("warning")).toContain("Consul 1.15 or newer");
+  expect((await agent.fetch("GET", "/v1/acl/roles", undefined, String(bootstrap.outputs.secretId))).status).toBe(200);
+  expect((await bootstrap.preview(inputs)).op).toBe("same");
+});
+
+test.concurrent("on Consul 1.14 a lost reply is not retried, and the reset is explained", async ({ expect }) => {
+  await using cluster = await freshCluster(losingReply(PATH));
+  await expect(cluster.bootstrap.up({})).rejects.toThrow("acl-bootstrap-reset");
+  expect(cluster.attempts()).toBe(1);
+  await expect(cluster.bootstrap.up({})).rejects.toThrow(/write \d+ to the file acl-bootstrap-reset/);
+});
+
+test.concurrent("where Consul takes a chosen secret, a lost reply loses nothing", async ({ expect }) => {
+  await using cluster = await freshCluster(losingReply(PATH, newerAcls()));
+  const secretId = randomUUID();
+  await cluster.bootstrap.up({ secretId });
+  expect(cluster.bootstrap.outputs).toMatchObject({ secretId, accessorId: expect.stringMatching(/-/) });
+  expect(cluster.attempts()).toBe(1);
+});
+
+test.concurrent("nor does it when the token cannot be looked up until the next run", async ({ expect }) => {
+  const lossy = losingReply(PATH, newerAcls());
+  let isCutOff = true;
+  await using cluster = await freshCluster(async (call, forward) =>
+    isCutOff && call.method === "GET" ? new Response("the proxy refuses", { status: 400 }) : lossy(call, forward),
+  );
+  const { bootstrap, front } = cluster;
+  await expect(bootstrap.up({})).rejects.toThrow("the connection broke");
+  isCutOff = false;
+  await bootstrap.up({});
+  const self = await front.fetch("GET", "/v1/acl/token/self", undefined, String(bootstrap.outputs.secretId));
+  expect(await self.json()).toMatchObject({ AccessorID: bootstrap.outputs.accessorId });
+});

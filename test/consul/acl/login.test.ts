@@ -1,0 +1,171 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { describe, expect, test, vi } from "vitest";
+import { servicesFor } from "../../../src/consul/login-aws.ts";
+import type { Environment } from "../../../src/model/package.ts";
+import { stopAfterAll, useConsul } from "../../support/agents.ts";
+import { Provider } from "../../support/driver.ts";
+import { ACCOUNT, startAws } from "./aws.ts";
+import { startFront } from "./front.ts";
+import { jwtIssuer, makePolicy, makeRole } from "./support.ts";
+
+const agent = await useConsul();
+const aws = await stopAfterAll(startAws());
+await makePolicy(agent, "admin", 'acl = "write"');
+await makeRole(agent, "admin", { Policies: [{ Name: "admin" }] });
+
+async function addMethod(Name: string, Type: string, Config: object, Selector: string) {
+  await agent.api("PUT", "/v1/acl/auth-method", { Name, Type, Config });
+  await agent.api("PUT", "/v1/acl/binding-rule", { AuthMethod: Name, Selector, BindType: "role", BindName: "admin" });
+}
+
+interface Login {
+  Description: string;
+  CreateIndex: number;
+  ServiceIdentities: { ServiceName: string }[];
+}
+
+const logins = async (method: string) =>
+  (await agent.api<Login[]>("GET", `/v1/acl/tokens?authmethod=${method}`)).sort(
+    (a, b) => b.CreateIndex - a.CreateIndex,
+  );
+
+/** Makes two policies at once, which only a successful login allows. */
+async function work(settings: object, env: Environment = {}) {
+  await using provider = await Provider.start("consul", { address: agent.address, ...settings }, { env });
+  await Promise.all([provider.create("AclPolicy", { rules: "" }), provider.create("AclPolicy", { rules: "" })]);
+}
+
+describe("authJwt", async () => {
+  const { config, issue } = jwtIssuer();
+  await addMethod("ci", "jwt", config, 'value.team == "shop"');
+  const fromEnvironment = { authMethod: "ci", useTerraformCloudWorkloadIdentity: true };
+
+  test("logs in once, with its labels, and wins over the token", async () => {
+    await work({
+      token: "stale",
+      authJwt: { authMethod: "ci", bearerToken: `${issue("shop")}\n`, meta: { run: "7" } },
+    });
+    expect(await logins("ci")).toMatchObject([{ Description: expect.stringContaining('{"run":"7"}') }]);
+  });
+
+  test("takes a workload identity from the environment", async () => {
+    await work(
+      { authJwt: { ...fromEnvironment, bearerToken: "unused" } },
+      { TFC_WORKLOAD_IDENTITY_TOKEN: issue("shop") },
+    );
+    await expect(work({ authJwt: fromEnvironment })).rejects.toThrow("TFC_WORKLOAD_IDENTITY_TOKEN is empty");
+  });
+
+  test.each([
+    ["no rule matches", issue("guests")],
+    ["another key signed it", jwtIssuer().issue("shop")],
+  ])("points at the login when %s", async (_, bearerToken) => {
+    await expect(work({ authJwt: { authMethod: "ci", bearerToken } })).rejects.toThrow("Check the provider's authJwt");
+  });
+
+  test("waits until a lagging server knows the new token", async () => {
+    let lag = 2;
+    await using front = await startFront(agent, async (call, forward) =>
+      call.token && lag-- > 0 ? new Response("ACL not found", { status: 403 }) : forward(call),
+    );
+    await work({ address: front.address, authJwt: { authMethod: "ci", bearerToken: issue("shop") } });
+    expect(lag).toBeLessThan(0);
+  });
+
+  test.each(["/v1/acl/login", "/v1/acl/policy"])("masks the JWT and the token in a refusal of %s", async (path) => {
+    await using front = await startFront(agent, async (call, forward) =>
+      call.path === path
+        ? new Response(`no <${call.token || JSON.parse(call.body).BearerToken}>`, { status: 400 })
+        : forward(call),
+    );
+    const env = { TFC_WORKLOAD_IDENTITY_TOKEN: issue("shop") };
+    await expect(work({ address: front.address, authJwt: fromEnvironment }, env)).rejects.toThrow("no <[secret]>");
+  });
+});
+
+describe("authLoginAws", async () => {
+  const [credentials, identity, absent] = ["credentials", "identity", "absent"].map((name) =>
+    join(agent.directory, name),
+  );
+  await writeFile(credentials, "[build]\naws_access_key_id = filed\naws_secret_access_key = filed-secret\n");
+  await writeFile(identity, "trusted");
+  // The SDK reads some variables from the process, which is this one unless the built provider is under test.
+  const isolated = { AWS_EC2_METADATA_DISABLED: "true", AWS_CONFIG_FILE: absent, AWS_SHARED_CREDENTIALS_FILE: absent };
+  for (const [name, value] of Object.entries(isolated)) vi.stubEnv(name, value);
+
+  const config = {
+    BoundIAMPrincipalARNs: [`${ACCOUNT}:*`],
+    EnableIAMEntityDetails: true,
+    IAMEntityTags: ["team"],
+    ServerIDHeaderValue: "consul.test",
+    STSEndpoint: aws.address,
+    IAMEndpoint: aws.address,
+  };
+  await addMethod("aws", "aws-iam", config, 'entity_tags.team == "shop"');
+  await agent.api("PUT", "/v1/acl/binding-rule", {
+    AuthMethod: "aws",
+    BindType: "service",
+    BindName: "${entity_name}",
+  });
+  const base = {
+    authMethod: "aws",
+    serverIdHeaderValue: "consul.test",
+    awsStsEndpoint: aws.address,
+    awsIamEndpoint: aws.address,
+  };
+  const logIn = (login: object, env: Environment = {}) =>
+    work({ authLoginAws: { ...base, ...login } }, { ...isolated, ...env });
+  const key = { awsAccessKeyId: "given", awsSecretAccessKey: "given-secret" };
+  const ambient = {
+    AWS_ACCESS_KEY_ID: "role-env",
+    AWS_SECRET_ACCESS_KEY: "role-env-secret",
+    AWS_SESSION_TOKEN: "role-env-session",
+  };
+
+  test.each([
+    ["given", key, ambient],
+    ["env", {}, ambient],
+    [
+      "temp",
+      { awsAccessKeyId: "role-temp", awsSecretAccessKey: "role-temp-secret", awsSessionToken: "role-temp-session" },
+      {},
+    ],
+    ["filed", { awsProfile: "build", awsSharedCredentialsFile: credentials }, ambient],
+    ["deploy", { ...key, awsRoleArn: `${ACCOUNT}:role/deploy`, awsRoleSessionName: "run", awsRegion: "eu-west-1" }, {}],
+    ["web", { awsWebIdentityTokenFile: identity, awsRoleArn: `${ACCOUNT}:role/web` }, {}],
+  ])("proves the identity %s to a real aws-iam auth method", async (ServiceName, login, env) => {
+    await logIn(login, env);
+    expect((await logins("aws"))[0].ServiceIdentities).toEqual([{ ServiceName }]);
+  });
+
+  test("sends CONSUL_LOGIN_BEARER_TOKEN as it is", async () => {
+    const { config, issue } = jwtIssuer();
+    await addMethod("presigned", "jwt", config, "");
+    await logIn({ ...key, authMethod: "presigned" }, { CONSUL_LOGIN_BEARER_TOKEN: issue("shop") });
+    expect(await logins("presigned")).toHaveLength(1);
+  });
+
+  test.each([
+    [{ ...key, awsSecretAccessKey: "wrong" }, "STS answered 403 SignatureDoesNotMatch"],
+    [{ awsAccessKeyId: "given" }, "needs both its ID and its secret"],
+    [{ ...key, serverIdHeaderValue: "other" }, "Check the provider's authJwt or authLoginAws"],
+  ])("explains %j", async (login, message) => {
+    await expect(logIn(login)).rejects.toThrow(message);
+  });
+
+  test.each([
+    [{}, "sts.us-east-1.amazonaws.com", "iam.amazonaws.com", "us-east-1"],
+    [{ AWS_DEFAULT_REGION: "eu-west-1" }, "sts.eu-west-1.amazonaws.com", "iam.amazonaws.com", "us-east-1"],
+    [{ AWS_REGION: "us-gov-east-1" }, "sts.us-gov-east-1.amazonaws.com", "iam.us-gov.amazonaws.com", "us-gov-west-1"],
+    [
+      { AWS_REGION: "cn-northwest-1" },
+      "sts.cn-northwest-1.amazonaws.com.cn",
+      "iam.cn-north-1.amazonaws.com.cn",
+      "cn-north-1",
+    ],
+  ])("names AWS's endpoints for %j", (env, ...expected) => {
+    const { sts, iam } = servicesFor({ authMethod: "aws" }, env);
+    expect([sts.url.host, iam.url.host, iam.region]).toEqual(expected);
+  });
+});

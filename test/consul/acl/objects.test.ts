@@ -1,0 +1,96 @@
+import { expect, test } from "vitest";
+import { useConsul } from "../../support/agents.ts";
+import { inClear, Provider, secret, settingsFor, useProvider } from "../../support/driver.ts";
+import { losingReply, startFront } from "./front.ts";
+import { jwtIssuer, kubernetesConfig, makePolicy, makeRole } from "./support.ts";
+
+const agent = await useConsul();
+const provider = await useProvider("consul", agent);
+const { config, issue } = jwtIssuer();
+await agent.api("PUT", "/v1/acl/auth-method", { Name: "by-hand", Type: "jwt", Config: config, MaxTokenTTL: "5m" });
+const rule = await agent.api<{ ID: string }>("PUT", "/v1/acl/binding-rule", {
+  AuthMethod: "by-hand",
+  BindType: "service",
+  BindName: "till",
+});
+
+test("built-in objects and the tokens of logins are not listed", async () => {
+  await agent.api("POST", "/v1/acl/login", { AuthMethod: "by-hand", BearerToken: issue("shop") });
+  for (const type of ["AclToken", "AclPolicy", "AclRole", "AclBootstrap", "AclTokenPolicyAttachment"]) {
+    expect(await provider.list(type), type).toEqual([]);
+  }
+});
+
+test("an auth method and a binding rule are imported as a person would have written them", async () => {
+  for (const importId of ["by-hand", "auth-method-by-hand"]) {
+    const method = await provider.import("AclAuthMethod", importId);
+    expect(method.id).toBe("auth-method-by-hand");
+    expect(method.inputs).toEqual({
+      name: "by-hand",
+      type: "jwt",
+      maxTokenTtl: "5m0s",
+      configJson: expect.any(String),
+    });
+    expect(JSON.parse(String(method.inputs.configJson))).toEqual(config);
+  }
+  const { inputs } = await provider.import("AclBindingRule", rule.ID);
+  expect(inputs).toEqual({ authMethod: "by-hand", bindType: "service", bindName: "till" });
+  await expect(provider.import("AclRolePolicyAttachment", rule.ID)).rejects.toThrow("<roleId>:<policy>");
+});
+
+const kubernetes = await kubernetesConfig(agent);
+
+test("an auth method's settings can be given in either form, and are output in both", async () => {
+  const base = { name: "forms", type: "kubernetes" };
+  const method = await provider.create("AclAuthMethod", { ...base, config: kubernetes });
+  expect(JSON.parse(String(method.outputs.configJson))).toEqual(kubernetes);
+  expect(await method.refresh()).toEqual([]);
+
+  const moved = { ...kubernetes, Host: `${agent.address}/moved` };
+  expect((await method.up({ ...base, config: moved })).changes).toEqual({ "config.Host": "update" });
+  expect(await agent.api("GET", "/v1/acl/auth-method/forms")).toMatchObject({ Config: moved });
+  expect((await method.up({ ...base, configJson: JSON.stringify(moved) })).op).toBe("same");
+  await expect(method.up(base)).rejects.toThrow("exactly one of configJson and config");
+});
+
+test("an auth method's credentials stay secret in both forms, in an import and in a function's result", async () => {
+  const configJson = secret(JSON.stringify(kubernetes));
+  const method = await provider.create("AclAuthMethod", { name: "hidden", type: "kubernetes", configJson });
+  await method.refresh();
+  const imported = await provider.import("AclAuthMethod", "hidden");
+  const result = await provider.invokeMarked("getAclAuthMethod", { name: "hidden" });
+  for (const state of [method.saved, imported.saved, result]) {
+    expect(JSON.stringify(state)).toContain(kubernetes.ServiceAccountJWT);
+    expect(inClear(state)).not.toContain(kubernetes.ServiceAccountJWT);
+  }
+});
+
+test("a policy takes one request to create and one to refresh", async () => {
+  await using front = await startFront(agent);
+  await using counted = await Provider.start("consul", settingsFor("consul", front));
+  const policy = await counted.create("AclPolicy", { rules: 'operator = "read"\r\n', datacenters: ["dc2", "dc1"] });
+  await policy.refresh();
+  expect(front.calls.map(({ method }) => method)).toEqual(["PUT", "GET"]);
+});
+
+test.each([
+  ["AclPolicy", "policy", { rules: "" }],
+  ["AclRole", "role", {}],
+  ["AclToken", "token", { exposeSecretId: true }],
+  ["AclBindingRule", "binding-rule", { authMethod: "by-hand", bindType: "service", bindName: "till" }],
+])("an %s is made once when the reply is lost", async (type, kind, inputs) => {
+  await using front = await startFront(agent, losingReply(`/v1/acl/${kind}`));
+  await using lossy = await Provider.start("consul", settingsFor("consul", front));
+  const ids = async () => (await provider.list(type)).map(({ id }) => id).sort();
+  const before = await ids();
+  const { id } = await lossy.create(type, inputs);
+  expect(await ids()).toEqual([...before, id].sort());
+});
+
+test("a lost reply does not make another's policy or role of the same name ours", async () => {
+  await Promise.all([makePolicy(agent, "taken", 'operator = "write"'), makeRole(agent, "taken")]);
+  await using front = await startFront(agent, losingReply("/v1/acl/policy", losingReply("/v1/acl/role")));
+  await using lossy = await Provider.start("consul", settingsFor("consul", front));
+  await expect(lossy.create("AclPolicy", { name: "taken", rules: "" })).rejects.toThrow("already exists");
+  await expect(lossy.create("AclRole", { name: "taken" })).rejects.toThrow("already exists");
+});

@@ -1,0 +1,45 @@
+import { randomUUID } from "node:crypto";
+import { vi } from "vitest";
+import { type ConsulAgent, startConsul, stopAfterAll } from "./agents.ts";
+
+export interface Datacenters {
+  /** `dc1`. */
+  primary: ConsulAgent;
+  /** `dc2`, which replicates ACLs, tokens and config entries. Both agents have the same management token. */
+  secondary: ConsulAgent;
+}
+
+/** At the top of a test file, gives two federated datacenters that stop after the file's tests. */
+export async function useDatacenters(): Promise<Datacenters> {
+  const primary = await stopAfterAll(startConsul());
+  const { token } = primary;
+  const agent = await stopAfterAll(
+    startConsul({
+      acl: "fresh",
+      datacenter: "dc2",
+      config: {
+        primary_datacenter: "dc1",
+        retry_join_wan: [`127.0.0.1:${primary.ports.serfWan}`],
+        retry_interval_wan: "1s",
+        acl: { enable_token_replication: true, tokens: { agent: token, replication: token } },
+      },
+    }),
+  );
+  const fetch: ConsulAgent["fetch"] = (method, path, body, as = token) => agent.fetch(method, path, body, as);
+  const api = async <T>(method: string, path: string, body?: unknown) => {
+    const response = await fetch(method, path, body);
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${method} ${path} answered ${response.status}: ${text}`);
+    return (text ? JSON.parse(text) : undefined) as T;
+  };
+  const secondary = { ...agent, token, fetch, api };
+
+  // Replication is running once something written in the primary arrives.
+  const patience = { timeout: 90_000, interval: 100 };
+  const AccessorID = randomUUID();
+  await primary.api("PUT", "/v1/acl/token", { AccessorID });
+  await vi.waitFor(() => secondary.api("GET", `/v1/acl/token/${AccessorID}`), patience);
+  await vi.waitFor(() => primary.api("GET", "/v1/acl/token/self?dc=dc2"), patience);
+  await primary.api("DELETE", `/v1/acl/token/${AccessorID}`);
+  return { primary, secondary };
+}
