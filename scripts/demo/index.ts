@@ -33,6 +33,7 @@ export async function demo(keep: boolean): Promise<void> {
     const stack = await createStack(project, program, config);
     const live = {
       signal,
+      suppressProgress: true,
       color: process.stdout.isTTY ? "always" : "never",
       onOutput: (text: string) => signal.aborted || process.stdout.write(text),
     } as const;
@@ -60,7 +61,7 @@ async function chooseConsul(): Promise<string> {
   return (await installedTool("consul")) || !findConda() ? versions.consul : oldVersions.consul;
 }
 
-type Live = Pick<NonNullable<Parameters<Stack["up"]>[0]>, "signal" | "color" | "onOutput">;
+type Live = Pick<NonNullable<Parameters<Stack["up"]>[0]>, "signal" | "suppressProgress" | "color" | "onOutput">;
 
 /** Returns the address of the page. */
 async function deployAndChange(stack: Stack, nomad: Agent, live: Live): Promise<string> {
@@ -76,7 +77,7 @@ async function deployAndChange(stack: Stack, nomad: Agent, live: Live): Promise<
   const page = await showPage(nomad, "Hello again");
 
   step("pulumi preview --refresh --expect-no-changes");
-  await stack.preview({ ...live, refresh: true, expectNoChanges: true });
+  await stack.preview({ ...live, diff: true, refresh: true, expectNoChanges: true });
   return page;
 }
 

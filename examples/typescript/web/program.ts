@@ -36,50 +36,40 @@ export function program() {
       }`,
   });
 
+  const server: nomad.types.input.JobSpecTask = {
+    name: "server",
+    driver: "raw_exec",
+    config: { command: "node", args: ["local/server.cjs"] },
+    templates: [
+      { destination: "local/server.cjs", data: serverCode },
+      { destination: "secrets/page.txt", data: page, changeMode: "noop" },
+    ],
+  };
   const web = new nomad.Job(
     "web",
     {
-      detach: false,
-      jobspec: pulumi.interpolate`
-job "web" {
-  namespace = "${namespace.name}"
-  update {
-    min_healthy_time = "1s"
-  }
-  group "web" {
-    count = ${config.getNumber("replicas") ?? 1}
-    network {
-      port "http" {}
-    }
-    service {
-      name = "web"
-      provider = "nomad"
-      port = "http"
-      check {
-        type = "http"
-        path = "/"
-        interval = "1s"
-        timeout = "1s"
-      }
-    }
-    task "server" {
-      driver = "raw_exec"
-      config {
-        command = "node"
-        args = ["local/server.cjs"]
-      }
-      template {
-        destination = "local/server.cjs"
-        data = ${JSON.stringify(server)}
-      }
-      template {
-        destination = "secrets/page.txt"
-        data = ${JSON.stringify(page)}
-        change_mode = "noop"
-      }
-    }
-  }
-}`,
+      waitFor: "healthy",
+      spec: {
+        id: "web",
+        namespace: namespace.name,
+        update: { minHealthyTime: "1s" },
+        groups: [
+          {
+            name: "web",
+            count: config.getNumber("replicas") ?? 1,
+            networks: [{ ports: [{ name: "http" }] }],
+            services: [
+              {
+                name: "web",
+                provider: "nomad",
+                port: "http",
+                checks: [{ type: "http", path: "/", interval: "1s", timeout: "1s" }],
+              },
+            ],
+            tasks: [server],
+          },
+        ],
+      },
     },
     { dependsOn: [publicContent, readSecrets] },
   );
@@ -91,7 +81,7 @@ const page = `{{ key "site/title" }}: {{ key "site/greeting" }}
 The password from Nomad is {{ with nomadVar "site/secrets" }}{{ .password }}{{ end }}.
 `;
 
-const server = `
+const serverCode = `
 const { NOMAD_IP_http: host, NOMAD_PORT_http: port } = process.env;
 require("node:http")
   .createServer((_, response) => response.end(require("node:fs").readFileSync("secrets/page.txt")))
