@@ -19,9 +19,16 @@ const header = {
   values: f.stringList("The header's values.").required(),
 };
 
+/** A check that was made by hand may have no timing, and Consul refuses an empty duration. */
+const timing = (description: string) =>
+  f
+    .duration(description)
+    .required()
+    .convert<string | undefined>({ toApi: (text) => text || undefined });
+
 const definition = {
-  interval: f.duration("How often it runs.").required(),
-  timeout: f.duration("How long one run may take.").required(),
+  interval: timing("How often it runs."),
+  timeout: timing("How long one run may take."),
   deregisterCriticalServiceAfter: f
     .duration("How long it may stay critical before the service is removed; `0s` is for ever.")
     .default("30s"),

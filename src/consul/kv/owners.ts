@@ -49,7 +49,7 @@ export function declare({ client, log, urn }: Context<ConsulClient> & { urn: str
     if (shared === undefined) return false;
     log.warn(
       `${describe(outerUrn)} owns every key under "${outer.prefix}", but ${describe(innerUrn)} manages "${shared}". ` +
-        "After a refresh, the first would delete the keys of the second. Give each a place of its own.",
+        "After a refresh, the first may delete the keys of the second. Give each a place of its own.",
     );
     return true;
   };

@@ -3,6 +3,7 @@ import type { Log } from "../../model/context.ts";
 import type { Change } from "../../model/diff.ts";
 import * as f from "../../model/fields.ts";
 import { MAX_ENTRIES } from "../../model/limits.ts";
+import type { ConsulClient } from "../client.ts";
 import type { Scope } from "../scope.ts";
 import {
   bytesOf,
@@ -61,26 +62,25 @@ export function logChanges(recorded: Entries, wanted: Entries, removed: string[]
 }
 
 /** Guards the keys of a resource that is being compared with its program. */
-export async function guard(
-  scope: Scope,
-  entries: () => [recorded: Entries, wanted: Entries],
+export async function guard<R extends Scope>(
+  inputs: R,
+  old: R,
+  entriesOf: (resource: R) => Entries,
   context: KvContext & { changes: Change[] },
 ): Promise<void> {
-  const isMoving = context.changes.some((change) => change.replaces);
-  if (!isMoving && !context.ownership.hasTakenOver) return;
-  const [recorded, wanted] = entries();
-  // If the run that took these keys over stopped early, their former owner is deleted in this one.
-  if (!isMoving)
-    return claim(
-      context,
-      scope,
-      [...recorded.keys()].filter((key) => wanted.has(key)),
-    );
+  if (context.changes.some((change) => change.replaces)) {
+    await refuseInexactMove(context.client.in(old), entriesOf(old), entriesOf(inputs));
+  } else if (context.ownership.hasTakenOver) {
+    // If the run that took these keys over stopped early, their former owner is deleted in this one.
+    claim(context, old, entriesOf(inputs).keys());
+  }
+}
 
+async function refuseInexactMove(consul: ConsulClient, recorded: Entries, wanted: Entries): Promise<void> {
   const copies = new Set([...wanted.values()].filter(mayBeApproximate).map(({ value }) => value));
   const suspects = [...recorded].filter(([, entry]) => mayBeApproximate(entry) && copies.has(entry.value));
   const live = await readKeys(
-    context.client.in(scope),
+    consul,
     suspects.map(([key]) => key),
   );
   const inexact = [...live.values()].filter((stored) => {

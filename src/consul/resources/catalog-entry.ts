@@ -8,7 +8,7 @@ import { datacenter, token } from "../scope.ts";
 
 const service = {
   name: f.string("The service's name.").required().api("Service").validate(catalog.notEmpty),
-  id: f.string("This instance's ID on the node. The default is the name.").computed(),
+  id: f.string("This instance's ID on the node. The default is the name."),
   address: f.string("The service's address, where it is not the node's."),
   port,
   tags: f.stringSet("The service's tags."),
@@ -36,10 +36,10 @@ export const catalogEntry = defineResource({
   ],
 
   diff({ services = [] }, old, { changes }) {
-    // Taking out a service's `id` moves it to the ID that its name gives, though no field seems to change.
+    // An ID that is left out is the same as one that repeats the name.
     const recorded = new Set(old.services?.map(idOf));
-    const isMoved = changes.length === 0 && services.some((each) => !recorded.has(idOf(each)));
-    return { changes: isMoved ? [{ path: ["services"], kind: "update", replaces: false }] : changes };
+    const isRecorded = services.map((each) => recorded.has(idOf(each)));
+    return { changes: changes.filter(({ path }) => path[2] !== "id" || !isRecorded[Number(path[1])]) };
   },
 
   async write(entry, { client, old, ownership, checkpoint }) {

@@ -56,7 +56,7 @@ export const keyPrefix = defineResource({
     if (isSamePlace(prefix, old) && prefix.pathPrefix !== old.pathPrefix) {
       runOf(context.client).formerPrefixes.set(context.urn, old.pathPrefix);
     }
-    await guard(old, () => [entriesOf(old), entriesOf(prefix)], context);
+    await guard(prefix, old, entriesOf, context);
     return { changes: context.changes };
   },
   async preview(prefix, old, { log }) {

@@ -51,8 +51,9 @@ export const keys = defineResource({
     declare(context, { scope: { datacenter, namespace, partition }, keys: new Set(entries.keys()) });
     return entryProblems(entries, list.writtenKeys(keys), context.log);
   },
-  async diff({ keys = [] }, old, context) {
-    await guard(old, () => [list.entriesOf(old.keys), list.entriesOf(keys)], context);
+  async diff(given, old, context) {
+    const { keys = [] } = given;
+    await guard(given, old, (resource) => list.entriesOf(resource.keys), context);
     // The bridged provider recorded the live flags of keys that it only read.
     const isOnlyRead = (key?: list.Key) => key && list.isOnlyRead(key);
     return { changes: context.changes.filter(({ path }) => path[2] !== "flags" || !isOnlyRead(keys[Number(path[1])])) };

@@ -1,0 +1,137 @@
+import { expect, test } from "vitest";
+import { useConsul } from "../../support/agents.ts";
+import { useProvider } from "../../support/driver.ts";
+import { fetchStored } from "../../support/lifecycle.ts";
+
+const agent = await useConsul({ config: { node_name: "harbour" } });
+const provider = await useProvider("consul", agent);
+
+const address = "192.0.2.10";
+const byHand = (Node: string, rest: object = {}) =>
+  agent.api("PUT", "/v1/catalog/register", { Node, Address: address, ...rest });
+const nodeAt = (name: string) => fetchStored(agent, `/v1/catalog/node/${name}`);
+const checksAt = (name: string) => fetchStored(agent, `/v1/health/node/${name}`);
+const timing = { interval: "60s", timeout: "1500ms" };
+const c1 = { checkId: "c1", name: "port", tcp: `${address}:7000`, ...timing };
+const c2 = { checkId: "c2", name: "page", http: `https://${address}/`, tlsServerName: "ledger.internal", ...timing };
+
+test("a check keeps its live status and output through an update, and a removed check goes", async () => {
+  await byHand("barge");
+  const inputs = { name: "ledger", node: "barge", port: 7000, checks: [c1, c2] };
+  const service = await provider.create("Service", inputs);
+  const [, stored] = await checksAt("barge");
+  expect(stored.Definition.TLSServerName).toBe("ledger.internal");
+  await byHand("barge", { Check: { ...stored, Status: "passing", Output: "200 OK" } });
+
+  expect((await service.up({ ...inputs, port: 7001, checks: [c2, c1] })).changes).toEqual({ port: "update" });
+  expect(await service.refresh()).toEqual([]);
+  await service.up({ ...inputs, checks: [c2] });
+  expect(await checksAt("barge")).toMatchObject([{ CheckID: "c2", Status: "passing", Output: "200 OK" }]);
+  await service.up({ ...inputs, checks: [{ ...c2, status: "warning" }] });
+  expect(await checksAt("barge")).toMatchObject([{ Status: "warning" }]);
+});
+
+test("a setting that is taken out of a check is taken out in Consul", async () => {
+  await byHand("skiff");
+  const inputs = { name: "ledger", node: "skiff" };
+  const full = { ...c2, body: "{}", tlsSkipVerify: true, headers: [{ name: "a", values: ["1"] }] };
+  const service = await provider.create("Service", { ...inputs, checks: [full] });
+  await service.up({ ...inputs, checks: [{ ...c1, checkId: "c2", deregisterCriticalServiceAfter: "0s" }] });
+  const [{ Definition }] = await checksAt("skiff");
+  expect(Definition).toEqual({ TCP: c1.tcp, Method: "GET", Interval: "1m0s", Timeout: "1.5s" });
+  expect(await service.refresh()).toEqual([]);
+});
+
+test("a node's new address keeps its services, its ID and its tagged addresses", async () => {
+  const extras = { ID: "8f246b77-f3e1-ff88-5b48-8ec93abf3e05", TaggedAddresses: { wan: "198.51.100.1" } };
+  const node = await provider.create("Node", { name: "ferry", address });
+  await provider.create("Service", { name: "ledger", node: "ferry" });
+  await byHand("ferry", { ...extras, Service: { Service: "theirs" } });
+  expect((await node.up({ name: "ferry", address: "192.0.2.11" })).op).toBe("update");
+  const stored = await nodeAt("ferry");
+  expect(stored.Node).toMatchObject({ ...extras, Address: "192.0.2.11" });
+  expect(Object.keys(stored.Services)).toEqual(["ledger", "theirs"]);
+  expect(node.id).toBe(`ferry-${address}`);
+  expect(node.logged("warning")).toContain("old address: ledger.");
+});
+
+test("a service on an agent's node, or with another service's check, is warned of", async () => {
+  expect((await provider.create("Service", { name: "ledger", node: "harbour" })).logged("warning")).toContain(
+    "runs an agent",
+  );
+  await byHand("punt");
+  await provider.create("Service", { name: "first", node: "punt", checks: [c1] });
+  const second = await provider.create("Service", { name: "second", node: "punt", checks: [c1] });
+  expect(second.logged("warning")).toContain('away from service "first"');
+});
+
+test.each([
+  ["Node", { name: "kept", address }],
+  ["Service", { name: "kept", node: "kept" }],
+  ["CatalogEntry", { node: "kept", address, services: [{ name: "kept" }] }],
+])("a %s that is renamed or replaced by force stays", async (type, inputs) => {
+  await byHand("kept", { Service: { Service: "kept" } });
+  const old = await provider.create(type, inputs);
+  await provider.configure();
+  const renamed = await provider.create(type, inputs);
+  await old.destroy();
+  await provider.configure();
+  await renamed.up(inputs, { replace: true });
+  expect((await nodeAt("kept")).Services).toHaveProperty("kept");
+});
+
+test("a CatalogEntry that gives way to a Node and a Service loses only its other services", async () => {
+  const entry = await provider.create("CatalogEntry", {
+    node: "yawl",
+    address,
+    services: [{ name: "b" }, { name: "a" }],
+  });
+  expect(entry.id).toBe(`yawl-${address}-[a,b]`);
+  await provider.configure();
+  await provider.create("Node", { name: "yawl", address });
+  await provider.create("Service", { name: "a", node: "yawl" });
+  await entry.destroy();
+  expect(Object.keys((await nodeAt("yawl")).Services)).toEqual(["a"]);
+});
+
+test("instances of one service on two nodes are imported apart, and keep what has no field", async () => {
+  const TaggedAddresses = { wan: { Address: "198.51.100.1", Port: 80 } };
+  const Check = { CheckID: "c", Name: "c", ServiceID: "till", Definition: { UDP: "192.0.2.1:53", Interval: "10s" } };
+  await byHand("east", { Service: { Service: "till", Port: 1, TaggedAddresses }, Check });
+  await byHand("west/2", { Service: { Service: "till", Port: 2 } });
+  const ids = (await provider.list("Service", { prefix: "till" })).map(({ id }) => id);
+  expect(ids).toEqual(["east/till", "west%2F2/till"]);
+
+  const [east, west] = await Promise.all(ids.map((id) => provider.import("Service", id)));
+  expect([east.id, west.id]).toEqual(["till", "till"]);
+  expect(west.inputs).toEqual({ name: "till", node: "west/2", port: 2, datacenter: "dc1" });
+  expect((await east.preview(east.inputs)).op).toBe("same");
+  await east.up({ ...east.inputs, port: 3 });
+  await west.destroy();
+  expect((await nodeAt("east")).Services.till).toMatchObject({ Port: 3, Address: "", TaggedAddresses });
+  expect((await checksAt("east"))[0].Definition).toEqual({ ...Check.Definition, Method: "GET" });
+  await expect(provider.import("Service", "till")).rejects.toThrow("<node name>/<service ID>");
+});
+
+test("listing leaves out what agents and Nomad registered", async () => {
+  await agent.api("PUT", "/v1/agent/service/register", { Name: "by-agent" });
+  await byHand("raft", { Service: { Service: "by-nomad", ID: "_nomad-task-1" } });
+  await byHand("raft", { Service: { Service: "by-hand" } });
+  await expect.poll(async () => (await nodeAt("harbour")).Services).toHaveProperty("by-agent");
+  const ids = async (type: string) => (await provider.list(type)).map(({ id }) => id);
+  expect(await ids("Node")).toContain("raft");
+  expect(await ids("Node")).not.toContain("harbour");
+  expect((await ids("Service")).filter((id) => /^(harbour|raft)\//.test(id))).toEqual(["raft/by-hand"]);
+  expect([await ids("CatalogEntry"), await ids("AgentService")]).toEqual([[], []]);
+});
+
+test.each([
+  [{ node: "nowhere" }, 'node "nowhere" is not in the catalog'],
+  [{ checks: [{ ...c1, http: "http://a" }] }, "checks[0] can have only one of"],
+  [{ checks: [c1, c1] }, "same checkId twice"],
+  [{ checks: [{ ...c1, checkId: "" }] }, "checkId cannot be empty"],
+  [{ weights: { pasing: 2 } }, "only passing and warning"],
+  [{ port: 70000 }, "port must be between"],
+])("a Service with %j is refused", async (inputs, message) => {
+  await expect(provider.create("Service", { name: "bad", node: "harbour", ...inputs })).rejects.toThrow(message);
+});
