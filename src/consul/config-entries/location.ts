@@ -26,7 +26,9 @@ export const clientFor = (client: ConsulClient, location: Location): ConsulClien
 /** The same for the generic and the typed resources, so that an entry can move from one to the other. */
 export function entryIdentity(location: Location): string {
   const { partition, namespace } = tenancyOf(location);
-  return JSON.stringify(["config entry", partition || "default", namespace || "default", location.kind, location.name]);
+  // Consul takes `Web` and `web` for the same entry.
+  const name = location.name.toLowerCase();
+  return JSON.stringify(["config entry", partition || "default", namespace || "default", location.kind, name]);
 }
 
 /** Joins `parts` into an import ID. The tenancy goes first when it matters, or when a name could be mistaken for it. */

@@ -78,10 +78,11 @@ function scalar(value: unknown, trail: string[], { kind, isLiteral }: Reading): 
   return kind === "service-splitter" && field === "weight" ? String(roundWeight(Number(text))) : text;
 }
 
-/** Consul takes a list of one object for the object, since HCL writes blocks that way. */
+/** In free-form data Consul replaces a value that is a list of one by its item, since HCL writes blocks that way. */
 export function unwrapped(value: unknown): unknown {
-  if (!Array.isArray(value)) return isBag(value) ? mapValues(value, unwrapped) : value;
-  return value.length === 1 && isBag(value[0]) ? unwrapped(value[0]) : value.map(unwrapped);
+  const within = (item: unknown): unknown =>
+    Array.isArray(item) ? item.map(within) : isBag(item) ? mapValues(item, unwrapped) : item;
+  return Array.isArray(value) && value.length === 1 ? unwrapped(value[0]) : within(value);
 }
 
 /** Consul sorts the sources of intentions by precedence, so they are told apart by name instead of position. */

@@ -34,10 +34,11 @@ export function editSources(
       const Sources = edit(sourcesOf(entry));
       if (!Sources) return;
       const index = entry?.ModifyIndex ?? 0;
+      const location = { ...destination, name: entry?.Name ?? destination.name };
       const isDone =
         Sources.length > 0
-          ? await putEntry(client, destination, { ...bodyOf(INTENTIONS, entry ?? {}), Sources }, index)
-          : await deleteEntry(client, destination, index);
+          ? await putEntry(client, location, { ...bodyOf(INTENTIONS, entry ?? {}), Sources }, index)
+          : await deleteEntry(client, location, index);
       if (isDone) return;
       log.status(`waiting: someone else is changing the intentions of ${destination.name}`);
       await sleep(backOff(Math.min(attempt, 3)), signal);

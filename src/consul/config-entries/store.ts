@@ -19,9 +19,9 @@ export async function inPrimary<T>(
   client: ConsulClient,
   read: (consul: ConsulClient) => Promise<T | undefined>,
 ): Promise<T | undefined> {
-  const primary = await client.primaryDatacenter();
-  if (!primary || primary === (await client.datacenter())) return read(client);
-  return read(client.in({ datacenter: primary })).catch(async (error) => (await read(client)) ?? Promise.reject(error));
+  const primary = await client.inPrimary();
+  if (primary === client) return read(client);
+  return read(primary).catch(async (error) => (await read(client)) ?? Promise.reject(error));
 }
 
 const pathOf = ({ kind, name }: Location) => path`/v1/config/${kind}/${name}`;

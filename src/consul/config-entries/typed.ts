@@ -78,8 +78,15 @@ export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded =
     },
 
     async write(entry, context) {
-      const stored = await writeEntry(context, locate(entry), toApi(content, entry));
-      return stored && stateOf(stored);
+      const [location, body] = [locate(entry), toApi(content, entry)];
+      const stored = await writeEntry(context, location, body);
+      if (!stored) return undefined;
+      const state = stateOf(stored);
+      const lost = differences(location, body, toApi(content, state)).map(formatPath);
+      if (lost.length > 0) {
+        context.log.warn(`Consul did not keep ${lost.join(", ")}, which may need Consul Enterprise or a newer Consul.`);
+      }
+      return state;
     },
 
     async read(known, { client, log }) {

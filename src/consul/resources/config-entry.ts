@@ -22,7 +22,10 @@ export const configEntry = defineResource({
       .required()
       .replaces(),
     name: entryName.describe("The entry's name. A `mesh`, `proxy-defaults` or `exported-services` entry needs none."),
-    configJson: f.json("The entry's other fields, as a JSON object."),
+    configJson: f
+      .json("The entry's other fields, as a JSON object.")
+      // An empty file is more often a failed export than a wish to blank the entry.
+      .validate((text) => (text === "" ? 'is empty; give "{}" for an entry with no fields' : undefined)),
     namespace,
     partition,
   },
@@ -80,7 +83,7 @@ export const configEntry = defineResource({
     const drift = differences(known, parseEntry(known.__stored || known.configJson), live);
     if (known.__stored && drift.length === 0) return { __stored: text };
     if (differences(known, parseEntry(declared.configJson), live).length === 0) {
-      return { configJson: declared.configJson ?? "", __stored: "" };
+      return { configJson: declared.configJson ?? "{}", __stored: "" };
     }
     // The keys of a secret's maps are secret too.
     const fields = new Set(drift.map((path) => formatPath(isSecret("configJson") ? path.slice(0, 1) : path)));

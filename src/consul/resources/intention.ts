@@ -83,7 +83,7 @@ export const intention = defineResource({
   async read(known, context) {
     const consul = context.client.in(known);
     const found = await inPrimary(consul, (primary) =>
-      primary.get<ApiIntention>(path`/v1/connect/intentions/${known.id}`).catch(ignoring(/^Intention not found/)),
+      primary.get<ApiIntention>(path`/v1/connect/intentions/${known.id}`).catch(ignoring(/Intention not found$/)),
     );
     const { sourceName, destinationName } = known;
     if (!found && sourceName && destinationName) {

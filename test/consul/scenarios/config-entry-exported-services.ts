@@ -8,8 +8,8 @@ const scenario: ScenarioFactory = (agent, name) =>
       stored: { Name: "default", Services: [{ Name: name, Consumers: [{ Peer: "west" }] }] },
     },
     {
-      inputs: { services: [{ name, consumers: [{ peer: "west" }, { peer: "east" }] }] },
-      stored: { Services: [{ Name: name, Consumers: [{ Peer: "west" }, { Peer: "east" }] }] },
+      inputs: { services: [{ name, consumers: [{ peer: "west" }, { partition: "north" }] }] },
+      stored: { Services: [{ Name: name, Consumers: [{ Peer: "west" }, { Partition: "north" }] }] },
     },
   ]);
 

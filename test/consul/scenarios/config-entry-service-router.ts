@@ -7,8 +7,23 @@ const scenario: ScenarioFactory = async (agent, name) => {
   await putEntry(agent, "service-resolver", next, { Subsets: { blue: {} } });
   return entryScenario(agent, "ConfigEntryServiceRouter", "service-router", [
     {
-      inputs: { name, routes: [{ match: { http: { pathExact: "/v2" } }, destination: { service: next } }] },
-      stored: { Routes: [{ Match: { HTTP: { PathExact: "/v2" } }, Destination: { Service: next } }] },
+      inputs: {
+        name,
+        routes: [
+          {
+            match: { http: { pathExact: "/v2" } },
+            destination: { service: next, namespace: "team", partition: "north" },
+          },
+        ],
+      },
+      stored: {
+        Routes: [
+          {
+            Match: { HTTP: { PathExact: "/v2" } },
+            Destination: { Service: next, Namespace: "team", Partition: "north" },
+          },
+        ],
+      },
     },
     {
       inputs: {

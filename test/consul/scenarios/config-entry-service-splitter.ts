@@ -11,13 +11,13 @@ const scenario: ScenarioFactory = async (agent, name) => {
         name,
         splits: [
           { service: name, weight: 100 },
-          { service: next, weight: 0 },
+          { service: next, weight: 0, namespace: "team", partition: "north" },
         ],
       },
       stored: {
         Splits: [
           { Service: name, Weight: 100 },
-          { Service: next, Weight: 0 },
+          { Service: next, Weight: 0, Namespace: "team", Partition: "north" },
         ],
       },
     },
