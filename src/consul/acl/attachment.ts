@@ -51,6 +51,12 @@ export function defineAttachment({ from: [from, fromDescription], scope, holder,
       return { id, partition, namespace, [from]: name, [list.to]: target };
     },
 
+    diff(_, old, { client, changes, ownership }) {
+      // If the run that adopted the link stopped early, its former owner is deleted in this one.
+      if (ownership.hasTakenOver && changes.length === 0) ownership.claim(locate(old, client).identity);
+      return { changes };
+    },
+
     async create(values, { client, ownership, signal }) {
       const { parent, target, identity } = locate(values, client);
       const wasLinked = await isLinked(parent, list, target);

@@ -16,6 +16,9 @@ declare module "kbpgp" {
   ): void;
 }
 
+// kbpgp's big integers assign to these without declaring them, which fails in a strict bundle unless they exist.
+for (const name of ["diff", "i", "pad", "result", "ret"]) Object.assign(globalThis, { [name]: undefined });
+
 /** kbpgp's code for the armour of a public key. */
 const PUBLIC_KEY = 4;
 

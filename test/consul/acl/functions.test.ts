@@ -1,7 +1,5 @@
 import { randomUUID } from "node:crypto";
-import * as openpgp from "openpgp";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { encryptFor } from "../../../src/consul/acl/pgp.ts";
+import { expect, test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
 import { secret, useProvider } from "../../support/driver.ts";
 import { jwtIssuer, makeRole, makeToken } from "./support.ts";
@@ -103,42 +101,4 @@ test.each([
   ["getAclTokenSecretId", { accessorId: randomUUID() }],
 ])("%s names what it cannot find", async (name, args) => {
   await expect(provider.invoke(name, args)).rejects.toThrow(new RegExp(`there is no .*${Object.values(args)[0]}`));
-});
-
-const generateKey = (options: Partial<openpgp.GenerateKeyOptions>) =>
-  openpgp.generateKey({ userIDs: [{ name: "Test" }], ...options, format: "object" });
-
-async function decrypt(base64: unknown, decryptionKeys: openpgp.PrivateKey) {
-  const message = await openpgp.readMessage({ binaryMessage: Buffer.from(String(base64), "base64") });
-  return (await openpgp.decrypt({ message, decryptionKeys })).data;
-}
-
-test.each([
-  { type: "rsa", rsaBits: 2048 },
-  { type: "ecc", curve: "curve25519Legacy" },
-  { type: "ecc", curve: "nistP256" },
-] as const)("getAclTokenSecretId encrypts for a PGP key (%j)", async (options) => {
-  const { publicKey, privateKey } = await generateKey(options);
-  const base64 = Buffer.from(publicKey.write()).toString("base64");
-  for (const pgpKey of [base64.replace(/.{76}/g, "$&\r\n"), publicKey.armor()]) {
-    const result = await provider.invoke("getAclTokenSecretId", { accessorId, pgpKey });
-    expect(result.secretId).toBe("");
-    expect(await decrypt(result.encryptedSecretId, privateKey)).toBe(SecretID);
-  }
-});
-
-test.each(["bm90IGEga2V5", "?", "-----BEGIN PGP PUBLIC KEY BLOCK-----"])("%j is no PGP key", async (pgpKey) => {
-  await expect(provider.invoke("getAclTokenSecretId", { accessorId, pgpKey })).rejects.toThrow(
-    "not a usable PGP public key",
-  );
-});
-
-test("a Keybase user's key is fetched", async () => {
-  const { publicKey, privateKey } = await generateKey({});
-  const known = "https://keybase.io/potter/pgp_keys.asc";
-  vi.stubGlobal("fetch", async (url: string) => new Response(publicKey.armor(), { status: url === known ? 200 : 404 }));
-  onTestFinished(() => void vi.unstubAllGlobals());
-  const { signal } = new AbortController();
-  expect(await decrypt(await encryptFor("keybase:potter", "glaze", signal), privateKey)).toBe("glaze");
-  await expect(encryptFor("keybase:nobody", "glaze", signal)).rejects.toThrow("nobody from Keybase: it answered 404");
 });

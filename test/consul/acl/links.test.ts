@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
-import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
+import { Provider, type Saved, settingsFor, useProvider } from "../../support/driver.ts";
 import { startFront } from "./front.ts";
 import { linkNames, makePolicy, makeRole, makeToken } from "./support.ts";
 
@@ -62,9 +62,13 @@ test("a link stays when its attachment is renamed, or moves into the holder's ow
   const owner = await provider.create("AclToken", {});
   const inputs = { tokenId: owner.id, policy: "kiln" };
   const before = await provider.create("AclTokenPolicyAttachment", inputs);
+  const former = before.saved as Saved;
   await provider.configure();
   const after = await provider.create("AclTokenPolicyAttachment", inputs);
   await before.destroy();
+  await provider.configure();
+  await after.up(inputs);
+  await before.delete(former);
   expect(await linkNames(agent, `/v1/acl/token/${owner.id}`)).toEqual(["kiln"]);
 
   await provider.configure();
