@@ -1,7 +1,7 @@
 import pb from "@pulumi/pulumi/proto/provider_pb.js";
 import type { Struct } from "google-protobuf/google/protobuf/struct_pb.js";
 import type { Bag } from "../../src/model/value.ts";
-import { encode } from "../../src/plugin/wire.ts";
+import { encode } from "../pulumi/structs.ts";
 import { inFlight, timed } from "./measure.ts";
 import type { Plugin } from "./plugin.ts";
 

@@ -5,8 +5,8 @@ import http2 from "node:http2";
 import { createInterface } from "node:readline";
 import pb from "@pulumi/pulumi/proto/provider_pb.js";
 import type { Bag } from "../../src/model/value.ts";
-import { encode } from "../../src/plugin/wire.ts";
 import { withoutClusterVariables } from "../environment.ts";
+import { encode } from "../pulumi/structs.ts";
 
 export interface Subject {
   command: string;

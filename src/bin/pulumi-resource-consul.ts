@@ -1,4 +1,4 @@
 import { consul } from "../consul/index.ts";
-import { main } from "../plugin/server.ts";
+import { main } from "../plugin/main.ts";
 
 void main(consul);

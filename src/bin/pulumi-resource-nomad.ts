@@ -1,4 +1,4 @@
 import { nomad } from "../nomad/index.ts";
-import { main } from "../plugin/server.ts";
+import { main } from "../plugin/main.ts";
 
 void main(nomad);

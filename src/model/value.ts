@@ -17,17 +17,23 @@ export const asList = (value: unknown): unknown[] => (Array.isArray(value) ? val
 export const own = <T>(bag: Record<string, T>, key: string): T | undefined =>
   Object.hasOwn(bag, key) ? bag[key] : undefined;
 
+/** Writes a key that users choose, so that `__proto__` is a key like any other. */
+export function setOwn<T>(bag: Record<string, T>, key: string, value: T): void {
+  if (key !== "__proto__") bag[key] = value;
+  else Object.defineProperty(bag, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
 /** Maps each value, and leaves out the entries that map to `undefined`. */
 export function mapValues<T, U>(
   bag: Record<string, T>,
   map: (value: T, key: string) => U | undefined,
 ): Record<string, U> {
-  const entries: [string, U][] = [];
-  for (const [key, value] of Object.entries(bag)) {
-    const mapped = map(value, key);
-    if (mapped !== undefined) entries.push([key, mapped]);
+  const result: Record<string, U> = {};
+  for (const key in bag) {
+    const mapped = map(bag[key] as T, key);
+    if (mapped !== undefined) setOwn(result, key, mapped);
   }
-  return Object.fromEntries(entries);
+  return result;
 }
 
 /** Whether the value, or anything inside it, passes the test. */

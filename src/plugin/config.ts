@@ -4,9 +4,9 @@ import type { Fields } from "../model/field.ts";
 import { normalize } from "../model/normalize.ts";
 import { withEnvironment } from "../model/package.ts";
 import { type Bag, containsUnknown, mapValues, own } from "../model/value.ts";
+import { interpret } from "./protocol/values.ts";
 import { conceal, containsSecret, reveal, Secret } from "./secrets.ts";
 import type { Session } from "./session.ts";
-import { interpret } from "./wire.ts";
 
 /** The engine's own keys, which arrive among the settings. */
 const ENGINE_KEYS = ["version", "pluginDownloadURL", "pluginChecksums", "name", "parameterization"];

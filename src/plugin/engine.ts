@@ -1,15 +1,15 @@
-import { credentials } from "@grpc/grpc-js";
-import services, { type EngineClient } from "@pulumi/pulumi/proto/engine_grpc_pb.js";
-import messages from "@pulumi/pulumi/proto/engine_pb.js";
+import { Client, credentials } from "@grpc/grpc-js";
+import { logRequest } from "./protocol/methods.ts";
 
 export type Severity = "status" | "info" | "warning";
 
+const [INFO, WARNING] = [1, 2];
 const LOG_DEADLINE_MILLISECONDS = 5000;
 
 /** The way back to the Pulumi engine, which shows a provider's messages. */
 export class Engine {
   readonly #address: string;
-  #client: EngineClient | undefined;
+  #client: Client | undefined;
 
   constructor(address: string) {
     this.#address = address;
@@ -18,21 +18,20 @@ export class Engine {
   /** Never fails: a lost message must not fail the work that it is about. */
   log(severity: Severity, urn: string, message: string): Promise<void> {
     // The engine is on this machine, whatever proxy the environment names.
-    const options = { "grpc.enable_http_proxy": 0 };
-    this.#client ??= new services.EngineClient(this.#address, credentials.createInsecure(), options);
-    const request = new messages.LogRequest()
-      .setSeverity(severity === "warning" ? messages.LogSeverity.WARNING : messages.LogSeverity.INFO)
-      .setEphemeral(severity === "status")
-      .setUrn(urn)
-      .setMessage(message.toWellFormed());
-    const client = this.#client;
-    return new Promise((resolve) => {
-      const call = client.log(request, () => {
-        clearTimeout(timer);
-        resolve();
-      });
-      const timer = setTimeout(() => call.cancel(), LOG_DEADLINE_MILLISECONDS);
-    });
+    const options = { "grpc.enable_http_proxy": 0, "grpc.enable_channelz": 0 };
+    this.#client ??= new Client(this.#address, credentials.createInsecure(), options);
+    const request = {
+      severity: severity === "warning" ? WARNING : INFO,
+      ephemeral: severity === "status",
+      urn,
+      message,
+    };
+    const deadline = Date.now() + LOG_DEADLINE_MILLISECONDS;
+    return new Promise((resolve) =>
+      this.#client?.makeUnaryRequest("/pulumirpc.Engine/Log", logRequest.encode, String, request, { deadline }, () =>
+        resolve(),
+      ),
+    );
   }
 
   close(): void {

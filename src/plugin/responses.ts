@@ -1,53 +1,45 @@
-/** Builds the protocol's answers from plain values. */
-import { Metadata, type ServerErrorResponse, status } from "@grpc/grpc-js";
-import pb from "@pulumi/pulumi/proto/provider_pb.js";
-import statuses from "@pulumi/pulumi/proto/status_pb.js";
-import anys from "google-protobuf/google/protobuf/any_pb.js";
+/** The answers that take more than naming their parts. */
 import type { Change } from "../model/diff.ts";
 import { formatPath } from "../model/path.ts";
-import type { Bag } from "../model/value.ts";
-import { Failure, reasonFor, shorten } from "./errors.ts";
-import { encode } from "./wire.ts";
+import type { Listed } from "../model/resource.ts";
+import type { Request, Response } from "./protocol/methods.ts";
 
-/** No failure names its property, since the engine would then print the whole value. The reason starts with it. */
-export const checkFailures = (problems: string[]) => problems.map((reason) => new pb.CheckFailure().setReason(reason));
+export const withFailures = <T extends { problems: string[] }>(result: T) => ({
+  ...result,
+  failures: result.problems.map((reason) => ({ reason })),
+});
 
-export const checkResponse = ({ inputs, problems }: { inputs: Bag; problems: string[] }) =>
-  new pb.CheckResponse().setInputs(encode(inputs)).setFailuresList(checkFailures(problems));
+const [DIFF_NONE, DIFF_SOME] = [1, 2];
+/** The variant that replaces is the next number after each. */
+const KINDS = { add: 0, delete: 2, update: 4 };
 
-export function diffResponse({ changes, deleteFirst = false }: { changes: Change[]; deleteFirst?: boolean }) {
-  const { Kind } = pb.PropertyDiff;
-  const kinds = {
-    add: [Kind.ADD, Kind.ADD_REPLACE],
-    update: [Kind.UPDATE, Kind.UPDATE_REPLACE],
-    delete: [Kind.DELETE, Kind.DELETE_REPLACE],
-  } as const;
+export function diffResponse({ changes, deleteFirst }: { changes: Change[]; deleteFirst?: boolean }): Response<"Diff"> {
   const topKeys = (some: Change[]) => [...new Set(some.map(({ path }) => String(path[0])))];
-  const response = new pb.DiffResponse()
-    .setChanges(changes.length > 0 ? pb.DiffResponse.DiffChanges.DIFF_SOME : pb.DiffResponse.DiffChanges.DIFF_NONE)
-    .setDiffsList(topKeys(changes))
-    .setReplacesList(topKeys(changes.filter((change) => change.replaces)))
-    .setDeletebeforereplace(deleteFirst)
-    .setHasdetaileddiff(true);
-  for (const { path, kind, replaces } of changes) {
+  const detailedDiff = changes.map(({ path, kind, replaces }) => {
     // The engine cannot read a step that is empty or ends in a backslash, so the change goes to the parent.
     const end = path.findIndex((step) => step === "" || String(step).endsWith("\\"));
-    const detail = new pb.PropertyDiff().setKind(kinds[end < 0 ? kind : "update"][replaces ? 1 : 0]);
-    response.getDetaileddiffMap().set(formatPath(end < 0 ? path : path.slice(0, end)), detail);
-  }
-  return response;
+    const diff = { kind: KINDS[end < 0 ? kind : "update"] + Number(replaces) };
+    return { path: formatPath(end < 0 ? path : path.slice(0, end)), diff };
+  });
+  return {
+    changes: changes.length > 0 ? DIFF_SOME : DIFF_NONE,
+    diffs: topKeys(changes),
+    replaces: topKeys(changes.filter((change) => change.replaces)),
+    deleteFirst,
+    detailedDiff,
+    hasDetailedDiff: true,
+  };
 }
 
-export function errorResponse(error: unknown): Partial<ServerErrorResponse> {
-  const details = shorten(reasonFor(error)).toWellFormed();
-  const metadata = new Metadata();
-  if (error instanceof Failure && error.partial) {
-    const { id, outputs } = error.partial;
-    const saved = new pb.ErrorResourceInitFailed().setId(id).setProperties(encode(outputs)).setReasonsList([details]);
-    const packed = new anys.Any();
-    packed.pack(saved.serializeBinary(), "pulumirpc.ErrorResourceInitFailed");
-    const trailer = new statuses.Status().setCode(status.UNKNOWN).setMessage(details).setDetailsList([packed]);
-    metadata.set("grpc-status-details-bin", Buffer.from(trailer.serializeBinary()));
-  }
-  return { code: status.UNKNOWN, details, metadata };
+/** A continuation token is the last ID that was sent, so a page stays right while objects come and go. */
+export function listResponses(
+  found: Listed[] | undefined,
+  { limit, pageSize, after }: Request<"List">,
+): Response<"List">[] {
+  if (!found) return [{ computed: {} }];
+  const atMost = (count: number) => (count > 0 ? count : undefined);
+  const rest = found.slice(0, atMost(limit)).filter(({ id }) => id > after);
+  const page = rest.slice(0, atMost(pageSize));
+  const continuation = page.length < rest.length ? [{ continuation: { after: page.at(-1)?.id } }] : [];
+  return [...page.map((result) => ({ result })), ...continuation];
 }

@@ -1,9 +1,19 @@
 import { promisify } from "node:util";
-import { Server, ServerCredentials } from "@grpc/grpc-js";
-import services from "@pulumi/pulumi/proto/provider_grpc_pb.js";
+import {
+  Metadata,
+  Server,
+  ServerCredentials,
+  type ServerWritableStream,
+  type sendUnaryData,
+  status,
+} from "@grpc/grpc-js";
 import type { Environment, Package } from "../model/package.ts";
+import { asList } from "../model/value.ts";
 import { Engine } from "./engine.ts";
-import { providerService } from "./service.ts";
+import { Failure, reasonFor, shorten } from "./errors.ts";
+import type { Message } from "./protocol/message.ts";
+import { type Method, partialFailure, providerMethods } from "./protocol/methods.ts";
+import { providerService, type Service } from "./service.ts";
 import { Session } from "./session.ts";
 
 /** As large as the engine's own limit. */
@@ -12,17 +22,13 @@ export const MESSAGE_LIMITS = {
   "grpc.max_send_message_length": 400 * 2 ** 20,
 };
 
-/** Serves one package on a free loopback port. */
+/** Serves one package on a free loopback port. A method that the service lacks is answered with UNIMPLEMENTED. */
 export async function serve(pkg: Package, environment: Environment, engineAddress?: string) {
   const session = new Session(pkg, environment);
   if (engineAddress) session.engine = new Engine(engineAddress);
-  const server = new Server({
-    ...MESSAGE_LIMITS,
-    "grpc.enable_channelz": 0,
-    // The state of a partly created resource travels in a trailer.
-    "grpc-node.max_session_memory": Number.MAX_SAFE_INTEGER,
-  });
-  server.addService(services.ResourceProviderService, providerService(session));
+  const server = new Server({ ...MESSAGE_LIMITS, "grpc.enable_channelz": 0 });
+  const service = providerService(session);
+  for (const method of Object.keys(service)) register(server, service, method as Method);
   const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", ServerCredentials.createInsecure());
   const stop = async () => {
     session.cancel();
@@ -32,24 +38,35 @@ export async function serve(pkg: Package, environment: Environment, engineAddres
   return { port, stop };
 }
 
-const SHUTDOWN_MILLISECONDS = 3000;
+function register(server: Server, service: Service, method: Method): void {
+  const [request, response]: readonly [Message<unknown>, Message<unknown>] = providerMethods[method];
+  // The method decides both how the request is decoded and what answers it.
+  const answer = async (call: { request: unknown }) => service[method](call.request as never);
+  const unary = (call: { request: unknown }, respond: sendUnaryData<object>) =>
+    answer(call).then(
+      (value) => respond(null, value ?? {}),
+      (error) => respond(errorResponse(error)),
+    );
+  const streaming = (call: ServerWritableStream<unknown, unknown>) =>
+    answer(call).then(
+      (values) => {
+        for (const value of asList(values)) call.write(value);
+        call.end();
+      },
+      (error) => call.emit("error", errorResponse(error)),
+    );
+  const path = `/pulumirpc.ResourceProvider/${method}`;
+  if (method === "List") server.register(path, streaming, response.encode, request.decode, "serverStream");
+  else server.register(path, unary, response.encode, request.decode, "unary");
+}
 
-/** The whole of a plugin's executable. The engine's address is the last argument, and is absent when it will attach. */
-export async function main(pkg: Package): Promise<void> {
-  const args = process.argv.slice(2);
-  if (args.includes("--version") || args.includes("-version")) {
-    process.stdout.write(`${pkg.version}\n`);
-    return;
+/** A partly made object travels in a trailer, from which the engine saves it. */
+function errorResponse(error: unknown) {
+  const [code, message, metadata] = [status.UNKNOWN, shorten(reasonFor(error)).toWellFormed(), new Metadata()];
+  if (error instanceof Failure && error.partial) {
+    const value = { ...error.partial, reasons: [message] };
+    const detail = { type: "type.googleapis.com/pulumirpc.ErrorResourceInitFailed", value };
+    metadata.set("grpc-status-details-bin", partialFailure.encode({ code, message, detail }));
   }
-  const engineAddress = args.findLast(
-    (arg, index) => !arg.startsWith("-") && !/^--?tracing$/.test(args[index - 1] ?? ""),
-  );
-  const { port, stop } = await serve(pkg, process.env, engineAddress);
-  for (const signal of ["SIGINT", "SIGTERM", "SIGBREAK"]) {
-    process.once(signal, () => {
-      setTimeout(() => process.exit(0), SHUTDOWN_MILLISECONDS);
-      void stop().finally(() => process.exit(0));
-    });
-  }
-  process.stdout.write(`${port}\n`);
+  return { code, details: message, metadata };
 }

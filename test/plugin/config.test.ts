@@ -2,7 +2,7 @@ import plugins from "@pulumi/pulumi/proto/plugin_pb.js";
 import pb from "@pulumi/pulumi/proto/provider_pb.js";
 import empties from "google-protobuf/google/protobuf/empty_pb.js";
 import { expect, test } from "vitest";
-import { decode, encode } from "../../src/plugin/wire.ts";
+import { decode, encode } from "../../scripts/pulumi/structs.ts";
 import { stopAfterAll } from "../support/agents.ts";
 import { startEngine } from "../support/driver/process.ts";
 import { Provider, secret, UNKNOWN } from "../support/driver.ts";

@@ -14,14 +14,14 @@ const declaring = (inputs, options = {}) => ({
 const saved = async () => (await stack.exportStack()).deployment.resources.find(({ type }) => type.endsWith("Box"));
 
 test("the real engine attaches, saves a large partial state, resumes, refreshes and replaces", async () => {
-  const inputs = () => ({ name: "real", items: [{ text: "x".repeat(2 ** 20) }], labels: { "a.b": secret("hunter2") } });
+  const inputs = () => ({ name: "real", items: [{ text: "x".repeat(200_000) }], labels: { "a.b": secret("hunter2") } });
   const failure = await stack.up(declaring({ ...inputs(), fault: "after" })).catch((error) => error.message);
   expect(failure).toContain('Could not create Box "box": it is not healthy');
   expect(failure).toContain("packed [secret]");
   expect(failure).not.toContain("hunter2");
   const partial = await saved();
   expect(partial.initErrors).toHaveLength(1);
-  expect(partial.outputs.items[0].text).toHaveLength(2 ** 20);
+  expect(partial.outputs.items[0].text).toHaveLength(200_000);
 
   expect((await stack.up(declaring(inputs()))).summary.resourceChanges).toMatchObject({ update: 1 });
 

@@ -1,6 +1,6 @@
 import pb from "@pulumi/pulumi/proto/provider_pb.js";
 import { describe, expect, test } from "vitest";
-import { decode, encode } from "../../src/plugin/wire.ts";
+import { decode, encode } from "../../scripts/pulumi/structs.ts";
 import { stopAfterAll } from "../support/agents.ts";
 import { Provider, UNKNOWN } from "../support/driver.ts";
 import { boxes, shelf } from "./shelf.ts";

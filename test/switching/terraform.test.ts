@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import pb from "@pulumi/pulumi/proto/provider_pb.js";
 import * as published from "published-consul";
 import { expect, test } from "vitest";
-import { decode } from "../../src/plugin/wire.ts";
+import { decode } from "../../scripts/pulumi/structs.ts";
 import { Provider, Secret } from "../support/driver.ts";
 import { openStack } from "../support/pulumi.ts";
 

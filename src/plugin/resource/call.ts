@@ -22,6 +22,9 @@ export interface ResourceRequest {
   isPreview?: boolean;
 }
 
+/** Older engines send the type only inside the URN, after the types of the parents. */
+export const typeOf = ({ type, urn }: ResourceRequest): string => type || (urn.split("::")[2]?.split("$").at(-1) ?? "");
+
 export const nameOf = (urn: string): string => urn.split("::").slice(3).join("::");
 
 /** One engine call about one resource: it turns the request into what handlers see, and their results into state. */
@@ -51,7 +54,7 @@ export class ResourceCall {
   }
 
   static run<T>(session: Session, verb: string, request: ResourceRequest, work: (call: ResourceCall) => Promise<T>) {
-    const resource = session.resource(request.type);
+    const resource = session.resource(typeOf(request));
     const { urn, id, news, oldInputs, oldOutputs, timeout, isPreview } = request;
     // A derived output is secret as a whole. Masking each name and number in it would blot out every message.
     const telling = mapValues(oldOutputs ?? {}, (value, key) =>

@@ -3,13 +3,13 @@ import { normalize } from "../../model/normalize.ts";
 import { type Bag, containsUnknown, mapValues } from "../../model/value.ts";
 import { conceal, reveal } from "../secrets.ts";
 import type { Session } from "../session.ts";
-import { nameOf, type ResourceRequest } from "./call.ts";
+import { nameOf, type ResourceRequest, typeOf } from "./call.ts";
 import { generateName, type Naming } from "./naming.ts";
 
 /** Finds every problem, and gives the inputs to store: the program's own, plus any name that had to be made up. */
 export function checkResource(session: Session, request: ResourceRequest, naming: Omit<Naming, "logicalName">) {
-  const { urn, type, news = {}, oldInputs = {} } = request;
-  const resource = session.resource(type);
+  const { urn, news = {}, oldInputs = {} } = request;
+  const resource = session.resource(typeOf(request));
   const logicalName = nameOf(urn);
   return session.run({ action: `check ${resource.name} "${logicalName}"`, urn, marked: [news] }, (context) => {
     const given = reveal(news);

@@ -5,7 +5,7 @@ export interface Naming {
   logicalName: string;
   seed: Uint8Array;
   /** The user's `autonaming` configuration, if any. */
-  proposal?: { mode: "propose" | "enforce" | "disable"; name: string };
+  proposal?: { mode?: "propose" | "enforce" | "disable"; name?: string };
 }
 
 const SUFFIX_LENGTH = 7;

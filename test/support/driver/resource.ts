@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import pb from "@pulumi/pulumi/proto/provider_pb.js";
+import { decode, encode } from "../../../scripts/pulumi/structs.ts";
 import type { Bag } from "../../../src/model/value.ts";
 import { reveal } from "../../../src/plugin/secrets.ts";
-import { decode, encode } from "../../../src/plugin/wire.ts";
 import type { LogLine } from "./process.ts";
 
 /** A resource's entry in the stack's state, with secret marks. */

@@ -1,0 +1,24 @@
+import type { Package } from "../model/package.ts";
+import { serve } from "./server.ts";
+
+const SHUTDOWN_MILLISECONDS = 3000;
+
+/** The whole of a plugin's executable. The engine's address is the last argument, and is absent when it will attach. */
+export async function main(pkg: Package): Promise<void> {
+  const args = process.argv.slice(2);
+  if (args.includes("--version") || args.includes("-version")) {
+    process.stdout.write(`${pkg.version}\n`);
+    return;
+  }
+  const engineAddress = args.findLast(
+    (arg, index) => !arg.startsWith("-") && !/^--?tracing$/.test(args[index - 1] ?? ""),
+  );
+  const { port, stop } = await serve(pkg, process.env, engineAddress);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGBREAK"]) {
+    process.once(signal, () => {
+      setTimeout(() => process.exit(0), SHUTDOWN_MILLISECONDS);
+      void stop().finally(() => process.exit(0));
+    });
+  }
+  process.stdout.write(`${port}\n`);
+}
