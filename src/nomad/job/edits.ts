@@ -1,7 +1,6 @@
 import { formatDuration } from "../../model/duration.ts";
-import { stringifyJson } from "../../model/json.ts";
-import { asBag, asList } from "../../model/value.ts";
 import type { Job, ObjectDiff, Plan } from "./api.ts";
+import { unplannedIn } from "./unplanned.ts";
 
 /** One difference between the live job and the wanted one. A whole group or task has no field and no values. */
 export interface Edit {
@@ -16,14 +15,14 @@ export interface Edit {
 /** What registering would change. A plan's own verdict is wrong both ways, so its fields are counted and added to. */
 export function editsIn(plan: Plan, wanted: Job, live: Job): Edit[] {
   const planned = flatten(plan.Diff, "", "");
-  const unseen = Object.entries(UNPLANNED).flatMap(([field, read]): Edit[] => {
-    const [before = "", after] = [read(live), read(wanted)];
-    const isNamed = planned.some((edit) => !edit.place && edit.field.startsWith(field));
-    return after === undefined || after === before || isNamed
-      ? []
-      : [{ place: "", field, kind: "Edited", before, after }];
-  });
-  return [...unseen, ...planned];
+  const unplanned = unplannedIn(wanted, live)
+    .map(({ group, task, field, before, after }): Edit => {
+      const place = [group && `group "${group}"`, task && `task "${task}"`].filter(Boolean).join(", ");
+      const kind = !before ? "Added" : after ? "Edited" : "Deleted";
+      return { place, field, kind, before: readable(field, before), after: readable(field, after) };
+    })
+    .filter(({ place, field }) => !planned.some((edit) => edit.place === place && edit.field.startsWith(field)));
+  return [...planned, ...unplanned];
 }
 
 /** Stopping a job also switches off its scaling policies. */
@@ -49,25 +48,16 @@ function flatten(diff: ObjectDiff, place: string, prefix: string): Edit[] {
   ];
 }
 
-const DURATION = /^[A-Z]\w*(Time|Timeout|Deadline|Delay|After)$|^(Timeout|Delay|Interval|Stagger|Splay|Grace|TTL)$/;
+const DURATION =
+  /^[A-Z]\w*(Time|Timeout|Deadline|Delay|After)$|(^|\.)(Timeout|Delay|Interval|Stagger|Splay|Grace|TTL)$/;
 
-const readable = (name: string, value: string) =>
-  DURATION.test(name) && /^\d+$/.test(value) ? formatDuration(BigInt(value)) : value;
-
-/** What Nomad stores but leaves out of a plan. A reader gives `undefined` where a job leaves the choice to Nomad. */
-const UNPLANNED: Record<string, (job: Job) => string | undefined> = {
-  Spread: ({ Spreads }) => asList(Spreads).map(describeSpread).join("; "),
-  "Update.Stagger": (job) => updateSetting(job, "Stagger"),
-  "Update.MaxParallel": (job) => updateSetting(job, "MaxParallel"),
-};
-
-function describeSpread(spread: unknown): string {
-  const { Attribute, Weight, SpreadTarget } = asBag(spread);
-  const targets = asList(SpreadTarget).map((target) => `${asBag(target).Value} ${asBag(target).Percent ?? 0}%`);
-  return [`${Attribute} weight ${Weight ?? 50}`, ...targets].join(", ");
-}
-
-function updateSetting({ Update }: Job, name: string): string | undefined {
-  const { [name]: value = null, MaxParallel } = asBag(Update);
-  return value === null || MaxParallel === 0 ? undefined : readable(name, stringifyJson(value));
+/** Durations are given in nanoseconds: alone, or among the `Name=value` settings of a block. */
+function readable(name: string, value: string): string {
+  if (DURATION.test(name) && /^\d+$/.test(value)) return formatDuration(BigInt(value));
+  return name.includes("[")
+    ? value
+    : value.replace(
+        /\b(Interval|Delay|Stagger|HealthTimeout)=(\d+)/g,
+        (_, key, count) => `${key}=${readable(key, count)}`,
+      );
 }

@@ -4,8 +4,8 @@ import type { Job } from "./api.ts";
 
 /** Go reads JSON keys in any case. These are the ones that are looked at here, and so need one spelling. */
 const SPELLINGS = new Map(
-  `Job ID Name Namespace Region Type Stop Meta Periodic ParameterizedJob Update Stagger MaxParallel Spreads Attribute
-   Weight SpreadTarget Value Percent TaskGroups Count Scaling Min Max Tasks Resources`
+  `Job ID Name Namespace Region Type Stop Meta Periodic ParameterizedJob Update
+   TaskGroups Count Scaling Min Max Tasks Resources`
     .split(/\s+/)
     .map((key) => [key.toLowerCase(), key]),
 );

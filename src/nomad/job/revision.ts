@@ -6,8 +6,9 @@ import { groupIn, withLiveValues } from "./content.ts";
 import { type Edit, editsIn, isPartOfStopping } from "./edits.ts";
 import { type Inputs, inputs as inputFields, isSource, type JobContext, type JobState } from "./fields.ts";
 import { JobHandle } from "./handle.ts";
-import { addressOf, type Intent, intentOf, moveOf } from "./intent.ts";
+import { addressOf, type Intent, ifUsable, intentOf, moveOf } from "./intent.ts";
 import { keepingIgnored } from "./typed.ts";
+import { isAlreadySo } from "./unplanned.ts";
 
 export const ignoresJob = ({ ignored }: JobContext): boolean =>
   ignored.some((pattern) => isUnder(["jobspec"], pattern) || isUnder(["spec"], pattern));
@@ -34,22 +35,31 @@ export class Revision {
   readonly #inputs: Inputs;
   /** The state, if it is about this same job. */
   readonly #old: JobState | undefined;
+  /** What the program asked for before, if it has been edited since. */
+  readonly #before: Job | undefined;
   #plan: Promise<Plan> | undefined;
 
-  constructor(intent: Intent, live: LiveJob | undefined, inputs: Inputs, old?: JobState, recounted: string[] = []) {
-    const floating = intent.leeway.floating.filter((name) => !recounted.includes(name));
+  constructor(intent: Intent, live: LiveJob | undefined, inputs: Inputs, old?: JobState, before?: Job) {
+    // A group that scales keeps its live count, except when the program's own `count` for it has just been edited.
+    const isRecounted = (name: string) => {
+      const count = groupIn(intent.job, name)?.Count;
+      return before && !inputs.preserveCounts && count !== undefined && count !== groupIn(before, name)?.Count;
+    };
+    const floating = intent.leeway.floating.filter((name) => !isRecounted(name));
     this.live = live;
     this.job = withLiveValues(intent.job, live, { ...intent.leeway, floating });
     this.#intent = intent;
     this.#inputs = inputs;
     this.#old = old;
+    this.#before = before;
   }
 
   static async of(intent: Intent, inputs: Inputs, state: JobState | undefined, context: JobContext) {
     const old = state && !moveOf(intent, state) ? state : undefined;
     const live = await intent.handle.find();
-    const recounted = old && !inputs.preserveCounts ? await recountedGroups(intent, live, old, context) : [];
-    return new Revision(intent, live, inputs, old, recounted);
+    const isEdited = live && old && hasNewSource(inputs, old) && formOf(inputs) === formOf(old);
+    const before = isEdited ? await ifUsable(intentOf(old, old, context)) : undefined;
+    return new Revision(intent, live, inputs, old, before?.job);
   }
 
   plan(): Promise<Plan> {
@@ -67,6 +77,8 @@ export class Revision {
     if (!live) return true;
     const cannotTell = this.#intent.isRandom && !this.#old?.__applied;
     if (this.#isSameProgram && (cannotTell || isAsApplied(live, this.#old))) return false;
+    if (this.#before && !isAlreadySo(withLiveValues(this.#before, live, this.#intent.leeway), this.job, live))
+      return true;
     return (await this.edits()).some((edit) => !(live.Stop && !this.job.Stop && isPartOfStopping(edit)));
   }
 
@@ -94,15 +106,4 @@ export class Revision {
 
 const hasNewSource = (inputs: Inputs, old: JobState) => diff(inputFields, old, inputs, {}).some(isSource);
 
-/** A group that scales keeps its live count, except when the program's own `count` for it has just been edited. */
-async function recountedGroups({ job }: Intent, live: LiveJob | undefined, old: JobState, context: JobContext) {
-  const doubtful = (job.TaskGroups ?? []).filter(
-    ({ Name, Count, Scaling }) =>
-      Scaling && typeof Count === "number" && Count !== (groupIn(live, Name)?.Count ?? Count),
-  );
-  if (doubtful.length === 0) return [];
-  const before = await intentOf(old, old, context).catch(() => undefined);
-  return doubtful
-    .filter(({ Name, Count }) => before && Count !== groupIn(before.job, Name)?.Count)
-    .map(({ Name }) => Name);
-}
+const formOf = ({ spec, json }: Inputs) => (spec ? "spec" : json ? "json" : "hcl");

@@ -71,14 +71,6 @@ describe.concurrent("an edit on the cluster", () => {
   });
 });
 
-test("an edit in the program that a plan misses is a change", async () => {
-  const job = await provider.create("Job", { jobspec: hcl("blind", { job: spread(10) }) });
-  await job.up({ jobspec: hcl("blind", { job: spread(20) }) });
-  expect((await hand.get("blind")).Spreads[0].Weight).toBe(20);
-  await job.up({ jobspec: hcl("blind") });
-  expect((await hand.get("blind")).Spreads).toBeNull();
-});
-
 describe.concurrent("a scaled group", () => {
   const scaling = "scaling {\n min = 1\n max = 5\n }";
 

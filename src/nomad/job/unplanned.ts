@@ -1,0 +1,89 @@
+/** Differences that Nomad stores, but leaves out of the diff of a plan. */
+import { canonicalJson } from "../../model/json.ts";
+import { asBag, asList, type Bag, isBag, own } from "../../model/value.ts";
+import type { Group, Job, Task } from "./api.ts";
+import { groupIn } from "./content.ts";
+
+export interface Unplanned {
+  readonly group?: string;
+  readonly task?: string;
+  readonly field: string;
+  readonly before: string;
+  readonly after: string;
+}
+
+const SECOND = 1e9;
+const CSI_DEFAULTS = { MountDir: "/csi", StagePublishBaseDir: "/local/csi", HealthTimeout: 30 * SECOND };
+
+/** Go reads JSON keys in any case. */
+const at = (value: unknown, key: string): unknown =>
+  Object.entries(asBag(value)).find(([name]) => name.toLowerCase() === key.toLowerCase())?.[1] ?? undefined;
+
+/** Some settings of a block, each with what applies if it is unset. A missing block has none. */
+const settings = (block: unknown, defaults: Bag, zeroIsUnset = false): string =>
+  Object.entries(isBag(block) ? defaults : {})
+    .map(([key, fallback]) => `${key}=${zeroIsUnset ? at(block, key) || fallback : (at(block, key) ?? fallback)}`)
+    .join(" ");
+
+const each = (list: unknown, describe: (item: unknown) => string) => asList(list).map(describe).join("; ");
+
+const spreads = (owner: Bag) =>
+  each(at(owner, "Spreads"), (spread) => {
+    const targets = each(at(spread, "SpreadTarget"), (target) => settings(target, { Value: "", Percent: 0 }));
+    return `${settings(spread, { Attribute: "", Weight: 50 })} ${targets}`.trim();
+  });
+
+function ofJob(job: Job, live: Job) {
+  const { Stagger, MaxParallel } = asBag(live.Update);
+  const hasUpdates = MaxParallel && at(job.Update, "MaxParallel") !== 0;
+  return {
+    Spread: spreads(job),
+    Update: settings(hasUpdates ? asBag(job.Update) : undefined, { Stagger, MaxParallel }),
+  };
+}
+
+const ofGroup = (group: Group, job: Job, live: Group) => ({
+  Spread: spreads(group),
+  "Update.Stagger": live.Update ? `${at(group.Update, "Stagger") ?? at(job.Update, "Stagger") ?? 30 * SECOND}` : "",
+});
+
+const ofTask = (task: Task, group: Group) => ({
+  Lifecycle: settings(at(task, "Lifecycle"), { Hook: "", Sidecar: false }),
+  RestartPolicy: settings(at(task, "RestartPolicy") ?? {}, asBag(group.RestartPolicy)),
+  CSIPluginConfig: settings(at(task, "CSIPluginConfig"), { ID: "", Type: "", ...CSI_DEFAULTS }, true),
+  "Action.Args": each(at(task, "Actions"), (action) => asList(at(action, "Args")).join(" ")),
+  Template: each(at(task, "Templates"), (template) => String(at(template, "DestPath"))),
+  "Resources.Device.Constraint": each(at(task.Resources, "Devices"), (device) =>
+    each(at(device, "Constraints"), (rule) => settings(rule, { LTarget: "", Operand: "", RTarget: "" })),
+  ),
+});
+
+export function unplannedIn(wanted: Job, live: Job): Unplanned[] {
+  const compare = (before: Record<string, string>, after: Record<string, string>, group?: string, task?: string) =>
+    Object.entries(before).flatMap(([field, value]) =>
+      value === after[field] ? [] : [{ group, task, field, before: value, after: after[field] ?? "" }],
+    );
+  const inGroups = (wanted.TaskGroups ?? []).flatMap((group) => {
+    const running = groupIn(live, group.Name);
+    if (!running) return [];
+    const inTasks = (group.Tasks ?? []).flatMap((task) => {
+      const stored = running.Tasks?.find(({ Name }) => Name === task.Name);
+      return stored ? compare(ofTask(stored, running), ofTask(task, running), group.Name, task.Name) : [];
+    });
+    return [...compare(ofGroup(running, live, running), ofGroup(group, wanted, running), group.Name), ...inTasks];
+  });
+  return [...compare(ofJob(live, live), ofJob(wanted, live)), ...inGroups];
+}
+
+/**
+ * Whether each value that a program has edited or added is one that the live job has already.
+ * This needs no knowledge of the fields, so it also holds for those of a later Nomad.
+ */
+export function isAlreadySo(before: unknown, after: unknown, live: unknown): boolean {
+  if (after === undefined || canonicalJson(before) === canonicalJson(after)) return true;
+  if (Array.isArray(after)) return after.every((item, i) => isAlreadySo(asList(before)[i], item, asList(live)[i]));
+  if (!isBag(after)) return after === live || (!after && !live);
+  return Object.entries(after).every(([key, value]) =>
+    isAlreadySo(own(asBag(before), key), value, own(asBag(live), key)),
+  );
+}
