@@ -1,0 +1,46 @@
+/** Python programs, run as inline programs through the real Pulumi CLI. */
+import { rm } from "node:fs/promises";
+import { delimiter, join } from "node:path";
+import { packageNames, schemaFile } from "../../scripts/build/index.ts";
+import { makeIfStale } from "../../scripts/files.ts";
+import { cacheDirectory, dist } from "../../scripts/paths.ts";
+import type { Project } from "../../scripts/pulumi/project.ts";
+import { run } from "../../scripts/run.ts";
+import { buildSdks, sdkDirectory } from "../../scripts/sdk/index.ts";
+import { pulumiPythonVersion } from "../../scripts/tools/versions.ts";
+
+/** One virtual environment holds Pulumi itself. Each SDK gets a directory of its own, so versions combine freely. */
+async function interpreter(): Promise<string> {
+  const release = (await run("python3", ["-c", "import sys; print(sys.implementation.cache_tag)"])).trim();
+  const venv = join(cacheDirectory(), "python", `${release}-pulumi-${pulumiPythonVersion}`);
+  const python = join(venv, "bin", "python");
+  await makeIfStale(venv, [], async () => {
+    await run("python3", ["-m", "venv", "--clear", venv]);
+    await run(python, ["-m", "pip", "install", "-q", `pulumi==${pulumiPythonVersion}`, "parver", "packaging"]);
+  });
+  return python;
+}
+
+async function install(target: string, ...requirements: string[]) {
+  await rm(target, { recursive: true, force: true });
+  await run(await interpreter(), ["-m", "pip", "install", "-q", "--no-deps", "--target", target, ...requirements]);
+}
+
+/** The directory that holds a published SDK, such as `pulumi-nomad==2.6.1`. */
+export function publishedSdk(requirement: string): Promise<string> {
+  const target = join(cacheDirectory(), "python", requirement.replace("==", "-"));
+  return makeIfStale(target, [], () => install(target, requirement));
+}
+
+/** The directory that holds both generated SDKs, as pip installs them. */
+export async function generatedSdks(): Promise<string> {
+  await buildSdks("python");
+  const [target, sdks] = [join(dist, "python"), packageNames.map((name) => sdkDirectory("python", name))];
+  return makeIfStale(target, packageNames.map(schemaFile), () => install(target, ...sdks));
+}
+
+/** Runs `up`, or a preview that must be empty, of the Python program at `path`. Returns Pulumi's output. */
+export async function runPython(project: Project, sdks: string[], path: string, operation: "up" | "empty-preview") {
+  const runner = join(import.meta.dirname, "inline.py");
+  return project.exec("env", `PYTHONPATH=${sdks.join(delimiter)}`, await interpreter(), runner, path, operation);
+}
