@@ -8,6 +8,8 @@ export interface ApiToken {
   Name: string;
   Type: string;
   Global: boolean;
+  Roles: unknown[] | null;
+  ModifyIndex: number;
   ExpirationTTL?: string;
   ExpirationTime?: string | null;
 }

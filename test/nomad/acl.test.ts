@@ -3,8 +3,8 @@ import { describe, expect, test } from "vitest";
 import { useNomad } from "../support/agents.ts";
 import { inClear, Provider, settingsFor, useProvider } from "../support/driver.ts";
 import { fetchStored } from "../support/lifecycle.ts";
+import { startProxy } from "../support/proxy.ts";
 import { putPolicy, putRole, rsaKeys } from "./support/fixtures.ts";
-import { losingFirstWrite, startProxy } from "./support/proxy.ts";
 
 const agent = await useNomad({ client: false, config: { acl: { token_min_expiration_ttl: "1ms" } } });
 const provider = await useProvider("nomad", agent);
@@ -77,7 +77,8 @@ describe("a create whose reply is lost", async () => {
   await provider.create("AclAuthMethod", { ...jwtMethod, name: "lost" });
 
   async function createLosingReply(type: string, inputs: Record<string, unknown>) {
-    await using proxy = await startProxy(agent, losingFirstWrite());
+    await using proxy = await startProxy(agent);
+    proxy.breakNext(/^PUT /, "cut");
     await using viaProxy = await Provider.start("nomad", settingsFor("nomad", proxy));
     return await viaProxy.create(type, inputs);
   }

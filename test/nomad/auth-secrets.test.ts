@@ -1,20 +1,19 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { stopAfterAll, useNomad } from "../support/agents.ts";
+import { makeCertificates } from "../support/certificates.ts";
 import { inClear, useProvider } from "../support/driver.ts";
 import { fetchStored } from "../support/lifecycle.ts";
+import { startProxy } from "../support/proxy.ts";
 import { rsaKeys } from "./support/fixtures.ts";
-import { startProxy } from "./support/proxy.ts";
 
 const agent = await useNomad({ client: false });
-const written: string[] = [];
-const proxy = await stopAfterAll(
-  startProxy(agent, ({ body, forward }) => {
-    if (body) written.push(body);
-    return forward();
-  }),
-);
+const proxy = await stopAfterAll(startProxy(agent));
+const written = () => proxy.requests.map(({ body }) => body.toString()).filter(Boolean);
 const provider = await useProvider("nomad", proxy);
 const { privateKey } = rsaKeys();
+const { certFile, directory } = await stopAfterAll(makeCertificates());
 
 const method = (name: string, config: object, maxTokenTtl = "1h") => ({
   name,
@@ -35,15 +34,15 @@ test.each([
   expect(await sso.refresh()).toEqual([]);
   expect((await sso.preview(method(name, config))).op).toBe("same");
   await sso.up(method(name, config, "2h"));
-  expect(written.at(-1)).toContain(secret);
-  expect(JSON.stringify([written, sso.saved])).not.toContain("redacted");
+  expect(written().at(-1)).toContain(secret);
+  expect(JSON.stringify([written(), sso.saved])).not.toContain("redacted");
   expect(inClear(sso.saved)).not.toContain(secret);
 
   const imported = await provider.import("AclAuthMethod", name);
   expect(JSON.stringify(imported.saved)).not.toContain("redacted");
   expect((await imported.preview(imported.inputs)).op).toBe("same");
   expect((await imported.up(method(name, config, "2h"))).op).toBe("update");
-  expect(written.at(-1)).toContain(secret);
+  expect(written().at(-1)).toContain(secret);
 });
 
 test("an update after an import neither erases the secret nor writes the placeholder", async () => {
@@ -65,4 +64,18 @@ test("a secret that was removed by hand is drift", async () => {
   const sso = await provider.create("AclAuthMethod", method("emptied", withSecret));
   await provider.create("AclAuthMethod", method("emptied", {}));
   expect(await sso.refresh()).toEqual(["config.oidcClientSecret"]);
+});
+
+test("the key and its certificate can be given as files or as text", async () => {
+  const [pemKeyFile, pemCert] = [join(directory, "assertion.pem"), await readFile(certFile, "utf8")];
+  await writeFile(pemKeyFile, privateKey);
+  const storedKey = async () =>
+    (await fetchStored(agent, "/v1/acl/auth-method/signed")).Config.OIDCClientAssertion.PrivateKey;
+
+  const sso = await provider.create("AclAuthMethod", method("signed", signedBy({ pemKeyFile, pemCertFile: certFile })));
+  expect(await storedKey()).toMatchObject({ PemKeyFile: pemKeyFile, PemCertFile: certFile, KeyIDHeader: "x5t#S256" });
+  expect(await sso.refresh()).toEqual([]);
+  await sso.up(method("signed", signedBy({ pemKey: privateKey, pemCert, keyIdHeader: "x5t" })));
+  expect(await storedKey()).toMatchObject({ PemKeyFile: "", PemKey: "redacted", PemCert: pemCert, KeyIDHeader: "x5t" });
+  expect(await sso.refresh()).toEqual([]);
 });

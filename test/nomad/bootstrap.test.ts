@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { type Agent, oldVersions, startNomad } from "../support/agents.ts";
 import { inClear, Provider, settingsFor } from "../support/driver.ts";
-import { losingFirstWrite, startProxy } from "./support/proxy.ts";
+import { startProxy } from "../support/proxy.ts";
 
 async function freshCluster(version?: string) {
   const agent = await startNomad({ acl: "fresh", client: false, version });
@@ -53,7 +53,8 @@ describe.concurrent("AclBootstrap", () => {
 
   test("keeps a chosen secret when the reply is lost, and adopts a cluster that has it", async () => {
     await using agent = await freshCluster();
-    await using proxy = await startProxy(agent, losingFirstWrite());
+    await using proxy = await startProxy(agent);
+    proxy.breakNext(/^POST /, "cut");
     await using provider = await withoutToken(proxy);
     const secretId = randomUUID();
     await expect(provider.create("AclBootstrap", { secretId: "hunter2" })).rejects.toThrow("must be a UUID");
@@ -65,11 +66,11 @@ describe.concurrent("AclBootstrap", () => {
   test("saves a generated secret when the connection stays down, and the next run finishes", async () => {
     await using agent = await freshCluster();
     let isDown = false;
-    await using proxy = await startProxy(agent, async ({ method, forward }) => {
-      const reply = isDown ? undefined : await forward();
+    await using proxy = await startProxy(agent);
+    proxy.fault = ({ method }) => (isDown ? "refuse" : method === "POST" ? "cut" : undefined);
+    proxy.afterActing = ({ method }) => {
       isDown ||= method === "POST";
-      return isDown ? undefined : reply;
-    });
+    };
     await using provider = await withoutToken(proxy);
     const bootstrap = provider.resource("AclBootstrap");
     const failure = expect(bootstrap.up({})).rejects.toThrow();

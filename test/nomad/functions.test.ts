@@ -99,8 +99,10 @@ test.each<[string, Record<string, unknown>, object]>([
 
 test("getAclToken gives the secret as one, and getAclTokens leaves it out", async () => {
   const inputs = { name: "ci", type: "client", policies: ["writers"], roles: [{ id: roleId }], expirationTtl: "1h" };
-  const { accessorId, secretId, createTime, expirationTime } = (await provider.create("AclToken", inputs)).outputs;
+  const { outputs } = await provider.create("AclToken", inputs);
+  const { accessorId, secretId, createTime, expirationTime } = outputs;
   const roles = [{ id: roleId, name: "readers" }];
+  expect(outputs.roles).toEqual(roles);
   const summary = {
     accessorId,
     name: "ci",

@@ -5,8 +5,8 @@ import { expect, test } from "vitest";
 import { useNomad } from "../support/agents.ts";
 import { Provider, type Saved, settingsFor, useProvider } from "../support/driver.ts";
 import { fetchStored } from "../support/lifecycle.ts";
-import { nodeIdOf, writer } from "./support/fixtures.ts";
-import { losingFirstWrite, startProxy } from "./support/proxy.ts";
+import { startProxy } from "../support/proxy.ts";
+import { amending, nodeIdOf, writer } from "./support/fixtures.ts";
 
 const agent = await useNomad();
 const provider = await useProvider("nomad", agent);
@@ -83,7 +83,8 @@ test("a registered directory has one owner, and outlives its volume", async () =
 });
 
 test("a create whose reply is lost makes one volume", async () => {
-  await using proxy = await startProxy(agent, losingFirstWrite());
+  await using proxy = await startProxy(agent);
+  proxy.breakNext(/^PUT /, "cut");
   await using viaProxy = await Provider.start("nomad", settingsFor("nomad", proxy));
   const lost = await viaProxy.create("DynamicHostVolume", volume("lost"));
   expect(await provider.list("DynamicHostVolume", { prefix: "lost" })).toEqual([
@@ -92,11 +93,8 @@ test("a create whose reply is lost makes one volume", async () => {
 });
 
 test("a volume that is not ready in time is kept, and the next run waits for it again", async () => {
-  await using proxy = await startProxy(agent, async ({ method, path, forward }) => {
-    const reply = await forward();
-    if (method !== "GET" || !path.startsWith("/v1/volume/host/")) return reply;
-    return Response.json({ ...((await reply.json()) as object), State: "pending" });
-  });
+  await using proxy = await startProxy(agent);
+  proxy.fault = amending(agent, "/v1/volume/host/", { State: "pending" });
   await using viaProxy = await Provider.start("nomad", settingsFor("nomad", proxy));
   const slow = viaProxy.resource("DynamicHostVolume");
   const failure = expect(slow.up(volume("slow"))).rejects.toThrow();
@@ -125,7 +123,7 @@ test("one destroy removes a namespace, its volume and variable, and the job that
         }
         task "run" {
           driver       = "raw_exec"
-          kill_timeout = "2s"
+          kill_timeout = "3s"
           config {
             command = "/bin/sh"
             args    = ["-c", "trap '' INT TERM; touch ${started}; exec sleep 900"]
@@ -143,4 +141,17 @@ test("one destroy removes a namespace, its volume and variable, and the job that
   expect(await Promise.all(urls.map((url) => fetchStored(agent, url)))).toEqual([undefined, undefined]);
   expect(hold.logged()).toContain("in use by allocations");
   expect(namespace.logged()).toContain("non-terminal");
+});
+
+test("a node pool's delete waits for the job that is in it", async () => {
+  const pool = await provider.create("NodePool", { name: "quay" });
+  const task = { Name: "run", Driver: "raw_exec", Config: { command: "/bin/true" } };
+  await agent.api("PUT", "/v1/jobs", {
+    Job: { ID: "crane", NodePool: "quay", TaskGroups: [{ Name: "app", Tasks: [task] }] },
+  });
+  const destroying = pool.destroy();
+  await expect.poll(() => pool.logged()).toContain("non-terminal jobs");
+  await agent.api("DELETE", "/v1/job/crane");
+  await destroying;
+  expect(await fetchStored(agent, "/v1/node/pool/quay")).toBeUndefined();
 });

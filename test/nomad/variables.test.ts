@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { useNomad } from "../support/agents.ts";
 import { inClear, Provider, Secret, settingsFor, useProvider } from "../support/driver.ts";
 import { fetchStored } from "../support/lifecycle.ts";
-import { losingFirstWrite, startProxy } from "./support/proxy.ts";
+import { startProxy } from "../support/proxy.ts";
 
 const agent = await useNomad({ client: false });
 const provider = await useProvider("nomad", agent);
@@ -77,13 +77,12 @@ describe("a VariableItem", () => {
 
   test("keeps what another writer adds between its read and its write, and never shows it", async () => {
     let intrusions = 0;
-    await using proxy = await startProxy(agent, async ({ method, forward }) => {
-      if (method !== "GET" && intrusions++ % 2 === 0) {
-        const Items = { ...(await itemsAt("raced")), [`theirs${intrusions}`]: "their-secret" };
-        await agent.api("PUT", "/v1/var/raced", { Items });
-      }
-      return forward();
-    });
+    await using proxy = await startProxy(agent);
+    proxy.fault = async ({ method }) => {
+      if (method === "GET" || intrusions++ % 2 === 1) return;
+      const Items = { ...(await itemsAt("raced")), [`theirs${intrusions}`]: "their-secret" };
+      await agent.api("PUT", "/v1/var/raced", { Items });
+    };
     await using viaProxy = await Provider.start("nomad", settingsFor("nomad", proxy));
     const item = await viaProxy.create("VariableItem", { path: "raced", key: "ours", value: "v" });
     expect(await itemsAt("raced")).toEqual({ ours: "v", theirs1: "their-secret" });
@@ -94,7 +93,8 @@ describe("a VariableItem", () => {
   });
 
   test("survives a lost reply", async () => {
-    await using proxy = await startProxy(agent, losingFirstWrite());
+    await using proxy = await startProxy(agent);
+    proxy.breakNext(/^PUT /, "cut");
     await using viaProxy = await Provider.start("nomad", settingsFor("nomad", proxy));
     await viaProxy.create("VariableItem", { path: "lost", key: "a", value: "1" });
     expect(await itemsAt("lost")).toEqual({ a: "1" });

@@ -13,6 +13,12 @@ export const getAclTokens = defineFunction({
   outputs: { aclTokens: f.objectList("The tokens.", token) },
 
   async call({ prefix }, { client }) {
-    return { id: "nomad-tokens", aclTokens: await getAll(client, token, "/v1/acl/tokens", { prefix }) };
+    const aclTokens = await getAll(client, token, "/v1/acl/tokens", { prefix });
+    // The list leaves out the names of the roles.
+    const links = aclTokens.flatMap(({ roles = [] }) => roles);
+    const roles = links.length > 0 ? await client.list<{ ID: string; Name: string }>("/v1/acl/roles") : [];
+    const names = new Map<string | undefined, string>(roles.map(({ ID, Name }) => [ID, Name]));
+    for (const link of links) link.name = names.get(link.id);
+    return { id: "nomad-tokens", aclTokens };
   },
 });

@@ -2,6 +2,7 @@ import { ignoring } from "../../http/errors.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { isZero } from "../../model/value.ts";
+import type { NomadClient } from "../client.ts";
 import { createOnce, isSatisfied } from "../creation.ts";
 import { defineResource } from "../define.ts";
 import { type ApiToken, accessorId, hasExpired, isBootstrapToken, secretId, tokenTimes, tokenUrl } from "../tokens.ts";
@@ -22,6 +23,12 @@ const outputs = { accessorId, secretId, ...tokenTimes };
 
 const stateOf = (token: ApiToken) => ({ id: token.AccessorID, ...fromApi({ ...inputs, ...outputs }, token) });
 
+/** Only a read gives the names of the roles. In a region that lags behind, the next refresh fills them in. */
+async function withRoleNames(client: NomadClient, written: ApiToken) {
+  const read = isZero(written.Roles) ? undefined : await client.find<ApiToken>(tokenUrl(written.AccessorID));
+  return stateOf(read?.ModifyIndex === written.ModifyIndex ? read : written);
+}
+
 export const aclToken = defineResource({
   name: "AclToken",
   description: "An ACL token. An update keeps its secret and its expiry.",
@@ -35,7 +42,7 @@ export const aclToken = defineResource({
     type === "management" && !(isZero(policies) && isZero(roles)) && "a management token takes no policies or roles",
   ],
 
-  async create(token, { client }) {
+  async create(token, { client, checkpoint }) {
     const created = await createOnce<ApiToken, ApiToken>(client, {
       path: "/v1/acl/token",
       body: toApi(inputs, token),
@@ -45,13 +52,14 @@ export const aclToken = defineResource({
         return found && isSatisfied(inputs, stateOf(found), token) ? found : undefined;
       },
     });
-    return stateOf(created);
+    checkpoint(stateOf(created));
+    return withRoleNames(client, created);
   },
   async update(token, { id }, { client }) {
     // Nomad drops the expiry unless it is sent back, and fails on one that is not the token's own as it is now.
     const { ExpirationTTL, ExpirationTime } = await client.get<ApiToken>(tokenUrl(id));
     const body = { ...toApi(inputs, token), AccessorID: id, ExpirationTTL, ExpirationTime };
-    return stateOf(await client.put<ApiToken>(tokenUrl(id), body));
+    return withRoleNames(client, await client.put<ApiToken>(tokenUrl(id), body));
   },
   async read({ id }, { client, log }) {
     const token = await client.find<ApiToken>(tokenUrl(id));

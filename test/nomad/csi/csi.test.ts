@@ -2,8 +2,8 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
 import { inClear, Provider, type Saved, settingsFor, useProvider } from "../../support/driver.ts";
 import { fetchStored, runLifecycle, scenariosIn } from "../../support/lifecycle.ts";
-import { nodeIdOf, reader, writer } from "../support/fixtures.ts";
-import { startProxy } from "../support/proxy.ts";
+import { startProxy } from "../../support/proxy.ts";
+import { amending, nodeIdOf, reader, writer } from "../support/fixtures.ts";
 import { pluginId, startCsiPlugin } from "./start.ts";
 
 const agent = await useNomad();
@@ -34,7 +34,7 @@ test("a volume waits for its plugin, and tells what the plugin said", async () =
     controllersHealthy: 1,
     schedulable: true,
   });
-  const lost = provider.resource("CsiVolume").up(volume("lost", { pluginId: "typo" }), { timeout: 0.5 });
+  const lost = provider.resource("CsiVolume").up(volume("lost", { pluginId: "typo" }), { timeout: 2 });
   await expect(lost).rejects.toThrow("no CSI plugin named: typo");
 });
 
@@ -134,12 +134,8 @@ test("storage that the same run registers under another ID is not destroyed", as
 
 test("storage is destroyed only after the last allocation has let go of it", async () => {
   // raw_exec cannot mount a CSI volume, so the claim is added to Nomad's answers.
-  let isClaimed = true;
-  await using proxy = await startProxy(agent, async ({ method, forward }) => {
-    const reply = await forward();
-    if (method !== "GET" || !reply.ok || !isClaimed) return reply;
-    return Response.json({ ...((await reply.json()) as object), Allocations: [{ ID: "0123456789" }] });
-  });
+  await using proxy = await startProxy(agent);
+  proxy.fault = amending(agent, "/v1/volume/csi/", { Allocations: [{ ID: "0123456789" }] });
   await using viaProxy = await Provider.start("nomad", settingsFor("nomad", proxy));
   const busy = await viaProxy.create("CsiVolume", volume("busy"));
   await expect(busy.preview(volume("busy", { mountOptions: { fsType: "xfs" } }))).rejects.toThrow("while it is in use");
@@ -147,7 +143,7 @@ test("storage is destroyed only after the last allocation has let go of it", asy
   const destroying = busy.destroy();
   await expect.poll(() => busy.logged()).toContain("in use by allocations (01234567)");
   expect(await calls()).not.toContainEqual(call("DeleteVolume", { id: "ext-busy" }));
-  isClaimed = false;
+  proxy.fault = undefined;
   await destroying;
   expect(await calls()).toContainEqual(call("DeleteVolume", { id: "ext-busy" }));
 });

@@ -3,7 +3,13 @@
 import { agentClient } from "../../../scripts/agents/http.ts";
 import { asBag, type Bag } from "../../../src/model/value.ts";
 import type { Agent } from "../../support/agents.ts";
-import { type Call, startProxy } from "../support/proxy.ts";
+import { type Fault, startProxy } from "../../support/proxy.ts";
+
+interface Call {
+  method: string;
+  path: string;
+  body: string;
+}
 
 const COLLECTIONS = { "/v1/quotas": "/v1/quota", "/v1/sentinel/policies": "/v1/sentinel/policy" };
 
@@ -18,9 +24,8 @@ const LICENSED: Record<string, Bag> = {
   "/v1/node/pool": { SchedulerConfiguration: null },
 };
 
-const headers = { "x-nomad-index": "1" };
-const json = (body: unknown) => Response.json(body, { headers });
-const text = (status: number, body = "") => new Response(body, { status, headers });
+const text = (status: number, body = ""): Fault => ({ status, body, headers: { "x-nomad-index": "1" } });
+const json = (body: unknown) => text(200, JSON.stringify(body));
 
 export async function startEnterprise(agent: Agent): Promise<Agent> {
   const stored = new Map<string, Bag>();
@@ -39,19 +44,22 @@ export async function startEnterprise(agent: Agent): Promise<Agent> {
     return text(200);
   }
 
-  async function serveLicensed({ method, path, body, forward }: Call, unset: Bag) {
+  async function serveLicensed({ method, path, body }: Call, unset: Bag) {
     if (method === "GET") {
-      const reply = await forward();
-      return reply.ok ? json({ ...asBag(await reply.json()), ...unset, ...stored.get(path) }) : reply;
+      const reply = await agent.fetch(method, path);
+      return reply.ok ? json({ ...asBag(await reply.json()), ...unset, ...stored.get(path) }) : undefined;
     }
-    if (method === "DELETE") return stored.get(path)?.Quota ? text(500, "namespace has quotas associated") : forward();
+    if (method === "DELETE") return stored.get(path)?.Quota ? text(500, "namespace has quotas associated") : undefined;
     const entries = Object.entries(JSON.parse(body));
     stored.set(path, Object.fromEntries(entries.filter(([key]) => key in unset)));
-    return forward(Object.fromEntries(entries.filter(([key]) => !(key in unset))));
+    const reply = await agent.fetch(method, path, Object.fromEntries(entries.filter(([key]) => !(key in unset))));
+    return text(reply.status, await reply.text());
   }
 
-  const proxy = await startProxy(agent, async (call) => {
-    const { path } = call;
+  const proxy = await startProxy(agent);
+  proxy.fault = async ({ method, url, body }) => {
+    const path = url.replace(/\?.*/, "");
+    const call = { method, path, body: body.toString() };
     for (const [list, kind] of Object.entries(COLLECTIONS)) {
       if (path === list) return json(under(kind));
       if (path.startsWith(kind)) return serveObject(call, kind);
@@ -61,7 +69,8 @@ export async function startEnterprise(agent: Agent): Promise<Agent> {
       return json(namespaces.map((namespace) => ({ ...namespace, ...stored.get(`/v1/namespace/${namespace.Name}`) })));
     }
     const unset = LICENSED[path.replace(/\/[^/]+$/, "")];
-    return unset ? serveLicensed(call, unset) : call.forward();
-  });
-  return { ...agent, ...proxy, ...agentClient(proxy.address, "X-Nomad-Token", agent.token) };
+    return unset ? serveLicensed(call, unset) : undefined;
+  };
+  const { address, stop } = proxy;
+  return { ...agent, address, stop, ...agentClient(address, "X-Nomad-Token", agent.token) };
 }

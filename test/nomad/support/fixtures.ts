@@ -1,5 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import type { Agent } from "../../support/agents.ts";
+import type { Fault, Seen } from "../../support/proxy.ts";
 
 export const writer = { accessMode: "single-node-writer", attachmentMode: "file-system" };
 export const reader = { accessMode: "single-node-reader-only", attachmentMode: "file-system" };
@@ -24,3 +25,13 @@ export const rsaKeys = () =>
     publicKeyEncoding: { type: "spki", format: "pem" },
     privateKeyEncoding: { type: "pkcs1", format: "pem" },
   });
+
+/** A proxy fault that changes some fields in what the agent says of the objects under a path. */
+export const amending =
+  (agent: Agent, prefix: string, fields: object) =>
+  async ({ method, url }: Seen): Promise<Fault | undefined> => {
+    const reply = method === "GET" && url.startsWith(prefix) ? await agent.fetch(method, url) : undefined;
+    return reply?.ok
+      ? { status: 200, body: JSON.stringify({ ...JSON.parse(await reply.text()), ...fields }) }
+      : undefined;
+  };
