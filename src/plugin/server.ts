@@ -8,7 +8,6 @@ import {
   status,
 } from "@grpc/grpc-js";
 import type { Environment, Package } from "../model/package.ts";
-import { asList } from "../model/value.ts";
 import { Engine } from "./engine.ts";
 import { Failure, reasonFor, shorten } from "./errors.ts";
 import type { Message } from "./protocol/message.ts";
@@ -39,7 +38,7 @@ export async function serve(pkg: Package, environment: Environment, engineAddres
 }
 
 function register(server: Server, service: Service, method: Method): void {
-  const [request, response]: readonly [Message<unknown>, Message<unknown>] = providerMethods[method];
+  const [request, response]: readonly [Message<unknown>, Message<object>] = providerMethods[method];
   // The method decides both how the request is decoded and what answers it.
   const answer = async (call: { request: unknown }) => service[method](call.request as never);
   const unary = (call: { request: unknown }, respond: sendUnaryData<object>) =>
@@ -47,10 +46,10 @@ function register(server: Server, service: Service, method: Method): void {
       (value) => respond(null, value ?? {}),
       (error) => respond(errorResponse(error)),
     );
-  const streaming = (call: ServerWritableStream<unknown, unknown>) =>
+  const streaming = (call: ServerWritableStream<unknown, object>) =>
     answer(call).then(
       (values) => {
-        for (const value of asList(values)) call.write(value);
+        for (const value of [values ?? []].flat()) call.write(value);
         call.end();
       },
       (error) => call.emit("error", errorResponse(error)),

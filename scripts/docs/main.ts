@@ -1,0 +1,17 @@
+/** Writes `docs/reference`. A test fails while it is stale. */
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { consul } from "../../src/consul/index.ts";
+import { nomad } from "../../src/nomad/index.ts";
+import { root } from "../paths.ts";
+import { say } from "../run.ts";
+import { referencePages } from "./reference.ts";
+
+for (const pkg of [nomad, consul]) {
+  const directory = join(root, "docs", "reference", pkg.name);
+  await rm(directory, { recursive: true, force: true });
+  await mkdir(directory, { recursive: true });
+  const pages = referencePages(pkg);
+  for (const [name, text] of pages) await writeFile(join(directory, name), text);
+  say(`Wrote ${pages.size} pages to docs/reference/${pkg.name}`);
+}
