@@ -82,6 +82,11 @@ test("a registered directory has one owner, and outlives its volume", async () =
   expect(existsSync(hostPath)).toBe(true);
 });
 
+test("importing a plugin's volume as a registration warns that a delete destroys it", async () => {
+  const imported = await provider.import("DynamicHostVolumeRegistration", `${bin.id}@default`);
+  expect(imported.logged("warning")).toContain("destroys the data");
+});
+
 test("a create whose reply is lost makes one volume", async () => {
   await using proxy = await startProxy(agent);
   proxy.breakNext(/^PUT /, "cut");

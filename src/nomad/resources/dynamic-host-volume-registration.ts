@@ -1,6 +1,6 @@
 import { defineResource } from "../define.ts";
 import { namespaceFilter } from "../namespaced.ts";
-import { hostVolumeFields, hostVolumeHandlers, hostVolumeStatus } from "../volumes/host.ts";
+import { hostVolumeFields, hostVolumeHandlers, hostVolumeStatus, readHostVolume } from "../volumes/host.ts";
 
 const { name, namespace, nodeId, hostPath, capacity, capabilities, parameters, pluginId, nodePool, constraints } =
   hostVolumeFields;
@@ -30,4 +30,13 @@ export const dynamicHostVolumeRegistration = defineResource({
   filters: namespaceFilter,
 
   ...hostVolumeHandlers("register", inputs),
+  async read(known, context) {
+    const volume = await readHostVolume(known, context);
+    if (volume?.pluginId) {
+      context.log.warn(
+        "A plugin made this volume, so deleting it destroys the data. Manage it as a DynamicHostVolume.",
+      );
+    }
+    return volume;
+  },
 });

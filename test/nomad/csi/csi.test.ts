@@ -124,6 +124,23 @@ test("a Volume's single access mode is a capability, and moving to its successor
   expect(await stored("legacy")).toMatchObject({ RequestedCapabilities: [{ AccessMode: writer.accessMode }] });
 });
 
+test("volumes of one ID stay apart by namespace, and one destroy removes a namespace with its volume", async () => {
+  const namespace = await provider.create("Namespace", { name: "dock" });
+  await provider.create("CsiVolume", volume("twin"));
+  const docked = await provider.create("CsiVolume", volume("twin", { name: "docked", namespace: "dock" }));
+  expect((await provider.list("CsiVolume", { prefix: "twin" })).map(({ id }) => id)).toEqual([
+    "twin@default",
+    "twin@dock",
+  ]);
+  expect((await provider.import("CsiVolume", "twin@dock")).outputs.externalId).toBe("ext-docked");
+
+  const destroying = namespace.destroy();
+  await expect.poll(() => namespace.logged()).toContain("has volumes");
+  await Promise.all([docked.destroy(), destroying]);
+  expect(await fetchStored(agent, "/v1/namespace/dock")).toBeUndefined();
+  expect(await stored("twin")).toMatchObject({ ExternalID: "ext-twin" });
+});
+
 test("storage that the same run registers under another ID is not destroyed", async () => {
   const before = await provider.create("CsiVolume", volume("before"));
   await provider.create("CsiVolumeRegistration", volume("after", { externalId: before.outputs.externalId }));
