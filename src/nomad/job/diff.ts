@@ -1,8 +1,11 @@
+import { isRefusal } from "../../http/errors.ts";
 import type { Change } from "../../model/diff.ts";
 import { hasRun, isAsApplied } from "./applied.ts";
 import { type Inputs, isSource, type JobContext, type JobState } from "./fields.ts";
 import { intentOf, moveOf } from "./intent.ts";
 import { Revision } from "./revision.ts";
+
+type Verdict = "same" | "changed" | "moved";
 
 const change = (key: string, replaces = false): Change => ({ path: [key], kind: "update", replaces });
 
@@ -13,9 +16,14 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
   const shown = edited.length > 0 ? edited : [change(inputs.spec ? "spec" : "jobspec")];
   const isOwed = old.__applied?.hasDrifted || old.__applied?.isUnfinished;
 
-  const mayDiffer = edited.length > 0 || inputs.hcl2?.allowFs;
   // Whatever keeps the jobs from being compared is reported by the preview or the update that follows.
-  const verdict = mayDiffer ? await compare(inputs, old, context).catch(() => "changed" as const) : "same";
+  const assume = (error: unknown): Verdict => {
+    if (edited.length > 0 || !isRefusal(error, 403)) return "changed";
+    context.log.warn("The token may not parse jobs, so the files that the jobspec reads are taken to be unchanged.");
+    return "same";
+  };
+  const mayDiffer = edited.length > 0 || inputs.hcl2?.allowFs;
+  const verdict = mayDiffer ? await compare(inputs, old, context).catch(assume) : "same";
   const changes = [
     ...options,
     ...(verdict === "same" && !isOwed ? [] : shown.map((one) => ({ ...one, replaces: verdict === "moved" }))),
@@ -24,7 +32,7 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
   return { changes, deleteFirst: false };
 }
 
-async function compare(inputs: Inputs, old: JobState, context: JobContext): Promise<"same" | "changed" | "moved"> {
+async function compare(inputs: Inputs, old: JobState, context: JobContext): Promise<Verdict> {
   const intent = await intentOf(inputs, old, context);
   const move = moveOf(intent, old);
   if (move) return move === "place" || inputs.deregisterOnIdChange ? "moved" : "changed";

@@ -2,7 +2,7 @@
 import type { Log } from "../../model/context.ts";
 import { isTooDeep, TOO_DEEP } from "../../model/limits.ts";
 import { isZero } from "../../model/value.ts";
-import { nestingProblem } from "./hcl/evaluate.ts";
+import { nestingProblem } from "./hcl/nesting.ts";
 import { isJsonSyntax } from "./hcl/text.ts";
 import { jsonJobProblem, looksLikeJsonJob } from "./json.ts";
 

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { isRefusal } from "../../http/errors.ts";
 import * as f from "../../model/fields.ts";
 import { asBag, asList, mapValues } from "../../model/value.ts";
 import { defineResource } from "../define.ts";
@@ -92,8 +93,16 @@ export const jobDispatch = defineResource({
     };
   },
   // A stopped job would keep its token, and so keep the same dispatch from ever running again.
-  delete: (old, { client }) =>
-    new JobHandle(client, { id: old.dispatchedJobId ?? old.id, namespace: old.namespace }).purge(),
+  async delete({ id, dispatchedJobId = id, namespace }, { client, log }) {
+    const handle = new JobHandle(client, { id: dispatchedJobId, namespace });
+    try {
+      await handle.purge();
+    } catch (error) {
+      const isOver = isRefusal(error, 403) && ((await handle.find())?.Status ?? "dead") === "dead";
+      if (!isOver) throw error;
+      log.info("The token may not purge the finished run, so it is left to Nomad's garbage collection.");
+    }
+  },
   async list({ namespace, prefix }, { client }) {
     const jobs = await client.list<JobStub>("/v1/jobs", { query: { namespace, prefix } });
     return jobs

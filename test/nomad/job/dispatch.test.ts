@@ -2,7 +2,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
-import { useProvider } from "../../support/driver.ts";
+import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { byHand, eventually, hcl, noRetry } from "./jobs.ts";
 
 const nomad = await useNomad();
@@ -56,6 +56,15 @@ test.concurrent("a dispatch is listed and imported", async () => {
   const run = await provider.import("JobDispatch", `${id}@default`);
   expect([run.inputs, (await run.preview(inputs)).op]).toEqual([inputs, "same"]);
   await expect(provider.import("JobDispatch", "adopted@default")).rejects.toThrow(/import it as a Job/);
+});
+
+test.concurrent("a token that may only dispatch and read can run and delete one", async () => {
+  await parent("limited");
+  const token = await hand.token("default", "dispatch-job", "read-job");
+  await using limited = await Provider.start("nomad", settingsFor("nomad", nomad, token));
+  const run = await limited.create("JobDispatch", { jobId: "limited", meta: { day: "fri" }, waitFor: "complete" });
+  await run.destroy();
+  expect([await runs("limited"), run.logged("info")]).toEqual([["fri"], expect.stringContaining("may not purge")]);
 });
 
 test.concurrent("Nomad's objections are passed on", async () => {

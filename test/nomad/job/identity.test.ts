@@ -80,7 +80,7 @@ test("a token for one namespace manages a job whose namespace only parsing revea
 
 test("a token that only reads can refresh, see drift, preview and import", async () => {
   await using reader = await withToken("default", "read-job");
-  const inputs = { jobspec: hcl("watched") };
+  const inputs = { jobspec: hcl("watched"), hcl2: { allowFs: true } };
   const job = await provider.create("Job", inputs);
   job.provider = reader;
   expect([await job.refresh(), (await job.preview(inputs)).op]).toEqual([[], "same"]);

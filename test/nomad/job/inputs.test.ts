@@ -119,7 +119,7 @@ test.each<[string, object, RegExp]>([
   ["UTF-16", { jobspec: Buffer.from(hcl("x"), "utf16le").toString() }, /UTF-16/],
   ["deep HCL", { jobspec: `a = ${"[".repeat(1e6)}` }, /100 levels/],
   ["deep JSON", { jobspec: `${'{"a":'.repeat(1e5)}1${"}".repeat(1e5)}`, json: true }, /100 levels/],
-  ["a deep variable", { jobspec: hcl("x"), hcl2: { vars: { a: "(".repeat(1e6) } } }, /100 levels|not a variable/],
+  ["a deep variable", { jobspec: "variables { a = [] }", hcl2: { vars: { a: "[".repeat(1e3) } } }, /vars.a is nested/],
   ["a huge jobspec", { jobspec: "#".repeat(2 ** 24 + 1) }, /16 MiB/],
   ["two namespaces", { jobspec: hcl("x", { job: 'namespace = "a"' }), namespace: "b" }, /remove one/],
   ["completion of a service", { jobspec: hcl("x"), waitFor: "complete" }, /needs a batch job/],

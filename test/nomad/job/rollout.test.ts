@@ -66,11 +66,13 @@ describe.concurrent("a wait", () => {
     expect([(await hand.task("anvil")).Env.REV, await job.refresh()]).toEqual(["better", []]);
   });
 
-  test("names a driver's error", async () => {
-    const jobspec = hcl("absent", { job: strict(), group: noRetry }).replace("/bin/sh", "/no/such/program");
-    await expect(provider.create("Job", { jobspec, detach: false })).rejects.toThrow(
-      /Driver Failure.*no\/such\/program/,
-    );
+  test("names a driver's error as soon as it happens, and again in the end", async () => {
+    const jobspec = hcl("absent", { group: "restart {\n attempts = 0\n }" }).replace("/bin/sh", "/no/such/program");
+    const [job, reason] = [provider.resource("Job"), /Driver Failure.*no\/such\/program/];
+    const failure = expect(job.up({ jobspec, detach: false })).rejects.toThrow(reason);
+    await eventually(() => expect(job.logged("warning")).toMatch(reason));
+    await nomad.api("POST", `/v1/deployment/fail/${(await hand.get("absent", "/deployment")).ID}`, {});
+    await failure;
   });
 
   /** Its first allocation fails until a file exists, and then someone makes the file. */

@@ -9,7 +9,9 @@ const hand = byHand(nomad);
 const block = (head: string, ...lines: string[]) => `${head} {\n${lines.join("\n")}\n}`;
 const spread = (weight: number) => block("spread", 'attribute = "${node.datacenter}"', `weight = ${weight}`);
 const template = (name: string) => block("template", 'data = "A=1"', "env = true", `destination = "${name}"`);
-const sidecar = (...lines: string[]) => ({ group: block('task "other"', 'driver = "raw_exec"', ...lines) });
+const sidecar = (...lines: string[]) => ({
+  group: block('task "other"', 'driver = "raw_exec"', block("logs", "max_files = 1", "max_file_size = 1"), ...lines),
+});
 
 // Nomad's plan calls each of these edits no change.
 test.concurrent.each<[string, object, object, string]>([

@@ -1,10 +1,10 @@
 import { parseJson } from "../../../model/json.ts";
-import { MAX_DEPTH, MAX_TEXT_BYTES, TOO_DEEP } from "../../../model/limits.ts";
+import { MAX_TEXT_BYTES } from "../../../model/limits.ts";
 import { asBag, asList, type Bag } from "../../../model/value.ts";
 import { localsBehind, schedule } from "./dependencies.ts";
 import { type Diagnostic, diagnosticsIn, JobspecError } from "./diagnostics.ts";
 import { callFilesystem, filesystemFunctions } from "./filesystem.ts";
-import { offsetPastDepth } from "./nesting.ts";
+
 import { type Call, type Outline, outlineOf } from "./outline.ts";
 import { type Request, Rewrite } from "./rewrite.ts";
 import { isJsonSyntax, lineCount, located, offsetAt, positionAt } from "./text.ts";
@@ -29,11 +29,6 @@ const mentions = (text: string, names: readonly string[]) => new RegExp(`\\b(${n
 export async function isRandom(text: string): Promise<boolean> {
   if (!mentions(text, RANDOM_FUNCTIONS)) return false;
   return isJsonSyntax(text) || (await outlineOf(text, RANDOM_FUNCTIONS)).calls.length > 0;
-}
-
-export function nestingProblem(text: string): string | undefined {
-  const offset = offsetPastDepth(text, MAX_DEPTH);
-  return offset === undefined ? undefined : `${TOO_DEEP} (at line ${positionAt(text, offset).line})`;
 }
 
 /** The job that the Nomad CLI would make of a jobspec and `-var` flags, and a record of all that it read from disk. */

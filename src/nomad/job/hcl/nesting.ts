@@ -1,3 +1,6 @@
+import { MAX_DEPTH, TOO_DEEP } from "../../../model/limits.ts";
+import { positionAt } from "./text.ts";
+
 const inCode = /(?:#|\/\/)[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|<<-?([\p{ID_Continue}-]+)\r?\n|["()[\]{}]/gu;
 const inString = /\\.|\$\$\{|%%\{|[$%]\{|["\n]/g;
 const inHeredoc = /\$\$\{|%%\{|[$%]\{|(?<=\n)[ \t]*([\p{ID_Continue}-]+)[ \t]*\r?(?=\n|$)/gu;
@@ -5,10 +8,10 @@ const inHeredoc = /\$\$\{|%%\{|[$%]\{|(?<=\n)[ \t]*([\p{ID_Continue}-]+)[ \t]*\r
 type Scope = "code" | "string" | { heredoc: string };
 
 /**
- * The offset at which HCL text first nests deeper than `limit`, if it does. Brackets in strings, heredocs and comments
- * do not count. This runs before any parser sees the text, since parsers recurse.
+ * Says so if HCL text nests too deeply. Brackets in strings, heredocs and comments do not count.
+ * This runs before any parser sees the text, since parsers recurse.
  */
-export function offsetPastDepth(text: string, limit: number): number | undefined {
+export function nestingProblem(text: string): string | undefined {
   const scopes: Scope[] = [];
   let depth = 0;
   for (let offset = 0; ; ) {
@@ -22,7 +25,7 @@ export function offsetPastDepth(text: string, limit: number): number | undefined
 
     if (/^(?:[([{]|[$%]\{)$/.test(token)) {
       scopes.push("code");
-      if (++depth > limit) return match.index;
+      if (++depth > MAX_DEPTH) return `${TOO_DEEP} (at line ${positionAt(text, match.index).line})`;
     } else if (scope === "code") {
       if (word) scopes.push({ heredoc: word });
       else if (token === '"') scopes.push("string");

@@ -1,4 +1,5 @@
 import { asBag, asList, type Bag, isBag } from "../../../model/value.ts";
+import { nestingProblem } from "./nesting.ts";
 import type { Outline } from "./outline.ts";
 import { attributesOf, childOf, withTree } from "./syntax.ts";
 import { isJsonSyntax, lineCount, quote } from "./text.ts";
@@ -20,6 +21,8 @@ export async function variableProblems(vars: Vars, kinds: VariableKinds): Promis
   for (const [name, value] of Object.entries(vars)) {
     if (!kinds.has(name)) {
       problems.push(`hcl2.vars sets "${name}", which is not a variable of the jobspec (it declares ${declared})`);
+    } else if (kinds.get(name) === "expression" && nestingProblem(value)) {
+      problems.push(`hcl2.vars.${name} ${nestingProblem(value)}`);
     } else if (kinds.get(name) === "expression" && !(await isOneExpression(value))) {
       problems.push(`hcl2.vars.${name} must be one HCL expression, such as ["a", "b"] or { a = 1 }`);
     }

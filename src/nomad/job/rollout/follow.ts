@@ -10,6 +10,7 @@ import {
   areCanariesReady,
   deploymentProgress,
   type Goal,
+  hasUnhealthy,
   isWhole,
   judgeDeployment,
   judgeRun,
@@ -56,9 +57,7 @@ export class Rollout {
       },
     );
     if (!failure) return;
-    const details = await explain(this.#handle.within(EXPLAIN_MILLISECONDS), this.#job, this.#wait.veil).catch(
-      () => [],
-    );
+    const details = await this.#explain();
     const advice = this.deployment && needsPromotion(this.deployment) ? [promotionAdvice(this.deployment)] : [];
     throw new Error(indented(failure, [...details, ...advice]));
   }
@@ -77,7 +76,7 @@ export class Rollout {
     const { client } = this.#handle;
     const { goal, promote } = this.#wait;
     for await (const deployment of client.watch<Deployment>(path`/v1/deployment/${ID}`, this.#handle.options())) {
-      const wasWaiting = this.deployment !== undefined && needsPromotion(this.deployment);
+      const previous = this.deployment;
       this.deployment = deployment;
       const verdict = judgeDeployment(deployment, goal);
       if (verdict === "failed")
@@ -90,8 +89,12 @@ export class Rollout {
           .post(path`/v1/deployment/promote/${ID}`, { DeploymentID: ID, All: true }, this.#handle.options())
           // The deployment has moved on, and the next look says where to.
           .catch(ignoring(/terminal|no canaries|healthy allocations/));
-      } else if (needsPromotion(deployment) && !wasWaiting) {
+      } else if (becomes(needsPromotion, previous, deployment)) {
         this.#operation.log.warn(promotionAdvice(deployment));
+      }
+      // Nomad goes on trying until the progress deadline, which is ten minutes away by default.
+      if (becomes(hasUnhealthy, previous, deployment)) {
+        this.#operation.log.warn(indented("An allocation is unhealthy. Nomad is still trying.", await this.#explain()));
       }
     }
   }
@@ -116,11 +119,18 @@ export class Rollout {
     }
   }
 
+  #explain(): Promise<string[]> {
+    return explain(this.#handle.within(EXPLAIN_MILLISECONDS), this.#job, this.#wait.veil).catch(() => []);
+  }
+
   #report(progress: string): void {
     this.#progress = progress;
     this.#operation.log.status(progress);
   }
 }
+
+const becomes = (test: (deployment: Deployment) => boolean, previous: Deployment | undefined, now: Deployment) =>
+  test(now) && !(previous && test(previous));
 
 const promotionAdvice = ({ ID }: Deployment) =>
   `The canaries are healthy and need promotion. Run \`nomad deployment promote ${ID.slice(0, 8)}\`, or set promote, ` +

@@ -22,6 +22,9 @@ export function areCanariesReady(deployment: Deployment): boolean {
   return deployment.Status === "running" && groups.length > 0 && areHealthy;
 }
 
+export const hasUnhealthy = (deployment: Deployment): boolean =>
+  groupsOf(deployment).some(({ UnhealthyAllocs }) => UnhealthyAllocs > 0);
+
 export const needsPromotion = (deployment: Deployment): boolean =>
   areCanariesReady(deployment) && unpromoted(deployment).some(({ AutoPromote }) => !AutoPromote);
 
