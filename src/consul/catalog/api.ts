@@ -60,19 +60,20 @@ export async function visibleNode(consul: ConsulClient, name: string): Promise<C
 
 /** Like `visibleNode`, but the node or one of the `expected` services is left out only when it is proven missing. */
 export async function findNode(consul: ConsulClient, name: string, expected: string[] = []) {
-  const found = await visibleNode(consul, name);
-  if (!found) {
-    const { Partition } = await tenancy(consul);
-    const operation = { Node: { Verb: "get", Node: { Node: name, Partition } } };
-    const late = await getProven<{ Node: ApiNode }>(consul, operation, `node "${name}"`);
-    return late && visibleNode(consul, name);
-  }
+  const found = (await visibleNode(consul, name)) ?? (await provenNode(consul, name));
+  if (!found) return undefined;
   for (const ID of expected.filter((id) => !found.services.has(id))) {
     const operation = { Service: { Verb: "get", Node: name, Service: { ID, ...(await tenancy(consul)) } } };
     const late = await getProven<{ Service: ApiService }>(consul, operation, `service "${ID}"`);
     if (late) found.services.set(ID, late.Service);
   }
   return found;
+}
+
+async function provenNode(consul: ConsulClient, name: string): Promise<CatalogNode | undefined> {
+  const operation = { Node: { Verb: "get", Node: { Node: name, Partition: (await tenancy(consul)).Partition } } };
+  const late = await getProven<{ Node: ApiNode }>(consul, operation, `node "${name}"`);
+  return late && { node: late.Node, services: new Map() };
 }
 
 /** The catalog's own endpoints answer alike for what is missing and what is hidden. A transaction does not. */

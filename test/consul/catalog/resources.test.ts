@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
-import { useProvider } from "../../support/driver.ts";
+import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { fetchStored } from "../../support/lifecycle.ts";
+import { startProxy } from "../../support/proxy.ts";
 
 const agent = await useConsul({ config: { node_name: "harbour" } });
 const provider = await useProvider("consul", agent);
@@ -111,6 +112,16 @@ test("instances of one service on two nodes are imported apart, and keep what ha
   expect((await nodeAt("east")).Services.till).toMatchObject({ Port: 3, Address: "", TaggedAddresses });
   expect((await checksAt("east"))[0].Definition).toEqual({ ...Check.Definition, Method: "GET" });
   await expect(provider.import("Service", "till")).rejects.toThrow("<node name>/<service ID>");
+});
+
+test("a lagging server's empty answer does not make a node or a service look deleted", async () => {
+  const node = await provider.create("Node", { name: "slow", address });
+  const service = await provider.create("Service", { name: "slow", node: "slow" });
+  await using proxy = await startProxy(agent);
+  proxy.fault = ({ url }) => (url.startsWith("/v1/catalog/node/") ? { status: 200, body: "null" } : undefined);
+  await using lagging = await Provider.start("consul", settingsFor("consul", proxy));
+  node.provider = service.provider = lagging;
+  expect([await node.refresh(), await service.refresh()]).toEqual([[], []]);
 });
 
 test("listing leaves out what agents and Nomad registered", async () => {

@@ -3,13 +3,13 @@ import { describe, expect, test } from "vitest";
 import { oldVersions, useConsul } from "../../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { runLifecycle } from "../../support/lifecycle.ts";
+import { tokenWith } from "../acl/support.ts";
 import keyPrefix from "../scenarios/key-prefix.ts";
 import keys from "../scenarios/keys.ts";
 import node from "../scenarios/node.ts";
 import service from "../scenarios/service.ts";
 import { manyKeys, valuesUnder } from "./store.ts";
 import { tappedProvider } from "./tap.ts";
-import { tokenWith } from "./tokens.ts";
 
 const [current, old] = await Promise.all([useConsul(), useConsul({ version: oldVersions.consul })]);
 const servers = [
@@ -30,7 +30,7 @@ describe.each(servers)("on $name", ({ agent, provider }) => {
       await provider.create("PreparedQuery", { name: "ledger", service: "ledger" }),
       await provider.create("AgentService", { name: "local" }),
     ];
-    const weak = await tokenWith(agent, 'key_prefix "other/" { policy = "read" }');
+    const weak = await tokenWith(agent, "elsewhere", 'key_prefix "other/" { policy = "read" }');
     for (const token of [weak.SecretID, "", "8f246b77-f3e1-ff88-5b48-8ec93abf3e05"]) {
       await using blind = await providerWith(token);
       for (const resource of resources) {
@@ -46,7 +46,7 @@ describe.each(servers)("on $name", ({ agent, provider }) => {
     await provider.create("Node", { name: "ferry", address: "192.0.2.1" });
     const ledger = await provider.create("Service", { name: "ledger", node: "ferry" });
     const prefix = await provider.create("KeyPrefix", { pathPrefix: "half/", subkeys: { a: "1", b: "2" } });
-    const half = await tokenWith(agent, 'key "half/a" { policy = "read" }\nnode "ferry" { policy = "read" }');
+    const half = await tokenWith(agent, "half", 'key "half/a" { policy = "read" }\nnode "ferry" { policy = "read" }');
     await using blind = await providerWith(half.SecretID);
     ledger.provider = prefix.provider = blind;
     await expect(prefix.refresh()).rejects.toThrow('may not read "half/b"');
@@ -54,7 +54,7 @@ describe.each(servers)("on $name", ({ agent, provider }) => {
   });
 
   test("a resource's own token is used, and the provider's stands in once it is deleted", async () => {
-    const own = await tokenWith(agent, 'key_prefix "own/" { policy = "write" }');
+    const own = await tokenWith(agent, "own", 'key_prefix "own/" { policy = "write" }');
     const inputs = { pathPrefix: "own/", subkeys: { a: "1" }, token: own.SecretID };
     await expect(provider.create("KeyPrefix", { ...inputs, pathPrefix: "not-own/" })).rejects.toThrow(
       /Permission denied/,

@@ -39,8 +39,8 @@ test("transactions are cut by bytes, and shrink to a server's lower limit", asyn
 });
 
 test("a proxy's 413 that names no limit halves the transactions", async () => {
-  const refusal = () => new Response("<html><title>413 Request Entity Too Large</title></html>", { status: 413 });
-  await using tap = await tappedProvider(agent, async ({ size, forward }) => (size > 30 ? refusal() : forward()));
+  const refusal = { status: 413, body: "<html><title>413 Request Entity Too Large</title></html>" };
+  await using tap = await tappedProvider(agent, async ({ size }) => (size > 30 ? refusal : undefined));
   await tap.provider.create("KeyPrefix", { pathPrefix: "halved/", subkeys: manyKeys(100) });
   expect(await valuesUnder(agent, "halved/")).toEqual(manyKeys(100));
 });
@@ -65,8 +65,8 @@ const forms = [
 
 test.each(forms)("an interrupted $type is saved as far as it got, and resumes", async ({ type, inputs }) => {
   const at = `cut-${type}/`;
-  await using tap = await tappedProvider(agent, async ({ forward }, index) =>
-    index === 1 || index === 5 ? new Response("disk is full", { status: 500 }) : forward(),
+  await using tap = await tappedProvider(agent, async ({ index }) =>
+    index === 1 || index === 5 ? { status: 500, body: "disk is full" } : undefined,
   );
   const resource = tap.provider.resource(type);
   for (const values of [manyKeys(300), manyKeys(290, "w")]) {
@@ -98,9 +98,9 @@ test.each([
   { how: "a plain PUT", value: "x".repeat(400_000) },
 ])("with cas, a change between the read and $how writes nothing", async ({ value }) => {
   const at = `race-${value.length}/`;
-  await using tap = await tappedProvider(agent, async ({ forward }, index) => {
+  await using tap = await tappedProvider(agent, async ({ index }) => {
     if (index === 1) await agent.api("PUT", `/v1/kv/${at}b`, "by hand");
-    return forward();
+    return undefined;
   });
   const prefix = await tap.provider.create("KeyPrefix", { ...asPrefix(at, { a: "1", b: "1" }), cas: true });
   await expect(prefix.up({ ...asPrefix(at, { a: "2", b: value }), cas: true })).rejects.toThrow(`changed "${at}b"`);

@@ -2,8 +2,9 @@ import { expect, test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
 import { inClear, Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { fetchStored } from "../../support/lifecycle.ts";
+import { startProxy } from "../../support/proxy.ts";
+import { tokenWith } from "../acl/support.ts";
 import { losingFirstReply, tappedProvider } from "../kv/tap.ts";
-import { tokenWith } from "../kv/tokens.ts";
 
 const nodeId = "8f246b77-f3e1-ff88-5b48-8ec93abf3e05";
 const config = {
@@ -71,6 +72,13 @@ test("getAutopilotHealth reports the servers", async () => {
     .toMatchObject({ healthy: true, failureTolerance: 0, servers: [server] });
 });
 
+test("getAutopilotHealth reports an unhealthy cluster, which Consul sends under 429", async () => {
+  await using proxy = await startProxy(agent);
+  proxy.breakNext(/autopilot/, { status: 429, body: '{"Healthy":false,"Servers":[{"Name":"sunk"}]}' });
+  await using behind = await Provider.start("consul", settingsFor("consul", proxy));
+  expect(await behind.invoke("getAutopilotHealth")).toMatchObject({ healthy: false, servers: [{ name: "sunk" }] });
+});
+
 test("AutopilotConfig keeps the quorum that it has no field for", async () => {
   await agent.api("PUT", AUTOPILOT, { ...(await fetchStored(agent, AUTOPILOT)), MinQuorum: 3 });
   expect((await provider.create("AutopilotConfig", { maxTrailingLogs: 9 })).id).toBe("consul-autopilot-north");
@@ -90,7 +98,7 @@ test("CertificateAuthority takes one form of settings, and keeps both secret", a
 });
 
 test("a stored token that reads as hidden is neither recorded nor written", async () => {
-  const { SecretID } = await tokenWith(agent, 'query_prefix "" { policy = "write" }');
+  const { SecretID } = await tokenWith(agent, "queries", 'query_prefix "" { policy = "write" }');
   await using limited = await Provider.start("consul", settingsFor("consul", agent, SecretID));
   const inputs = { name: "guarded", service: "a", storedToken: agent.token };
   const query = await limited.create("PreparedQuery", inputs);
