@@ -3,7 +3,7 @@ import type { PackageName } from "./packages.ts";
 interface Additions {
   /** Resources and functions that only Steppe has. */
   members: string[];
-  /** Inputs that only Steppe has, by resource. */
+  /** Inputs that only Steppe has, by resource. Dots lead into objects and lists. */
   inputs: Record<string, string[]>;
 }
 
@@ -26,7 +26,21 @@ export const ADDITIONS: Record<PackageName, Additions> = {
       "ConfigEntryExportedServices",
     ],
     inputs: {
-      AclToken: ["secretId"],
+      AclToken: ["secretId", "exposeSecretId"],
+      AclRolePolicyAttachment: ["namespace", "partition"],
+      AclTokenPolicyAttachment: ["namespace", "partition"],
+      AclTokenRoleAttachment: ["namespace", "partition"],
+      NamespacePolicyAttachment: ["partition"],
+      NamespaceRoleAttachment: ["partition"],
+      ConfigEntryServiceDefaults: ["rateLimits", "upstreamConfigs.overrides.envoyClusterJson"],
+      ConfigEntryServiceIntentions: [
+        "sources.permissions.jwts",
+        "sources.permissions.https.headers.contains",
+        "sources.permissions.https.headers.ignoreCase",
+      ],
+      ConfigEntryServiceResolver: ["prioritizeByLocality", "failovers.policy"],
+      ConfigEntryServiceRouter: ["routes.match.http.caseInsensitive"],
+      Service: ["checks.body", "checks.grpc", "checks.grpcUseTls", "checks.tlsServerName"],
       Keys: ["adopt", "cas"],
       KeyPrefix: ["adopt", "cas"],
       Provider: ["waitForReady", "tokenFile", "tlsServerName"],

@@ -5,6 +5,8 @@ import { parse } from "yaml";
 import manifest from "../../package.json" with { type: "json" };
 import { ADDITIONS } from "../../src/cli/additions.ts";
 import { packageNames, packages } from "../../src/cli/packages.ts";
+import type { Fields } from "../../src/model/field.ts";
+import { fieldsOf } from "../switching/bridged.ts";
 import { installedIn, steppe, useDirectories } from "./command.ts";
 
 const directoryWith = useDirectories();
@@ -83,6 +85,7 @@ test.each([
   ["__main__.py", 'nomad.get_service_output(service_name="a")', /nomad.getService,/],
   ["main.go", 'consul.NewKeys(ctx, "a", &consul.KeysArgs{Adopt: pulumi.Bool(true)})', /consul.Keys.adopt,/],
   ["Main.yaml", "a:\n  type: nomad:Job\n  properties:\n    detach: false\n    spec:\n      id: a\n", /nomad.Job.spec,/],
+  ["a.ts", 'new consul.Service("a", { checks: [{ checkId, grpc: "a:1" }] })', /consul.Service.checks.grpc,/],
   ["Pulumi.dev.yaml", "config:\n  nomad:waitForReady: 1m\n", /nomad.Provider.waitForReady,/],
 ])("--undo warns of what needs Steppe in %s", async (file, content, warning) => {
   const { code, err } = await steppe(["use", "--undo"], {
@@ -106,7 +109,12 @@ test("--undo has no warning for a program that the bridged providers can run", a
 test.each(packageNames)("every addition that --undo looks for is in the %s package", (name) => {
   const { resources, functions, settings } = packages[name];
   const members = [...resources, ...functions, { name: "Provider", inputs: settings }];
-  const names = members.flatMap(({ name, inputs }) => [name, ...Object.keys(inputs).map((key) => `${name}.${key}`)]);
+  const pathsIn = (fields: Fields, owner: string): string[] =>
+    Object.entries(fields).flatMap(([key, field]) => [
+      `${owner}.${key}`,
+      ...pathsIn(fieldsOf(field) ?? {}, `${owner}.${key}`),
+    ]);
+  const names = members.flatMap(({ name, inputs }) => [name, ...pathsIn(inputs, name)]);
   const inputs = Object.entries(ADDITIONS[name].inputs).flatMap(([type, keys]) => keys.map((key) => `${type}.${key}`));
   expect([...ADDITIONS[name].members, ...inputs].filter((addition) => !names.includes(addition))).toEqual([]);
 });

@@ -5,7 +5,7 @@ import { isUnavailable } from "../../http/retry.ts";
 import type { Context, Log } from "../../model/context.ts";
 import type { Package } from "../../model/package.ts";
 import type { Listed, Resource } from "../../model/resource.ts";
-import type { Bag } from "../../model/value.ts";
+import { asBag, type Bag } from "../../model/value.ts";
 import { messageOf } from "../host.ts";
 import { Claims } from "./claims.ts";
 import { byFolder } from "./keys.ts";
@@ -95,7 +95,7 @@ export class Discovery {
   #judge(resource: Resource<unknown>, { object, state, warnings }: Trial, hasGeneric: boolean): void {
     const about = { type: resource.name, id: object.id };
     const isMisfit = isTypedEntry(resource.name) && warnings.length > 0;
-    if (this.#claims.has(resource, state) || (isMisfit && hasGeneric)) return;
+    if (this.#claims.has(resource, state) || (isMisfit && hasGeneric) || isAsItStarts(resource, state)) return;
     const isOwnToken = resource.name === "AclToken" && state.id === this.#search.ownToken;
     const reason =
       (this.#search.managed.has(resource, state) && IN_STACK) ||
@@ -124,6 +124,13 @@ const DESTROYS_DATA = "Nomad destroys its data when it is deleted, so keep it pr
 
 const refusalOf = (error: unknown): string =>
   isRefusal(error, 403) ? "the token may not read this" : messageOf(error);
+
+/** Every cluster has scheduler settings. They are worth managing only once someone has changed them. */
+const isAsItStarts = ({ name }: Resource<unknown>, state: Bag): boolean =>
+  name === "SchedulerConfig" &&
+  state.schedulerAlgorithm === "binpack" &&
+  !state.memoryOversubscriptionEnabled &&
+  Object.entries(asBag(state.preemptionConfig)).every(([key, isOn]) => isOn === key.startsWith("system_"));
 
 /** An edition, a version or a configuration that has no such objects at all. */
 const isAbsentFeature = (error: ApiError): boolean =>

@@ -1,6 +1,5 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { ConsulClient } from "../../consul/client.ts";
 import type { Package } from "../../model/package.ts";
 import { asBag } from "../../model/value.ts";
 import { type Access, accessOf, products } from "../cluster.ts";
@@ -13,7 +12,7 @@ import { runPulumi } from "../pulumi.ts";
 import { sdksOf } from "../sdks.ts";
 import { Claims } from "./claims.ts";
 import { Discovery } from "./discover.ts";
-import type { Filters } from "./listing.ts";
+import { type Filters, withNamespaces } from "./listing.ts";
 import { importEntries } from "./names.ts";
 import { summary } from "./report.ts";
 import { chooseTypes, type TypeOptions } from "./types.ts";
@@ -42,10 +41,9 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
   const { client } = context();
   const access = await accessOf(product, connection, client);
   const managed = await managedBy(connection, pkg, host);
-  const hasNamespaces = client instanceof ConsulClient && (await client.isEnterprise());
   const discovery = new Discovery({
     pkg,
-    filters: { namespace: hasNamespaces ? "*" : undefined, ...options },
+    filters: await withNamespaces(pkg, options, context()),
     context,
     managed,
     ownToken: "accessor" in access ? access.accessor : undefined,

@@ -11,7 +11,10 @@ export function outermost(prefixes: string[]): string[] {
 
 /** One Keys resource for the keys of each folder, rather than one for each key. */
 export function byFolder(keys: Listed[]): Listed[] {
-  const folders = Map.groupBy(keys, ({ name }) => name.replace(/[^/]*$/, ""));
+  const folders = Map.groupBy(
+    keys.toSorted((a, b) => (a.name < b.name ? -1 : 1)),
+    ({ name }) => name.replace(/[^/]*$/, ""),
+  );
   return [...folders].flatMap(([folder, all]) =>
     Array.from({ length: Math.ceil(all.length / KEYS_PER_RESOURCE) }, (_, index) => {
       const some = all.slice(index * KEYS_PER_RESOURCE, (index + 1) * KEYS_PER_RESOURCE);

@@ -7,7 +7,8 @@ import { type PackageName, packages } from "../packages.ts";
 /** Types that cover the same objects. The first, whose delete destroys the least, is used unless another is asked for. */
 const RIVALS = [
   ["Keys", "KeyPrefix"],
-  ["ConfigEntryServiceIntentions", "ServiceIntention", "Intention"],
+  ["ConfigEntryServiceIntentions", "ServiceIntention"],
+  ["Intention", "ServiceIntention"],
 ];
 
 /** Types that also take what another type lists, unless that one is asked for, since its delete destroys storage. */
@@ -65,8 +66,11 @@ export function chooseTypes(name: PackageName, options: TypeOptions, hasOurSdk: 
     (hasOurSdk || !ADDITIONS[name].members.includes(type));
   return resources
     .filter(({ name }) => (asked.includes(name) || isDefault(name)) && !excluded.includes(name))
-    .sort((a, b) => Number(a.name === GENERIC_ENTRY) - Number(b.name === GENERIC_ENTRY) || (a.name < b.name ? -1 : 1));
+    .sort((a, b) => turnOf(a) - turnOf(b) || (a.name < b.name ? -1 : 1));
 }
+
+/** Intentions of the legacy API go first, since a write of their whole entry would lose their IDs and metadata. */
+const turnOf = ({ name }: Resource<unknown>): number => (name === "Intention" ? -1 : Number(name === GENERIC_ENTRY));
 
 /** Takes `AclPolicy`, `acl-policy` or the whole token. */
 function resolveType(name: PackageName, given: string): string {

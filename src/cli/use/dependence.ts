@@ -48,10 +48,18 @@ function additionsIn(text: string, name: PackageName): string[] {
     const lead = isImported.test(text) ? `(?:${qualified}|(?<![\\w.]))` : qualified;
     return [...text.matchAll(new RegExp(`${lead}${spelt(member)}(?:_?Output)?\\b`, "gi"))];
   };
-  const isGiven = (type: string, input: string) =>
-    mentions(type).some(({ index, 0: mention }) =>
-      new RegExp(`\\b${spelt(input)}\\s*[:=(,}]`, "i").test(argumentsAt(text, index + mention.length)),
+  const isGiven = (type: string, input: string) => {
+    const given = new RegExp(
+      input
+        .split(".")
+        .map((key) => `\\b${spelt(key)}\\s*[:=(,}]`)
+        .join(".*"),
+      "is",
     );
+    return mentions(type).some(({ index, 0: mention }) =>
+      given.test(argumentsAt(text, index + mention.length, input.includes("."))),
+    );
+  };
   const isSetting = (input: string) => text.includes(`${name}:${input}`);
   return [
     ...members.filter((member) => mentions(member).length > 0).map((member) => `${name}.${member}`),
@@ -63,16 +71,16 @@ function additionsIn(text: string, name: PackageName): string[] {
 
 const TOKENS = /"""[\s\S]*?"""|'''[\s\S]*?'''|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|[\s\S]/gy;
 
-/** The outer levels of the call that starts here, without its strings; in YAML, the keys of `properties`. */
-function argumentsAt(text: string, start: number): string {
+/** The arguments of the call that starts here, without their strings; in YAML, its `properties`. */
+function argumentsAt(text: string, start: number, withNested: boolean): string {
   const rest = text.slice(start);
   const [, indent, block] = /^["']?\s+properties:\s*\n( +)(.*(?:\r?\n(?:\1.*)?)*)/.exec(rest) ?? [];
-  if (block) return block.replace(new RegExp(`^${indent}\\s.*`, "gm"), "");
+  if (block) return withNested ? block : block.replace(new RegExp(`^${indent}\\s.*`, "gm"), "");
   let [depth, kept] = [0, ""];
   for (const [token] of rest.matchAll(TOKENS)) {
     if ("([{".includes(token)) depth++;
     if (depth === 0) break;
-    if (depth <= 2 && !/^["'`]/.test(token)) kept += token;
+    if ((withNested || depth <= 2) && !/^["'`]/.test(token)) kept += token;
     if (")]}".includes(token)) depth--;
   }
   return kept;

@@ -1,0 +1,20 @@
+import { expect, test } from "vitest";
+import { importEntries } from "../../src/cli/import/names.ts";
+
+test("names are unique and valid, whatever the objects are called", () => {
+  const called = ["web", "Web", "web-2", "w::eb", "9 lives", "日本", "***", "é".repeat(300)];
+  const entries = importEntries(
+    { name: "nomad" },
+    called.map((name) => ({ type: "Job", id: name, name })),
+  );
+  expect(entries.map(({ name, logicalName }) => `${name} ${logicalName}`)).toEqual([
+    "jobWeb web",
+    "jobWeb2 Web-2",
+    "jobWeb22 web-2-2",
+    "jobWEb3 w-eb-3",
+    "job9Lives 9-lives",
+    "jobImported 日本",
+    "jobJob job",
+    `jobE${"e".repeat(59)} ${"é".repeat(60)}`,
+  ]);
+});
