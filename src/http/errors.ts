@@ -64,7 +64,8 @@ export function connectionError(cause: NodeJS.ErrnoException, product: string, a
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID") {
     return fail(`its TLS certificate is for another name (${words}). Use that name, or set tlsServerName.`);
   }
-  if (/alert (certificate required|bad certificate|unknown ca|handshake failure)/i.test(words)) {
+  // OpenSSL writes these with spaces, and Bun's BoringSSL with underscores.
+  if (/alert.(certificate.required|bad.certificate|unknown.ca|handshake.failure)/i.test(words)) {
     return fail("it wants a TLS client certificate that it trusts. Set certFile and keyFile, or certPem and keyPem.");
   }
   if (UNTRUSTED.test(code)) {

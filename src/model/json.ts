@@ -1,3 +1,4 @@
+import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import { isTooDeep, TOO_DEEP } from "./limits.ts";
 import { isBag } from "./value.ts";
 
@@ -46,13 +47,27 @@ export const jsonInteger = (value: bigint): number | bigint =>
 
 /** What keeps a text from being a JSON object, if anything. It never quotes the text, which may be secret. */
 export function jsonObjectProblem(text: string): string | undefined {
+  const json = text.replace(/^\uFEFF/, "");
   try {
-    const value: unknown = JSON.parse(text.replace(/^\uFEFF/, ""));
+    const value: unknown = JSON.parse(json);
     if (isTooDeep(value)) return TOO_DEEP;
     return isBag(value) ? undefined : "must hold a JSON object";
   } catch (error) {
-    if (error instanceof RangeError) return TOO_DEEP;
-    const reason = String(error instanceof Error ? error.message : error);
-    return `is not valid JSON: ${reason.replace(/, (\.\.\.)?".*$/s, "")}`;
+    return error instanceof RangeError ? TOO_DEEP : syntaxProblem(json);
   }
+}
+
+/** The runtimes' own messages will not do: both quote the text, and Bun's gives no position. */
+function syntaxProblem(json: string): string {
+  let first: string | undefined;
+  const onError = (code: ParseErrorCode, _offset: number, _length: number, line: number, column: number) => {
+    const reason = printParseErrorCode(code).replace(/\B(?=[A-Z])/g, " ");
+    first ??= `is not valid JSON: ${reason.toLowerCase()} at line ${line + 1}, column ${column + 1}`;
+  };
+  try {
+    visit(json, { onError }, { disallowComments: true });
+  } catch {
+    first ??= TOO_DEEP;
+  }
+  return first ?? "is not valid JSON";
 }
