@@ -12,7 +12,13 @@ const project = (name: string, include: string[], env = {}) => ({
 });
 
 /** What a bundler or another runtime could break: the protocol, TLS, WebAssembly, and code that is loaded on use. */
-const sensitiveToTheBuild = ["test/**/*tls*.test.ts"];
+const sensitiveToTheBuild = [
+  "test/{nomad,consul}/lifecycle.test.ts",
+  "test/http/{tls,settings}.test.ts",
+  "test/nomad/job/inputs.test.ts",
+  "test/consul/acl/{login,pgp}.test.ts",
+  "test/switching/terraform.test.ts",
+];
 
 const builds = ["bin", "standalone"].map((build) =>
   project(build, sensitiveToTheBuild, { STEPPE_BIN: join(dist, build) }),
