@@ -87,11 +87,6 @@ describe("what the spec has no property for", () => {
     expect(spec).toMatchObject({ extra: { Mood: "calm" }, groups: [{ extra: { Shape: ["round"] } }] });
     expect(specToJob(spec)).toMatchObject(job);
   });
-
-  test("an integer too large for a double keeps its digits", () => {
-    const spec = jobToSpec(jobWith({ Config: { seed: 9007199254740993n } }));
-    expect(taskOf(spec)?.config).toEqual({ seed: "9007199254740993" });
-  });
 });
 
 test("every field is described, and no two SDK types have one name", () => {

@@ -4,7 +4,6 @@ import type { Field, Fields, ValueOf } from "../../../model/field.ts";
 import * as f from "../../../model/fields.ts";
 import { canonicalJson } from "../../../model/json.ts";
 import { asBag, type Bag, isZero, mapValues } from "../../../model/value.ts";
-import { portable } from "./free-form.ts";
 
 /** Where the API's object is not simply the block's fields under other names. */
 interface Layout {
@@ -45,7 +44,7 @@ function decode(fields: Fields, object: Bag, { serverSet = [], obsolete = [] }: 
   const unknown = mapValues(object, (value, name) => {
     // In a field that we do not know, `false` and `0` may differ from unset.
     const isEmpty = isZero(value) && (obsolete.includes(name) || (value !== false && value !== 0));
-    return understood.has(name) || isEmpty ? undefined : portable(value);
+    return understood.has(name) || isEmpty ? undefined : value;
   });
   return isZero(unknown) ? values : { ...values, extra: unknown };
 }
@@ -54,7 +53,7 @@ function decode(fields: Fields, object: Bag, { serverSet = [], obsolete = [] }: 
 function canHold({ traits: { choices, shape, toApi: encode } }: Field, value: unknown, stored: unknown): boolean {
   if (isZero(stored)) return true;
   if (choices) return choices.includes(String(value));
-  return shape.kind !== "map" || !encode || canonicalJson(encode(value)) === canonicalJson(portable(stored));
+  return shape.kind !== "map" || !encode || canonicalJson(encode(value)) === canonicalJson(stored);
 }
 
 /** A required enum needs some value beside the one in `extra` that overrides it. Nomad takes `HTTP` for `http`. */

@@ -17,15 +17,8 @@ function wrapBlocks(body: Bag): Bag {
 
 function unwrapBlocks(body: Bag): Bag {
   return mapValues(body, (value) => {
-    if (!Array.isArray(value)) return portable(value);
-    const items = value.map((item) => (isBag(item) ? unwrapBlocks(item) : portable(item)));
+    if (!Array.isArray(value)) return value;
+    const items = value.map((item) => (isBag(item) ? unwrapBlocks(item) : item));
     return items.length === 1 && isBag(items[0]) ? items[0] : items;
   });
-}
-
-/** Pulumi's numbers are doubles, so an integer beyond them keeps its digits as text. */
-export function portable(value: unknown): unknown {
-  if (typeof value === "bigint") return `${value}`;
-  if (Array.isArray(value)) return value.map(portable);
-  return isBag(value) ? mapValues(value, portable) : value;
 }
