@@ -1,4 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
+import { Unreachable } from "../model/errors.ts";
 
 /** What came back, before anything is made of it. */
 export interface RawReply {
@@ -23,7 +24,7 @@ export class ApiError extends Error {
 }
 
 /** No usable answer came: nothing listens, TLS failed, the connection broke, or something else than the API replied. */
-export class ConnectionError extends Error {
+export class ConnectionError extends Unreachable {
   /** Whether the server may have acted on the request. */
   readonly wasSent: boolean;
   /** Whether trying again could help. */

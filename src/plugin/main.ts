@@ -14,11 +14,13 @@ export async function main(pkg: Package): Promise<void> {
     (arg, index) => !arg.startsWith("-") && !/^--?tracing$/.test(args[index - 1] ?? ""),
   );
   const { port, stop } = await serve(pkg, process.env, engineAddress);
-  for (const signal of ["SIGINT", "SIGTERM", "SIGBREAK"]) {
-    process.once(signal, () => {
-      setTimeout(() => process.exit(0), SHUTDOWN_MILLISECONDS);
-      void stop().finally(() => process.exit(0));
-    });
-  }
+  const shutDown = () => {
+    setTimeout(() => process.exit(0), SHUTDOWN_MILLISECONDS);
+    void stop().finally(() => process.exit(0));
+  };
+  for (const signal of ["SIGINT", "SIGTERM", "SIGBREAK"]) process.once(signal, shutDown);
+  // An engine that is killed sends no signal, and its plugins must not go on changing the cluster.
+  const engine = process.ppid;
+  if (engineAddress) setInterval(() => process.ppid !== engine && shutDown(), 1000);
   process.stdout.write(`${port}\n`);
 }

@@ -73,6 +73,8 @@ export class Session {
   /** Runs one call under its timeout. Its messages reach the engine, masked, before its answer does. */
   async run<T>(task: Task, work: (context: TaskContext) => Promise<T> | T): Promise<T> {
     const mask = new Mask([this.#connection?.settings, ...task.marked]);
+    // A secret setting may be a common word, such as a header's value, which must not make outputs secret.
+    const taint = new Mask([...task.marked]);
     const { log, flush } = this.#logFor(task.urn ?? "", mask);
     const controller = new AbortController();
     const seconds = task.timeout || DEFAULT_TIMEOUT_SECONDS;
@@ -82,7 +84,10 @@ export class Session {
       signal: controller.signal,
       log,
       isPreview: task.isPreview ?? false,
-      hide: (secret) => mask.add(secret),
+      hide(secret) {
+        mask.add(secret);
+        taint.add(secret);
+      },
     };
     this.#running.add(controller);
     try {
@@ -91,7 +96,7 @@ export class Session {
         client: this.#connection?.client(operation),
         isSecret: (...path) => isSecretAt(task.marked[0], path),
         mask: mask.apply,
-        leaks: mask.leaks,
+        leaks: taint.leaks,
       });
     } catch (error) {
       const message = `Could not ${task.action}: ${mask.apply(reasonFor(error))}`;

@@ -78,7 +78,7 @@ describe("a replacement", () => {
   test("under another URN keeps the object", async () => {
     const before = await provider.create("Box", { name: "moved" });
     await provider.configure();
-    await provider.create("Box", { name: "moved" });
+    expect((await provider.create("Box", { name: "moved" })).logged("info")).toContain("takes it over");
     await before.destroy();
     expect(boxes.has("moved")).toBe(true);
   });

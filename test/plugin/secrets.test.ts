@@ -21,6 +21,11 @@ test("a secret at any depth stays secret, and nothing else becomes one", async (
   expect(box.logged()).toContain("packed [secret],open");
 });
 
+test("a secret setting does not make outputs secret", async () => {
+  const box = await provider.create("Box", { labels: { a: "provider-token" } });
+  expect(box.saved.outputs.summary).toBe("provider-token");
+});
+
 test("what drifts into a secret's place is secret too", async () => {
   const items = [{ text: "first" }, { text: secret("s") }];
   const box = await provider.create("Box", { name: "shifting", labels: { a: secret("before") }, items });

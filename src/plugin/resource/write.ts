@@ -1,4 +1,5 @@
 import { check } from "../../model/check.ts";
+import { Unreachable } from "../../model/errors.ts";
 import { type Bag, containsUnknown, mapValues, UNKNOWN } from "../../model/value.ts";
 import { Failure, reasonFor } from "../errors.ts";
 import { reveal } from "../secrets.ts";
@@ -56,8 +57,12 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
 /** A forced replacement creates before it deletes, so it finds the very object that it is about to replace. */
 async function noteTakeover({ resource, context }: ResourceCall, known: Bag & { id: string }): Promise<void> {
   // A token may be allowed to write what it cannot read. The write itself says so, if that is not the reason.
-  const existing = await resource.read(known, context).catch(() => undefined);
-  if (existing) context.ownership.tookOver();
+  const existing = await resource.read(known, context).catch((error) => {
+    if (error instanceof Unreachable) throw error;
+  });
+  if (!existing) return;
+  context.ownership.tookOver();
+  context.log.info("The object is already on the server, so this resource takes it over.");
 }
 
 /** The inputs come out as they went in. What the server decides is unknown, unless it is stable or foreseen. */
