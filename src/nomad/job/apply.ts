@@ -19,7 +19,8 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
   const inputs = await withIgnoredAsLive(given, old, context);
   const intent = await intentOf(inputs, old, context);
   const move = old && moveOf(intent, old);
-  if (old && !move && hasRun(inputs, old)) return { namespace: old.namespace };
+  const { jobspec = "", spec } = inputs;
+  if (old && !move && hasRun(inputs, old)) return { jobspec };
 
   let { live, isNew } = await register(intent, inputs, old, context);
   const goal = (isNew || wantsAnotherLook(inputs, old)) && !live.Stop && !isTemplate(live) ? goalOf(inputs) : undefined;
@@ -36,7 +37,8 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
     ...(await outputsOf(live, intent.handle, inputs)),
     ...(isNew && { deploymentId: "", deploymentStatus: "" }),
     id: live.ID,
-    spec: inputs.spec,
+    jobspec,
+    spec,
     __applied: { ...__applied, isUnfinished: true },
   });
 

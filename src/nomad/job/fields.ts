@@ -71,6 +71,7 @@ const applied = f.object("", {
 
 export const outputs = {
   ...summary,
+  jobspec: f.string("The jobspec that was applied; empty for a typed job."),
   name: f.string("The job's ID."),
   namespace: f.string("The namespace that holds the job.").computed(),
   modifyIndex: f.string("The Raft index at which the job's specification last changed."),

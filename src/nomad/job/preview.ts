@@ -2,9 +2,10 @@ import { isRefusal } from "../../http/errors.ts";
 import { isUnavailable } from "../../http/retry.ts";
 import { isTemplate, type Job } from "./api.ts";
 import type { Inputs, JobContext, JobState, Learned } from "./fields.ts";
-import { intentOf, moveOf, veilOf } from "./intent.ts";
+import { goalOf, intentOf, moveOf, veilOf } from "./intent.ts";
 import { describeEdits, describeOutcome, describeShortages, indented } from "./report.ts";
 import { Revision, withIgnoredAsLive } from "./revision.ts";
+import { outputsOf } from "./state.ts";
 import { veiled } from "./veil.ts";
 
 const NOT_THERE_YET = /nonexistent (namespace|node pool) "[^"]*"/;
@@ -28,7 +29,11 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
     };
 
     const revision = await Revision.of(intent, inputs, old, context);
-    if (!(await veiled(veil, revision.isNeeded(context)))) return foreseen;
+    if (revision.live && !revision.live.Stop && !isSameJob) log.info(`Job "${job.ID}" exists, and will be taken over.`);
+    if (!(await veiled(veil, revision.isNeeded(context)))) {
+      const isAtRest = revision.live && !goalOf(inputs);
+      return isAtRest ? await outputsOf(revision.live, handle, inputs) : foreseen;
+    }
     if (isSameJob && revision.live) refuseNewKind(job, revision.live);
     const plan = await veiled(veil, revision.plan());
     const edits = revision.live ? describeEdits(await revision.edits(), veil) : ["+ new job"];

@@ -57,6 +57,17 @@ test("a job that cannot be read back after it was registered is kept in the stat
   expect((await hand.get("unread")).Stop).toBe(true);
 });
 
+test("a new ID that the diff could not see still leaves one live job", async () => {
+  const job = await provider.create("Job", { jobspec: hcl("before") });
+  proxy.breakNext(/parse/, { status: 500, body: "not now" });
+  expect((await job.up({ jobspec: hcl("after") })).op).toBe("update");
+  expect([(await hand.get("before")).Stop, (await hand.get("after")).Stop, await job.refresh()]).toEqual([
+    true,
+    false,
+    [],
+  ]);
+});
+
 test("a proxy's 404 does not drop a job", async () => {
   const job = await provider.create("Job", { jobspec: hcl("hidden") });
   proxy.breakNext(/^GET/, { status: 404, body: "not found" });

@@ -117,6 +117,7 @@ test.each<[string, object, RegExp]>([
   ["JSON without the flag", { jobspec: JSON.stringify(apiJob("x")) }, /set json to true/],
   ["HCL with the flag", { jobspec: hcl("x"), json: true }, /leave json unset/],
   ["UTF-16", { jobspec: Buffer.from(hcl("x"), "utf16le").toString() }, /UTF-16/],
+  ["CR line endings", { jobspec: hcl("x").replaceAll("\n", "\r") }, /CR line endings/],
   ["deep HCL", { jobspec: `a = ${"[".repeat(1e6)}` }, /100 levels/],
   ["deep JSON", { jobspec: `${'{"a":'.repeat(1e5)}1${"}".repeat(1e5)}`, json: true }, /100 levels/],
   ["a deep variable", { jobspec: "variables { a = [] }", hcl2: { vars: { a: "[".repeat(1e3) } } }, /vars.a is nested/],
@@ -145,6 +146,13 @@ describe("a preview", () => {
     ]);
     expect(job.logged("warning")).toMatch(/group "web" cannot place 1 allocation: no node is ready/);
     expect((await hand.get("shown")).Version).toBe(0);
+  });
+
+  test("says that a job will be taken over, and knows its outputs if it stays as it is", async () => {
+    await hand.register(hcl("there"));
+    const job = provider.resource("Job");
+    expect((await job.preview({ jobspec: hcl("there") })).outputs).toMatchObject({ version: 0, priority: 50 });
+    expect(job.logged()).toBe('Job "there" exists, and will be taken over.');
   });
 
   test("refuses a change of type, which a plan would pass", async () => {

@@ -85,6 +85,9 @@ describe.concurrent("a typed job", () => {
     expect((await hand.get("moved")).Version).toBe(0);
     await hand.edit("moved", (live) => Object.assign(live, { Priority: 9 }));
     expect(await job.refresh()).toEqual(["spec.priority"]);
+    await job.up({ jobspec: hcl("moved", { rev: "b" }) });
+    await job.up(typed("moved"));
+    expect([job.outputs.jobspec, await job.refresh(), Object.keys(job.inputs)]).toEqual(["", [], ["spec"]]);
   });
 
   test("keeps a secret leaf secret, also when it drifts", async () => {

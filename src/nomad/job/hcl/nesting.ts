@@ -1,9 +1,11 @@
 import { MAX_DEPTH, TOO_DEEP } from "../../../model/limits.ts";
 import { positionAt } from "./text.ts";
 
-const inCode = /(?:#|\/\/)[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|<<-?([\p{ID_Continue}-]+)\r?\n|["()[\]{}]/gu;
+const inCode = /(?:#|\/\/)[^\n]*|\/\*[\s\S]*?(?:\*\/|$)|<<-?([\p{ID_Continue}-]+)\r?\n|"[^"\\$%\n]*"|["()[\]{}]/gu;
 const inString = /\\.|\$\$\{|%%\{|[$%]\{|["\n]/g;
 const inHeredoc = /\$\$\{|%%\{|[$%]\{|(?<=\n)[ \t]*([\p{ID_Continue}-]+)[ \t]*\r?(?=\n|$)/gu;
+
+const OPENERS = new Set(["(", "[", "{", "${", "%{"]);
 
 type Scope = "code" | "string" | { heredoc: string };
 
@@ -23,7 +25,7 @@ export function nestingProblem(text: string): string | undefined {
     const [token, word] = match;
     offset = pattern.lastIndex;
 
-    if (/^(?:[([{]|[$%]\{)$/.test(token)) {
+    if (OPENERS.has(token)) {
       scopes.push("code");
       if (++depth > MAX_DEPTH) return `${TOO_DEEP} (at line ${positionAt(text, match.index).line})`;
     } else if (scope === "code") {

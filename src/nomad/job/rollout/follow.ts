@@ -20,6 +20,7 @@ import {
 } from "./verdict.ts";
 
 const EXPLAIN_MILLISECONDS = 4_000;
+const QUIET_MILLISECONDS = 5_000;
 const AWAITED = { healthy: "to be healthy", canaries: "to have healthy canaries", complete: "to complete" };
 
 export interface Wait {
@@ -103,7 +104,11 @@ export class Rollout {
     const handle = this.#handle;
     const stamp = (allocations: Allocation[] | null) =>
       Math.max(0, ...(allocations ?? []).map((one) => one.ModifyIndex));
+    let last = { stamp: -1, time: 0 };
     for await (const seen of handle.client.watch<Allocation[] | null>(handle.url("allocations"), handle.options())) {
+      // When connections run short the watch polls, and most polls bring nothing new.
+      if (stamp(seen) === last.stamp && Date.now() - last.time < QUIET_MILLISECONDS) continue;
+      last = { stamp: stamp(seen), time: Date.now() };
       const evaluations = await handle.evaluations();
       const [allocations, now] = await Promise.all([handle.allocations(), handle.find()]);
       if (!now || now.CreateIndex !== this.#job.CreateIndex) return "was purged before its result was known";
