@@ -138,6 +138,22 @@ describe.concurrent("a wait", () => {
   });
 });
 
+test.concurrent("a preview names the jobs that would be preempted", async () => {
+  const greedy = (id: string, job: string) => hcl(id, { job }).replace("cpu    = 20", "cpu = 15000");
+  await provider.create("Job", { jobspec: greedy("hog", `priority = 10\n${noDeployment}`), detach: false });
+  const job = provider.resource("Job");
+  await job.preview({ jobspec: greedy("urgent", 'type = "system"\npriority = 90') });
+  expect(job.logged("info")).toContain('Preempts 1 allocation of job "hog"');
+});
+
+test.concurrent("a system job that fits no node is no failure, but a sysbatch job has not completed", async () => {
+  const nowhere = (type: string) =>
+    hcl(`nowhere-${type}`, { job: `type = "${type}"\nconstraint {\n attribute = "\${node.class}"\n value = "no"\n }` });
+  await provider.create("Job", { jobspec: nowhere("system"), detach: false });
+  const gate = provider.create("Job", { jobspec: nowhere("sysbatch"), waitFor: "complete" });
+  await expect(gate).rejects.toThrow(/0 placed/);
+});
+
 describe.concurrent("canaries", () => {
   const inputs = (id: string, rev: string) => ({ jobspec: hcl(id, { job: update("canary = 1"), rev }), detach: false });
 
