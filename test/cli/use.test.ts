@@ -66,9 +66,12 @@ test("--undo keeps what was added since", async () => {
   expect(read(cwd, "Pulumi.yaml")).toMatch(/providers:.*\n {4}# mine\n {4}- name: aws\n {6}path: aws\nmain: src\n$/);
 });
 
-test("--undo takes out entries for Steppe that were written by hand, and leaves a valid project", async () => {
+test("--undo first restores entries for Steppe that were written by hand, and then takes them out", async () => {
   const entries = "plugins:\n  providers:\n    - name: nomad\n      path: tools\n";
-  const cwd = directoryWith({ "Pulumi.yaml": PROJECT + entries, ...installedIn("tools") });
+  const cwd = directoryWith({ "Pulumi.yaml": PROJECT + entries, ...installedIn("tools"), ...installedIn(".") });
+  await steppe(["use"], { cwd });
+  expect((await steppe(["use", "--undo"], { cwd })).err).toContain("an earlier entry for nomad names Steppe too");
+  expect(read(cwd, "Pulumi.yaml")).toBe(PROJECT + entries);
   await steppe(["use", "--undo"], { cwd });
   expect(read(cwd, "Pulumi.yaml")).toBe(PROJECT);
 });

@@ -35,6 +35,7 @@ test("every importable kind is imported once, and the imported inputs give no di
     await provider.create(type, inputs);
   }
   await Promise.all([fillNomad(nomad), fillConsul(consul)]);
+  await nomad.api("PUT", "/v1/operator/scheduler/configuration", { SchedulerAlgorithm: "spread" });
 
   const keys = ["--keys", "key", "--keys", "shop/"];
   let count = 0;

@@ -1,6 +1,6 @@
 /** Adds and removes items of `plugins.providers` by splicing the text, so that each is the exact inverse of the other. */
 import { isDeepStrictEqual } from "node:util";
-import { isCollection, isMap, isNode, isScalar, isSeq, type Node, type Pair, stringify, type YAMLMap } from "yaml";
+import { isCollection, isMap, isNode, isScalar, isSeq, type Pair, stringify, type YAMLMap } from "yaml";
 import { asBag, asList } from "../../model/value.ts";
 import { type PluginEntry, parseYaml, pluginEntries } from "../project.ts";
 import { column, insertItem, insertLines, lineAt, lineStart, nextLine, removeItem, removeLines } from "./text.ts";
@@ -38,7 +38,7 @@ function insertions(text: string, entry: PluginEntry): string[] {
   const { steps, node } = trail(text);
   const missing = KEYS.slice(steps.length);
   if (isCollection(node) && node.flow) {
-    const item = `{"name": ${JSON.stringify(entry.name)}, "path": ${JSON.stringify(entry.path)}}`;
+    const item = `{"name" : ${JSON.stringify(entry.name)}, "path": ${JSON.stringify(entry.path)}}`;
     const nested = missing.reduceRight(
       (inner, key) => `"${key}" : ${key === "providers" ? `[${inner}]` : `{${inner}}`}`,
       item,
@@ -95,7 +95,9 @@ function withoutEmptyKey(text: string, depth: number, wasMarked: boolean): strin
 /** Whether `addEntry` wrote the entry at this index. */
 export function isMarked(text: string, index: number): boolean {
   const { node } = trail(text);
-  return isSeq<Node>(node) && lineAt(text, startOf(node.items[index])).includes(MARK);
+  if (!isSeq(node)) return false;
+  const start = startOf(node.items[index]);
+  return node.flow ? /^\{"name" : "\w+", "path": /.test(text.slice(start)) : lineAt(text, start).includes(MARK);
 }
 
 export const dataOf = (text: string): unknown => parseYaml(text).toJS();

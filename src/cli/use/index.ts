@@ -21,7 +21,7 @@ export function use(only: PackageName | undefined, options: UseOptions, host: Ho
   const changed = text !== project.text;
   if (changed) rewrite(project, text);
 
-  const warnings = options.undo ? dependenceOnSteppe(project, names) : [];
+  const warnings = options.undo ? [...leftovers(project, text, names), ...dependenceOnSteppe(project, names)] : [];
   if (options.json) {
     host.out(asJson({ file: project.file, changed, providers: names, path, warnings }));
     return EXIT.ok;
@@ -41,8 +41,10 @@ function withPlugin(project: Project, name: PackageName, path: string | undefine
   if (path && winner && !winner.version && isSamePlace(resolve(project.directory, winner.path), host.home)) {
     return project.text;
   }
+  const marked = entries.map((entry, index) => entry.name === name && isMarked(project.text, index));
+  // Entries written by hand go only when there is nothing of ours to undo.
   const isOurs = (entry: PluginEntry, index: number) =>
-    entry.name === name && (isMarked(project.text, index) || pointsAtSteppe(project, entry));
+    path || marked.includes(true) ? marked[index] : entry.name === name && pointsAtSteppe(project, entry);
   const cannot = (advice: string): never => {
     throw new Error(`the plugins of ${project.file} have a form that cannot be edited safely. By hand, ${advice}.`);
   };
@@ -54,6 +56,11 @@ function withPlugin(project: Project, name: PackageName, path: string | undefine
   if (!path) return cleared;
   return addEntry(cleared, { name, path }) ?? cannot(`put { name: ${name}, path: ${path} } first in plugins.providers`);
 }
+
+const leftovers = (project: Project, text: string, names: string[]): string[] =>
+  pluginEntries(dataOf(text))
+    .filter((entry) => names.includes(entry.name) && pointsAtSteppe(project, entry))
+    .map(({ name, path }) => `an earlier entry for ${name} names Steppe too (${path}). Run this again to remove it.`);
 
 function pointsAtSteppe(project: Project, { path, version }: PluginEntry): boolean {
   const directory = resolve(project.directory, path);
