@@ -3,7 +3,6 @@ import type { Package } from "../model/package.ts";
 import type { NomadClient } from "./client.ts";
 import { connect } from "./connect.ts";
 import * as functions from "./functions/index.ts";
-import { jobFunctions, jobResources } from "./job/index.ts";
 import * as resources from "./resources/index.ts";
 import { settings } from "./settings.ts";
 
@@ -15,6 +14,6 @@ export const nomad: Package<NomadClient, typeof settings> = {
   settings,
   check: tlsConflicts,
   connect,
-  resources: [...Object.values(resources), ...jobResources],
-  functions: [...Object.values(functions), ...jobFunctions],
+  resources: Object.values(resources),
+  functions: Object.values(functions),
 };

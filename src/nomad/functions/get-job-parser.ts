@@ -3,9 +3,9 @@ import { stringifyJson } from "../../model/json.ts";
 import { defineFunction } from "../define.ts";
 import { diagnosticsIn, JobspecError } from "../job/hcl/diagnostics.ts";
 import { isJsonSyntax, lineCount, located } from "../job/hcl/text.ts";
-import { namespaceIn, parserOf } from "../job/parser.ts";
-import { jobspecProblem } from "../job/rules.ts";
-import { Veil } from "../job/veil.ts";
+import { Redactor } from "../job/redactor.ts";
+import { namespaceIn, parserOf } from "../job/source/parser.ts";
+import { jobspecProblem } from "../job/source/problems.ts";
 
 export const getJobParser = defineFunction({
   name: "getJobParser",
@@ -26,12 +26,12 @@ export const getJobParser = defineFunction({
     const result = await parserOf(client, [namespaceIn(hcl)], canonicalize)(hcl, padded);
     if ("job" in result) return { id: result.job.ID, json: stringifyJson(result.job) };
 
-    const veil = new Veil(mask, hcl, variables);
+    const redactor = new Redactor(mask, hcl, variables);
     const problems = diagnosticsIn(result.refusal).map(({ position, message }) => {
       if (!position) return message;
       const line = position.line - padding;
       return line > 0 ? `variables, ${located({ ...position, line }, message)}` : located(position, message);
     });
-    throw new JobspecError(problems.map((problem) => veil.quoted(problem)));
+    throw new JobspecError(problems.map((problem) => redactor.quoted(problem)));
   },
 });

@@ -1,7 +1,7 @@
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
 import { JobHandle } from "../job/handle.ts";
-import { summarize, summary } from "../job/outputs.ts";
+import { summarize, summary } from "../job/summary.ts";
 import { namespaceField } from "../namespaced.ts";
 
 export const getJob = defineFunction({

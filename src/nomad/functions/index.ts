@@ -8,6 +8,8 @@ export { getAllocations } from "./get-allocations.ts";
 export { getDatacenters } from "./get-datacenters.ts";
 export { getDeployments } from "./get-deployments.ts";
 export { getDynamicHostVolume } from "./get-dynamic-host-volume.ts";
+export { getJob } from "./get-job.ts";
+export { getJobParser } from "./get-job-parser.ts";
 export { getJwks } from "./get-jwks.ts";
 export { getNamespace } from "./get-namespace.ts";
 export { getNamespaces } from "./get-namespaces.ts";

@@ -5,7 +5,7 @@ import { type Bag, isBag, mapValues } from "../../model/value.ts";
 import type { Group, Job } from "./api.ts";
 
 /** The parts of a job that the program leaves to others. */
-export interface Leeway {
+export interface Unmanaged {
   /** The groups whose count is not the program's to keep. */
   readonly floating: readonly string[];
   readonly resources: boolean;
@@ -46,16 +46,16 @@ export const digest = (value: unknown): string =>
   createHash("sha256").update(canonicalJson(value)).digest("hex").slice(0, 32);
 
 /** The content of a job, without what the program leaves to others. */
-export const managedPartOf = (job: Job, { floating, resources }: Leeway): Job =>
+export const managedPartOf = (job: Job, { floating, resources }: Unmanaged): Job =>
   mapGroups(contentOf(job), (group) => ({
     ...group,
     ...(floating.includes(group.Name) && { Count: undefined }),
     ...(resources && { Tasks: group.Tasks?.map((task) => ({ ...task, Resources: undefined })) }),
   }));
 
-export const digestOf = (job: Job, leeway: Leeway): string => digest(managedPartOf(job, leeway));
+export const digestOf = (job: Job, unmanaged: Unmanaged): string => digest(managedPartOf(job, unmanaged));
 
-export function leewayOf(job: Job, options: { preserveCounts?: boolean; preserveResources?: boolean }): Leeway {
+export function unmanagedOf(job: Job, options: { preserveCounts?: boolean; preserveResources?: boolean }): Unmanaged {
   const floats = ({ Count, Scaling }: Group) => options.preserveCounts || Scaling || typeof Count !== "number";
   return {
     floating: (job.TaskGroups ?? []).filter(floats).map(({ Name }) => Name),
@@ -64,7 +64,7 @@ export function leewayOf(job: Job, options: { preserveCounts?: boolean; preserve
 }
 
 /** The job with the live values of what is left to others. Nomad's plan ignores its own flags for this. */
-export function withLiveValues(job: Job, live: Job | undefined, { floating, resources }: Leeway): Job {
+export function withLiveValues(job: Job, live: Job | undefined, { floating, resources }: Unmanaged): Job {
   return mapGroups(job, (group) => {
     const running = groupIn(live, group.Name);
     if (!running) return group;

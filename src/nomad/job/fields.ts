@@ -4,9 +4,9 @@ import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import type { Live, State } from "../../model/resource.ts";
 import type { NomadClient } from "../client.ts";
-import { summary } from "./outputs.ts";
-import { jobspecProblem } from "./rules.ts";
+import { jobspecProblem } from "./source/problems.ts";
 import { specField } from "./spec/index.ts";
+import { summary } from "./summary.ts";
 
 const option = (description: string, fallback = false) => f.boolean(description).default(fallback);
 const WORKLOAD_IDENTITY = "Nomad now gives tasks their own identities, and no longer takes a token with a job";

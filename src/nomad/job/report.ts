@@ -1,7 +1,7 @@
 /** Plans and placement failures, in words. */
 import type { Plan, Shortage } from "./api.ts";
-import type { Edit } from "./edits.ts";
-import type { Veil } from "./veil.ts";
+import type { Edit } from "./changes/edits.ts";
+import type { Redactor } from "./redactor.ts";
 
 const MOST_LINES = 60;
 const LONGEST_VALUE = 100;
@@ -18,24 +18,24 @@ const OUTCOMES = {
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The changed fields, under their groups and tasks. */
-export function describeEdits(edits: readonly Edit[], veil: Veil): string[] {
+export function describeEdits(edits: readonly Edit[], redactor: Redactor): string[] {
   const lines = [...Map.groupBy(edits, ({ place }) => place)].flatMap(([place, here]) => {
     const [first] = here;
     if (first && !first.field) return [`${SIGNS[first.kind]} ${place}`];
-    const fields = here.map((edit) => `${SIGNS[edit.kind]} ${edit.field}: ${describeValues(edit, veil)}`);
+    const fields = here.map((edit) => `${SIGNS[edit.kind]} ${edit.field}: ${describeValues(edit, redactor)}`);
     return place ? [`~ ${place}`, ...fields.map((line) => `    ${line}`)] : fields;
   });
   const more = lines.length - MOST_LINES;
   return more > 0 ? [...lines.slice(0, MOST_LINES), `and ${counted(more, "more line")}`] : lines;
 }
 
-function describeValues({ kind, before, after }: Edit, veil: Veil): string {
+function describeValues({ kind, before, after }: Edit, redactor: Redactor): string {
   let common = 0;
   while (common < before.length && before[common] === after[common]) common++;
   // Of a long text, such as a template, only the part where it starts to differ is of use.
   const from = Math.max(before.length, after.length) > LONGEST_VALUE ? Math.max(0, common - 20) : 0;
   const show = (value: string) => {
-    if (veil.hides(value)) return "[secret]";
+    if (redactor.hides(value)) return "[secret]";
     const isCut = value.length > from + LONGEST_VALUE;
     return `${from > 0 ? "…" : ""}${JSON.stringify(value.slice(from, from + LONGEST_VALUE))}${isCut ? "…" : ""}`;
   };
@@ -52,11 +52,14 @@ export function describeOutcome({ Annotations }: Plan): string[] {
   return [...groups, ...victims.map(([job, lost]) => `Preempts ${counted(lost.length, "allocation")} of job "${job}"`)];
 }
 
-export function describeShortages(shortages: Record<string, Shortage> | null | undefined, veil: Veil): string[] {
+export function describeShortages(
+  shortages: Record<string, Shortage> | null | undefined,
+  redactor: Redactor,
+): string[] {
   return Object.entries(shortages ?? {}).map(([group, shortage]) => {
     const each = (counts: Record<string, number> | null | undefined, say: (name: string, nodes: string) => string) =>
       Object.entries(counts ?? {}).map(([name, count]) => say(name, counted(count, "node")));
-    const constraint = (name: string) => (name.startsWith("${") && veil.hides(name) ? "[secret]" : name);
+    const constraint = (name: string) => (name.startsWith("${") && redactor.hides(name) ? "[secret]" : name);
     const reasons = [
       ...(shortage.NodesEvaluated ? [] : ["no node is ready in its datacenters and node pool"]),
       ...each(shortage.ConstraintFiltered, (name, nodes) => `constraint "${constraint(name)}" rules out ${nodes}`),

@@ -1,7 +1,7 @@
 import type { LiveJob } from "./api.ts";
 import type { JobState, Learned } from "./fields.ts";
 import type { JobHandle } from "./handle.ts";
-import { summarize } from "./outputs.ts";
+import { summarize } from "./summary.ts";
 
 export const identityOf = ({ name, namespace, region }: Partial<JobState>): string =>
   JSON.stringify(["job", region, namespace, name]);

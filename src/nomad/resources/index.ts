@@ -9,6 +9,8 @@ export { csiVolumeRegistration } from "./csi-volume-registration.ts";
 export { dynamicHostVolume } from "./dynamic-host-volume.ts";
 export { dynamicHostVolumeRegistration } from "./dynamic-host-volume-registration.ts";
 export { externalVolume } from "./external-volume.ts";
+export { job } from "./job.ts";
+export { jobDispatch } from "./job-dispatch.ts";
 export { namespace } from "./namespace.ts";
 export { nodePool } from "./node-pool.ts";
 export { quoteSpecification } from "./quote-specification.ts";

@@ -6,8 +6,8 @@ import { defineResource } from "../define.ts";
 import type { JobStub } from "../job/api.ts";
 import { dispatch, hasFailedForGood, tokenFor } from "../job/dispatch.ts";
 import { JobHandle } from "../job/handle.ts";
+import { Redactor } from "../job/redactor.ts";
 import { Rollout } from "../job/rollout/follow.ts";
-import { Veil } from "../job/veil.ts";
 import { namespaceField, namespaceFilter, splitNamespace } from "../namespaced.ts";
 
 export const jobDispatch = defineResource({
@@ -67,8 +67,8 @@ export const jobDispatch = defineResource({
     }
     checkpoint({ status: live.Status, __isUnfinished: true });
     if (!mustComplete) return { __isUnfinished: false };
-    const veil = new Veil(context.mask, inputs);
-    await new Rollout(handleOf(live.ID), live, { goal: "complete", promote: false, veil }, context).follow();
+    const redactor = new Redactor(context.mask, inputs);
+    await new Rollout(handleOf(live.ID), live, { goal: "complete", promote: false, redactor }, context).follow();
     return { status: "dead", __isUnfinished: false };
   },
   async read({ id, namespace, dispatchedJobId }, { client }) {

@@ -1,15 +1,15 @@
 import * as f from "../../model/fields.ts";
 import { defineResource } from "../define.ts";
-import { adoptJob } from "../job/adopt.ts";
 import type { JobStub } from "../job/api.ts";
-import { applyJob } from "../job/apply.ts";
-import { diffJob } from "../job/diff.ts";
 import { inputs, outputs } from "../job/fields.ts";
-import { namespaceIn } from "../job/parser.ts";
-import { previewJob } from "../job/preview.ts";
-import { refreshJob } from "../job/refresh.ts";
-import { removeJob } from "../job/remove.ts";
-import { inputProblems } from "../job/rules.ts";
+import { applyJob } from "../job/handlers/apply.ts";
+import { diffJob } from "../job/handlers/diff.ts";
+import { importJob } from "../job/handlers/import.ts";
+import { previewJob } from "../job/handlers/preview.ts";
+import { refreshJob } from "../job/handlers/refresh.ts";
+import { removeJob } from "../job/handlers/remove.ts";
+import { namespaceIn } from "../job/source/parser.ts";
+import { inputProblems } from "../job/source/problems.ts";
 import { identityOf } from "../job/state.ts";
 import { namespaceFilter, splitNamespace } from "../namespaced.ts";
 
@@ -56,7 +56,7 @@ export const job = defineResource({
   preview: previewJob,
   write: applyJob,
   read: (known, context) =>
-    known.jobspec || known.spec ? refreshJob(known, context) : adoptJob(known, known.asSpec, context),
+    known.jobspec || known.spec ? refreshJob(known, context) : importJob(known, known.asSpec, context),
   delete: removeJob,
   async list({ namespace, prefix, asSpec }, { client }) {
     const jobs = await client.list<JobStub>("/v1/jobs", { query: { namespace, prefix } });

@@ -4,8 +4,8 @@ import { path } from "../../../http/path.ts";
 import type { Allocation, LiveJob, TaskEvent } from "../api.ts";
 import { groupIn } from "../content.ts";
 import type { JobHandle } from "../handle.ts";
+import type { Redactor } from "../redactor.ts";
 import { describeShortages, indented } from "../report.ts";
-import type { Veil } from "../veil.ts";
 import { hasFailed, runOf } from "./verdict.ts";
 
 const MOST_TASKS = 3;
@@ -20,7 +20,7 @@ interface Trouble {
 }
 
 /** Why a version of a job is not where it should be: what cannot be placed, and what went wrong in its tasks. */
-export async function explain(handle: JobHandle, job: LiveJob, veil: Veil): Promise<string[]> {
+export async function explain(handle: JobHandle, job: LiveJob, redactor: Redactor): Promise<string[]> {
   const [evaluations, allocations] = await Promise.all([handle.evaluations(), handle.allocations()]);
   const run = runOf(job, evaluations, allocations);
   const troubles = allocations
@@ -29,8 +29,8 @@ export async function explain(handle: JobHandle, job: LiveJob, veil: Veil): Prom
     .sort((a, b) => Number(isStarting(b)) - Number(isStarting(a)) || a.CreateIndex - b.CreateIndex)
     .flatMap(troublesIn);
   const latest = new Map(troubles.map((trouble) => [`${trouble.allocation.TaskGroup} ${trouble.task}`, trouble]));
-  const tasks = [...latest.values()].slice(0, MOST_TASKS).map((trouble) => describe(trouble, handle, job, veil));
-  return [...describeShortages(run.shortages, veil), ...(await Promise.all(tasks))];
+  const tasks = [...latest.values()].slice(0, MOST_TASKS).map((trouble) => describe(trouble, handle, job, redactor));
+  return [...describeShortages(run.shortages, redactor), ...(await Promise.all(tasks))];
 }
 
 const isStarting = ({ ClientStatus }: Allocation) => ClientStatus === "pending";
@@ -52,19 +52,19 @@ function troublesIn(allocation: Allocation): Trouble[] {
   return causes.length > 0 ? causes : troubles;
 }
 
-async function describe({ allocation, task, event }: Trouble, handle: JobHandle, job: LiveJob, veil: Veil) {
+async function describe({ allocation, task, event }: Trouble, handle: JobHandle, job: LiveJob, redactor: Redactor) {
   const { Env, Meta, Config, Templates } = groupIn(job, allocation.TaskGroup)?.Tasks?.find(
     ({ Name }) => Name === task,
   ) ?? {
     Name: task,
   };
   const given = [Env, Meta, Config, Templates, job.Meta, groupIn(job, allocation.TaskGroup)?.Meta];
-  const said = veil.echoed(event.DisplayMessage, given);
+  const said = redactor.echoed(event.DisplayMessage, given);
   const what =
     event.Type === "Terminated" ? `ended with ${said.replace("Exit Code:", "exit code")}` : `${event.Type}: ${said}`;
   const heading = `task "${task}" of group "${allocation.TaskGroup}" (allocation ${allocation.ID.slice(0, 8)}) ${what}`;
   try {
-    const lines = await stderrOf(handle, allocation, task, (text) => veil.echoed(text, given));
+    const lines = await stderrOf(handle, allocation, task, (text) => redactor.echoed(text, given));
     return lines.length > 0 ? indented(`${heading}. Its stderr ends:`, lines) : heading;
   } catch (error) {
     return isRefusal(error, 403) ? `${heading}. Showing its stderr needs the read-logs capability` : heading;

@@ -3,8 +3,8 @@ import { path } from "../../../http/path.ts";
 import type { Operation } from "../../../model/context.ts";
 import type { Allocation, Deployment, LiveJob } from "../api.ts";
 import type { JobHandle } from "../handle.ts";
+import type { Redactor } from "../redactor.ts";
 import { describeShortages, indented } from "../report.ts";
-import type { Veil } from "../veil.ts";
 import { explain } from "./explain.ts";
 import {
   areCanariesReady,
@@ -26,7 +26,7 @@ const AWAITED = { healthy: "to be healthy", canaries: "to have healthy canaries"
 export interface Wait {
   readonly goal: Goal;
   readonly promote: boolean;
-  readonly veil: Veil;
+  readonly redactor: Redactor;
 }
 
 /** Follows one version of a job to its goal, by blocking queries. */
@@ -67,7 +67,7 @@ export class Rollout {
   async #observe(): Promise<string | undefined> {
     this.#report(this.#progress);
     const { shortages } = runOf(this.#job, await this.#handle.evaluations(), []);
-    for (const line of describeShortages(shortages, this.#wait.veil)) this.#operation.log.warn(line);
+    for (const line of describeShortages(shortages, this.#wait.redactor)) this.#operation.log.warn(line);
     const deployment = await this.#handle.deploymentOf(this.#job);
     const failure = deployment && (await this.#observeDeployment(deployment));
     return failure ?? (this.deployment && isWhole(this.deployment, this.#job) ? undefined : this.#observeRun());
@@ -125,7 +125,7 @@ export class Rollout {
   }
 
   #explain(): Promise<string[]> {
-    return explain(this.#handle.within(EXPLAIN_MILLISECONDS), this.#job, this.#wait.veil).catch(() => []);
+    return explain(this.#handle.within(EXPLAIN_MILLISECONDS), this.#job, this.#wait.redactor).catch(() => []);
   }
 
   #report(progress: string): void {

@@ -1,7 +1,7 @@
 import { ignoring } from "../../../http/errors.ts";
 import { isBatch, type LiveJob } from "../api.ts";
 import { contentOf, mapGroups } from "../content.ts";
-import type { Intent } from "../intent.ts";
+import type { Intent } from "../source/intent.ts";
 import { type Goal, hasFailed, judgeDeployment, runOf } from "./verdict.ts";
 
 /**
@@ -9,7 +9,7 @@ import { type Goal, hasFailed, judgeDeployment, runOf } from "./verdict.ts";
  * taken down, and the caller has to register it anew. Any other keeps its healthy allocations.
  * Tells whether there was a failure.
  */
-export async function restartIfFailed({ handle, leeway }: Intent, live: LiveJob, goal: Goal): Promise<boolean> {
+export async function restartIfFailed({ handle, unmanaged }: Intent, live: LiveJob, goal: Goal): Promise<boolean> {
   if (isBatch(live) && goal !== "complete") return false;
   const [deployment, attempts] = await Promise.all([handle.deploymentOf(live), handle.allocations()]);
   const { allocations } = runOf(live, [], attempts);
@@ -20,7 +20,7 @@ export async function restartIfFailed({ handle, leeway }: Intent, live: LiveJob,
     await handle.stopAndSettle();
     return true;
   }
-  if (isService && live.Status === "dead" && hasFailures && leeway.floating.length === 0) {
+  if (isService && live.Status === "dead" && hasFailures && unmanaged.floating.length === 0) {
     // Failed allocations keep their places through a stop, but not through a count of zero.
     await handle.register({ Job: mapGroups(contentOf(live), (group) => ({ ...group, Count: 0 })) }, live);
     await handle.evaluations();

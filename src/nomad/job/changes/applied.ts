@@ -1,20 +1,20 @@
 /** The record of what was last applied, by which drift is found without a plan. */
-import type { LiveJob } from "./api.ts";
-import { digest, digestOf, type Leeway } from "./content.ts";
-import type { Applied, Inputs, JobState } from "./fields.ts";
-import type { Intent } from "./intent.ts";
-import type { JobSpec } from "./spec/index.ts";
-import { snapshotOf, withEdits } from "./typed.ts";
+import type { LiveJob } from "../api.ts";
+import { digest, digestOf, type Unmanaged } from "../content.ts";
+import type { Applied, Inputs, JobState } from "../fields.ts";
+import type { Intent } from "../source/intent.ts";
+import type { JobSpec } from "../spec/index.ts";
+import { snapshotOf, withEdits } from "./spec-drift.ts";
 
-export const appliedAs = (live: LiveJob, { digest, leeway, isTyped }: Intent): Applied => ({
+export const appliedAs = (live: LiveJob, { digest, unmanaged, isTyped }: Intent): Applied => ({
   wanted: digest,
-  stored: digestOf(live, leeway),
+  stored: digestOf(live, unmanaged),
   index: live.JobModifyIndex,
-  floating: [...leeway.floating],
-  snapshot: isTyped ? snapshotOf(live, leeway) : undefined,
+  floating: [...unmanaged.floating],
+  snapshot: isTyped ? snapshotOf(live, unmanaged) : undefined,
 });
 
-const leewayIn = ({ __applied, preserveResources }: JobState): Leeway => ({
+const unmanagedIn = ({ __applied, preserveResources }: JobState): Unmanaged => ({
   floating: __applied?.floating ?? [],
   resources: preserveResources,
 });
@@ -23,13 +23,13 @@ const leewayIn = ({ __applied, preserveResources }: JobState): Leeway => ({
 export function isAsApplied(live: LiveJob, old: JobState | undefined): boolean {
   if (!old?.__applied) return false;
   const { index, stored } = old.__applied;
-  return live.JobModifyIndex === index || digestOf(live, leewayIn(old)) === stored;
+  return live.JobModifyIndex === index || digestOf(live, unmanagedIn(old)) === stored;
 }
 
 /** The typed job in the state, with what has been changed on the cluster since. */
 export function specAsLive(live: LiveJob, old: JobState): JobSpec | undefined {
   const before = old.__applied?.snapshot;
-  return old.spec && before ? withEdits(old.spec, before, snapshotOf(live, leewayIn(old))) : undefined;
+  return old.spec && before ? withEdits(old.spec, before, snapshotOf(live, unmanagedIn(old))) : undefined;
 }
 
 /** A job that runs once has had its run for these triggers. */

@@ -1,14 +1,14 @@
-import { isBatch, isTemplate, type LiveJob } from "./api.ts";
-import { appliedAs, hasRun } from "./applied.ts";
-import type { Applied, Inputs, JobState, JobWriteContext, Learned } from "./fields.ts";
-import { goalOf, type Intent, intentOf, moveOf, submissionOf, veilOf } from "./intent.ts";
+import { isBatch, isTemplate, type LiveJob } from "../api.ts";
+import { appliedAs, hasRun } from "../changes/applied.ts";
+import { ignoresJob, Revision, withIgnoredAsLive } from "../changes/revision.ts";
+import type { Applied, Inputs, JobState, JobWriteContext, Learned } from "../fields.ts";
+import { redacting } from "../redactor.ts";
+import { Rollout } from "../rollout/follow.ts";
+import { restartIfFailed } from "../rollout/restart.ts";
+import type { Goal } from "../rollout/verdict.ts";
+import { goalOf, type Intent, intentOf, moveOf, redactorOf, submissionOf } from "../source/intent.ts";
+import { identityOf, outputsOf } from "../state.ts";
 import { removeJob } from "./remove.ts";
-import { ignoresJob, Revision, withIgnoredAsLive } from "./revision.ts";
-import { Rollout } from "./rollout/follow.ts";
-import { restartIfFailed } from "./rollout/restart.ts";
-import type { Goal } from "./rollout/verdict.ts";
-import { identityOf, outputsOf } from "./state.ts";
-import { veiled } from "./veil.ts";
 
 const MOST_ATTEMPTS = 8;
 const LAST_LOOK_MILLISECONDS = 2_000;
@@ -23,7 +23,7 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
   if (old && !move && hasRun(inputs, old)) return { jobspec };
 
   let { live, isNew } = await register(intent, inputs, old, context);
-  const goal = (isNew || wantsAnotherLook(inputs, old)) && !live.Stop && !isTemplate(live) ? goalOf(inputs) : undefined;
+  const goal = (isNew || needsToWaitAgain(inputs, old)) && !live.Stop && !isTemplate(live) ? goalOf(inputs) : undefined;
   if (!isNew && goal && (await restartIfFailed(intent, live, goal))) {
     ({ live } = await register(intent, inputs, undefined, context));
   } else if (!isNew && inputs.rerunIfDead && live.Status === "dead" && isBatch(live)) {
@@ -50,13 +50,13 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
 }
 
 /** An update that registers nothing waits only if it is asked for something that the last one did not reach. */
-const wantsAnotherLook = (inputs: Inputs, old: JobState | undefined) =>
+const needsToWaitAgain = (inputs: Inputs, old: JobState | undefined) =>
   !old || old.__applied?.isUnfinished || goalOf(inputs) !== goalOf(old) || inputs.promote !== old.promote;
 
 /** Registers the job unless the live one will do. It looks again whenever another write comes between. */
 async function register(intent: Intent, inputs: Inputs, old: JobState | undefined, context: JobWriteContext) {
   const { handle } = intent;
-  const veil = veilOf(context, inputs, old);
+  const redactor = redactorOf(context, inputs, old);
   let revision = await Revision.of(intent, inputs, old, context);
   const found = revision.live;
   if (found && !context.old) context.ownership.tookOver();
@@ -64,13 +64,13 @@ async function register(intent: Intent, inputs: Inputs, old: JobState | undefine
 
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const { job, live } = revision;
-    if (live && !(await veiled(veil, revision.isNeeded(context)))) return outcome(live);
+    if (live && !(await redacting(redactor, revision.isNeeded(context)))) return outcome(live);
     const Submission = submissionOf(inputs, intent.job, context);
     const request = { Job: job, Submission, PolicyOverride: inputs.policyOverride };
-    const reply = await veiled(veil, handle.register(request, live));
+    const reply = await redacting(redactor, handle.register(request, live));
     if (reply) {
       if (!context.old) context.checkpoint({ id: job.ID, name: job.ID, namespace: handle.address.namespace });
-      if (reply.Warnings) context.log.warn(veil.quoted(reply.Warnings.trim()));
+      if (reply.Warnings) context.log.warn(redactor.quoted(reply.Warnings.trim()));
       // The index in the reply is wrong when Nomad saw no change.
       return outcome(await handle.get());
     }
@@ -80,7 +80,12 @@ async function register(intent: Intent, inputs: Inputs, old: JobState | undefine
 }
 
 async function wait({ handle }: Intent, live: LiveJob, goal: Goal, inputs: Inputs, context: JobWriteContext) {
-  const rollout = new Rollout(handle, live, { goal, promote: inputs.promote, veil: veilOf(context, inputs) }, context);
+  const rollout = new Rollout(
+    handle,
+    live,
+    { goal, promote: inputs.promote, redactor: redactorOf(context, inputs) },
+    context,
+  );
   try {
     await rollout.follow();
   } finally {

@@ -1,9 +1,9 @@
-import { isRefusal } from "../../http/errors.ts";
-import type { Change } from "../../model/diff.ts";
-import { hasRun, isAsApplied } from "./applied.ts";
-import { type Inputs, isSource, type JobContext, type JobState } from "./fields.ts";
-import { intentOf, moveOf } from "./intent.ts";
-import { Revision } from "./revision.ts";
+import { isRefusal } from "../../../http/errors.ts";
+import type { Change } from "../../../model/diff.ts";
+import { hasRun, isAsApplied } from "../changes/applied.ts";
+import { Revision } from "../changes/revision.ts";
+import { type Inputs, isSource, type JobContext, type JobState } from "../fields.ts";
+import { intentOf, moveOf } from "../source/intent.ts";
 
 type Verdict = "same" | "changed" | "moved";
 
@@ -14,7 +14,7 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
   const edited = context.changes.filter(isSource);
   const options = context.changes.filter((one) => !isSource(one));
   const shown = edited.length > 0 ? edited : [change(inputs.spec ? "spec" : "jobspec")];
-  const isOwed = old.__applied?.hasDrifted || old.__applied?.isUnfinished;
+  const needsUpdate = old.__applied?.hasDrifted || old.__applied?.isUnfinished;
 
   // Whatever keeps the jobs from being compared is reported by the preview or the update that follows.
   const assume = (error: unknown): Verdict => {
@@ -26,7 +26,7 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
   const verdict = mayDiffer ? await compare(inputs, old, context).catch(assume) : "same";
   const changes = [
     ...options,
-    ...(verdict === "same" && !isOwed ? [] : shown.map((one) => ({ ...one, replaces: verdict === "moved" }))),
+    ...(verdict === "same" && !needsUpdate ? [] : shown.map((one) => ({ ...one, replaces: verdict === "moved" }))),
     ...(inputs.rerunIfDead && (old.stop || old.status === "dead") ? [change("status")] : []),
   ];
   return { changes, deleteFirst: false };
@@ -44,7 +44,7 @@ async function compare(inputs: Inputs, old: JobState, context: JobContext): Prom
     return "same";
   }
   // A count that the program now takes charge of has to be recorded as such.
-  if (applied?.floating.some((name) => !intent.leeway.floating.includes(name))) return "changed";
+  if (applied?.floating.some((name) => !intent.unmanaged.floating.includes(name))) return "changed";
 
   // Another spelling, such as a default written out, is no change if the live job already says it.
   const revision = await Revision.of(intent, inputs, old, context);

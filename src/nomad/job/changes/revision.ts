@@ -1,14 +1,14 @@
-import { diff } from "../../model/diff.ts";
-import { isUnder } from "../../model/path.ts";
-import type { Job, LiveJob, Plan } from "./api.ts";
+import { diff } from "../../../model/diff.ts";
+import { isUnder } from "../../../model/path.ts";
+import type { Job, LiveJob, Plan } from "../api.ts";
+import { groupIn, withLiveValues } from "../content.ts";
+import { type Inputs, inputs as inputFields, isSource, type JobContext, type JobState } from "../fields.ts";
+import { JobHandle } from "../handle.ts";
+import { addressOf, type Intent, ifUsable, intentOf, moveOf } from "../source/intent.ts";
 import { hasRun, isAsApplied, specAsLive } from "./applied.ts";
-import { groupIn, withLiveValues } from "./content.ts";
 import { type Edit, editsIn, isPartOfStopping } from "./edits.ts";
-import { type Inputs, inputs as inputFields, isSource, type JobContext, type JobState } from "./fields.ts";
-import { JobHandle } from "./handle.ts";
-import { addressOf, type Intent, ifUsable, intentOf, moveOf } from "./intent.ts";
-import { keepingIgnored } from "./typed.ts";
-import { isAlreadySo } from "./unplanned.ts";
+import { keepingIgnored } from "./spec-drift.ts";
+import { areEditsLive } from "./unplanned.ts";
 
 export const ignoresJob = ({ ignored }: JobContext): boolean =>
   ignored.some((pattern) => isUnder(["jobspec"], pattern) || isUnder(["spec"], pattern));
@@ -45,9 +45,9 @@ export class Revision {
       const count = groupIn(intent.job, name)?.Count;
       return before && !inputs.preserveCounts && count !== undefined && count !== groupIn(before, name)?.Count;
     };
-    const floating = intent.leeway.floating.filter((name) => !isRecounted(name));
+    const floating = intent.unmanaged.floating.filter((name) => !isRecounted(name));
     this.live = live;
-    this.job = withLiveValues(intent.job, live, { ...intent.leeway, floating });
+    this.job = withLiveValues(intent.job, live, { ...intent.unmanaged, floating });
     this.#intent = intent;
     this.#inputs = inputs;
     this.#old = old;
@@ -77,7 +77,7 @@ export class Revision {
     if (!live) return true;
     const cannotTell = this.#intent.isRandom && !this.#old?.__applied;
     if (this.#isSameProgram && (cannotTell || isAsApplied(live, this.#old))) return false;
-    if (this.#before && !isAlreadySo(withLiveValues(this.#before, live, this.#intent.leeway), this.job, live))
+    if (this.#before && !areEditsLive(withLiveValues(this.#before, live, this.#intent.unmanaged), this.job, live))
       return true;
     return (await this.edits()).some((edit) => !(live.Stop && !this.job.Stop && isPartOfStopping(edit)));
   }

@@ -1,26 +1,26 @@
-import { isRefusal } from "../../http/errors.ts";
-import { isUnavailable } from "../../http/retry.ts";
-import { isTemplate, type Job } from "./api.ts";
-import type { Inputs, JobContext, JobState, Learned } from "./fields.ts";
-import { goalOf, intentOf, moveOf, veilOf } from "./intent.ts";
-import { describeEdits, describeOutcome, describeShortages, indented } from "./report.ts";
-import { Revision, withIgnoredAsLive } from "./revision.ts";
-import { outputsOf } from "./state.ts";
-import { veiled } from "./veil.ts";
+import { isRefusal } from "../../../http/errors.ts";
+import { isUnavailable } from "../../../http/retry.ts";
+import { isTemplate, type Job } from "../api.ts";
+import { Revision, withIgnoredAsLive } from "../changes/revision.ts";
+import type { Inputs, JobContext, JobState, Learned } from "../fields.ts";
+import { redacting } from "../redactor.ts";
+import { describeEdits, describeOutcome, describeShortages, indented } from "../report.ts";
+import { goalOf, intentOf, moveOf, redactorOf } from "../source/intent.ts";
+import { outputsOf } from "../state.ts";
 
 const NOT_THERE_YET = /nonexistent (namespace|node pool) "[^"]*"/;
 
 /** Logs what `nomad job plan` would say, and gives the outputs that are certain. */
 export async function previewJob(given: Inputs, old: JobState | undefined, context: JobContext): Promise<Learned> {
   const { log } = context;
-  const veil = veilOf(context, given, old);
-  let foreseen: Learned = {};
+  const redactor = redactorOf(context, given, old);
+  let certain: Learned = {};
   try {
     const inputs = await withIgnoredAsLive(given, old, context);
     const intent = await intentOf(inputs, old, context);
     const { job, handle } = intent;
     const isSameJob = old !== undefined && !moveOf(intent, old);
-    foreseen = {
+    certain = {
       name: job.ID,
       namespace: handle.address.namespace,
       type: job.Type || "service",
@@ -30,24 +30,24 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
 
     const revision = await Revision.of(intent, inputs, old, context);
     if (revision.live && !revision.live.Stop && !isSameJob) log.info(`Job "${job.ID}" exists, and will be taken over.`);
-    if (!(await veiled(veil, revision.isNeeded(context)))) {
+    if (!(await redacting(redactor, revision.isNeeded(context)))) {
       const isAtRest = revision.live && !goalOf(inputs);
-      return isAtRest ? await outputsOf(revision.live, handle, inputs) : foreseen;
+      return isAtRest ? await outputsOf(revision.live, handle, inputs) : certain;
     }
     if (isSameJob && revision.live) refuseNewKind(job, revision.live);
-    const plan = await veiled(veil, revision.plan());
-    const edits = revision.live ? describeEdits(await revision.edits(), veil) : ["+ new job"];
+    const plan = await redacting(redactor, revision.plan());
+    const edits = revision.live ? describeEdits(await revision.edits(), redactor) : ["+ new job"];
     // The scheduler's figures for a periodic or parameterized job are those of one launch.
     log.info(indented(`Plan for job "${job.ID}":`, [...edits, ...(isTemplate(job) ? [] : describeOutcome(plan))]));
-    for (const line of describeShortages(plan.FailedTGAllocs, veil)) log.warn(line);
-    if (plan.Warnings) log.warn(veil.quoted(plan.Warnings.trim()));
+    for (const line of describeShortages(plan.FailedTGAllocs, redactor)) log.warn(line);
+    if (plan.Warnings) log.warn(redactor.quoted(plan.Warnings.trim()));
   } catch (error) {
     if (isRefusal(error, NOT_THERE_YET)) log.info(`There is no plan yet: ${NOT_THERE_YET.exec(error.message)?.[0]}.`);
     else if (isRefusal(error, 403)) log.warn(`There is no plan, which needs submit-job. ${error.message}`);
     else if (error instanceof Error && isUnavailable(error)) log.warn(`There is no plan: ${error.message}`);
     else throw error;
   }
-  return foreseen;
+  return certain;
 }
 
 /** A plan accepts these changes, and then registering refuses them. */

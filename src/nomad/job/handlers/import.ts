@@ -1,21 +1,21 @@
-import { stringifyJson } from "../../model/json.ts";
-import { isZero } from "../../model/value.ts";
-import type { LiveJob } from "./api.ts";
-import { appliedAs } from "./applied.ts";
-import { contentOf, groupIn, mapGroups } from "./content.ts";
-import type { JobContext, JobState, Learned } from "./fields.ts";
-import { JobHandle } from "./handle.ts";
-import { flagsOf } from "./hcl/variables.ts";
-import { addressOf, ifUsable, intentOf, typedJob } from "./intent.ts";
-import { jsonJobProblem } from "./json.ts";
-import { Revision } from "./revision.ts";
-import { jobspecProblem } from "./rules.ts";
-import { jobToSpec } from "./spec/index.ts";
-import { outputsOf } from "./state.ts";
-import { specOf } from "./typed.ts";
+import { stringifyJson } from "../../../model/json.ts";
+import { isZero } from "../../../model/value.ts";
+import type { LiveJob } from "../api.ts";
+import { appliedAs } from "../changes/applied.ts";
+import { Revision } from "../changes/revision.ts";
+import { specOf } from "../changes/spec-drift.ts";
+import { contentOf, groupIn, mapGroups } from "../content.ts";
+import type { JobContext, JobState, Learned } from "../fields.ts";
+import { JobHandle } from "../handle.ts";
+import { flagsOf } from "../hcl/variables.ts";
+import { addressOf, ifUsable, intentOf, typedJob } from "../source/intent.ts";
+import { jsonJobProblem } from "../source/json.ts";
+import { jobspecProblem } from "../source/problems.ts";
+import { jobToSpec } from "../spec/index.ts";
+import { outputsOf } from "../state.ts";
 
 /** Imports a job: typed if asked, else as the text that it was submitted as if that still holds, else as JSON. */
-export async function adoptJob(known: JobState, asSpec: boolean, context: JobContext): Promise<Learned | undefined> {
+export async function importJob(known: JobState, asSpec: boolean, context: JobContext): Promise<Learned | undefined> {
   const handle = new JobHandle(context.client, addressOf(known));
   const live = await handle.find();
   if (!live) return undefined;

@@ -1,8 +1,8 @@
-import { ignoring } from "../../http/errors.ts";
-import type { JobContext, JobState } from "./fields.ts";
-import { JobHandle } from "./handle.ts";
-import { addressOf } from "./intent.ts";
-import { counted } from "./report.ts";
+import { ignoring } from "../../../http/errors.ts";
+import type { JobContext, JobState } from "../fields.ts";
+import { JobHandle } from "../handle.ts";
+import { counted } from "../report.ts";
+import { addressOf } from "../source/intent.ts";
 
 /** Stops the job. Its allocations may take a while longer, which whatever they hold on to has to wait for. */
 export async function removeJob(old: JobState, { client, log }: JobContext): Promise<void> {

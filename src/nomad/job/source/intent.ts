@@ -1,18 +1,18 @@
-import { ApiError } from "../../http/errors.ts";
-import { isUnavailable } from "../../http/retry.ts";
-import { stringifyJson } from "../../model/json.ts";
-import { isZero, mapValues } from "../../model/value.ts";
-import { isBatch, isTemplate, type Job, type Submission } from "./api.ts";
-import { contentOf, digest, type Leeway, leewayOf } from "./content.ts";
-import { type Inputs, type JobContext, type JobState, SOURCES } from "./fields.ts";
-import { type Address, JobHandle } from "./handle.ts";
-import { JobspecError } from "./hcl/diagnostics.ts";
-import { evaluate, isRandom } from "./hcl/evaluate.ts";
+import { ApiError } from "../../../http/errors.ts";
+import { isUnavailable } from "../../../http/retry.ts";
+import { stringifyJson } from "../../../model/json.ts";
+import { isZero, mapValues } from "../../../model/value.ts";
+import { isBatch, isTemplate, type Job, type Submission } from "../api.ts";
+import { contentOf, digest, type Unmanaged, unmanagedOf } from "../content.ts";
+import { type Inputs, type JobContext, type JobState, SOURCES } from "../fields.ts";
+import { type Address, JobHandle } from "../handle.ts";
+import { JobspecError } from "../hcl/diagnostics.ts";
+import { evaluate, isRandom } from "../hcl/evaluate.ts";
+import { Redactor } from "../redactor.ts";
+import type { Goal } from "../rollout/verdict.ts";
+import { type JobSpec, specToJob } from "../spec/index.ts";
 import { parseJsonJob } from "./json.ts";
 import { namespaceIn, parserOf } from "./parser.ts";
-import type { Goal } from "./rollout/verdict.ts";
-import { type JobSpec, specToJob } from "./spec/index.ts";
-import { Veil } from "./veil.ts";
 
 /** Nomad runs a job again only if it differs, so the triggers become part of it. */
 const TRIGGERS_KEY = "pulumi_triggers";
@@ -21,7 +21,7 @@ const TRIGGERS_KEY = "pulumi_triggers";
 export interface Intent {
   readonly job: Job;
   readonly handle: JobHandle;
-  readonly leeway: Leeway;
+  readonly unmanaged: Unmanaged;
   /** The same whenever the program means the same. */
   readonly digest: string;
   /** Its jobspec makes up values, so it never equals the live job. */
@@ -35,8 +35,8 @@ export const addressOf = (state: Pick<JobState, "id" | "name" | "namespace" | "r
   region: state.region,
 });
 
-export const veilOf = ({ mask }: JobContext, ...states: (Partial<Inputs> | undefined)[]): Veil =>
-  new Veil(mask, ...states.map((state) => SOURCES.map((key) => state?.[key])));
+export const redactorOf = ({ mask }: JobContext, ...states: (Partial<Inputs> | undefined)[]): Redactor =>
+  new Redactor(mask, ...states.map((state) => SOURCES.map((key) => state?.[key])));
 
 export function goalOf({ waitFor, detach, promote, runOnce }: Inputs): Goal | undefined {
   if (promote) return "healthy";
@@ -57,13 +57,13 @@ export async function intentOf(inputs: Inputs, old: JobState | undefined, contex
     ...(written.Stop && { Stop: true }),
     ...(triggers && { Meta: { ...written.Meta, ...triggers } }),
   };
-  const leeway = leewayOf(job, inputs);
+  const unmanaged = unmanagedOf(job, inputs);
   const region = job.Region && job.Region !== "global" ? job.Region : old?.region;
   return {
     job,
     handle: new JobHandle(context.client, { id: job.ID, namespace, region }),
-    leeway,
-    digest: digest([recipe ? [recipe, namespace, triggers] : job, leeway]),
+    unmanaged,
+    digest: digest([recipe ? [recipe, namespace, triggers] : job, unmanaged]),
     isRandom: recipe !== undefined,
     isTyped: inputs.spec !== undefined,
   };
@@ -101,8 +101,8 @@ async function read(
     return { job, recipe: (await isRandom(text)) ? [text, vars, read] : undefined };
   } catch (error) {
     if (!(error instanceof JobspecError)) throw error;
-    const veil = veilOf(context, inputs, { jobspec: Object.keys(vars).join(" ") });
-    throw new JobspecError(error.problems.map((problem) => veil.quoted(problem)));
+    const redactor = redactorOf(context, inputs, { jobspec: Object.keys(vars).join(" ") });
+    throw new JobspecError(error.problems.map((problem) => redactor.quoted(problem)));
   }
 }
 

@@ -1,5 +1,5 @@
-import { formatDuration } from "../../model/duration.ts";
-import type { Job, ObjectDiff, Plan } from "./api.ts";
+import { formatDuration } from "../../../model/duration.ts";
+import type { Job, ObjectDiff, Plan } from "../api.ts";
 import { unplannedIn } from "./unplanned.ts";
 
 /** One difference between the live job and the wanted one. A whole group or task has no field and no values. */

@@ -1,14 +1,14 @@
-import { ignoring } from "../../http/errors.ts";
-import { path } from "../../http/path.ts";
-import type { Deployment, LiveJob } from "./api.ts";
-import { appliedAs, hasRun, isAsApplied, specAsLive } from "./applied.ts";
-import { leewayOf } from "./content.ts";
-import type { JobContext, JobState, Learned } from "./fields.ts";
-import { JobHandle } from "./handle.ts";
-import { addressOf, ifUsable, intentOf, veilOf } from "./intent.ts";
-import { describeEdits, indented } from "./report.ts";
-import { Revision } from "./revision.ts";
-import { outputsOf } from "./state.ts";
+import { ignoring } from "../../../http/errors.ts";
+import { path } from "../../../http/path.ts";
+import type { Deployment, LiveJob } from "../api.ts";
+import { appliedAs, hasRun, isAsApplied, specAsLive } from "../changes/applied.ts";
+import { Revision } from "../changes/revision.ts";
+import { unmanagedOf } from "../content.ts";
+import type { JobContext, JobState, Learned } from "../fields.ts";
+import { JobHandle } from "../handle.ts";
+import { describeEdits, indented } from "../report.ts";
+import { addressOf, ifUsable, intentOf, redactorOf } from "../source/intent.ts";
+import { outputsOf } from "../state.ts";
 
 /** Reads the job, and notes whether it has drifted. A job that has not takes one call. */
 export async function refreshJob(recorded: JobState, context: JobContext): Promise<Learned | undefined> {
@@ -60,18 +60,18 @@ async function drift(live: LiveJob, old: JobState, context: JobContext): Promise
   if (isRecordStale && edits?.length === 0) return { __applied: { ...appliedAs(live, intent), isUnfinished } };
   if (!edits && (applied ? isAsApplied(live, old) : String(live.JobModifyIndex) === old.modifyIndex)) return {};
 
-  const lines = describeEdits(edits ?? [], veilOf(context, old));
+  const lines = describeEdits(edits ?? [], redactorOf(context, old));
   const heading = `Job "${live.ID}" was changed on the cluster, and is now at version ${live.Version}.`;
   context.log.warn(
     lines.length > 0 ? indented(`${heading} To undo that, an update would make these changes:`, lines) : heading,
   );
 
   const spec = specAsLive(live, old);
-  const retold = spec && (await compare(live, { ...old, spec }, context));
-  if (retold?.intent && retold.intent.digest !== intent?.digest && !retold.edits?.length) {
-    return { spec, __applied: { ...appliedAs(live, retold.intent), isUnfinished } };
+  const withDrift = spec && (await compare(live, { ...old, spec }, context));
+  if (withDrift?.intent && withDrift.intent.digest !== intent?.digest && !withDrift.edits?.length) {
+    return { spec, __applied: { ...appliedAs(live, withDrift.intent), isUnfinished } };
   }
-  const blank = { wanted: intent?.digest ?? "", stored: "", index: 0, floating: [...leewayOf(live, old).floating] };
+  const blank = { wanted: intent?.digest ?? "", stored: "", index: 0, floating: [...unmanagedOf(live, old).floating] };
   return { __applied: { ...(applied ?? blank), hasDrifted: true } };
 }
 

@@ -1,21 +1,21 @@
 /** Puts what was changed on the cluster into the program's own typed job, so that it shows and is ignored by path. */
-import { canonicalJson, parseJson } from "../../model/json.ts";
-import { graft, type Path } from "../../model/path.ts";
-import { asBag, isBag, mapValues, own } from "../../model/value.ts";
-import type { Job } from "./api.ts";
-import { groupIn, type Leeway, managedPartOf } from "./content.ts";
-import { type JobSpec, jobToSpec } from "./spec/index.ts";
+import { canonicalJson, parseJson } from "../../../model/json.ts";
+import { graft, type Path } from "../../../model/path.ts";
+import { asBag, isBag, mapValues, own } from "../../../model/value.ts";
+import type { Job } from "../api.ts";
+import { groupIn, managedPartOf, type Unmanaged } from "../content.ts";
+import { type JobSpec, jobToSpec } from "../spec/index.ts";
 
 /** A live job as a spec that gives each count that is managed, even a count of one. */
-export function specOf(live: Job, leeway: Leeway): JobSpec {
-  const managed = managedPartOf(live, leeway);
+export function specOf(live: Job, unmanaged: Unmanaged): JobSpec {
+  const managed = managedPartOf(live, unmanaged);
   const spec = jobToSpec(managed);
   const groups = spec.groups.map((group) => ({ ...group, count: groupIn(managed, group.name)?.Count ?? undefined }));
   return { ...spec, groups };
 }
 
 /** Text that a later version of the job can be compared with. */
-export const snapshotOf = (live: Job, leeway: Leeway): string => canonicalJson(specOf(live, leeway));
+export const snapshotOf = (live: Job, unmanaged: Unmanaged): string => canonicalJson(specOf(live, unmanaged));
 
 /** The spec with the edits that lie between two snapshots. The rest keeps the program's spelling and layout. */
 export const withEdits = (spec: JobSpec, before: string, after: string): JobSpec =>

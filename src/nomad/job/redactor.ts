@@ -13,7 +13,7 @@ function leavesOf(value: unknown): string[] {
  * Hides what may have been made from a secret. A jobspec can slice or encode a secret into something that no search
  * would find, so once there is any, a value is shown only if the program has each of its words in clear.
  */
-export class Veil {
+export class Redactor {
   /** Absent when there is no secret. */
   readonly #clear: Set<string> | undefined;
 
@@ -49,11 +49,11 @@ export class Veil {
 }
 
 /** Passes on a call to Nomad, whose refusal may quote the job. */
-export async function veiled<T>(veil: Veil, call: Promise<T>): Promise<T> {
+export async function redacting<T>(redactor: Redactor, call: Promise<T>): Promise<T> {
   try {
     return await call;
   } catch (error) {
-    if (error instanceof Error) error.message = veil.quoted(error.message);
+    if (error instanceof Error) error.message = redactor.quoted(error.message);
     throw error;
   }
 }

@@ -1,8 +1,8 @@
 /** Differences that Nomad stores, but leaves out of the diff of a plan. */
-import { canonicalJson } from "../../model/json.ts";
-import { asBag, asList, type Bag, isBag, own } from "../../model/value.ts";
-import type { Group, Job, Task } from "./api.ts";
-import { groupIn } from "./content.ts";
+import { canonicalJson } from "../../../model/json.ts";
+import { asBag, asList, type Bag, isBag, own } from "../../../model/value.ts";
+import type { Group, Job, Task } from "../api.ts";
+import { groupIn } from "../content.ts";
 
 export interface Unplanned {
   readonly group?: string;
@@ -79,11 +79,11 @@ export function unplannedIn(wanted: Job, live: Job): Unplanned[] {
  * Whether each value that a program has edited or added is one that the live job has already.
  * This needs no knowledge of the fields, so it also holds for those of a later Nomad.
  */
-export function isAlreadySo(before: unknown, after: unknown, live: unknown): boolean {
+export function areEditsLive(before: unknown, after: unknown, live: unknown): boolean {
   if (after === undefined || canonicalJson(before) === canonicalJson(after)) return true;
-  if (Array.isArray(after)) return after.every((item, i) => isAlreadySo(asList(before)[i], item, asList(live)[i]));
+  if (Array.isArray(after)) return after.every((item, i) => areEditsLive(asList(before)[i], item, asList(live)[i]));
   if (!isBag(after)) return after === live || (!after && !live);
   return Object.entries(after).every(([key, value]) =>
-    isAlreadySo(own(asBag(before), key), value, own(asBag(live), key)),
+    areEditsLive(own(asBag(before), key), value, own(asBag(live), key)),
   );
 }
