@@ -71,13 +71,13 @@ async function deployAndChange(stack: Stack, nomad: Agent, live: Live): Promise<
 
   step("pulumi preview, with a new greeting and a second replica");
   await stack.setAllConfig({ greeting: { value: "Hello again" }, replicas: { value: "2" } });
-  await stack.preview({ ...live, diff: true });
+  await stack.preview(live);
   step("pulumi up");
   await stack.up(live);
   const page = await showPage(nomad, "Hello again");
 
-  step("pulumi preview --refresh --expect-no-changes");
-  await stack.preview({ ...live, diff: true, refresh: true, expectNoChanges: true });
+  step("pulumi preview --expect-no-changes");
+  await stack.preview({ ...live, expectNoChanges: true });
   return page;
 }
 

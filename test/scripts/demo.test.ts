@@ -42,7 +42,9 @@ test.concurrent("the demo deploys, changes and destroys, and leaves nothing", { 
   const { expect } = context;
   const demo = await startDemo(context);
   expect(await demo.exitCode, demo.output()).toBe(0);
-  expect(demo.output()).toMatch(/Job web created.*Hello from Consul\n.*open sesame.*Job web updated/s);
+  expect(demo.output()).toMatch(
+    /Job web created.*Hello from Consul\n.*open sesame.*Plan for job "web".*Job web updated/s,
+  );
   expect(demo.output()).toMatch(/Steppe: Hello again\n.*expect-no-changes.*unchanged.*Job web deleted/s);
   await expect.poll(demo.alive).toEqual([]);
   expect(await demo.leftovers()).toEqual([]);
