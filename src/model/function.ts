@@ -11,7 +11,8 @@ export interface FunctionDefinition<C, I extends Fields, O extends Fields> {
   example: Draft<Values<NoInfer<I>>>;
   inputs: I;
   outputs: O;
-  call(inputs: Values<I>, context: Context<C>): Promise<Values<O> & Partial<Values<I>> & { id?: string }>;
+  /** Giving nothing makes the result empty, without even the inputs. */
+  call(inputs: Values<I>, context: Context<C>): Promise<(Values<O> & Partial<Values<I>> & { id?: string }) | undefined>;
 }
 
 /** A function as the plugin sees it, with its field types erased. */

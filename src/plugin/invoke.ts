@@ -19,7 +19,9 @@ export function invoke(session: Session, token: string, args: Bag, isPreview: bo
 
     const inputs = normalize(fn.inputs, given);
     const fields = { ...fn.inputs, ...resultFields(fn) };
-    const found = normalize(fields, { id: fn.name, ...inputs, ...(await fn.call(inputs, context)) });
+    const outputs = await fn.call(inputs, context);
+    if (!outputs) return { result: {}, problems };
+    const found = normalize(fields, { id: fn.name, ...inputs, ...outputs });
     const result = { ...found, ...zeroFilled(resultFields(fn), found) };
     return { result: conceal(fields, result, { like: [args], leaks: context.leaks }), problems };
   });
