@@ -6,9 +6,14 @@ import { asBag, asList, type Bag, contains, isBag, isZero, mapValues } from "./v
 const INITIALISM =
   /(Acl|Ca|Cidr|Cpu|Csi|Dns|Grpc|Http|Id|Ip|Json|Jwks|Jwt|Mb|Oidc|Pkce|Sni|Tcp|Tls|Ttl|Udp|Uri|Url)(?=s?(?![a-z]))/g;
 
+const derivedPaths: Record<string, string[]> = Object.create(null);
+
 /** `jobId` is `JobID`, by Go's conventions, unless the field names itself. */
-export const apiPath = (key: string, { traits: { api } }: Field): string[] =>
-  api?.split(".") ?? [capitalize(key).replace(INITIALISM, (word) => word.toUpperCase())];
+export function apiPath(key: string, { traits: { api } }: Field): string[] {
+  if (api) return api.split(".");
+  derivedPaths[key] ??= [capitalize(key).replace(INITIALISM, (word) => word.toUpperCase())];
+  return derivedPaths[key];
+}
 
 export const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 

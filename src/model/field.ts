@@ -57,9 +57,17 @@ export type Values<F extends Fields> = { [K in Present<F>]: ValueOf<F[K]> } & {
 export class Field<out T = unknown, out P extends Presence = Presence> {
   declare readonly types: { value: T; presence: P };
   readonly traits: Traits;
+  #declaresSecret: boolean | undefined;
 
   constructor(traits: Traits) {
     this.traits = traits;
+  }
+
+  /** Whether it, or a field inside it, is declared secret. */
+  get declaresSecret(): boolean {
+    const { secret, shape } = this.traits;
+    this.#declaresSecret ??= secret ?? fieldsIn(shape).some((field) => field.declaresSecret);
+    return this.#declaresSecret;
   }
 
   private with<U = T, Q extends Presence = P>(traits: Partial<Traits>): Field<U, Q> {
@@ -201,6 +209,9 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with(mapping);
   }
 }
+
+const fieldsIn = (shape: Shape): Field[] =>
+  shape.kind === "object" ? Object.values(shape.fields) : "item" in shape ? [shape.item] : [];
 
 /** The value that the servers report for a field that was never set. Objects have none. */
 export function zeroOf({ traits: { shape } }: Field): unknown {

@@ -40,7 +40,8 @@ export function mapValues<T, U>(
 export function contains(value: unknown, test: (value: unknown) => boolean): boolean {
   if (test(value)) return true;
   if (Array.isArray(value)) return value.some((item) => contains(item, test));
-  return isBag(value) && Object.values(value).some((item) => contains(item, test));
+  if (isBag(value)) for (const key in value) if (contains(value[key], test)) return true;
+  return false;
 }
 
 export const containsUnknown = (value: unknown): boolean => contains(value, (item) => item === UNKNOWN);
@@ -48,5 +49,7 @@ export const containsUnknown = (value: unknown): boolean => contains(value, (ite
 /** Absent, or what Go calls a zero value. The servers and the bridged providers do not tell them apart. */
 export function isZero(value: unknown): boolean {
   if (Array.isArray(value)) return value.length === 0;
-  return isBag(value) ? Object.keys(value).length === 0 : !value;
+  if (!isBag(value)) return !value;
+  for (const _ in value) return false;
+  return true;
 }

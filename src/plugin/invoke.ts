@@ -23,7 +23,7 @@ export function invoke(session: Session, token: string, args: Bag, isPreview: bo
     if (!outputs) return { result: {}, problems };
     const found = normalize(fields, { id: fn.name, ...inputs, ...outputs });
     const result = { ...found, ...zeroFilled(resultFields(fn), found) };
-    return { result: conceal(fields, result, { like: [args], leaks: context.leaks }), problems };
+    return { result: conceal(fields, result, { like: [args], taint: context.taint }), problems };
   });
 }
 

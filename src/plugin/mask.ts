@@ -1,5 +1,5 @@
 import { isBag } from "../model/value.ts";
-import { reveal, Secret } from "./secrets.ts";
+import { containsSecret, reveal, Secret } from "./secrets.ts";
 
 /** Shorter texts occur in any message by chance, so they are masked only in quotes. */
 const SHORTEST = 4;
@@ -25,7 +25,11 @@ export class Mask {
     return this.#secrets;
   }
 
-  leaks = (text: string): boolean =>
+  get isEmpty(): boolean {
+    return !containsSecret(this.#marked);
+  }
+
+  isIn = (text: string): boolean =>
     this.#texts.some((secret) => (secret.length < SHORTEST ? text === secret : text.includes(secret)));
 
   apply = (text: string): string => {

@@ -32,12 +32,20 @@ export function isSecretAt(marked: unknown, [step, ...rest]: Path): boolean {
 export interface Concealment {
   /** Earlier forms of the same value, with their secret marks. Whatever is secret in one of them stays secret. */
   like: unknown[];
-  /** Whether a text that the server gave holds a secret. */
-  leaks?(text: string): boolean;
+  /** The secrets that a text from the server may quote. */
+  taint?: { isEmpty: boolean; isIn(text: string): boolean };
 }
 
 /** Marks as secret what is declared so, what was so before, and what derives from or quotes a secret. */
 export function conceal(fields: Fields, bag: Bag, concealment: Concealment): Bag {
+  const hasSecrets = concealment.taint?.isEmpty === false || containsSecret(concealment.like);
+  return concealObject(fields, bag, hasSecrets ? concealment : NO_SECRETS);
+}
+
+/** The usual case, in which only the declared secrets need to be looked for. */
+const NO_SECRETS: Concealment = { like: [] };
+
+function concealObject(fields: Fields, bag: Bag, concealment: Concealment): Bag {
   return mapValues(bag, (value, key) => {
     const field = own(fields, key);
     const sources = field?.traits.derivedFrom ?? [];
@@ -47,17 +55,17 @@ export function conceal(fields: Fields, bag: Bag, concealment: Concealment): Bag
   });
 }
 
-const narrow = ({ like, leaks }: Concealment, step: string | number): Concealment => ({
-  like: like.map((form) => (form instanceof Secret ? form : child(form, step))),
-  leaks,
-});
+function narrow(concealment: Concealment, step: string | number): Concealment {
+  if (concealment === NO_SECRETS) return concealment;
+  return { ...concealment, like: concealment.like.map((form) => (form instanceof Secret ? form : child(form, step))) };
+}
 
 function concealValue(field: Field | undefined, value: unknown, concealment: Concealment): unknown {
-  const { like, leaks } = concealment;
+  const { like, taint } = concealment;
   const shape = field?.traits.shape;
-  if (value === null || value === undefined) return value;
+  if (value === null || value === undefined || (concealment === NO_SECRETS && !field?.declaresSecret)) return value;
   if (field?.traits.secret || like.some((form) => form instanceof Secret)) return new Secret(value);
-  if (typeof value === "string") return !like.includes(value) && leaks?.(value) ? new Secret(value) : value;
+  if (typeof value === "string") return !like.includes(value) && taint?.isIn(value) ? new Secret(value) : value;
   const item = shape?.kind === "list" || shape?.kind === "map" ? shape.item : undefined;
   if (Array.isArray(value)) {
     // Once items come or go, their positions no longer tell which was the secret one.
@@ -67,6 +75,6 @@ function concealValue(field: Field | undefined, value: unknown, concealment: Con
       : value.map((each, index) => concealValue(item, each, narrow(concealment, index)));
   }
   if (!isBag(value)) return value;
-  if (shape?.kind === "object") return conceal(shape.fields, value, concealment);
+  if (shape?.kind === "object") return concealObject(shape.fields, value, concealment);
   return mapValues(value, (each, key) => concealValue(item, each, narrow(concealment, key)));
 }

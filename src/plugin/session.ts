@@ -31,7 +31,7 @@ export interface Task {
   isPreview?: boolean;
 }
 
-export type TaskContext = Context<unknown> & { leaks(text: string): boolean };
+export type TaskContext = Context<unknown> & { taint: Mask };
 
 /** One provider instance: its configuration, its engine and its running operations. */
 export class Session {
@@ -96,7 +96,7 @@ export class Session {
         client: this.#connection?.client(operation),
         isSecret: (...path) => isSecretAt(task.marked[0], path),
         mask: mask.apply,
-        leaks: taint.leaks,
+        taint,
       });
     } catch (error) {
       const message = `Could not ${task.action}: ${mask.apply(reasonFor(error))}`;

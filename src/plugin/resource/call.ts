@@ -123,7 +123,7 @@ export class ResourceCall {
 
   /** The outputs to send, with their secret marks. */
   outputs(id: string | undefined, state: Bag, ...like: Bag[]): Bag {
-    const marked = conceal(this.fields, state, { like, leaks: this.context.leaks });
+    const marked = conceal(this.fields, state, { like, taint: this.context.taint });
     return { ...marked, id, [TAKEOVER]: this.#owner.takeover };
   }
 }

@@ -1,5 +1,4 @@
 import { type Change, diff } from "../../model/diff.ts";
-import type { Field } from "../../model/field.ts";
 import { isUnder } from "../../model/path.ts";
 import { type Bag, containsUnknown, isZero } from "../../model/value.ts";
 import { containsSecret, reveal } from "../secrets.ts";
@@ -50,13 +49,8 @@ function wouldCollide(call: ResourceCall, wanted: Bag, news: Bag, isKnown: boole
 function newlySecret({ resource }: ResourceCall, oldOutputs: Bag, news: Bag): Change[] {
   const isExposed = (key: string) =>
     containsSecret(news[key]) && !isZero(oldOutputs[key]) && !containsSecret(oldOutputs[key]);
+  // A declared secret's mark is ours and not the program's, and state from the bridged providers may lack it.
   return Object.entries(resource.inputs)
-    .filter(([key, field]) => isExposed(key) && !declaresSecret(field))
+    .filter(([key, field]) => isExposed(key) && !field.declaresSecret)
     .map(([key]) => ({ path: [key], kind: "update", replaces: false }));
-}
-
-/** Such marks are ours and not the program's, and state from the bridged providers may lack them. */
-function declaresSecret({ traits: { secret, shape } }: Field): boolean {
-  if (shape.kind === "object") return secret ?? Object.values(shape.fields).some(declaresSecret);
-  return secret ?? ("item" in shape && declaresSecret(shape.item));
 }

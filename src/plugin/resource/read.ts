@@ -43,7 +43,7 @@ async function refresh(call: ResourceCall, oldInputs: Bag, oldOutputs: Bag): Pro
   return {
     id: old.id,
     outputs: call.outputs(old.id, state, oldInputs, oldOutputs),
-    inputs: conceal(resource.inputs, inputs, { like: [oldInputs], leaks: context.leaks }),
+    inputs: conceal(resource.inputs, inputs, { like: [oldInputs], taint: context.taint }),
   };
 }
 
@@ -66,7 +66,7 @@ async function adopt(call: ResourceCall, importId: string, markedArguments: Bag)
     outputs: call.outputs(id, state, markedArguments),
     inputs: conceal(resource.inputs, resource.trim?.(inputs) ?? inputs, {
       like: [markedArguments],
-      leaks: context.leaks,
+      taint: context.taint,
     }),
   };
 }
