@@ -42,7 +42,6 @@ export class NomadClient extends HttpClient {
     do {
       const query = { per_page: PAGE_SIZE, ...options.query, next_token: next };
       const { body, headers } = await this.request<T[] | null>("GET", path, { ...options, query });
-      if (headers["x-nomad-results-filtered-by-acls"]) this.#operation.log.warn(`The token cannot see all of ${path}.`);
       pages.push(body ?? []);
       next = String(headers["x-nomad-nexttoken"] ?? "");
     } while (next);

@@ -1,6 +1,7 @@
 /** What the functions share. */
 import type { Query } from "../http/path.ts";
 import { fromApi } from "../model/api.ts";
+import type { Context } from "../model/context.ts";
 import type { Fields, Values } from "../model/field.ts";
 import * as f from "../model/fields.ts";
 import { mapValues } from "../model/value.ts";
@@ -19,6 +20,18 @@ export const namespaceOf = (client: NomadClient, given: string | undefined): str
 export async function getOne<F extends Fields>(client: NomadClient, fields: F, url: string, what: string) {
   const found = await client.find<object>(url);
   if (!found) throw new Error(`there is no ${what}`);
+  return fromApi(fields, found);
+}
+
+/** As `getOne`, for the functions whose empty result is how programs test whether an object exists. */
+export async function findOne<F extends Fields>(
+  { client, log }: Context<NomadClient>,
+  fields: F,
+  url: string,
+  what: string,
+) {
+  const found = await client.find<object>(url);
+  if (!found) log.warn(`There is no ${what}, so the result is empty.`);
   return fromApi(fields, found);
 }
 

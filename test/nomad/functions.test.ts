@@ -155,18 +155,28 @@ test("NOMAD_NAMESPACE reaches the calls that name no namespace", async () => {
   expect((await inShop.invoke("getServices", { namespace: "default" })).services).toMatchObject([{ name: "site" }]);
 });
 
-describe("a missing object is an error that names it", () => {
+describe("a missing object", () => {
   const id = "00000000-0000-4000-8000-000000000000";
+
   test.each([
-    ["getAclPolicy", { name: id }],
-    ["getAclRole", { id }],
-    ["getAclToken", { accessorId: id }],
     ["getDynamicHostVolume", { id }],
     ["getNamespace", { name: id }],
     ["getNode", { nodeId: id }],
     ["getNodePool", { name: id }],
-    ["getScalingPolicy", { id }],
-  ])("%s", async (name, args) => {
+  ])("is an error that names it: %s", async (name, args) => {
     await expect(provider.invoke(name, args)).rejects.toThrow(new RegExp(`there is no .*"${id}"`));
+  });
+
+  test.each([
+    ["getAclPolicy", { name: id }],
+    ["getAclRole", { id }],
+    ["getAclToken", { accessorId: id }],
+    ["getScalingPolicy", { id }],
+  ])("gives an empty result and a warning, unless the token is refused: %s", async (name, args) => {
+    await using own = await Provider.start("nomad", settingsFor("nomad", agent));
+    expect(await own.invoke(name, args)).toEqual({});
+    expect(own.logs).toMatchObject([{ severity: "warning", message: expect.stringContaining(`"${id}"`) }]);
+    await own.configure(settingsFor("nomad", agent, id));
+    await expect(own.invoke(name, args)).rejects.toThrow(/403/);
   });
 });

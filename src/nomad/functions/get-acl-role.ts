@@ -1,16 +1,16 @@
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
-import { getOne } from "../lookup.ts";
+import { findOne } from "../lookup.ts";
 import { roleFields, roleUrl } from "../resources/acl-role.ts";
 
 export const roleSummary = { ...roleFields, name: f.string("The role's name.") };
 
 export const getAclRole = defineFunction({
   name: "getAclRole",
-  description: "Reads an ACL role.",
+  description: "Reads an ACL role. The result is empty if there is none.",
   example: { id: "7c1f4b0a-52d3-4e8f-a6b9-0d2e3c4f5a61" },
   inputs: { id: f.string("The role's ID.").required() },
   outputs: roleSummary,
 
-  call: ({ id }, { client }) => getOne(client, roleSummary, roleUrl(id), `ACL role with the ID "${id}"`),
+  call: ({ id }, context) => findOne(context, roleSummary, roleUrl(id), `ACL role with the ID "${id}"`),
 });

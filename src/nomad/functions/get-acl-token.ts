@@ -1,6 +1,6 @@
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
-import { getOne } from "../lookup.ts";
+import { findOne } from "../lookup.ts";
 import { accessorId, secretId, tokenSummary, tokenUrl } from "../tokens.ts";
 
 const outputs = {
@@ -11,13 +11,13 @@ const outputs = {
 
 export const getAclToken = defineFunction({
   name: "getAclToken",
-  description: "Reads an ACL token, with its secret.",
+  description: "Reads an ACL token, with its secret. The result is empty if there is none.",
   example: { accessorId: "3b8e6f10-94ac-4d27-b5c1-7e0f2a9d6c43" },
   inputs: { accessorId: accessorId.required() },
   outputs,
 
-  async call({ accessorId: id }, { client }) {
-    const token = await getOne(client, outputs, tokenUrl(id), `ACL token with the accessor ID "${id}"`);
-    return { id, ...token, expirationTtl: token.expirationTtl || "0s" };
+  async call({ accessorId: id }, context) {
+    const token = await findOne(context, outputs, tokenUrl(id), `ACL token with the accessor ID "${id}"`);
+    return token && { id, ...token, expirationTtl: token.expirationTtl || "0s" };
   },
 });

@@ -1,7 +1,7 @@
 import { path } from "../../http/path.ts";
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
-import { getOne } from "../lookup.ts";
+import { findOne } from "../lookup.ts";
 
 export const scalingSummary = {
   enabled: f.boolean("Whether the policy is on."),
@@ -18,13 +18,13 @@ const outputs = {
 
 export const getScalingPolicy = defineFunction({
   name: "getScalingPolicy",
-  description: "Reads a scaling policy.",
+  description: "Reads a scaling policy. The result is empty if there is none.",
   example: { id: "e2b7a9c4-6d15-4f08-93ab-5c1d8e0f7a32" },
   inputs: { id: f.string("The policy's ID.").required() },
   outputs,
 
-  async call({ id }, { client }) {
-    const found = await getOne(client, outputs, path`/v1/scaling/policy/${id}`, `scaling policy with the ID "${id}"`);
-    return { ...found, policy: found.policy || "null" };
+  async call({ id }, context) {
+    const found = await findOne(context, outputs, path`/v1/scaling/policy/${id}`, `scaling policy with the ID "${id}"`);
+    return found && { ...found, policy: found.policy || "null" };
   },
 });
