@@ -32,8 +32,9 @@ export async function listType(
   const sources = [resource, ...pkg.resources.filter(({ name }) => name === own(STANDS_IN_FOR, resource.name))];
   const prefixes = resource.name.startsWith("Key") ? outermost(keys ?? (prefix ? [prefix] : [])) : [prefix];
   const namespaces = (resource.filters?.namespace && allNamespaces) || [namespace];
+  // CsiVolume is listed only when it is asked for, and then takes every volume that a plugin may have made.
   const queries = prefixes.flatMap((prefix) =>
-    namespaces.map((namespace) => ({ namespace, partition, prefix, asSpec: spec })),
+    namespaces.map((namespace) => ({ namespace, partition, prefix, asSpec: spec, bySize: true })),
   );
   const lists = sources.flatMap((source) => queries.map((query) => listObjects(source, query, context)));
   const listed = (await Promise.all(lists)).flat();

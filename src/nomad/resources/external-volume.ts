@@ -1,17 +1,12 @@
 import { defineResource } from "../define.ts";
 import { creationHandlers } from "../volumes/csi.ts";
-import { creationInputs, statusOutputs, volumeType } from "../volumes/csi-fields.ts";
+import { creationExample, creationInputs, statusOutputs, volumeType } from "../volumes/csi-fields.ts";
 
 export const externalVolume = defineResource({
   name: "ExternalVolume",
   description: "Storage that a CSI plugin makes. Deleting or replacing it destroys the data.",
   deprecated: "Use CsiVolume, which does the same.",
-  example: {
-    volumeId: "db",
-    pluginId: "ebs",
-    capacityMin: "10GiB",
-    capabilities: [{ accessMode: "single-node-writer", attachmentMode: "file-system" }],
-  },
+  example: creationExample,
   importId: "<volumeId>@<namespace>",
   inputs: { ...creationInputs, type: volumeType },
   outputs: statusOutputs,

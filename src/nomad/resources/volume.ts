@@ -3,7 +3,7 @@ import * as f from "../../model/fields.ts";
 import { isZero } from "../../model/value.ts";
 import { defineResource } from "../define.ts";
 import { registrationHandlers } from "../volumes/csi.ts";
-import { registrationInputs, statusOutputs, volumeType } from "../volumes/csi-fields.ts";
+import { registrationExample, registrationInputs, statusOutputs, volumeType } from "../volumes/csi-fields.ts";
 import { capability } from "../volumes/shared.ts";
 
 const inputs = {
@@ -31,12 +31,7 @@ export const volume = defineResource({
   name: "Volume",
   description: "Makes storage that already exists a CSI volume for jobs. Deleting it leaves the data.",
   deprecated: "Use CsiVolumeRegistration, which does the same.",
-  example: {
-    volumeId: "db",
-    pluginId: "ebs",
-    externalId: "vol-0a1b2c3d",
-    capabilities: [{ accessMode: "single-node-writer", attachmentMode: "file-system" }],
-  },
+  example: registrationExample,
   importId: "<volumeId>@<namespace>",
   inputs,
   outputs: statusOutputs,

@@ -16,6 +16,8 @@ export interface ApiCsiVolume {
   Namespace: string;
   ExternalID: string;
   Capacity: number;
+  CreateIndex: number;
+  ModifyIndex: number;
   Allocations?: { ID: string }[] | null;
 }
 

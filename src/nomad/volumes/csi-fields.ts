@@ -1,6 +1,6 @@
 /** The fields from which the four CSI resources pick. */
 import * as f from "../../model/fields.ts";
-import { namespaceField } from "../namespaced.ts";
+import { namespaceField, namespaceFilter } from "../namespaced.ts";
 import { capability } from "./shared.ts";
 
 type Segments = { Segments: Record<string, string> | null } | null;
@@ -82,3 +82,18 @@ export const capacityOutputs = {
   capacityMinBytes: f.integer("The least size that was asked for, in bytes.").api("RequestedCapacityMin"),
   capacityMaxBytes: f.integer("The greatest size that was asked for, in bytes.").api("RequestedCapacityMax"),
 };
+
+export const csiFilters = {
+  ...namespaceFilter,
+  bySize: f
+    .boolean("Lists every volume that has a size as a `CsiVolume`, although it may be an expanded registration.")
+    .default(false),
+};
+
+const example = {
+  volumeId: "db",
+  pluginId: "ebs",
+  capabilities: [{ accessMode: "single-node-writer", attachmentMode: "file-system" as const }],
+};
+export const creationExample = { ...example, capacityMin: "10GiB" };
+export const registrationExample = { ...example, externalId: "vol-0a1b2c3d" };

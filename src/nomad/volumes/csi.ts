@@ -6,10 +6,11 @@ import type { Patience } from "../../http/retry.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Context, ResourceContext, WriteContext } from "../../model/context.ts";
 import { type Change, diff } from "../../model/diff.ts";
+import type { Values } from "../../model/field.ts";
 import type { NomadClient } from "../client.ts";
 import { splitNamespace } from "../namespaced.ts";
 import { type ApiCsiVolume, type CsiVolume, csiChanges, csiFields, refuseCsiChanges } from "./csi-changes.ts";
-import { capacityOutputs, statusOutputs } from "./csi-fields.ts";
+import { capacityOutputs, type csiFilters, statusOutputs } from "./csi-fields.ts";
 import { checkCapacityRange, unlessUnavailable } from "./shared.ts";
 
 type Address = { id: string; namespace: string };
@@ -128,14 +129,23 @@ async function whenReleased(address: Address, { client, log, signal }: Calling) 
   }
 }
 
-/** Nomad does not record who made a volume. But it learns a size only from the plugin, as when it has one made. */
-export async function listCsiVolumes(client: NomadClient, namespace: string, origin: "created" | "registered") {
-  const stubs = await client.list<ApiCsiVolume>("/v1/volumes", { query: { type: "csi", namespace } });
-  const volumes = await Promise.all(
-    stubs.map(({ ID, Namespace }) => findVolume(client, { id: ID, namespace: Namespace })),
-  );
-  return volumes
-    .filter((volume) => volume !== undefined)
-    .filter(({ Capacity }) => Capacity > 0 === (origin === "created"))
-    .map(({ ID, Namespace }) => ({ id: `${ID}@${Namespace}`, name: ID }));
-}
+/**
+ * Nomad does not record who made a volume. It learns a size from the plugin, both when it has one made and when it
+ * expands a registered one, so a size is proof only while the volume is as it was first written.
+ */
+const isMadeByNomad = ({ Capacity, CreateIndex, ModifyIndex }: ApiCsiVolume, bySize: boolean) =>
+  Capacity > 0 && (bySize || CreateIndex === ModifyIndex);
+
+/** A volume of doubtful origin counts as registered, because that type's delete leaves the storage. */
+export const csiLister =
+  (origin: "created" | "registered") =>
+  async ({ namespace, bySize }: Values<typeof csiFilters>, { client }: Calling) => {
+    const stubs = await client.list<ApiCsiVolume>("/v1/volumes", { query: { type: "csi", namespace } });
+    const volumes = await Promise.all(
+      stubs.map(({ ID, Namespace }) => findVolume(client, { id: ID, namespace: Namespace })),
+    );
+    return volumes
+      .filter((volume) => volume !== undefined)
+      .filter((volume) => isMadeByNomad(volume, bySize) === (origin === "created"))
+      .map(({ ID, Namespace }) => ({ id: `${ID}@${Namespace}`, name: ID }));
+  };

@@ -99,11 +99,11 @@ test("leaving out what Nomad keeps, and sizes that the bridged provider rounded,
 test("a registration can be expanded, and its delete never reaches the storage", async () => {
   const inputs = volume("known", { externalId: "disk-9" });
   const known = await provider.create("CsiVolumeRegistration", inputs);
+  await known.up({ ...inputs, capacityMin: "1GiB", capacityMax: "2GiB", deregisterOnDestroy: false });
   const owners = ["CsiVolume", "CsiVolumeRegistration", "ExternalVolume", "Volume"];
   const lists = await Promise.all(owners.map((type) => provider.list(type, { prefix: "known" })));
   expect(lists.map((list) => list.length)).toEqual([0, 1, 0, 0]);
 
-  await known.up({ ...inputs, capacityMin: "1GiB", capacityMax: "2GiB", deregisterOnDestroy: false });
   await known.destroy();
   expect(await stored("known")).toMatchObject({ Capacity: 2 ** 30, RequestedCapacityMax: 2 ** 31 });
   await provider.configure();

@@ -5,6 +5,7 @@ const scenario: ScenarioFactory = (agent, name) => ({
   type: "CsiVolume",
   rows: createdRows(name),
   ...csiAccess(agent),
+  listedBy: { bySize: true },
   unreadable: ["cloneId"],
 });
 
