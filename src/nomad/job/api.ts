@@ -69,7 +69,7 @@ export interface ObjectDiff {
 }
 
 export interface Plan {
-  Diff: ObjectDiff;
+  Diff?: Maybe<ObjectDiff>;
   Annotations?: Maybe<{
     DesiredTGUpdates?: Maybe<Record<string, Record<string, number>>>;
     PreemptedAllocs?: Maybe<{ JobID: string }[]>;

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { canonicalJson } from "../../model/json.ts";
 import { type Bag, isBag, mapValues } from "../../model/value.ts";
-import type { Group, Job } from "./api.ts";
+import type { Group, Job, Task } from "./api.ts";
 
 /** The parts of a job that the program leaves to others. */
 export interface Unmanaged {
@@ -26,6 +26,9 @@ export const mapGroups = (job: Job, map: (group: Group) => Group): Job => ({
 
 export const groupIn = (job: Job | undefined, name: string): Group | undefined =>
   job?.TaskGroups?.find(({ Name }) => Name === name);
+
+export const taskIn = (group: Group | undefined, name: string): Task | undefined =>
+  group?.Tasks?.find(({ Name }) => Name === name);
 
 /** The job as it could be submitted again: no bookkeeping, no nulls, and not stopped. */
 export function contentOf(job: Job): Job {
@@ -70,7 +73,7 @@ export function withLiveValues(job: Job, live: Job | undefined, { floating, reso
     if (!running) return group;
     const bounded = Math.min(Math.max(running.Count ?? 1, group.Scaling?.Min ?? 0), group.Scaling?.Max ?? Infinity);
     const Tasks = group.Tasks?.map((task) => {
-      const kept = resources ? running.Tasks?.find(({ Name }) => Name === task.Name)?.Resources : undefined;
+      const kept = resources ? taskIn(running, task.Name)?.Resources : undefined;
       return kept ? { ...task, Resources: kept } : task;
     });
     if (!floating.includes(group.Name)) return { ...group, Tasks };

@@ -12,6 +12,7 @@ export interface Address {
 
 /** Bounded, because a cluster whose schedulers are paused never finishes an evaluation. */
 const SETTLE_MILLISECONDS = 5_000;
+const USUAL_SETTLE_MILLISECONDS = 250;
 
 /** The API calls about one job. */
 export class JobHandle {
@@ -30,7 +31,7 @@ export class JobHandle {
     return new JobHandle(this.client, this.address, AbortSignal.timeout(milliseconds));
   }
 
-  /** Sends a request to the job's namespace and region. As in the Nomad CLI, the provider's region comes first. */
+  /** Sends a request to the job's namespace and region. The provider's region comes first, as it does in Nomad. */
   options(query: RequestOptions["query"] = {}) {
     const { namespace, region } = this.address;
     const routed = this.client.connection.region || (region === "global" ? undefined : region);
@@ -54,8 +55,8 @@ export class JobHandle {
     return job;
   }
 
-  plan(Job: Job, PolicyOverride: boolean): Promise<Plan> {
-    return this.client.post(this.url("plan"), { Job, Diff: true, PolicyOverride }, this.options());
+  plan(request: { Job: Job; Diff: boolean; PolicyOverride: boolean }): Promise<Plan> {
+    return this.client.post(this.url("plan"), request, this.options());
   }
 
   /** Registers on top of exactly the version given. Gives nothing if another write came first, or this one did twice. */
@@ -73,9 +74,12 @@ export class JobHandle {
   /** Stops the job and lets the scheduler take that in. */
   async stopAndSettle(): Promise<void> {
     await this.stop();
-    await this.within(SETTLE_MILLISECONDS)
-      .evaluations()
-      .catch(() => undefined);
+    const settles = (milliseconds: number) =>
+      this.within(milliseconds)
+        .evaluations()
+        .then(Boolean, () => false);
+    if ((await settles(USUAL_SETTLE_MILLISECONDS)) || (await hasNoScheduler(this.client))) return;
+    await settles(SETTLE_MILLISECONDS);
   }
 
   /** A purge that overtakes one of the job's evaluations can crash the server, so those go first. */
@@ -114,6 +118,15 @@ export class JobHandle {
     const jobs = await this.client.list<JobStub>("/v1/jobs", this.options({ prefix: `${id}/` }));
     return jobs.filter(({ ParentID }) => ParentID === id);
   }
+}
+
+/** Whether the agent is the only server, and runs no scheduler. A client agent or a lesser token cannot tell. */
+async function hasNoScheduler(client: NomadClient): Promise<boolean> {
+  const [workers, gossip] = await Promise.all([
+    client.get<{ num_schedulers: number }>("/v1/agent/schedulers/config"),
+    client.get<{ Members: unknown[] }>("/v1/agent/members"),
+  ]).catch(() => []);
+  return workers?.num_schedulers === 0 && gossip?.Members.length === 1;
 }
 
 const SUBRESOURCE =

@@ -2,6 +2,8 @@ import { isBag } from "../../model/value.ts";
 
 const HIDDEN = "[secret]";
 const SHORTEST_ECHO = 6;
+/** The first form quotes the name of a function's parameter, which is no value. */
+const QUOTED = /Invalid value for "\w+" parameter|"((?:[^"\\\n]|\\.)*)"/g;
 const wordsOf = (text: string) => text.match(/[\p{L}\p{N}]+/gu) ?? [];
 
 function leavesOf(value: unknown): string[] {
@@ -34,7 +36,7 @@ export class Redactor {
 
   /** Nomad's own words, which put values in quotes. */
   quoted(message: string): string {
-    return message.replace(/"((?:[^"\\\n]|\\.)*)"/g, (whole, value) => (this.hides(value) ? `"${HIDDEN}"` : whole));
+    return message.replace(QUOTED, (whole, value) => (value && this.hides(value) ? `"${HIDDEN}"` : whole));
   }
 
   /** A task's output, which may echo any of these values that the task was given. */

@@ -36,7 +36,8 @@ export const summary = {
     operand: f.string("The test."),
     rtarget: f.string("The value that it is tested against.").api("RTarget"),
   }),
-  updateStrategies,
+  // A job without updates has a block of zeros, and programs index it.
+  updateStrategies: updateStrategies.keepsZero(),
   periodicConfigs: f
     .single("The schedule of a periodic job.", {
       enabled: f.boolean("Whether it is launched on this schedule."),

@@ -1,6 +1,6 @@
-import { beforeEach, expect, test } from "vitest";
-import { stopAfterAll } from "../../support/agents.ts";
-import { useProvider } from "../../support/driver.ts";
+import { beforeEach, expect, onTestFinished, test } from "vitest";
+import { startNomad, stopAfterAll } from "../../support/agents.ts";
+import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { startProxy } from "../../support/proxy.ts";
 import { byHand, hcl, noDeployment, useIdleNomad } from "./jobs.ts";
 
@@ -81,4 +81,25 @@ test("an unchanged job takes one call to refresh, and none to preview", async ()
   await job.refresh();
   await job.preview(inputs);
   expect(proxy.requests.map(({ url }) => url)).toEqual(["/v1/job/cheap?namespace=default"]);
+});
+
+test.each([true, false])("policyOverride %s reaches both the plan and the registration", async (policyOverride) => {
+  const inputs = { jobspec: hcl(`override-${policyOverride}`), policyOverride };
+  const job = provider.resource("Job");
+  proxy.requests.length = 0;
+  await job.preview(inputs);
+  await job.up(inputs);
+  const sent = proxy.requests.filter(({ method, url }) => /\/plan\?/.test(url) || REGISTER.test(`${method} ${url}`));
+  expect(sent.map(({ body }) => JSON.parse(`${body}`).PolicyOverride)).toEqual([policyOverride, policyOverride]);
+});
+
+test("a purge does not wait for a server that runs no scheduler", async () => {
+  const server = await startNomad({ client: false });
+  onTestFinished(server.stop);
+  await using watched = await startProxy(server);
+  await using own = await Provider.start("nomad", settingsFor("nomad", watched));
+  await (await own.create("Job", { jobspec: hcl("idle"), purgeOnDestroy: true })).destroy();
+  const urls = watched.requests.map(({ url }) => url);
+  const afterAsking = urls.slice(urls.findLastIndex((url) => url.startsWith("/v1/agent/")) + 1);
+  expect(afterAsking).toEqual(["/v1/job/idle?namespace=default&purge=true"]);
 });

@@ -58,6 +58,18 @@ describe.concurrent("an import gives", () => {
   });
 });
 
+test("get finds a job by its import ID, or by its ID and a namespace", async () => {
+  await hand.register(hcl("got", { job: 'namespace = "dock"' }));
+  for (const [id, args] of [
+    ["got@dock", {}],
+    ["got", { namespace: "dock" }],
+  ] as const) {
+    const job = provider.resource("Job");
+    await job.import(id, args);
+    expect([job.id, job.outputs]).toMatchObject(["got", { namespace: "dock", taskGroups: [{ name: "web" }] }]);
+  }
+});
+
 test("an import of nothing says so", async () => {
   await expect(provider.import("Job", "absent@default")).rejects.toThrow(/does not exist/);
   await expect(provider.import("Job", "absent")).rejects.toThrow(/<id>@<namespace>/);
@@ -94,6 +106,7 @@ test("the resource and getJob describe a job alike", async () => {
       stop: false,
     },
     submitTime: /"SubmitTime":(\d+)/.exec(stored)?.[1],
+    updateStrategies: [{ maxParallel: 0, stagger: "0s", autoRevert: false }],
     constraints: [{ ltarget: "${node.class}", operand: "=", rtarget: "big" }],
     periodicConfigs: [
       { enabled: true, spec: "0 0 1 1 *", specType: "cron", prohibitOverlap: false, timezone: "Europe/Paris" },

@@ -114,6 +114,8 @@ describe.concurrent("a wait", () => {
       expect(job.logged("warning")).toMatch(/group "web".*memory exhausted on 1 node/);
       await expect(job.up(inputs, { timeout: 8 })).rejects.toThrow(/timed out after 8s[\s\S]*group "web".*memory/);
       expect(job.saved).toMatchObject({ id: `hippo-${type}`, isPartial: true });
+      await job.preview(inputs);
+      expect(job.logged("info")).toContain("did not finish");
     },
   );
 

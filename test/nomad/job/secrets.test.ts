@@ -35,7 +35,7 @@ test.concurrent("a secret variable shows nowhere, not even re-encoded, while the
 
   const broken = inputs(secret("walrus-two"), "new", jobspec.replace("upper(var.pw)", "parseint(upper(var.pw), 10)"));
   const error = await failureOf(job.preview(broken));
-  expect(error).toMatch(/line \d+, column \d+.*cannot parse "\[secret\]"/);
+  expect(error).toMatch(/line \d+, column \d+.*"number" parameter: cannot parse "\[secret\]"/);
   await job.preview(inputs("no longer secret", "new"));
   await expectHidden(job, "variable", error);
 });

@@ -2,13 +2,15 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { startJobServer } from "../../../scripts/jobspecs/server.ts";
-import { differences, exchange, storedAfresh } from "../../../scripts/jobspecs/stored.ts";
+import { addressOf, differences, exchange, purge, storedAfresh } from "../../../scripts/jobspecs/stored.ts";
 import { check } from "../../../src/model/check.ts";
 import type { Field } from "../../../src/model/field.ts";
+import { parseJson } from "../../../src/model/json.ts";
 import { minimal } from "../../../src/model/settle.ts";
 import { asBag, asList, isBag, isZero, mapValues } from "../../../src/model/value.ts";
 import { type JobSpec, jobToSpec, specField, specToJob } from "../../../src/nomad/job/spec/index.ts";
 import { stopAfterAll, useConsul } from "../../support/agents.ts";
+import { useProvider } from "../../support/driver.ts";
 
 const directory = join(import.meta.dirname, "twins");
 const twins = await Promise.all(
@@ -39,10 +41,12 @@ const [nomad, nomadWithIdentities] = await Promise.all([
 for (const server of [nomad, nomadWithIdentities]) await server.api("POST", "/v1/namespace", { Name: "retail" });
 await consul.api("PUT", "/v1/config", { Kind: "service-defaults", Name: "pages", Protocol: "http" });
 
+const provider = await useProvider("nomad", nomadWithIdentities);
+
 const parse = (JobHCL: string, Canonicalize = false) =>
   exchange(nomad, "POST", "/v1/jobs/parse", { JobHCL, Canonicalize });
 
-describe.each(storable)("$name", ({ name, spec, hcl }) => {
+describe.each(storable)("$name", ({ spec, hcl }) => {
   test("is stored as its HCL twin is", async () => {
     const expected = await storedAfresh(nomad, await parse(hcl));
     expect(differences(expected, await storedAfresh(nomad, specToJob(spec)))).toEqual([]);
@@ -57,11 +61,43 @@ describe.each(storable)("$name", ({ name, spec, hcl }) => {
     }
   });
 
-  test.skipIf(REARRANGED.includes(name))("is read back as it was written", async () => {
-    const stored = await storedAfresh(nomad, await parse(hcl));
-    expect(jobToSpec(stored)).toStrictEqual({ region: "north", ...spec });
+  test("is imported as JSON that is the live job, and that registers as the same job", async () => {
+    const stored = await storedAfresh(nomadWithIdentities, await parse(hcl));
+    await exchange(nomadWithIdentities, "POST", "/v1/jobs", { Job: await parse(hcl) });
+    const address = addressOf(stored);
+    const imported = await provider.import("Job", `${address.id}@${address.namespace}`);
+    expect([(await imported.preview(imported.inputs)).op, await imported.refresh()]).toEqual(["same", []]);
+    expect((await provider.create("Job", imported.inputs)).outputs.version).toBe(0);
+    await purge(nomadWithIdentities, address);
+    const { Job } = parseJson(String(imported.inputs.jobspec));
+    expect(differences(stored, await storedAfresh(nomadWithIdentities, Job))).toEqual([]);
   });
 });
+
+test("a sidecar's unnamed identity is planned, updated and repaired without making Nomad panic", async () => {
+  const { hcl, name } = twins.find((twin) => twin.name === "transparent-proxy");
+  const [first, second] = [{ jobspec: hcl }, { jobspec: hcl.replace("15002", "15003") }];
+  const job = provider.resource("Job");
+  await job.preview(first);
+  await job.up(first);
+  await job.preview(second);
+  expect(job.logged("info")).toMatch(/new job[\s\S]*cannot list the changes/);
+  await job.up(second);
+  await exchange(nomadWithIdentities, "POST", "/v1/jobs", { Job: await parse(hcl) });
+  expect(await job.refresh()).toEqual(["jobspec"]);
+  await job.up(second);
+  expect([job.outputs.version, await job.refresh()]).toEqual([3, []]);
+  await purge(nomadWithIdentities, { id: name, namespace: "default" });
+  expect(nomadWithIdentities.log()).not.toContain("panic");
+});
+
+test.each(storable.filter(({ name }) => !REARRANGED.includes(name)))(
+  "$name is read back as it was written",
+  async ({ spec, hcl }) => {
+    const stored = await storedAfresh(nomad, await parse(hcl));
+    expect(jobToSpec(stored)).toStrictEqual({ region: "north", ...spec });
+  },
+);
 
 describe.each(twins.filter((twin) => !storable.includes(twin)))("$name blocks", ({ spec, hcl }) => {
   const withoutZeros = (value: unknown): unknown => {

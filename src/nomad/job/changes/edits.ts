@@ -1,5 +1,5 @@
 import { formatDuration } from "../../../model/duration.ts";
-import type { Job, ObjectDiff, Plan } from "../api.ts";
+import type { Job, ObjectDiff } from "../api.ts";
 import { unplannedIn } from "./unplanned.ts";
 
 /** One difference between the live job and the wanted one. A whole group or task has no field and no values. */
@@ -13,8 +13,8 @@ export interface Edit {
 }
 
 /** What registering would change. A plan's own verdict is wrong both ways, so its fields are counted and added to. */
-export function editsIn(plan: Plan, wanted: Job, live: Job): Edit[] {
-  const planned = flatten(plan.Diff, "", "");
+export function editsIn(diff: ObjectDiff, wanted: Job, live: Job): Edit[] {
+  const planned = flatten(diff, "", "");
   const unplanned = unplannedIn(wanted, live)
     .map(({ group, task, field, before, after }): Edit => {
       const place = [group && `group "${group}"`, task && `task "${task}"`].filter(Boolean).join(", ");
@@ -29,13 +29,14 @@ export function editsIn(plan: Plan, wanted: Job, live: Job): Edit[] {
 export const isPartOfStopping = ({ field }: Edit): boolean => field === "Stop" || field === "Scaling.Enabled";
 
 function flatten(diff: ObjectDiff, place: string, prefix: string): Edit[] {
-  const member = (noun: string) => (child: ObjectDiff) => {
-    const inner = `${place && `${place}, `}${noun} "${child.Name}"`;
-    const isWhole = child.Type === "Added" || child.Type === "Deleted";
-    return isWhole
-      ? [{ place: inner, field: "", kind: child.Type, before: "", after: "" } as Edit]
-      : flatten(child, inner, "");
-  };
+  const member =
+    (noun: string) =>
+    (child: ObjectDiff): Edit[] => {
+      const inner = `${place && `${place}, `}${noun} "${child.Name}"`;
+      return child.Type === "Added" || child.Type === "Deleted"
+        ? [{ place: inner, field: "", kind: child.Type, before: "", after: "" }]
+        : flatten(child, inner, "");
+    };
   return [
     ...(diff.Fields ?? []).flatMap(({ Type, Name, Old, New }) =>
       Type === "None"

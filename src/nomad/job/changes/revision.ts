@@ -8,7 +8,7 @@ import { addressOf, type Intent, ifUsable, intentOf, moveOf } from "../source/in
 import { hasRun, isAsApplied, specAsLive } from "./applied.ts";
 import { type Edit, editsIn, isPartOfStopping } from "./edits.ts";
 import { keepingIgnored } from "./spec-drift.ts";
-import { areEditsLive } from "./unplanned.ts";
+import { areEditsLive, canBeDiffed } from "./unplanned.ts";
 
 export const ignoresJob = ({ ignored }: JobContext): boolean =>
   ignored.some((pattern) => isUnder(["jobspec"], pattern) || isUnder(["spec"], pattern));
@@ -63,23 +63,27 @@ export class Revision {
   }
 
   plan(): Promise<Plan> {
-    this.#plan ??= this.#intent.handle.plan(this.job, this.#inputs.policyOverride);
+    const Diff = canBeDiffed(this.job) && canBeDiffed(this.live);
+    this.#plan ??= this.#intent.handle.plan({ Job: this.job, Diff, PolicyOverride: this.#inputs.policyOverride });
     return this.#plan;
   }
 
-  async edits(): Promise<Edit[]> {
-    return this.live ? editsIn(await this.plan(), this.job, this.live) : [];
+  /** Gives nothing for a new job, and where Nomad cannot be asked. */
+  async edits(): Promise<Edit[] | undefined> {
+    const { Diff } = await this.plan();
+    return this.live && Diff ? editsIn(Diff, this.job, this.live) : undefined;
   }
 
   /** Whether the live job says something else than the program, apart from having been stopped. */
   async differs(): Promise<boolean> {
     const { live } = this;
     if (!live) return true;
-    const cannotTell = this.#intent.isRandom && !this.#old?.__applied;
+    const cannotTell = (this.#intent.isRandom || !canBeDiffed(live)) && !this.#old?.__applied;
     if (this.#isSameProgram && (cannotTell || isAsApplied(live, this.#old))) return false;
     if (this.#before && !areEditsLive(withLiveValues(this.#before, live, this.#intent.unmanaged), this.job, live))
       return true;
-    return (await this.edits()).some((edit) => !(live.Stop && !this.job.Stop && isPartOfStopping(edit)));
+    const edits = await this.edits();
+    return !edits || edits.some((edit) => !(live.Stop && !this.job.Stop && isPartOfStopping(edit)));
   }
 
   /** Whether an update has to register. */

@@ -2,7 +2,7 @@
 import { canonicalJson } from "../../../model/json.ts";
 import { asBag, asList, type Bag, isBag, own } from "../../../model/value.ts";
 import type { Group, Job, Task } from "../api.ts";
-import { groupIn } from "../content.ts";
+import { groupIn, taskIn } from "../content.ts";
 
 export interface Unplanned {
   readonly group?: string;
@@ -58,6 +58,16 @@ const ofTask = (task: Task, group: Group) => ({
   ),
 });
 
+/**
+ * Whether asking for a plan's diff is safe. Nomad 1.11.3 panics when it compares a `sidecar_task` that has an
+ * unnamed identity, which it stores as a null; only a leader that was asked directly survives that.
+ */
+export const canBeDiffed = (job: Job | undefined): boolean =>
+  (job?.TaskGroups ?? [])
+    .flatMap((group) => asList(at(group, "Services")))
+    .flatMap((service) => asList(at(at(at(service, "Connect"), "SidecarTask"), "Identities")))
+    .every((identity) => (at(identity, "Name") || "default") !== "default");
+
 export function unplannedIn(wanted: Job, live: Job): Unplanned[] {
   const compare = (before: Record<string, string>, after: Record<string, string>, group?: string, task?: string) =>
     Object.entries(before).flatMap(([field, value]) =>
@@ -67,7 +77,7 @@ export function unplannedIn(wanted: Job, live: Job): Unplanned[] {
     const running = groupIn(live, group.Name);
     if (!running) return [];
     const inTasks = (group.Tasks ?? []).flatMap((task) => {
-      const stored = running.Tasks?.find(({ Name }) => Name === task.Name);
+      const stored = taskIn(running, task.Name);
       return stored ? compare(ofTask(stored, running), ofTask(task, running), group.Name, task.Name) : [];
     });
     return [...compare(ofGroup(running, live, running), ofGroup(group, wanted, running), group.Name), ...inTasks];

@@ -6,7 +6,15 @@ import { redacting } from "../redactor.ts";
 import { Rollout } from "../rollout/follow.ts";
 import { restartIfFailed } from "../rollout/restart.ts";
 import type { Goal } from "../rollout/verdict.ts";
-import { goalOf, type Intent, intentOf, moveOf, redactorOf, submissionOf } from "../source/intent.ts";
+import {
+  goalOf,
+  type Intent,
+  intentOf,
+  moveOf,
+  redactorOf,
+  submissionOf,
+  warnIfRegionIsOverruled,
+} from "../source/intent.ts";
 import { identityOf, outputsOf } from "../state.ts";
 import { removeJob } from "./remove.ts";
 
@@ -18,6 +26,7 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
   const { old, checkpoint } = context;
   const inputs = await withIgnoredAsLive(given, old, context);
   const intent = await intentOf(inputs, old, context);
+  warnIfRegionIsOverruled(intent.job, context);
   const move = old && moveOf(intent, old);
   const { jobspec = "", spec } = inputs;
   if (old && !move && hasRun(inputs, old)) return { jobspec };

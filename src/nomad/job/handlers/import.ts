@@ -4,14 +4,14 @@ import type { LiveJob } from "../api.ts";
 import { appliedAs } from "../changes/applied.ts";
 import { Revision } from "../changes/revision.ts";
 import { specOf } from "../changes/spec-drift.ts";
-import { contentOf, groupIn, mapGroups } from "../content.ts";
+import { contentOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import { JobHandle } from "../handle.ts";
 import { flagsOf } from "../hcl/variables.ts";
 import { addressOf, ifUsable, intentOf, typedJob } from "../source/intent.ts";
 import { jsonJobProblem } from "../source/json.ts";
 import { jobspecProblem } from "../source/problems.ts";
-import { jobToSpec } from "../spec/index.ts";
+import type { JobSpec } from "../spec/index.ts";
 import { outputsOf } from "../state.ts";
 
 /** Imports a job: typed if asked, else as the text that it was submitted as if that still holds, else as JSON. */
@@ -21,19 +21,18 @@ export async function importJob(known: JobState, asSpec: boolean, context: JobCo
   if (!live) return undefined;
   const outputs = await outputsOf(live, handle, known);
   const state = { ...known, ...outputs };
-  const source = asSpec
-    ? { spec: specOf(live, { floating: [], resources: false }) }
-    : ((await submitted(live, handle, state, context)) ?? asJson(live));
+  const typed = () => specOf(live, { floating: [], resources: false });
+  const source = asSpec ? { spec: typed() } : ((await submitted(live, handle, state, context)) ?? asJson(typed()));
   const intent = await intentOf({ ...state, ...source }, state, context);
   return { ...outputs, ...source, __applied: appliedAs(live, intent) };
 }
 
-/** Nomad appends some of its own constraints on each registration, even when they are there, so those come off. */
-function asJson(live: LiveJob): Learned {
-  const written = typedJob(jobToSpec(live));
-  const job = mapGroups(live, (group) => ({ ...group, Constraints: groupIn(written, group.Name)?.Constraints }));
-  return { jobspec: `${stringifyJson({ Job: contentOf(job) }, 2)}\n`, json: true };
-}
+/** The live job itself would not do: Nomad appends some of its own constraints again on each registration. */
+const asJson = (spec: JobSpec): Learned => ({
+  jobspec: `${stringifyJson({ Job: contentOf(typedJob(spec)) }, 2)}
+`,
+  json: true,
+});
 
 /** A version that was made without a submission inherits the one before, so the text has to be tested. */
 async function submitted(live: LiveJob, handle: JobHandle, state: JobState, context: JobContext) {

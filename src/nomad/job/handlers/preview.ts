@@ -5,10 +5,11 @@ import { Revision, withIgnoredAsLive } from "../changes/revision.ts";
 import type { Inputs, JobContext, JobState, Learned } from "../fields.ts";
 import { redacting } from "../redactor.ts";
 import { describeEdits, describeOutcome, describeShortages, indented } from "../report.ts";
-import { goalOf, intentOf, moveOf, redactorOf } from "../source/intent.ts";
+import { goalOf, intentOf, moveOf, redactorOf, warnIfRegionIsOverruled } from "../source/intent.ts";
 import { outputsOf } from "../state.ts";
 
 const NOT_THERE_YET = /nonexistent (namespace|node pool) "[^"]*"/;
+const NO_DIFF = "Nomad cannot list the changes to a job whose sidecar_task has an unnamed identity.";
 
 /** Logs what `nomad job plan` would say, and gives the outputs that are certain. */
 export async function previewJob(given: Inputs, old: JobState | undefined, context: JobContext): Promise<Learned> {
@@ -19,6 +20,7 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
     const inputs = await withIgnoredAsLive(given, old, context);
     const intent = await intentOf(inputs, old, context);
     const { job, handle } = intent;
+    warnIfRegionIsOverruled(job, context);
     const isSameJob = old !== undefined && !moveOf(intent, old);
     certain = {
       name: job.ID,
@@ -31,12 +33,15 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
     const revision = await Revision.of(intent, inputs, old, context);
     if (revision.live && !revision.live.Stop && !isSameJob) log.info(`Job "${job.ID}" exists, and will be taken over.`);
     if (!(await redacting(redactor, revision.isNeeded(context)))) {
+      if (old?.__applied?.isUnfinished)
+        log.info("The last update of this job did not finish. This one takes it up again.");
       const isAtRest = revision.live && !goalOf(inputs);
       return isAtRest ? await outputsOf(revision.live, handle, inputs) : certain;
     }
     if (isSameJob && revision.live) refuseNewKind(job, revision.live);
     const plan = await redacting(redactor, revision.plan());
-    const edits = revision.live ? describeEdits(await revision.edits(), redactor) : ["+ new job"];
+    const known = await revision.edits();
+    const edits = known ? describeEdits(known, redactor) : [revision.live ? NO_DIFF : "+ new job"];
     // The scheduler's figures for a periodic or parameterized job are those of one launch.
     log.info(indented(`Plan for job "${job.ID}":`, [...edits, ...(isTemplate(job) ? [] : describeOutcome(plan))]));
     for (const line of describeShortages(plan.FailedTGAllocs, redactor)) log.warn(line);

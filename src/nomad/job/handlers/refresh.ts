@@ -63,7 +63,9 @@ async function drift(live: LiveJob, old: JobState, context: JobContext): Promise
   const lines = describeEdits(edits ?? [], redactorOf(context, old));
   const heading = `Job "${live.ID}" was changed on the cluster, and is now at version ${live.Version}.`;
   context.log.warn(
-    lines.length > 0 ? indented(`${heading} To undo that, an update would make these changes:`, lines) : heading,
+    lines.length > 0
+      ? indented(`${heading} An update will change back whatever is not under ignoreChanges:`, lines)
+      : heading,
   );
 
   const spec = specAsLive(live, old);

@@ -1,8 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import { isRefusal } from "../../../http/errors.ts";
 import { path } from "../../../http/path.ts";
+import { asBag } from "../../../model/value.ts";
 import type { Allocation, LiveJob, TaskEvent } from "../api.ts";
-import { groupIn } from "../content.ts";
+import { groupIn, taskIn } from "../content.ts";
 import type { JobHandle } from "../handle.ts";
 import type { Redactor } from "../redactor.ts";
 import { describeShortages, indented } from "../report.ts";
@@ -53,12 +54,9 @@ function troublesIn(allocation: Allocation): Trouble[] {
 }
 
 async function describe({ allocation, task, event }: Trouble, handle: JobHandle, job: LiveJob, redactor: Redactor) {
-  const { Env, Meta, Config, Templates } = groupIn(job, allocation.TaskGroup)?.Tasks?.find(
-    ({ Name }) => Name === task,
-  ) ?? {
-    Name: task,
-  };
-  const given = [Env, Meta, Config, Templates, job.Meta, groupIn(job, allocation.TaskGroup)?.Meta];
+  const group = groupIn(job, allocation.TaskGroup);
+  const { Env, Meta, Config, Templates } = asBag(taskIn(group, task));
+  const given = [Env, Meta, Config, Templates, job.Meta, group?.Meta];
   const said = redactor.echoed(event.DisplayMessage, given);
   const what =
     event.Type === "Terminated" ? `ended with ${said.replace("Exit Code:", "exit code")}` : `${event.Type}: ${said}`;

@@ -58,7 +58,7 @@ export async function intentOf(inputs: Inputs, old: JobState | undefined, contex
     ...(triggers && { Meta: { ...written.Meta, ...triggers } }),
   };
   const unmanaged = unmanagedOf(job, inputs);
-  const region = job.Region && job.Region !== "global" ? job.Region : old?.region;
+  const region = regionIn(job) ?? old?.region;
   return {
     job,
     handle: new JobHandle(context.client, { id: job.ID, namespace, region }),
@@ -67,6 +67,15 @@ export async function intentOf(inputs: Inputs, old: JobState | undefined, contex
     isRandom: recipe !== undefined,
     isTyped: inputs.spec !== undefined,
   };
+}
+
+/** Nomad reads "global" in a job as "wherever it is sent". */
+const regionIn = ({ Region }: Job) => (Region && Region !== "global" ? Region : undefined);
+
+export function warnIfRegionIsOverruled(job: Job, { client, log }: JobContext): void {
+  const [named, used] = [regionIn(job), client.connection.region];
+  if (!named || !used || named === used) return;
+  log.warn(`The job names the region "${named}", but goes to "${used}", which the provider or NOMAD_REGION names.`);
 }
 
 /** Gives nothing where the job is wrong or the token may not ask. A cluster that cannot answer is still an error. */
