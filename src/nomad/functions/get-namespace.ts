@@ -1,8 +1,7 @@
-import { path } from "../../http/path.ts";
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
 import { block, getOne } from "../lookup.ts";
-import { access, capabilities, namespaceFields } from "../resources/namespace.ts";
+import { access, capabilities, namespaceFields, namespaceUrl } from "../resources/namespace.ts";
 
 const { description, meta, quota } = namespaceFields;
 
@@ -26,6 +25,6 @@ export const getNamespace = defineFunction({
   outputs,
 
   async call({ name }, { client }) {
-    return { id: name, ...(await getOne(client, outputs, path`/v1/namespace/${name}`, `namespace "${name}"`)) };
+    return { id: name, ...(await getOne(client, outputs, namespaceUrl(name), `namespace "${name}"`)) };
   },
 });

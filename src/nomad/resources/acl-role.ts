@@ -4,6 +4,7 @@ import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { createOnce, isSatisfied } from "../creation.ts";
 import { defineResource } from "../define.ts";
+import { readBack } from "../replication.ts";
 
 interface ApiRole {
   ID: string;
@@ -28,13 +29,15 @@ export const aclRole = defineResource({
   importId: "<id>",
   inputs: roleFields,
 
-  async create(role, { client }) {
-    const { ID } = await createOnce<ApiRole, ApiRole>(client, {
+  async create(role, context) {
+    const { ID } = await createOnce<ApiRole, ApiRole>(context.client, {
       path: "/v1/acl/role",
       body: toApi(roleFields, role),
       listPath: "/v1/acl/roles",
       recognize: (stub) => (isSatisfied(roleFields, fromApi(roleFields, stub), role) ? stub : undefined),
     });
+    context.checkpoint({ id: ID });
+    await readBack(context, roleFields, roleUrl(ID), role);
     return { id: ID };
   },
   async update(role, { id }, { client }) {

@@ -4,6 +4,7 @@ import type { Patience } from "../../http/retry.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { defineResource } from "../define.ts";
+import { readBack } from "../replication.ts";
 
 export const access = (things: string) => ({
   default: f.string(`Which of the ${things} a job gets when it names none.`).computed(),
@@ -39,6 +40,8 @@ export const namespaceFields = {
 
 const inputs = { name: f.name("The namespace's name.").replaces(), ...namespaceFields };
 
+export const namespaceUrl = (name: string): string => path`/v1/namespace/${name}`;
+
 const STILL_RUNNING: Patience = {
   refusal: /non-terminal/,
   seconds: 120,
@@ -60,24 +63,30 @@ export const namespace = defineResource({
 
   id: ({ name }) => name,
 
-  async write(namespace, { client }) {
-    await client.put(path`/v1/namespace/${namespace.name}`, toApi(inputs, namespace));
-    return fromApi(inputs, await client.find<object>(path`/v1/namespace/${namespace.name}`));
+  async write(namespace, context) {
+    await context.client.put(namespaceUrl(namespace.name), toApi(inputs, namespace));
+    return readBack(context, inputs, namespaceUrl(namespace.name), namespace);
   },
-  read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(path`/v1/namespace/${id}`)),
+  read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(namespaceUrl(id))),
   async delete({ id }, { client }) {
     if (id === "default") {
       // Nomad cannot be without it, so it goes back to how it started.
       return client.put("/v1/namespace/default", { Name: id, Description: "Default shared namespace" });
     }
-    const url = path`/v1/namespace/${id}`;
+    const url = namespaceUrl(id);
     const live = await client.find<{ Quota?: string }>(url);
     const remove = (patience: Patience) => client.delete(url, { patience }).catch(ignoring(/namespace not found/i));
     // Nomad does not delete a namespace that has a quota.
     if (live?.Quota) await client.put(url, { ...live, Quota: "" });
-    return remove(STILL_RUNNING).catch((error) =>
-      isRefusal(error, NOT_EMPTY.refusal) ? remove(NOT_EMPTY) : Promise.reject(error),
-    );
+    try {
+      await remove(STILL_RUNNING).catch((error) =>
+        isRefusal(error, NOT_EMPTY.refusal) ? remove(NOT_EMPTY) : Promise.reject(error),
+      );
+    } catch (error) {
+      // The jobs that keep it alive must not be left without their limit, even when the operation has timed out.
+      if (live?.Quota) await client.put(url, live, { signal: AbortSignal.timeout(5_000) });
+      throw error;
+    }
   },
   async list(_, { client }) {
     const namespaces = await client.list<{ Name: string }>("/v1/namespaces");

@@ -3,6 +3,7 @@ import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { defineResource } from "../define.ts";
+import { readBack } from "../replication.ts";
 
 export const poolScheduling = {
   schedulerAlgorithm: f.string("How allocations are placed; the cluster's way if unset.").oneOf("binpack", "spread"),
@@ -40,9 +41,9 @@ export const nodePool = defineResource({
 
   id: ({ name }) => name,
 
-  async write(pool, { client }) {
-    await client.put(poolUrl(pool.name), toApi(inputs, pool));
-    return fromApi(inputs, await client.find<object>(poolUrl(pool.name)));
+  async write(pool, context) {
+    await context.client.put(poolUrl(pool.name), toApi(inputs, pool));
+    return readBack(context, inputs, poolUrl(pool.name), pool);
   },
   read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(poolUrl(id))),
   async delete({ id }, { client }) {

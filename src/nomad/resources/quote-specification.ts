@@ -3,6 +3,7 @@ import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { defineResource } from "../define.ts";
+import { namespaceUrl } from "./namespace.ts";
 
 const limit = (what: string) => f.integer(`The most ${what}. Zero is no limit, and a negative number allows none.`);
 
@@ -62,7 +63,7 @@ export const quoteSpecification = defineResource({
   async delete({ id }, { client }) {
     // Nomad does not delete a quota that a namespace names.
     for (const namespace of await client.list<{ Name: string; Quota: string }>("/v1/namespaces")) {
-      if (namespace.Quota === id) await client.put(path`/v1/namespace/${namespace.Name}`, { ...namespace, Quota: "" });
+      if (namespace.Quota === id) await client.put(namespaceUrl(namespace.Name), { ...namespace, Quota: "" });
     }
     await client.delete(quotaUrl(id)).catch(ignoring(/quota.* not found/i));
   },

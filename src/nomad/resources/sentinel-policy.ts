@@ -35,7 +35,8 @@ export const sentinelPolicy = defineResource({
   read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(policyUrl(id))),
   delete: ({ id }, { client }) => client.delete(policyUrl(id)).catch(ignoring(/policy.* not found/i)),
   async list(_, { client }) {
-    const policies = await client.list<{ Name: string }>("/v1/sentinel/policies").catch(ignoring(501));
+    const unsupported = ignoring(501, /ACL support disabled/);
+    const policies = await client.list<{ Name: string }>("/v1/sentinel/policies").catch(unsupported);
     return (policies ?? []).map(({ Name }) => ({ id: Name, name: Name }));
   },
 });

@@ -24,6 +24,22 @@ describe("on a stand-in for Nomad Enterprise", () => {
     expect(await fetchStored(enterprise, "/v1/namespace/held")).toMatchObject({ Quota: "", Meta: { a: "b" } });
   });
 
+  test("a namespace that cannot be deleted keeps its quota", async () => {
+    const namespace = await provider.create("Namespace", { name: "busy", quota: "small" });
+    await community.api("PUT", "/v1/var/kept?namespace=busy", { Items: { a: "b" } });
+    await expect(namespace.destroy({ timeout: 2 })).rejects.toThrow(/variables/);
+    expect(await fetchStored(enterprise, "/v1/namespace/busy")).toMatchObject({ Quota: "small" });
+  });
+
+  test("an update keeps the governance that the program does not mention", async () => {
+    const namespace = await provider.create("Namespace", { name: "ruled" });
+    const NodePoolConfiguration = { Default: "gpu", Allowed: ["gpu"] };
+    await enterprise.api("PUT", "/v1/namespace/ruled", { Name: "ruled", NodePoolConfiguration });
+    expect(await namespace.refresh()).toEqual([]);
+    await namespace.up({ name: "ruled", description: "new" });
+    expect(await fetchStored(enterprise, "/v1/namespace/ruled")).toMatchObject({ NodePoolConfiguration });
+  });
+
   test("the functions give the licensed fields", async () => {
     const access = { default: "x", alloweds: ["x"], denieds: [] };
     await provider.create("Namespace", {

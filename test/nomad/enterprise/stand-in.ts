@@ -1,7 +1,7 @@
 /** What Nomad Enterprise adds, written from its API documentation, in front of a real community agent. */
 
 import { agentClient } from "../../../scripts/agents/http.ts";
-import { asBag, type Bag } from "../../../src/model/value.ts";
+import { asBag, asList, type Bag } from "../../../src/model/value.ts";
 import type { Agent } from "../../support/agents.ts";
 import { type Fault, startProxy } from "../../support/proxy.ts";
 
@@ -24,6 +24,25 @@ const LICENSED: Record<string, Bag> = {
   "/v1/node/pool": { SchedulerConfiguration: null },
 };
 
+/** A server gives every field of a quota's limit, also those that were not sent and that no input has. */
+const UNLIMITED = {
+  CPU: 0,
+  Cores: 0,
+  MemoryMB: 0,
+  MemoryMaxMB: 0,
+  DiskMB: 0,
+  Devices: null,
+  Networks: null,
+  NUMA: null,
+};
+
+function asStored({ Limits, ...object }: Bag): Bag {
+  const limits = asList(Limits)
+    .map(asBag)
+    .map((limit) => ({ ...limit, Hash: "aGFzaA==", RegionLimit: { ...UNLIMITED, ...asBag(limit.RegionLimit) } }));
+  return { Description: "", ...object, Hash: "aGFzaA==", ...(Limits ? { Limits: limits } : {}) };
+}
+
 const text = (status: number, body = ""): Fault => ({ status, body, headers: { "x-nomad-index": "1" } });
 const json = (body: unknown) => text(200, JSON.stringify(body));
 
@@ -39,7 +58,7 @@ export async function startEnterprise(agent: Agent): Promise<Agent> {
       stored.delete(path);
     } else {
       const object = JSON.parse(body);
-      stored.set(`${kind}/${object.Name}`, object);
+      stored.set(`${kind}/${object.Name}`, asStored(object));
     }
     return text(200);
   }
@@ -61,7 +80,7 @@ export async function startEnterprise(agent: Agent): Promise<Agent> {
     const path = url.replace(/\?.*/, "");
     const call = { method, path, body: body.toString() };
     for (const [list, kind] of Object.entries(COLLECTIONS)) {
-      if (path === list) return json(under(kind));
+      if (path === list) return json(under(kind).map((object) => ({ ...object, Policy: undefined })));
       if (path.startsWith(kind)) return serveObject(call, kind);
     }
     if (path === "/v1/namespaces") {
