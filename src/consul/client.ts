@@ -18,7 +18,8 @@ export interface ConsulConnection {
   authenticate(client: ConsulClient, operation: Operation, isAnonymous: boolean): Promise<string>;
 }
 
-const FILTERED = "x-consul-results-filtered-by-acls";
+/** The header by which Consul says that the token hides a part of the answer. */
+export const FILTERED = "x-consul-results-filtered-by-acls";
 const CHECK_TOKEN = "Check the provider's token (token or CONSUL_HTTP_TOKEN)";
 
 export class ConsulClient extends HttpClient {
@@ -173,6 +174,7 @@ const NEEDED_FOR: Record<string, string> = {
   NodeIdentities: "Consul 1.8.1 or newer",
   TemplatedPolicies: "Consul 1.17 or newer",
   BindVars: "Consul 1.17 or newer",
+  DisableGossip: "Consul 1.19 or newer",
   NamespaceRules: "Consul Enterprise",
 };
 

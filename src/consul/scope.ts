@@ -8,6 +8,16 @@ export interface Scope {
   token?: string;
 }
 
+/** `<partition>/<namespace>`, with the defaults spelt out. */
+export const tenantOf = ({ partition, namespace }: Scope) => `${partition || "default"}/${namespace || "default"}`;
+
+/** Splits an import ID that may begin with a datacenter or a partition. */
+export function splitImportId(importId: string): [scope: string | undefined, id: string] {
+  const [, scope, id] = /^(?:([^/]+)\/)?([^/]+)$/.exec(importId) ?? [];
+  if (!id) throw new Error(`"${importId}" is not an import ID`);
+  return [scope, id];
+}
+
 /** A namespace or partition name, for which none and `default` are the same. */
 export const scopeName = (description: string) =>
   f.string(`${description} Needs Consul Enterprise.`).meaning((name) => name || "default");

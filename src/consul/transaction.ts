@@ -1,6 +1,7 @@
 /** Consul's transaction endpoint, which the key/value store and the catalog share. */
 import { isRefusal } from "../http/errors.ts";
 import type { ConsulClient } from "./client.ts";
+import { tenantOf } from "./scope.ts";
 
 export interface Rejection {
   OpIndex: number;
@@ -22,15 +23,17 @@ export async function transact<R>(consul: ConsulClient, operations: object[]) {
 /** Consul says this of a `get` before it applies ACLs, so unlike an empty answer it proves an absence. */
 export const isAbsence = ({ What }: Rejection): boolean => What.endsWith("doesn't exist");
 
-/** Each operation names its own tenancy, which a community server would ignore instead of refusing. */
+/**
+ * Each operation names its own tenancy, which a community server would ignore instead of refusing. Consul Enterprise
+ * takes a missing one from the token, so `default` is spelt out to it.
+ */
 export async function tenancy(consul: ConsulClient): Promise<{ Namespace?: string; Partition?: string }> {
-  const [Namespace, Partition] = [consul.scope.namespace, consul.scope.partition].map((name) =>
-    name && name !== "default" ? name : undefined,
-  );
-  if ((Namespace || Partition) && !(await consul.isEnterprise())) {
-    throw new Error("namespaces and admin partitions need Consul Enterprise");
+  const { namespace, partition } = consul.scope;
+  if ((namespace || partition) && (await consul.isEnterprise())) {
+    return { Namespace: namespace || undefined, Partition: partition || undefined };
   }
-  return { Namespace, Partition };
+  if (tenantOf(consul.scope) === tenantOf({})) return {};
+  throw new Error("namespaces and admin partitions need Consul Enterprise");
 }
 
 export const notPermitted = (action: string): Error =>

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { startFront } from "../consul/acl/front.ts";
 import { enterprise } from "../consul/enterprise/stand-in.ts";
+import { startFront } from "../consul/stand-in.ts";
 import { type Agent, freePort, useConsul, useNomad } from "../support/agents.ts";
 import { fillConsul, fillNomad } from "../switching/by-hand.ts";
 import { steppe, useDirectories } from "./command.ts";

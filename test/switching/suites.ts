@@ -1,8 +1,8 @@
 /** All scenarios, each with the kind of server that it needs. */
 import type { PackageName } from "../../src/cli/packages.ts";
-import { startFront } from "../consul/acl/front.ts";
 import { startStandIn } from "../consul/config-entries/stand-in.ts";
 import { enterprise } from "../consul/enterprise/stand-in.ts";
+import { startFront } from "../consul/stand-in.ts";
 import { startCsiPlugin } from "../nomad/csi/start.ts";
 import { startEnterprise } from "../nomad/enterprise/stand-in.ts";
 import { type Agent, freePort, stopAfterAll, useConsul, useNomad } from "../support/agents.ts";

@@ -1,8 +1,8 @@
 import { fromApi } from "../../model/api.ts";
 import { milliseconds } from "../../model/duration.ts";
 import * as f from "../../model/fields.ts";
-import { canonicalJson } from "../../model/json.ts";
-import { type Bag, mapValues } from "../../model/value.ts";
+import type { Bag } from "../../model/value.ts";
+import { inBothForms } from "../two-forms.ts";
 
 export interface ApiAuthMethod {
   Name: string;
@@ -47,10 +47,5 @@ const CREDENTIALS = ["ServiceAccountJWT", "OIDCClientSecret"];
 export function authMethodValues(method: ApiAuthMethod, hide: (secret: string) => void) {
   const settings = method.Config ?? {};
   for (const key of CREDENTIALS) if (typeof settings[key] === "string") hide(settings[key]);
-  const isFlat = Object.values(settings).every((value) => typeof value !== "object");
-  return {
-    ...fromApi(authMethodFields, method),
-    configJson: canonicalJson(settings),
-    config: isFlat ? mapValues(settings, String) : {},
-  };
+  return { ...fromApi(authMethodFields, method), ...inBothForms(settings) };
 }

@@ -5,7 +5,7 @@ import type { Fields } from "../../model/field.ts";
 import type { Listed } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client.ts";
-import { type Scope, scopeName } from "../scope.ts";
+import { type Scope, scopeName, tenantOf } from "../scope.ts";
 
 export interface ApiObject {
   ID: string;
@@ -44,8 +44,7 @@ export async function listScoped<T>(
   describe: (object: T) => Listed | false,
 ): Promise<Listed[]> {
   const consul = client.in({ ...filters, namespace: filters.namespace || client.connection.namespace });
-  const { partition, namespace } = consul.scope;
-  const scope = filters.namespace || filters.partition ? `${partition || "default"}/${namespace || "default"}/` : "";
+  const scope = filters.namespace || filters.partition ? `${tenantOf(consul.scope)}/` : "";
   const listed = (await consul.list<T>(path)).flatMap((object) => describe(object) || []);
   return listed.map(({ id, name }) => ({ id: scope + id, name }));
 }

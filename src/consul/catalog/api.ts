@@ -88,7 +88,11 @@ async function getProven<R>(consul: ConsulClient, operation: object, what: strin
 export const checksOn = async (consul: ConsulClient, node: string): Promise<ApiCheck[]> =>
   (await consul.get<ApiCheck[] | null>(path`/v1/health/node/${node}`)) ?? [];
 
-export const register = (consul: ConsulClient, body: object) => consul.put("/v1/catalog/register", body);
+/** The catalog's writes name their partition in the body. */
+const write = async (consul: ConsulClient, verb: "register" | "deregister", body: object) =>
+  consul.put(`/v1/catalog/${verb}`, { ...body, Partition: (await tenancy(consul)).Partition });
+
+export const register = (consul: ConsulClient, body: object) => write(consul, "register", body);
 
 /** Registering replaces the whole node, so what the program has no say in is sent back as it was. */
 export function registerNode(consul: ConsulClient, name: string, address: string, live?: ApiNode, meta = live?.Meta) {
@@ -105,7 +109,7 @@ export async function deregister(
   // Consul would take an empty ID for none.
   if (part && Object.values(part).includes("")) throw new Error("the ID of a service or check is empty");
   // This is what a token that may not write the node is told of a part that is already gone.
-  await consul.put("/v1/catalog/deregister", { Node: node, ...part }).catch(ignoring(/Unknown (service|check)/));
+  await write(consul, "deregister", { Node: node, ...part }).catch(ignoring(/Unknown (service|check)/));
 }
 
 /** The names of the nodes that no agent keeps up. */

@@ -9,6 +9,10 @@ export const fold = (key: string): string => key.toLowerCase().replaceAll("_", "
 export const valueAt = (bag: Bag, foldedKey: string): unknown =>
   Object.entries(bag).find(([key]) => fold(key) === foldedKey)?.[1];
 
+/** The parts of the name that tells one source of intentions from another. */
+export const sourceName = (source: Bag): unknown[] =>
+  ["peer", "samenessgroup", "partition", "namespace", "name"].map((key) => valueAt(source, key) || "");
+
 /** Maps of text, whose keys are the user's. */
 export const TEXT_MAPS = new Set(["meta", "add", "set"]);
 /** Data that Consul stores without looking into it. */

@@ -28,8 +28,8 @@ export const rules = {
           .objectList("Headers that must all match.", {
             ...headerMatch,
             name: headerMatch.name.required(),
-            contains: f.string("Matches the values that hold this. Needs Consul 1.20."),
-            ignoreCase: f.boolean("Compares the value without regard to case. Needs Consul 1.20."),
+            contains: f.string("Matches the values that hold this. Needs Consul 1.20.1."),
+            ignoreCase: f.boolean("Compares the value without regard to case. Needs Consul 1.20.1."),
           })
           .api("Header"),
       })

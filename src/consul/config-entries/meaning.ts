@@ -3,7 +3,7 @@ import { formatDuration, parseDuration } from "../../model/duration.ts";
 import { canonicalJson } from "../../model/json.ts";
 import type { Path } from "../../model/path.ts";
 import { asBag, type Bag, isBag, isZero, mapValues, own } from "../../model/value.ts";
-import { bodyOf, FREE_FORM, fold, NAMED_BLOCKS, relativeTo, TEXT_MAPS, valueAt } from "./body.ts";
+import { bodyOf, FREE_FORM, fold, NAMED_BLOCKS, relativeTo, sourceName, TEXT_MAPS } from "./body.ts";
 import { factsOf } from "./kinds.ts";
 import type { Location } from "./location.ts";
 
@@ -61,8 +61,13 @@ function meaningOf(value: unknown, trail: string[], reading: Reading): unknown {
     const filled = own(FILLED_IN, `${reading.kind} ${[...trail, name].join(".")}`);
     if (meaning !== undefined && filled !== true && filled !== meaning) block.set(name, { key, value: meaning });
   }
-  return block.size > 0 ? block : undefined;
+  const isDefault = reading.kind === "http-route" && trail.join(".") === "rules.matches.path" && isAnyPath(block);
+  return block.size > 0 && !isDefault ? block : undefined;
 }
+
+/** Consul replaces a route's path that has no `Match` by the prefix `/`. */
+const isAnyPath = (path: Block): boolean =>
+  !path.has("match") || (path.get("match")?.value === "prefix" && path.get("value")?.value === "/");
 
 /** Consul converts between text, numbers and booleans as a field needs, so all of them are compared as text. */
 function scalar(value: unknown, trail: string[], { kind, isLiteral }: Reading): string | undefined {
@@ -89,8 +94,7 @@ export function unwrapped(value: unknown): unknown {
 function bySource(sources: unknown[], meanings: unknown[]): Bag {
   const byName = new Map<string, unknown>();
   for (const [index, source] of sources.entries()) {
-    const parts = ["peer", "samenessgroup", "partition", "namespace", "name"].map((key) => valueAt(asBag(source), key));
-    const name = parts.filter(Boolean).join("/");
+    const name = sourceName(asBag(source)).filter(Boolean).join("/");
     byName.set(byName.has(name) ? `${name} ${index}` : name, meanings[index]);
   }
   return Object.fromEntries(byName);

@@ -32,10 +32,16 @@ export const UNKNOWN_KIND = /invalid config entry kind/i;
 
 /** The first Consul that has each of the newer fields, by folded name. */
 const FIELDS_SINCE: Record<string, string> = {
+  idletimeout: "1.14.2",
+  requesttimeout: "1.14.5",
+  maxejectionpercent: "1.14.7",
+  baseejectiontime: "1.14.7",
   accesslogs: "1.15",
   envoyextensions: "1.15",
   passivehealthcheck: "1.15",
-  peer: "1.16",
+  peer: "1.15",
+  consulversion: "1.16",
+  envoyversion: "1.16",
   jwt: "1.16",
   mutualtlsmode: "1.16",
   allowenablingpermissivemutualtls: "1.16",
@@ -44,12 +50,12 @@ const FIELDS_SINCE: Record<string, string> = {
   policy: "Enterprise 1.16",
   prioritizebylocality: "Enterprise 1.17",
   ratelimits: "Enterprise 1.17",
-  caseinsensitive: "1.18",
-  disableautohostrewrite: "1.19",
-  validateclusters: "1.20",
-  incoming: "1.20",
-  contains: "1.20",
-  ignorecase: "1.20",
+  caseinsensitive: "1.17.3",
+  disableautohostrewrite: "1.18.2",
+  validateclusters: "1.19.2",
+  incoming: "1.20.1",
+  contains: "1.20.1",
+  ignorecase: "1.20.1",
 };
 
 function adviceFor(kind: string, words: string): string[] {

@@ -3,7 +3,7 @@ import { backOff, sleep } from "../../http/concurrency.ts";
 import type { Context } from "../../model/context.ts";
 import { asBag, asList, type Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client.ts";
-import { bodyOf, relativeTo, valueAt } from "./body.ts";
+import { bodyOf, relativeTo, sourceName, valueAt } from "./body.ts";
 import { entryIdentity, type Location } from "./location.ts";
 import { deleteEntry, findEntry, putEntry } from "./store.ts";
 
@@ -13,9 +13,7 @@ export const sourcesOf = (entry: Bag | undefined): Bag[] => asList(valueAt(entry
 
 /** Names one intention, whichever type of resource manages it. */
 export function sourceIdentity(destination: Location, source: Bag): string {
-  const relative = relativeTo(destination, source);
-  const parts = ["peer", "samenessgroup", "partition", "namespace", "name"].map((key) => valueAt(relative, key) || "");
-  return `${entryIdentity(destination)} from ${JSON.stringify(parts)}`;
+  return `${entryIdentity(destination)} from ${JSON.stringify(sourceName(relativeTo(destination, source)))}`;
 }
 
 /**

@@ -8,6 +8,8 @@ import type { Location } from "./location.ts";
 
 export const V2_KINDS = ["ExportedServices", "NamespaceExportedServices", "PartitionExportedServices"];
 
+export const isPartitionWide = (kind: string) => kind.toLowerCase() === "partitionexportedservices";
+
 export const v2Kind = f.string(`One of ${V2_KINDS.map((kind) => `\`${kind}\``).join(", ")}.`).required();
 
 export const exported = {
@@ -28,6 +30,12 @@ interface ApiExports {
 const kindPath = (kind: string) => path`/api/multicluster/v2/${kind.toLowerCase()}`;
 const pathOf = ({ kind, name }: Location) => kindPath(kind) + path`/${name.toLowerCase()}`;
 
+/** Consul refuses a namespace for what belongs to a whole partition. */
+function clientFor(client: ConsulClient, { kind, ...tenancy }: Omit<Location, "name">): ConsulClient {
+  const consul = client.in(tenancy);
+  return isPartitionWide(kind) ? consul.at({ ...consul.scope, namespace: undefined }) : consul;
+}
+
 /** Consul's words for a missing resource. Any other 404 is about the endpoint. */
 const MISSING = /resource not found/;
 
@@ -39,8 +47,7 @@ function explain(error: unknown): never {
 }
 
 export async function findExports(client: ConsulClient, location: Location) {
-  const found = await client
-    .in(location)
+  const found = await clientFor(client, location)
     .get<ApiExports>(pathOf(location), { query: { consistent: true } })
     .catch(ignoring(MISSING))
     .catch(explain);
@@ -63,14 +70,16 @@ export async function putExports(client: ConsulClient, wanted: Location & Export
     ...samenessGroupConsumers.map((group) => ({ sameness_group: group })),
   ];
   const data = { consumers, ...(services.length > 0 && { services }) };
-  await client.in(wanted).put(pathOf(wanted), { data }).catch(explain);
+  await clientFor(client, wanted).put(pathOf(wanted), { data }).catch(explain);
 }
 
 export const deleteExports = (client: ConsulClient, location: Location) =>
-  client.in(location).delete(pathOf(location)).catch(ignoring(MISSING)).catch(explain);
+  clientFor(client, location).delete(pathOf(location)).catch(ignoring(MISSING)).catch(explain);
 
 /** A server without this API has none. */
 export async function listExports(client: ConsulClient, kind: string): Promise<Location[]> {
-  const found = await client.get<{ resources?: ApiExports[] }>(kindPath(kind)).catch(ignoring(404));
+  const found = await clientFor(client, { kind })
+    .get<{ resources?: ApiExports[] }>(kindPath(kind))
+    .catch(ignoring(404));
   return (found?.resources ?? []).map(({ id }) => ({ kind, name: id.name, ...id.tenancy }));
 }

@@ -5,7 +5,7 @@ import { path } from "../../http/path.ts";
 import type { Operation } from "../../model/context.ts";
 import type { Listed } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
-import type { ConsulClient } from "../client.ts";
+import { type ConsulClient, FILTERED } from "../client.ts";
 
 type Kind = "namespace" | "partition";
 export type ApiTenant = Bag & { Name: string; DeletedAt?: string };
@@ -17,7 +17,7 @@ async function findAny(client: ConsulClient, kind: Kind, name: string): Promise<
   if (found) return found;
   const { body, headers } = await consul.request<ApiTenant[] | null>("GET", `/v1/${kind}s`);
   const listed = body?.find(({ Name }) => Name === name);
-  if (!listed && "x-consul-results-filtered-by-acls" in headers) {
+  if (!listed && FILTERED in headers) {
     throw new Error(`the token cannot see every ${kind}, so "${name}" may still exist. It needs operator:read.`);
   }
   return listed;

@@ -8,5 +8,5 @@ export const getDatacenters = defineFunction({
   inputs: {},
   outputs: { datacenters: f.stringList("Their names, nearest first.") },
 
-  call: async (_, { client }) => ({ datacenters: await client.list<string>("/v1/catalog/datacenters") }),
+  call: async (_, { client }) => ({ id: "-", datacenters: await client.list<string>("/v1/catalog/datacenters") }),
 });

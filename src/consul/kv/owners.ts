@@ -1,7 +1,7 @@
 /** Which resources of one run answer for which keys. */
 import type { Context, ResourceContext } from "../../model/context.ts";
 import type { ConsulClient, ConsulConnection } from "../client.ts";
-import type { Scope } from "../scope.ts";
+import { type Scope, tenantOf } from "../scope.ts";
 
 export type KvContext = ResourceContext<ConsulClient, unknown>;
 
@@ -21,8 +21,6 @@ export function runOf({ connection }: ConsulClient): Run {
   runs.set(connection, run);
   return run;
 }
-
-const tenantOf = ({ partition, namespace }: Scope) => `${partition || "default"}/${namespace || "default"}`;
 
 /** Names keys for `context.ownership`. */
 export function identitiesIn(scope: Scope): (key: string) => string {

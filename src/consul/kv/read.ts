@@ -1,7 +1,7 @@
 /** Reads that never mistake a key that the token cannot see for one that is not there. */
 import { isRefusal } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
-import type { ConsulClient } from "../client.ts";
+import { type ConsulClient, FILTERED } from "../client.ts";
 import { isAbsence, notPermitted, tenancy, transact } from "../transaction.ts";
 import { inBatches } from "./batches.ts";
 import { naming, type Store, type Stored } from "./entry.ts";
@@ -52,7 +52,7 @@ export const listKeys = (consul: ConsulClient, prefix: string): Promise<string[]
 function under<T>(consul: ConsulClient, prefix: string, query: Record<string, true>): Promise<T[]> {
   return consul.list<T>(keyPath(prefix), { query }).catch((error) => {
     if (!isRefusal(error, 404) || !("x-consul-index" in error.headers)) throw error;
-    if ("x-consul-results-filtered-by-acls" in error.headers) throw notPermitted(`read the keys under "${prefix}"`);
+    if (FILTERED in error.headers) throw notPermitted(`read the keys under "${prefix}"`);
     return [];
   });
 }

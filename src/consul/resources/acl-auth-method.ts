@@ -1,12 +1,11 @@
 import { path } from "../../http/path.ts";
 import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
-import { parseJson } from "../../model/json.ts";
-import { isZero } from "../../model/value.ts";
 import { type ApiAuthMethod, authMethodFields, authMethodValues, configFields } from "../acl/auth-methods.ts";
 import { deleteObject, listScoped, parseScopedId, scopedId, scopeFilters } from "../acl/objects.ts";
 import { defineResource } from "../define.ts";
-import { namespace, partition } from "../scope.ts";
+import { namespace, partition, tenantOf } from "../scope.ts";
+import { checkForms, diffGivenForm, fromEitherForm } from "../two-forms.ts";
 
 const fields = { name: f.name("The name that logins and binding rules refer to.").replaces(), ...authMethodFields };
 const PREFIX = "auth-method-";
@@ -25,22 +24,19 @@ export const aclAuthMethod = defineResource({
   },
   filters: scopeFilters,
 
-  check: ({ config, configJson }) => [isZero(config) === !configJson && "give exactly one of configJson and config"],
+  check: checkForms,
   id: ({ name }) => PREFIX + name,
-  identity: (method) => `auth method ${method.partition || "default"}/${method.namespace || "default"}/${method.name}`,
+  identity: (method) => `auth method ${tenantOf(method)}/${method.name}`,
   parseId(importId) {
     const { id, ...scope } = parseScopedId(importId);
     const name = id.startsWith(PREFIX) ? id.slice(PREFIX.length) : id;
     return { ...scope, id: PREFIX + name, name };
   },
   trim: ({ config: _, ...method }) => method,
-  // The outputs hold the settings in both forms. Only the one that the program uses is compared.
-  diff: ({ configJson }, _, { changes }) => ({
-    changes: changes.filter(({ path }) => path[0] !== (configJson ? "config" : "configJson")),
-  }),
+  diff: diffGivenForm,
 
   async write(method, { client, hide }) {
-    const body = { ...toApi(fields, method), Config: method.configJson ? parseJson(method.configJson) : method.config };
+    const body = { ...toApi(fields, method), Config: fromEitherForm(method) };
     return authMethodValues(await client.in(method).put<ApiAuthMethod>("/v1/acl/auth-method", body), hide);
   },
   async read(known, { client, hide }) {

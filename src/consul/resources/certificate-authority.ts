@@ -1,8 +1,8 @@
 import { ignoring } from "../../http/errors.ts";
 import * as f from "../../model/fields.ts";
-import { canonicalJson, parseJson } from "../../model/json.ts";
-import { asBag, type Bag, isZero, mapValues } from "../../model/value.ts";
+import type { Bag } from "../../model/value.ts";
 import { defineResource } from "../define.ts";
+import { checkForms, diffGivenForm, fromEitherForm, inBothForms } from "../two-forms.ts";
 
 const PATH = "/v1/connect/ca/configuration";
 const id = "consul-ca";
@@ -18,12 +18,6 @@ const INITIAL: Bag = {
 interface ApiAuthority {
   Provider: string;
   Config: Bag | null;
-}
-
-/** The settings in both forms, but `config` only where it can hold them. */
-function inBothForms(settings: Bag) {
-  const isFlat = Object.values(settings).every((value) => typeof value !== "object");
-  return { configJson: canonicalJson(settings), config: isFlat ? mapValues(settings, String) : {} };
 }
 
 export const certificateAuthority = defineResource({
@@ -43,16 +37,11 @@ export const certificateAuthority = defineResource({
   id: () => id,
   identity: () => id,
   trim: ({ connectProvider, configJson }) => ({ connectProvider, configJson }),
-  check: ({ config, configJson }) => [
-    isZero(config) === isZero(configJson) && "exactly one of configJson and config must be given",
-  ],
-  // The form that the program does not use is recorded too, and is no difference.
-  diff: (wanted, _, { changes }) => ({
-    changes: changes.filter(({ path }) => path[0] !== (wanted.configJson ? "config" : "configJson")),
-  }),
+  check: checkForms,
+  diff: diffGivenForm,
 
-  async write({ connectProvider, config, configJson }, { client }) {
-    const settings = asBag(configJson ? parseJson(configJson) : config);
+  async write({ connectProvider, ...forms }, { client }) {
+    const settings = fromEitherForm(forms);
     await client.put(PATH, { Provider: connectProvider, Config: settings });
     return inBothForms(settings);
   },

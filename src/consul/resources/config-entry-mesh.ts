@@ -19,14 +19,14 @@ export const configEntryMesh = defineTypedEntry({
       meshDestinationsOnly: f.boolean("Blocks traffic to anything outside the mesh."),
     }),
     allowEnablingPermissiveMutualTls: f.boolean("Lets services choose the `permissive` mode. Needs Consul 1.16."),
-    validateClusters: f.boolean("Has Envoy refuse routes to clusters that it does not know. Needs Consul 1.20."),
+    validateClusters: f.boolean("Has Envoy refuse routes to clusters that it does not know. Needs Consul 1.19.2."),
     tls: f.object("TLS between proxies.", {
       incoming: f.object("For the connections that a proxy accepts.", tlsVersions),
       outgoing: f.object("For the connections that a proxy makes.", tlsVersions),
     }),
     http: f.object("HTTP between proxies.", {
       sanitizeXForwardedClientCert: f.boolean("Keeps the `X-Forwarded-Client-Cert` header from services."),
-      incoming: f.object("For the requests that a proxy accepts. Needs Consul 1.20.", { requestNormalization }),
+      incoming: f.object("For the requests that a proxy accepts. Needs Consul 1.20.1.", { requestNormalization }),
     }),
     peering: f.object("Settings for cluster peering.", {
       peerThroughMeshGateways: f.boolean("Sends the servers' own peering traffic through mesh gateways."),

@@ -70,7 +70,7 @@ export const configEntryServiceDefaults = defineTypedEntry({
         overrides: f.objectList("The settings for single upstreams.", {
           name: f.string("The upstream service."),
           ...tenancy,
-          peer: f.string("The peer that exports it. Needs Consul 1.16."),
+          peer: f.string("The peer that exports it. Needs Consul 1.15."),
           ...upstream,
           envoyListenerJson: f.string("An Envoy listener, as JSON, in place of the generated one."),
           envoyClusterJson: f.string("An Envoy cluster, as JSON, in place of the generated one."),

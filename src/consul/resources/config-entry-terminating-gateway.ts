@@ -15,7 +15,7 @@ export const configEntryTerminatingGateway = defineTypedEntry({
       certFile: f.string("A file on the gateway with a client certificate."),
       keyFile: f.string("A file on the gateway with that certificate's key."),
       sni: f.string("The TLS server name to ask for and to verify."),
-      disableAutoHostRewrite: f.boolean("Leaves the `Host` header as the caller sent it. Needs Consul 1.19."),
+      disableAutoHostRewrite: f.boolean("Leaves the `Host` header as the caller sent it. Needs Consul 1.18.2."),
     }),
   },
 });

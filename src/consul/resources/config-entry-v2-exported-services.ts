@@ -5,6 +5,7 @@ import {
   deleteExports,
   exported,
   findExports,
+  isPartitionWide,
   listExports,
   putExports,
   V2_KINDS,
@@ -17,7 +18,7 @@ const lowerCase = (text: string) => text.toLowerCase();
 
 function idOf({ kind, partition, namespace, name }: Location): string {
   const spelling = V2_KINDS.find((known) => lowerCase(known) === lowerCase(kind)) ?? kind;
-  const scope = spelling === "PartitionExportedServices" ? "" : namespace || "default";
+  const scope = isPartitionWide(kind) ? "" : namespace || "default";
   return spelling + (partition || "default") + scope + lowerCase(name);
 }
 

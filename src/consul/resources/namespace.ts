@@ -3,9 +3,15 @@ import * as f from "../../model/fields.ts";
 import { scopeFilters } from "../acl/objects.ts";
 import { linkField, ownLinks } from "../acl/own-links.ts";
 import { defineResource } from "../define.ts";
-import { aboveNamespaces, namespaceHolder, policyDefaults, roleDefaults } from "../enterprise/namespaces.ts";
+import {
+  aboveNamespaces,
+  inPartition,
+  namespaceHolder,
+  policyDefaults,
+  roleDefaults,
+} from "../enterprise/namespaces.ts";
 import { createTenant, deleteTenant, listTenants } from "../enterprise/tenancy.ts";
-import { partition } from "../scope.ts";
+import { partition, splitImportId } from "../scope.ts";
 
 const fields = {
   name: f.name("The namespace's name.").replaces(),
@@ -32,14 +38,13 @@ export const namespace = defineResource({
   filters: { partition: scopeFilters.partition },
 
   parseId(importId) {
-    const [, partition, name] = /^(?:([^/]+)\/)?([^/]+)$/.exec(importId) ?? [];
-    if (!name) throw new Error(`"${importId}" is not an import ID`);
+    const [partition, name] = splitImportId(importId);
     return { id: name, name, partition };
   },
 
   async create(inputs, context) {
     const consul = aboveNamespaces(context.client.in(inputs));
-    const body = await links.added(consul, toApi(fields, inputs), inputs);
+    const body = await links.added(consul, inPartition(consul, toApi(fields, inputs)), inputs);
     return { id: inputs.name, ...fromApi(fields, await createTenant(consul, "namespace", inputs.name, body, context)) };
   },
   async update(inputs, { id }, context) {

@@ -3,7 +3,8 @@ import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import type { ConsulClient } from "../client.ts";
 import { defineResource } from "../define.ts";
-import { datacenter, token } from "../scope.ts";
+import { inRecordedScope } from "../own-token.ts";
+import { datacenter, splitImportId, token } from "../scope.ts";
 
 const inputs = {
   peerDatacenter: f.string("The datacenter on the other side.").required().replaces(),
@@ -35,8 +36,7 @@ export const networkArea = defineResource({
   // A datacenter has at most one area for each peer.
   identity: (area) => `network area ${area.datacenter} ${area.peerDatacenter}`,
   parseId(importId) {
-    const [, datacenter, id] = /^(?:([^/]+)\/)?([^/]+)$/.exec(importId) ?? [];
-    if (!id) throw new Error(`"${importId}" is not an import ID`);
+    const [datacenter, id] = splitImportId(importId);
     return { id, datacenter };
   },
 
@@ -52,11 +52,12 @@ export const networkArea = defineResource({
   async update(area, { id }, { client }) {
     await client.in(area).put(path`/v1/operator/area/${id}`, { ...toApi(inputs, area), UseTLS: area.useTls ?? false });
   },
-  read: async (known, { client }) => fromApi(inputs, await findArea(client.in(known), known.id)),
-  async delete(old, { client }) {
-    const consul = client.in(old);
-    if (await findArea(consul, old.id)) await consul.delete(path`/v1/operator/area/${old.id}`);
-  },
+  read: async (known, context) =>
+    fromApi(inputs, await inRecordedScope(known, context, (consul) => findArea(consul, known.id))),
+  delete: (old, context) =>
+    inRecordedScope(old, context, async (consul) => {
+      if (await findArea(consul, old.id)) await consul.delete(path`/v1/operator/area/${old.id}`);
+    }),
   async list(_, { client }) {
     const areas = (await client.isEnterprise()) ? await areasOf(client) : [];
     return areas.map(({ ID, PeerDatacenter }) => ({ id: ID, name: PeerDatacenter }));

@@ -31,7 +31,7 @@ export const service = defineResource({
   parseId(importId) {
     const [, node, id] = /^([^/]+)\/(.+)$/s.exec(importId) ?? [];
     if (!node || !id) throw new Error("the node or the service ID is missing");
-    return { node: decodeSlashes(node), id };
+    return { node: node.replaceAll("%2F", "/"), id };
   },
   trim: (inputs) => ({ ...inputs, serviceId: inputs.serviceId === inputs.name ? undefined : inputs.serviceId }),
 
@@ -46,5 +46,3 @@ export const service = defineResource({
     return (await Promise.all((await externalNodes(client)).map(onNode))).flat();
   },
 });
-
-const decodeSlashes = (node: string) => node.replaceAll("%2F", "/");

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { oldVersions, useConsul } from "../../support/agents.ts";
 import { Provider, settingsFor } from "../../support/driver.ts";
-import { startFront } from "./front.ts";
+import { startProxy } from "../../support/proxy.ts";
 import { kubernetesConfig, makeToken } from "./support.ts";
 
 const agents = await Promise.all([useConsul(), useConsul({ version: oldVersions.consul })]);
@@ -70,7 +70,8 @@ describe.each([
     async (page) => {
       await using provider = await start();
       const resources = Object.values(await createAll(provider));
-      await using proxy = await startFront(agent, async () => new Response(page, { status: 404 }));
+      await using proxy = await startProxy(agent);
+      proxy.fault = () => ({ status: 404, body: page });
       await provider.configure(settingsFor("consul", proxy));
       for (const resource of resources) {
         await expect(resource.refresh()).rejects.toThrow("404");

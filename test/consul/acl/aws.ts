@@ -1,20 +1,17 @@
 import { createHash, createHmac } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
-import type { AddressInfo } from "node:net";
-import { text } from "node:stream/consumers";
+import { type Call, startServer } from "../stand-in.ts";
 
 export const ACCOUNT = "arn:aws:iam::123456789012";
 
 /** The key `NAME` has the secret `NAME-secret`. A key that starts with `role-` also needs the token `NAME-session`. */
-function signerOf({ headers, url }: IncomingMessage, body: string): string | undefined {
+function signerOf({ headers, path, body }: Call): string | undefined {
   const [, key, scope, signed, signature] =
     /Credential=([^/]+)\/([^,]+), SignedHeaders=([^,]+), Signature=(\w+)/.exec(headers.authorization ?? "") ?? [];
   if (!key || headers["x-amz-security-token"] !== (key.startsWith("role-") ? `${key}-session` : undefined)) return;
   const sha256 = (data: string) => createHash("sha256").update(data).digest("hex");
   const hmac = (secret: string | Buffer, data: string) => createHmac("sha256", secret).update(data).digest();
   const lines = signed.split(";").map((name) => `${name}:${headers[name]}\n`);
-  const request = ["POST", url, "", lines.join(""), signed, sha256(body)].join("\n");
+  const request = ["POST", path, "", lines.join(""), signed, sha256(body)].join("\n");
   const statement = ["AWS4-HMAC-SHA256", headers["x-amz-date"], scope, sha256(request)].join("\n");
   const expected = [...scope.split("/"), statement].reduce<string | Buffer>(hmac, `AWS4${key}-secret`);
   return expected.toString("hex") === signature ? key : undefined;
@@ -64,21 +61,13 @@ function answer(form: URLSearchParams, key = ""): object {
 }
 
 /** STS and IAM on loopback. It checks each request's signature, and knows the web identity `trusted`. */
-export async function startAws() {
-  const server = createServer(async (request, response) => {
-    const body = await text(request);
-    const form = new URLSearchParams(body);
-    const [action, key] = [form.get("Action"), signerOf(request, body)];
-    response.setHeader("content-type", "text/xml");
-    if (key || form.get("WebIdentityToken") === "trusted") {
-      response.end(xml({ [`${action}Response`]: { [`${action}Result`]: answer(form, key) } }));
-    } else {
-      response.writeHead(403).end(xml({ ErrorResponse: { Error: { Code: "SignatureDoesNotMatch" } } }));
-    }
+export const startAws = () =>
+  startServer((call) => {
+    const form = new URLSearchParams(call.body);
+    const [action, key] = [form.get("Action"), signerOf(call)];
+    const reply = (status: number, body: object) =>
+      new Response(xml(body), { status, headers: { "content-type": "text/xml" } });
+    return key || form.get("WebIdentityToken") === "trusted"
+      ? reply(200, { [`${action}Response`]: { [`${action}Result`]: answer(form, key) } })
+      : reply(403, { ErrorResponse: { Error: { Code: "SignatureDoesNotMatch" } } });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return {
-    address: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    stop: async () => server.close().closeAllConnections(),
-  };
-}

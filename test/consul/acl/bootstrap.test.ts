@@ -2,23 +2,26 @@ import { randomUUID } from "node:crypto";
 import { test } from "vitest";
 import { startConsul } from "../../support/agents.ts";
 import { inClear, Provider } from "../../support/driver.ts";
+import { startProxy } from "../../support/proxy.ts";
 import { newerAcls } from "../enterprise/newer.ts";
-import { type Handler, losingReply, startFront } from "./front.ts";
+import { startFront } from "../stand-in.ts";
 
-const PATH = "/v1/acl/bootstrap";
+const BOOTSTRAP = /^PUT \/v1\/acl\/bootstrap/;
 
 /** A cluster that has not been bootstrapped, and a provider that has no token for it. */
-async function freshCluster(handler?: Handler) {
+async function freshCluster({ isNewer = false } = {}) {
   const agent = await startConsul({ acl: "fresh" });
-  const front = await startFront(agent, handler);
-  const provider = await Provider.start("consul", { address: front.address });
+  const front = await startFront(agent, isNewer ? newerAcls() : undefined);
+  const proxy = await startProxy(front);
+  const provider = await Provider.start("consul", { address: proxy.address });
   return {
-    agent,
     front,
+    proxy,
     provider,
     bootstrap: provider.resource("AclBootstrap"),
-    attempts: () => front.calls.filter(({ path }) => path === PATH).length,
-    [Symbol.asyncDispose]: async () => void (await Promise.all([provider.stop(), front.stop(), agent.stop()])),
+    attempts: () => front.calls.filter(({ path }) => path.endsWith("/bootstrap")).length,
+    [Symbol.asyncDispose]: async () =>
+      void (await Promise.all([provider, proxy, front, agent].map((part) => part.stop()))),
   };
 }
 
@@ -47,27 +50,28 @@ test.concurrent("the first token manages the cluster, is imported, and outlives 
 test.concurrent("it waits for the ACL system, and says when Consul 1.14 ignores a chosen secret", async ({
   expect,
 }) => {
-  let refusals = 2;
-  await using cluster = await freshCluster(async (call, forward) =>
-    refusals-- > 0 ? new Response("The ACL system is currently in legacy mode.", { status: 500 }) : forward(call),
-  );
-  const { bootstrap, agent } = cluster;
+  await using cluster = await freshCluster();
+  const { bootstrap, front, proxy } = cluster;
+  const notReady = { status: 500, body: "The ACL system is currently in legacy mode." };
+  proxy.breakNext(BOOTSTRAP, notReady, notReady);
   const inputs = { secretId: randomUUID() };
   await bootstrap.up(inputs);
   expect(bootstrap.logged("warning")).toContain("Consul 1.15 or newer");
-  expect((await agent.fetch("GET", "/v1/acl/roles", undefined, String(bootstrap.outputs.secretId))).status).toBe(200);
+  expect((await front.fetch("GET", "/v1/acl/roles", undefined, String(bootstrap.outputs.secretId))).status).toBe(200);
   expect((await bootstrap.preview(inputs)).op).toBe("same");
 });
 
 test.concurrent("on Consul 1.14 a lost reply is not retried, and the reset is explained", async ({ expect }) => {
-  await using cluster = await freshCluster(losingReply(PATH));
+  await using cluster = await freshCluster();
+  cluster.proxy.breakNext(BOOTSTRAP, "cut");
   await expect(cluster.bootstrap.up({})).rejects.toThrow("acl-bootstrap-reset");
   expect(cluster.attempts()).toBe(1);
   await expect(cluster.bootstrap.up({})).rejects.toThrow(/write \d+ to the file acl-bootstrap-reset/);
 });
 
 test.concurrent("where Consul takes a chosen secret, a lost reply loses nothing", async ({ expect }) => {
-  await using cluster = await freshCluster(losingReply(PATH, newerAcls()));
+  await using cluster = await freshCluster({ isNewer: true });
+  cluster.proxy.breakNext(BOOTSTRAP, "cut");
   const secretId = randomUUID();
   await cluster.bootstrap.up({ secretId });
   expect(cluster.bootstrap.outputs).toMatchObject({ secretId, accessorId: expect.stringMatching(/-/) });
@@ -75,14 +79,11 @@ test.concurrent("where Consul takes a chosen secret, a lost reply loses nothing"
 });
 
 test.concurrent("nor does it when the token cannot be looked up until the next run", async ({ expect }) => {
-  const lossy = losingReply(PATH, newerAcls());
-  let isCutOff = true;
-  await using cluster = await freshCluster(async (call, forward) =>
-    isCutOff && call.method === "GET" ? new Response("the proxy refuses", { status: 400 }) : lossy(call, forward),
-  );
-  const { bootstrap, front } = cluster;
+  await using cluster = await freshCluster({ isNewer: true });
+  const { bootstrap, front, proxy } = cluster;
+  proxy.fault = ({ method }) => (method === "GET" ? { status: 400, body: "the proxy refuses" } : "cut");
   await expect(bootstrap.up({})).rejects.toThrow("the connection broke");
-  isCutOff = false;
+  proxy.fault = undefined;
   await bootstrap.up({});
   const self = await front.fetch("GET", "/v1/acl/token/self", undefined, String(bootstrap.outputs.secretId));
   expect(await self.json()).toMatchObject({ AccessorID: bootstrap.outputs.accessorId });

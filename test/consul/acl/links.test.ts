@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
 import { Provider, type Saved, settingsFor, useProvider } from "../../support/driver.ts";
-import { startFront } from "./front.ts";
+import { startProxy } from "../../support/proxy.ts";
 import { linkNames, makePolicy, makeRole, makeToken } from "./support.ts";
 
 const agent = await useConsul();
@@ -48,12 +48,11 @@ test("a link that another process overwrote is written again", async () => {
   const roleId = await role();
   const path = `/v1/acl/role/${roleId}`;
   let rival = { ...(await agent.api<object>("GET", path)), Policies: [{ Name: "kiln" }] } as object | undefined;
-  await using front = await startFront(agent, async (call, forward) => {
-    const reply = await forward(call);
-    if (call.method === "PUT" && rival) rival = await agent.api("PUT", path, rival).then(() => undefined);
-    return reply;
-  });
-  await using raced = await Provider.start("consul", settingsFor("consul", front));
+  await using proxy = await startProxy(agent);
+  proxy.afterActing = async ({ method }) => {
+    if (method === "PUT" && rival) rival = await agent.api("PUT", path, rival).then(() => undefined);
+  };
+  await using raced = await Provider.start("consul", settingsFor("consul", proxy));
   await raced.create("AclRolePolicyAttachment", { roleId, policy: "loom-0" });
   expect(await linkNames(agent, path)).toEqual(["kiln", "loom-0"]);
 });

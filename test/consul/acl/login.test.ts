@@ -5,8 +5,8 @@ import { servicesFor } from "../../../src/consul/login-aws.ts";
 import type { Environment } from "../../../src/model/package.ts";
 import { stopAfterAll, useConsul } from "../../support/agents.ts";
 import { Provider } from "../../support/driver.ts";
+import { startProxy } from "../../support/proxy.ts";
 import { ACCOUNT, startAws } from "./aws.ts";
-import { startFront } from "./front.ts";
 import { jwtIssuer, makePolicy, makeRole } from "./support.ts";
 
 const agent = await useConsul();
@@ -66,21 +66,21 @@ describe("authJwt", async () => {
 
   test("waits until a lagging server knows the new token", async () => {
     let lag = 2;
-    await using front = await startFront(agent, async (call, forward) =>
-      call.token && lag-- > 0 ? new Response("ACL not found", { status: 403 }) : forward(call),
-    );
-    await work({ address: front.address, authJwt: { authMethod: "ci", bearerToken: issue("shop") } });
+    await using proxy = await startProxy(agent);
+    proxy.fault = ({ headers }) =>
+      headers["x-consul-token"] && lag-- > 0 ? { status: 403, body: "ACL not found" } : undefined;
+    await work({ address: proxy.address, authJwt: { authMethod: "ci", bearerToken: issue("shop") } });
     expect(lag).toBeLessThan(0);
   });
 
   test.each(["/v1/acl/login", "/v1/acl/policy"])("masks the JWT and the token in a refusal of %s", async (path) => {
-    await using front = await startFront(agent, async (call, forward) =>
-      call.path === path
-        ? new Response(`no <${call.token || JSON.parse(call.body).BearerToken}>`, { status: 400 })
-        : forward(call),
-    );
+    await using proxy = await startProxy(agent);
+    proxy.fault = ({ url, headers, body }) =>
+      url === path
+        ? { status: 400, body: `no <${headers["x-consul-token"] ?? JSON.parse(String(body)).BearerToken}>` }
+        : undefined;
     const env = { TFC_WORKLOAD_IDENTITY_TOKEN: issue("shop") };
-    await expect(work({ address: front.address, authJwt: fromEnvironment }, env)).rejects.toThrow("no <[secret]>");
+    await expect(work({ address: proxy.address, authJwt: fromEnvironment }, env)).rejects.toThrow("no <[secret]>");
   });
 });
 

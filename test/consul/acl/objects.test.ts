@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
 import { inClear, Provider, secret, settingsFor, useProvider } from "../../support/driver.ts";
-import { losingReply, startFront } from "./front.ts";
+import { startProxy } from "../../support/proxy.ts";
 import { jwtIssuer, kubernetesConfig, makePolicy, makeRole } from "./support.ts";
 
 const agent = await useConsul();
@@ -66,11 +66,11 @@ test("an auth method's credentials stay secret in both forms, in an import and i
 });
 
 test("a policy takes one request to create and one to refresh", async () => {
-  await using front = await startFront(agent);
-  await using counted = await Provider.start("consul", settingsFor("consul", front));
+  await using proxy = await startProxy(agent);
+  await using counted = await Provider.start("consul", settingsFor("consul", proxy));
   const policy = await counted.create("AclPolicy", { rules: 'operator = "read"\r\n', datacenters: ["dc2", "dc1"] });
   await policy.refresh();
-  expect(front.calls.map(({ method }) => method)).toEqual(["PUT", "GET"]);
+  expect(proxy.requests.map(({ method }) => method)).toEqual(["PUT", "GET"]);
 });
 
 test.each([
@@ -79,8 +79,9 @@ test.each([
   ["AclToken", "token", { exposeSecretId: true }],
   ["AclBindingRule", "binding-rule", { authMethod: "by-hand", bindType: "service", bindName: "till" }],
 ])("an %s is made once when the reply is lost", async (type, kind, inputs) => {
-  await using front = await startFront(agent, losingReply(`/v1/acl/${kind}`));
-  await using lossy = await Provider.start("consul", settingsFor("consul", front));
+  await using proxy = await startProxy(agent);
+  proxy.breakNext(new RegExp(`^PUT /v1/acl/${kind}`), "cut");
+  await using lossy = await Provider.start("consul", settingsFor("consul", proxy));
   const ids = async () => (await provider.list(type)).map(({ id }) => id).sort();
   const before = await ids();
   const { id } = await lossy.create(type, inputs);
@@ -89,8 +90,10 @@ test.each([
 
 test("a lost reply does not make another's policy or role of the same name ours", async () => {
   await Promise.all([makePolicy(agent, "taken", 'operator = "write"'), makeRole(agent, "taken")]);
-  await using front = await startFront(agent, losingReply("/v1/acl/policy", losingReply("/v1/acl/role")));
-  await using lossy = await Provider.start("consul", settingsFor("consul", front));
+  await using proxy = await startProxy(agent);
+  proxy.breakNext(/^PUT \/v1\/acl\/policy/, "cut");
+  await using lossy = await Provider.start("consul", settingsFor("consul", proxy));
   await expect(lossy.create("AclPolicy", { name: "taken", rules: "" })).rejects.toThrow("already exists");
+  proxy.breakNext(/^PUT \/v1\/acl\/role/, "cut");
   await expect(lossy.create("AclRole", { name: "taken" })).rejects.toThrow("already exists");
 });

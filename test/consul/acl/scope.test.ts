@@ -3,7 +3,7 @@ import type { Environment } from "../../../src/model/package.ts";
 import { stopAfterAll, useConsul } from "../../support/agents.ts";
 import { Provider, settingsFor } from "../../support/driver.ts";
 import { enterprise } from "../enterprise/stand-in.ts";
-import { type Front, startFront } from "./front.ts";
+import { type Front, startFront } from "../stand-in.ts";
 import { jwtIssuer, makeToken } from "./support.ts";
 
 const agent = await useConsul();

@@ -137,3 +137,22 @@ test("the lifecycle of exports in the resource API", async () => {
     ...lists,
   });
 });
+
+test("exports of a whole partition are never given a namespace", async () => {
+  await using scoped = await Provider.start("consul", { address: standIn.address, namespace: "team" });
+  const inputs = { kind: "PartitionExportedServices", name: "global", partition: "south", peerConsumers: ["west"] };
+  const exports = await scoped.create("ConfigEntryV2ExportedServices", inputs);
+  expect(await exports.refresh()).toEqual([]);
+  expect(await scoped.list("ConfigEntryV2ExportedServices", { partition: "south", namespace: "team" })).toHaveLength(1);
+  await exports.destroy();
+});
+
+test("the path that Consul gives a route without one is no change, and a narrower one is", async () => {
+  const matching = (Path?: object) => ({ Rules: [{ Matches: [{ Method: "GET", Path }] }] });
+  await putEntry(standIn, "http-route", "h", matching({ Match: "prefix", Value: "/" }));
+  const route = await provider.import("ConfigEntry", "http-route/h");
+  const opFor = async (Path?: object) => (await route.preview(entryInputs("http-route", "h", matching(Path)))).op;
+  expect([await opFor(), await opFor({ Value: "/a" })]).toEqual(["same", "same"]);
+  expect(await opFor({ Match: "prefix", Value: "/a" })).toBe("update");
+  expect(await opFor({ Match: "exact", Value: "/" })).toBe("update");
+});

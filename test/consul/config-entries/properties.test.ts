@@ -27,7 +27,7 @@ test.each(newerFields)("$type sends its newer properties under their names", asy
 
 test.each(newerFields)("$type says which Consul its newer properties need", async ({ type, inputs }) => {
   const failure = await community.create(type, inputs).then(() => "created", String);
-  expect(failure).toMatch(/needs Consul (Enterprise|1\.\d+ or newer)/);
+  expect(failure).toMatch(/needs Consul (Enterprise|1\.[\d.]+ or newer)/);
   expect(failure).not.toContain("Check the spelling");
 });
 

@@ -1,10 +1,6 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
-import { text } from "node:stream/consumers";
-import { agentClient } from "../../../scripts/agents/http.ts";
 import { parseJson, stringifyJson } from "../../../src/model/json.ts";
 import { asBag, asList, type Bag } from "../../../src/model/value.ts";
+import { type Call, startServer } from "../stand-in.ts";
 
 type Answer = [status: number, body: unknown];
 
@@ -17,13 +13,16 @@ export async function startStandIn() {
   const normalizers: Record<string, (entry: Bag) => Bag> = {};
   const under = (prefix: string) => [...objects].filter(([key]) => key.startsWith(prefix)).map(([, each]) => each);
 
-  function answer(method: string, { pathname, searchParams }: URL, body: Bag): Answer {
-    const [partition, namespace] = ["partition", "ns"].map((key) => searchParams.get(key) ?? "default");
+  function answer({ method, path: pathname, query }: Call, body: Bag): Answer {
+    const [partition, namespace] = ["partition", "ns"].map((key) => query.get(key) ?? "default");
     const keyOf = (path: string) => `${partition} ${namespace} ${decodeURIComponent(path)}`;
     const key = keyOf(pathname);
     if (pathname === "/v1/namespaces") return [200, []];
     if (pathname === "/v1/acl/replication") return [200, {}];
     if (pathname === "/v1/agent/self") return [200, { Config: { Datacenter: "dc1", PrimaryDatacenter: "dc1" } }];
+    if (pathname.includes("/partitionexportedservices") && query.has("ns")) {
+      return [400, "partition scoped resource cannot have a namespace"];
+    }
     if (method === "DELETE") return [200, objects.delete(key) || true];
     if (pathname.startsWith("/api/")) {
       const name = pathname.split("/")[5];
@@ -47,15 +46,11 @@ export async function startStandIn() {
     return objects.has(key) ? [200, objects.get(key)] : [404, "Config entry not found"];
   }
 
-  const server = createServer(async (request, response) => {
-    const sent = await text(request);
-    if (sent) received.push(sent);
-    const url = new URL(request.url ?? "", "http://127.0.0.1");
-    const [status, body] = answer(request.method ?? "", url, asBag(parseJson(sent || "{}")));
-    response.writeHead(status, { "x-consul-index": 1 }).end(typeof body === "string" ? body : stringifyJson(body));
+  const server = await startServer((call) => {
+    if (call.body) received.push(call.body);
+    const [status, body] = answer(call, asBag(parseJson(call.body || "{}")));
+    const headers = { "x-consul-index": "1" };
+    return new Response(typeof body === "string" ? body : stringifyJson(body), { status, headers });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  const stop = async () => void server.close().closeAllConnections();
-  return { ...agentClient(address, "X-Consul-Token", ""), address, token: "", received, normalizers, stop };
+  return { ...server, received, normalizers };
 }

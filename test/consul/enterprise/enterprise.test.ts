@@ -2,8 +2,9 @@ import { describe, expect, test } from "vitest";
 import { stopAfterAll, useConsul } from "../../support/agents.ts";
 import { inClear, Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { runLifecycle, scenariosIn } from "../../support/lifecycle.ts";
-import { losingReply, startFront } from "../acl/front.ts";
+import { startProxy } from "../../support/proxy.ts";
 import { makePolicy, makeRole, makeToken } from "../acl/support.ts";
+import { startFront } from "../stand-in.ts";
 import { enterprise, member } from "./stand-in.ts";
 
 const agent = await useConsul();
@@ -45,8 +46,9 @@ describe("against a stand-in for Consul Enterprise", () => {
   });
 
   test("a Consul that no longer takes a licence says where it goes", async () => {
-    await using front = await startFront(agent, async () => new Response("method PUT not allowed", { status: 405 }));
-    await using newer = await Provider.start("consul", settingsFor("consul", front));
+    await using proxy = await startProxy(standIn);
+    proxy.breakNext(/^PUT/, { status: 405, body: "method PUT not allowed" });
+    await using newer = await Provider.start("consul", settingsFor("consul", proxy));
     await expect(newer.create("License", { license: "signed" })).rejects.toThrow("license_path");
   });
 
@@ -73,10 +75,30 @@ describe("against a stand-in for Consul Enterprise", () => {
     ["AdminPartition", "/v1/partition", { name: "once" }],
     ["NetworkArea", "/v1/operator/area", { peerDatacenter: "once" }],
   ])("%s is made once when the reply is lost", async (type, path, inputs) => {
-    await using front = await startFront(agent, losingReply(path, enterprise(agent)));
-    await using lossy = await Provider.start("consul", settingsFor("consul", front));
+    await using front = await startFront(agent, enterprise(agent));
+    await using proxy = await startProxy(front);
+    proxy.breakNext(new RegExp(`^(PUT|POST) ${path}`), "cut");
+    await using lossy = await Provider.start("consul", settingsFor("consul", proxy));
     const { id } = await lossy.create(type, inputs);
     expect(await lossy.list(type)).toEqual([{ id, name: "once" }]);
+  });
+
+  test("a namespace is written to its partition", async () => {
+    const namespace = await provider.create("Namespace", { name: "inner", partition: "north" });
+    await namespace.up({ name: "inner", partition: "north", description: "v2" });
+    expect(await standIn.api("GET", "/v1/namespace/inner?partition=north")).toMatchObject({ Description: "v2" });
+    expect((await standIn.fetch("GET", "/v1/namespace/inner")).status).toBe(404);
+  });
+
+  test("an area outlives its own token", async () => {
+    const { AccessorID, SecretID: token } = await makeToken(agent);
+    const area = await provider.create("NetworkArea", { peerDatacenter: "outliving", token });
+    const path = `/v1/operator/area/${area.id}`;
+    await agent.api("DELETE", `/v1/acl/token/${AccessorID}`);
+    expect(await area.refresh()).toEqual([]);
+    expect(area.logged("warning")).toContain("the provider's token is used");
+    await area.destroy();
+    expect((await standIn.fetch("GET", path)).status).toBe(404);
   });
 
   test("functions give areas' members, segments and templated policies", async () => {

@@ -1,5 +1,5 @@
 import type { Bag } from "../../../src/model/value.ts";
-import type { Handler } from "../acl/front.ts";
+import type { Handler } from "../stand-in.ts";
 
 const NEWER_FIELDS = ["TemplatedPolicies", "BindVars", "NamespaceRules"];
 const refuse = (status: number, words: string) => new Response(words, { status });
@@ -22,7 +22,7 @@ export function newerAcls(): Handler {
     if (!call.path.startsWith("/v1/acl/")) return forward(plain);
 
     const [, , , kind, id] = call.path.split("/");
-    const missing = refuse(404, `Requested ${kind} does not exist: ACL not found`);
+    const missing = refuse(404, `Requested ${kind} not found in namespace ${scope.split("/")[1]}: ACL not found`);
     if (call.method === "DELETE") {
       const exists = (await forward({ ...plain, method: "GET" })).ok && (objects.get(id)?.scope ?? scope) === scope;
       return exists ? forward(plain) : refuse(404, `Cannot find ${kind} to delete`);

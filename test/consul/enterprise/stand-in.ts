@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { asBag, asList, type Bag } from "../../../src/model/value.ts";
 import type { Agent } from "../../support/agents.ts";
-import type { Call, Handler } from "../acl/front.ts";
+import type { Call, Handler } from "../stand-in.ts";
 import { newerAcls } from "./newer.ts";
 
 const notFound = (words = "") => new Response(words, { status: 404 });
@@ -11,22 +11,22 @@ const notFound = (words = "") => new Response(words, { status: 404 });
 function tenants(resolve: (tenant: Bag) => Promise<Bag>) {
   const all = new Map<string, Bag & { reads?: number }>([["default/default", { Name: "default" }]]);
   return async ({ method, query, body }: Call, name: string | undefined) => {
-    const prefix = `${query.get("partition") ?? "default"}/`;
+    const tenant = body ? JSON.parse(body) : undefined;
+    const prefix = `${(tenant ? tenant.Partition : query.get("partition")) ?? "default"}/`;
     if (method === "PUT") {
-      const tenant = JSON.parse(body);
       if (all.has(prefix + tenant.Name) === !name) return new Response("wrong name for this call", { status: 500 });
       all.set(prefix + tenant.Name, await resolve(tenant));
       return Response.json(all.get(prefix + tenant.Name));
     }
-    if (!name) return Response.json([...all].flatMap(([key, tenant]) => (key.startsWith(prefix) ? [tenant] : [])));
-    const tenant = all.get(prefix + name);
-    if (!tenant) return notFound(`not found for "${name}"`);
+    if (!name) return Response.json([...all].flatMap(([key, each]) => (key.startsWith(prefix) ? [each] : [])));
+    const stored = all.get(prefix + name);
+    if (!stored) return notFound(`not found for "${name}"`);
     if (method === "DELETE") {
-      Object.assign(tenant, { DeletedAt: new Date().toISOString(), reads: 2 });
+      Object.assign(stored, { DeletedAt: new Date().toISOString(), reads: 2 });
       return new Response();
     }
-    if (tenant.reads && --tenant.reads === 0) all.delete(prefix + name);
-    return Response.json(tenant);
+    if (stored.reads && --stored.reads === 0) all.delete(prefix + name);
+    return Response.json(stored);
   };
 }
 
@@ -107,6 +107,8 @@ export function enterprise(agent: Agent): Handler {
   const acls = newerAcls();
   return async (call, forward) => {
     const route = routes.find(([pattern]) => pattern.test(call.path));
-    return route ? route[1](call, route[0].exec(call.path)?.[1]) : acls(call, forward);
+    if (!route) return acls(call, forward);
+    const caller = call.token && (await agent.fetch("GET", "/v1/acl/token/self", undefined, call.token));
+    return caller && !caller.ok ? caller : route[1](call, route[0].exec(call.path)?.[1]);
   };
 }

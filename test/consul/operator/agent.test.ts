@@ -20,7 +20,7 @@ const provider = await useProvider("consul", agent);
 const AUTOPILOT = "/v1/operator/autopilot/configuration";
 
 test("getDatacenters, getAgentConfig and getAgentSelf describe the agent", async () => {
-  expect((await provider.invoke("getDatacenters")).datacenters).toEqual(["north"]);
+  expect(await provider.invoke("getDatacenters")).toEqual({ id: "-", datacenters: ["north"] });
   const version = expect.stringMatching(/^\d+\.\d+/);
   expect(await provider.invoke("getAgentConfig")).toMatchObject({
     datacenter: "north",

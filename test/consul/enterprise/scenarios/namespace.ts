@@ -21,7 +21,7 @@ const scenario: ScenarioFactory = async (agent, name) => {
       },
     ],
     stored: () => fetchStored(agent, path),
-    drift: () => agent.api("PUT", path, { Name: name }),
+    drift: () => agent.api("PUT", path, { Name: name, Partition: "retail" }),
     importId: () => `retail/${name}`,
     listedBy: { partition: "retail" },
   };
