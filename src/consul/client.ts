@@ -152,6 +152,8 @@ export class ConsulClient extends HttpClient {
     const field = /decoding failed: json: unknown field "(\w+)"/.exec(words)?.[1];
     if (field) return advise(words, `This needs ${NEEDED_FOR[field] ?? "a newer Consul"}.`);
     if (/ACL support disabled/.test(words)) return advise(words, "Set acl.enabled in the agents' configuration.");
+    if (/UUID must be 36/.test(words)) return advise(words, "Give the ID, not the name.");
+    if (/TLS for gRPC must be enabled/.test(words)) return advise(words, "Set ports.grpc_tls on the servers.");
     if (path === "/v1/acl/bootstrap") return words;
     if (path === "/v1/acl/login") {
       return advise(words, "Check the provider's authJwt or authLoginAws, the auth method and its binding rules.");

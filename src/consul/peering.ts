@@ -7,7 +7,7 @@ import * as f from "../model/fields.ts";
 import type { ConsulClient } from "./client.ts";
 import { partition, type Scope } from "./scope.ts";
 
-export interface ApiPeering {
+interface ApiPeering {
   ID: string;
   Name: string;
   State: string;

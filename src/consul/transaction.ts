@@ -3,7 +3,7 @@ import { isRefusal } from "../http/errors.ts";
 import type { ConsulClient } from "./client.ts";
 import { tenantOf } from "./scope.ts";
 
-export interface Rejection {
+interface Rejection {
   OpIndex: number;
   What: string;
 }

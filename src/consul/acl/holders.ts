@@ -1,4 +1,5 @@
 /** Roles and tokens, as holders of links. */
+import type { RequestOptions } from "../../http/client.ts";
 import { path } from "../../http/path.ts";
 import type { Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client.ts";
@@ -44,6 +45,15 @@ export function findToken(
   });
 }
 
+const waitingForReplication = { refusal: /No such ACL (policy|role)/, seconds: 10 };
+
+/** A secondary datacenter checks a local token's links against its own copies, which may lag. */
+export async function putToken(consul: ConsulClient, at: string, token: Bag, options?: RequestOptions<ApiToken>) {
+  const home = atAgent(consul);
+  const mayLag = token.Local && (await home.inPrimary()) !== home;
+  return consul.put<ApiToken>(at, token, { ...options, patience: mayLag ? waitingForReplication : undefined });
+}
+
 export function tokenHolder(consul: ConsulClient, accessorId: string): Holder {
   const at = path`/v1/acl/token/${accessorId}`;
   return {
@@ -51,6 +61,6 @@ export function tokenHolder(consul: ConsulClient, accessorId: string): Holder {
     identity: at,
     consul,
     find: () => findToken(consul, accessorId),
-    write: ({ Hash: _, SecretID: __, ...token }) => consul.put(at, token),
+    write: ({ Hash: _, SecretID: __, ...token }) => putToken(consul, at, token),
   };
 }

@@ -34,7 +34,7 @@ export interface ApiCheck {
   Definition: object;
 }
 
-export interface CatalogNode {
+interface CatalogNode {
   node: ApiNode;
   services: Map<string, ApiService>;
 }
@@ -44,12 +44,14 @@ export const AGENT_CHECK = "serfHealth";
 
 export const notEmpty = (text: string) => (text === "" ? "cannot be empty" : undefined);
 
-/** Consul takes node names without regard to case. */
+/** Consul takes the names of nodes, and the IDs of services and checks, without regard to case. */
+export const caseless = (id: string): string => id.toLowerCase();
+
 export const nodeIdentity = ({ datacenter, partition }: Scope, node: string): string =>
-  `node ${datacenter}/${partition || "default"}/${node.toLowerCase()}`;
+  `node ${datacenter}/${partition || "default"}/${caseless(node)}`;
 
 export const serviceIdentity = (scope: Scope, node: string, serviceId: string): string =>
-  `${nodeIdentity(scope, node)} service ${scope.namespace || "default"}/${serviceId}`;
+  `${nodeIdentity(scope, node)} service ${scope.namespace || "default"}/${caseless(serviceId)}`;
 
 /** A node with the services that the token can see, or `undefined` when it is missing or hidden. */
 export async function visibleNode(consul: ConsulClient, name: string): Promise<CatalogNode | undefined> {

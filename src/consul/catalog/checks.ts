@@ -3,7 +3,7 @@ import { fromApi, toApi } from "../../model/api.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { mapValues } from "../../model/value.ts";
-import { type ApiCheck, notEmpty } from "./api.ts";
+import { type ApiCheck, caseless, notEmpty } from "./api.ts";
 
 const summary = {
   checkId: f.string("The check's ID, which must be unique on its node.").required().validate(notEmpty),
@@ -69,7 +69,7 @@ export const checks = f
   )
   .keyedBy(({ checkId }) => checkId)
   .validate((all) =>
-    new Set(all.map(({ checkId }) => checkId)).size < all.length ? "has the same checkId twice" : undefined,
+    new Set(all.map(({ checkId }) => caseless(checkId))).size < all.length ? "has the same checkId twice" : undefined,
   );
 
 export const checkFromApi = (check: ApiCheck): Check => ({

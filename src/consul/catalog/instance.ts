@@ -6,7 +6,7 @@ import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { mapValues } from "../../model/value.ts";
 import type { ConsulClient } from "../client.ts";
-import { AGENT_CHECK, type ApiService, checksOn, deregister, findNode, notEmpty, register } from "./api.ts";
+import { AGENT_CHECK, type ApiService, caseless, checksOn, deregister, findNode, notEmpty, register } from "./api.ts";
 import { checkFromApi, checks, checkToApi } from "./checks.ts";
 
 /** The bridged provider marks its services so, and people filter on that. */
@@ -73,8 +73,8 @@ export async function registerInstance(
       `Node "${node}" runs an agent, which soon removes services that it does not know. Use a Node of your own.`,
     );
   }
-  const wantedIds = new Set(checks.map(({ checkId }) => checkId));
-  const taken = hostChecks.find(({ CheckID, ServiceID }) => wantedIds.has(CheckID) && ServiceID !== serviceId);
+  const isWanted = (id: string) => checks.some(({ checkId }) => caseless(checkId) === caseless(id));
+  const taken = hostChecks.find(({ CheckID, ServiceID }) => isWanted(CheckID) && ServiceID !== serviceId);
   if (taken) {
     const owner = taken.ServiceID ? `service "${taken.ServiceID}"` : "the node itself";
     log.warn(`Check "${taken.CheckID}" is taken away from ${owner}, because check IDs are unique on a node.`);
@@ -100,9 +100,7 @@ export async function registerInstance(
 
   const statusOf = (checkId: string) => own.get(checkId)?.Status ?? "critical";
   const registered = checks.map((check) => ({ ...check, status: check.status || statusOf(check.checkId) }));
-  const leftOver = [...own.values()].filter(
-    ({ CheckID }) => !wantedIds.has(CheckID) && (!old || recorded.has(CheckID)),
-  );
+  const leftOver = [...own.values()].filter(({ CheckID }) => !isWanted(CheckID) && (!old || recorded.has(CheckID)));
   checkpoint({ serviceId, address, checks: [...registered, ...leftOver.map(checkFromApi)] });
   for (const { CheckID } of leftOver) await deregister(consul, node, { CheckID });
   return { checks: registered };

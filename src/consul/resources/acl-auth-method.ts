@@ -26,7 +26,8 @@ export const aclAuthMethod = defineResource({
 
   check: checkForms,
   id: ({ name }) => PREFIX + name,
-  identity: (method) => `auth method ${tenantOf(method)}/${method.name}`,
+  // Consul takes `CI` and `ci` for the same method.
+  identity: (method) => `auth method ${tenantOf(method)}/${method.name.toLowerCase()}`,
   parseId(importId) {
     const { id, ...scope } = parseScopedId(importId);
     const name = id.startsWith(PREFIX) ? id.slice(PREFIX.length) : id;

@@ -8,6 +8,7 @@ import {
   findLocalToken,
   findToken,
   policyLinks,
+  putToken,
   roleLinks,
   tokenHolder,
 } from "../acl/holders.ts";
@@ -93,7 +94,7 @@ export const aclToken = defineResource({
       log.warn(`Consul makes a local token in the agent's datacenter, ${home}, not in ${datacenter}.`);
 
     const body = await links.added(consul, toApi({ ...fields, secretId }, { ...token, accessorId: id }), token);
-    const created = await consul.put("/v1/acl/token", body, { lookUp });
+    const created = await putToken(consul, "/v1/acl/token", body, { lookUp });
     return { id, ...stateOf(created, token) };
   },
   async update(token, { id }, context) {

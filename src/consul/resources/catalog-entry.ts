@@ -32,7 +32,7 @@ export const catalogEntry = defineResource({
 
   id: ({ node, address, services = [] }) => `${node}-${address}-[${services.map(idOf).sort().join(",")}]`,
   check: ({ services = [] }) => [
-    new Set(services.map(idOf)).size < services.length && "services has the same ID twice",
+    new Set(services.map(idOf).map(catalog.caseless)).size < services.length && "services has the same ID twice",
   ],
 
   diff({ services = [] }, old, { changes }) {
@@ -59,7 +59,7 @@ export const catalogEntry = defineResource({
       record();
     }
     for (const ServiceID of reached.keys()) {
-      const stays = services.some(({ id }) => id === ServiceID);
+      const stays = services.some(({ id }) => catalog.caseless(id) === catalog.caseless(ServiceID));
       if (stays || ownership.hasSuccessor(catalog.serviceIdentity(entry, node, ServiceID))) continue;
       await catalog.deregister(consul, node, { ServiceID });
     }

@@ -46,6 +46,14 @@ test("attachments in a secondary datacenter build on the original, not on its co
   expect(await linkNames(primary, `/v1/acl/role/${roleId}`)).toEqual(names);
 });
 
+test("a local token waits for the copies of what it links to", async () => {
+  await Promise.all([makePolicy(primary, "fresh"), makeRole(primary, "fresh")]);
+  const token = await provider.create("AclToken", { local: true, policies: ["fresh"], roles: ["fresh"] });
+  await makePolicy(primary, "fresher");
+  await provider.create("AclTokenPolicyAttachment", { tokenId: token.id, policy: "fresher" });
+  expect(await linkNames(secondary, `/v1/acl/token/${token.id}`)).toEqual(["fresh", "fresher"]);
+});
+
 test("the primary is found through its own agent, by a token that may not ask agents", async () => {
   const { SecretID } = await tokenWith(primary, "acl-only", 'acl = "write"');
   await expect.poll(async () => (await secondary.fetch("GET", "/v1/acl/roles", undefined, SecretID)).status).toBe(200);

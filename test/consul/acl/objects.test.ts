@@ -97,3 +97,8 @@ test("a lost reply does not make another's policy or role of the same name ours"
   proxy.breakNext(/^PUT \/v1\/acl\/role/, "cut");
   await expect(lossy.create("AclRole", { name: "taken" })).rejects.toThrow("already exists");
 });
+
+test("a name in place of an ID is explained", async () => {
+  const inputs = { roleId: "shop", policy: "global-management" };
+  await expect(provider.create("AclRolePolicyAttachment", inputs)).rejects.toThrow("Give the ID, not the name.");
+});

@@ -129,3 +129,7 @@ test("a query whose reply is lost is found again, and a stranger's is not adopte
   tap.writes.length = 0;
   await expect(tap.provider.create("PreparedQuery", { name: "once", service: "b" })).rejects.toThrow("existing query");
 });
+
+test("a cluster that cannot peer yet says which setting it lacks", async () => {
+  await expect(provider.create("PeeringToken", { peerName: "east" })).rejects.toThrow("Set ports.grpc_tls");
+});
