@@ -19,6 +19,12 @@ function escapeName(name: string | string[]): string {
   return segments.map((segment) => encodeURIComponent(segment.toWellFormed())).join("/");
 }
 
+/** For an ID with paths below it, such as `<id>/delete`. The servers route by the decoded path, so escaping is no help. */
+export function withoutSlash(id: string): string {
+  if (id.includes("/")) throw new Error(`${JSON.stringify(id)} cannot be used as an ID: it has a "/"`);
+  return id;
+}
+
 /** `true` is sent as `true`; `false`, `""` and `undefined` are left out; a list repeats the parameter. */
 export type Query = Record<string, string | number | bigint | boolean | string[] | undefined>;
 

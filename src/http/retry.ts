@@ -28,13 +28,17 @@ export interface Caller {
 
 const PASSING_FAULT_SECONDS = 30;
 const FIRST_CONTACT_SECONDS = 2;
+const LOOK_UP_TRIES = 3;
 
 /** The server turned the request away without acting on it. */
 const TURNED_AWAY =
   /No cluster leader|not ready to serve|Not ready to serve|rate limit exceeded|no servers|No known Consul servers|keyring has not been initialized|node is not the leader/;
 /** The request was on its way through the cluster when something broke. */
 const INTERRUPTED =
-  /leadership lost|leadership transfer in progress|raft is already shutdown|timed out enqueuing|rpc error.*(EOF|connection re(set|fused)|broken pipe|i\/o timeout|stream closed|session shutdown|failed to get conn)|^(unexpected )?EOF$/i;
+  /leadership lost|leadership transfer in progress|raft is already shutdown|timed out enqueuing|^rpc error: code = Unavailable/i;
+/** An agent that forwards a request puts "rpc error" before lasting errors too, such as a parser's unexpected EOF. */
+const BROKEN_LINK =
+  /(^|rpc error[\w ]*: )(msgpack \w+ error[^:]*: )?((unexpected )?EOF$|(read|write|dial) tcp|failed to (get conn|start stream)|stream closed|session shutdown|i\/o |connection (is shut down|write timeout))/;
 
 /** Whether a failure may pass, and if so whether the server may have acted. Many lasting errors arrive as 500 too. */
 function classify(error: unknown): "lasting" | "unsent" | "uncertain" {
@@ -42,7 +46,8 @@ function classify(error: unknown): "lasting" | "unsent" | "uncertain" {
   if (!(error instanceof ApiError)) return "lasting";
   if (error.status === 429 || (error.status >= 500 && TURNED_AWAY.test(error.text))) return "unsent";
   const isGateway = error.status >= 502 && error.status <= 504;
-  return isGateway || (error.status === 500 && INTERRUPTED.test(error.text)) ? "uncertain" : "lasting";
+  const isBroken = error.status === 500 && (INTERRUPTED.test(error.text) || BROKEN_LINK.test(error.text));
+  return isGateway || isBroken ? "uncertain" : "lasting";
 }
 
 /** Whether an error says nothing about the request, only that the cluster could not be asked. */
@@ -59,6 +64,14 @@ export async function withRetries<T>(
   const started = Date.now();
   let firstFault: number | undefined;
   let mayHaveActed = false;
+  const unsettled = (error: Error) => (mayHaveActed && lookUp ? new Error(`${error.message}\n${UNSETTLED}`) : error);
+  // An object that is not found now is lost to the state, so even a lasting failure gets a few more tries.
+  const look = async (count = 1): Promise<T | undefined> =>
+    lookUp?.().catch(async (error) => {
+      if (count === LOOK_UP_TRIES || signal.aborted || isUnavailable(error)) throw unsettled(error);
+      await sleep(backOff(count), signal).catch(() => undefined);
+      return look(count + 1);
+    });
   for (let count = 0; ; count++) {
     try {
       return await attempt();
@@ -67,31 +80,39 @@ export async function withRetries<T>(
       const kind = classify(error);
       const isAwaited = error instanceof ApiError && patience?.refusal.test(error.text);
       if (once && kind === "uncertain") throw amended(error, once);
-      mayHaveActed ||= kind === "uncertain";
+      mayHaveActed ||= kind === "uncertain" || error === signal.reason;
 
       if (kind !== "lasting") {
         firstFault ??= Date.now();
         const isStranger = error instanceof ConnectionError && !hasAnswered();
         const limit = isStranger ? FIRST_CONTACT_SECONDS : PASSING_FAULT_SECONDS;
-        if (Date.now() - firstFault > limit * 1000) throw mayHaveActed && lookUp ? amended(error, UNSETTLED) : error;
+        if (Date.now() - firstFault > limit * 1000) throw unsettled(error);
       } else if (isAwaited && patience) {
         firstFault = undefined;
         if (Date.now() - started > patience.seconds * 1000) throw amended(error, patience.advice);
       } else {
         // A repeat can be refused because the first try did land, later than we looked.
-        const found = mayHaveActed && !signal.aborted ? await lookUp?.() : undefined;
+        if (signal.aborted) throw unsettled(error);
+        const found = mayHaveActed ? await look() : undefined;
         if (found === undefined) throw error;
         return found;
       }
 
-      log.status(`${isAwaited ? "waiting" : "retrying"}: ${firstLine(error.message)}`);
+      log.status(isAwaited ? `waiting: ${firstLine(error.message)}` : `retrying: ${gist(error)}`);
       await sleep(backOff(count), signal).catch((reason: Error) => {
-        throw new Error(`${reason.message}. The last failure: ${error.message}`);
+        throw unsettled(new Error(`${reason.message}. The last failure: ${error.message}`));
       });
-      const found = kind === "uncertain" ? await lookUp?.() : undefined;
+      const found = kind === "uncertain" ? await look() : undefined;
       if (found !== undefined) return found;
     }
   }
+}
+
+/** A passing fault without the rest of the reply, which may echo a secret in a form that no mask knows. */
+function gist(error: Error): string {
+  if (!(error instanceof ApiError)) return firstLine(error.message) ?? "";
+  const words = [TURNED_AWAY, INTERRUPTED, BROKEN_LINK].map((known) => known.exec(error.text)?.[0]).find(Boolean);
+  return [error.message.split(": ")[0], words].filter(Boolean).join(": ");
 }
 
 /** The servers put a heading above a list of errors, and the first of them says more. */

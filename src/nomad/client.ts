@@ -1,4 +1,4 @@
-import { advise, HttpClient, type RequestOptions } from "../http/client.ts";
+import { advise, HttpClient, type Reply, type RequestOptions } from "../http/client.ts";
 import type { Endpoint } from "../http/endpoint.ts";
 import { isRefusal } from "../http/errors.ts";
 import type { Operation } from "../model/context.ts";
@@ -23,6 +23,12 @@ export class NomadClient extends HttpClient {
     super(connection.endpoint, operation);
     this.connection = connection;
     this.#operation = operation;
+  }
+
+  /** A server that has just restarted may judge a token before it has caught up, so a denial is asked about twice. */
+  override request<T>(method: string, path: string, options?: RequestOptions<T>): Promise<Reply<T>> {
+    const send = () => super.request(method, path, options);
+    return send().catch((error) => (isRefusal(error, /^Permission denied$/) ? send() : Promise.reject(error)));
   }
 
   /** The object, or `undefined` when Nomad itself says that there is none. A proxy's 404 has no index header. */

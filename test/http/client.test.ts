@@ -39,6 +39,24 @@ test.each(["nomad", "consul"])("%s fails at once on a lasting error that arrives
   expect(writes(name)).toHaveLength(1);
 });
 
+test("a lasting error is not retried because another agent passed it on", async () => {
+  proxies.consul.fault = () => ({ status: 500, body: "rpc error making call: cannot parse: expected a key, got: EOF" });
+  await expect(providers.consul.create("AclPolicy", rules.consul)).rejects.toThrow("cannot parse");
+  expect(writes("consul")).toHaveLength(1);
+});
+
+test("Nomad is asked twice about a denial, which a restarted server may give wrongly", async () => {
+  proxies.nomad.breakNext(/^PUT/, { status: 403, body: "Permission denied" });
+  await providers.nomad.create("AclPolicy", rules.nomad);
+  expect(writes("nomad")).toHaveLength(2);
+});
+
+test("a lost reply whose look-up fails says that the write may have been applied", async () => {
+  proxies.consul.fault = ({ method }) => (method === "PUT" ? "cut" : { status: 404, body: page });
+  await expect(providers.consul.create("AclPolicy", rules.consul)).rejects.toThrow("may have been applied");
+  expect(writes("consul")).toHaveLength(1);
+});
+
 test("a create whose reply is lost is looked up, not repeated", async () => {
   proxies.consul.breakNext(/^PUT/, "cut");
   const policy = await providers.consul.create("AclPolicy", { name: "once", ...rules.consul });

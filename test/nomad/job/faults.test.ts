@@ -48,7 +48,7 @@ test("an autoscaler that acts just before an update is not overruled", async () 
 
 test("a job that cannot be read back after it was registered is kept in the state", async () => {
   proxy.fault = ({ method, url }) => {
-    if (REGISTER.test(`${method} ${url}`)) proxy.breakNext(/^GET/, { status: 403, body: "Permission denied" });
+    if (REGISTER.test(`${method} ${url}`)) proxy.breakNext(/^GET/, { status: 403, body: "Forbidden" });
     return undefined;
   };
   const job = provider.resource("Job");
