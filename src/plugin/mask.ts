@@ -57,10 +57,22 @@ function echoes(secret: string): string[] {
   const lines = secret.split("\n").map((line) => line.trim());
   const parts = [secret.trim(), ...lines.filter((line) => line.length >= SHORTEST_LINE), ...jsonValues(secret)];
   return [
-    ...parts.flatMap((part) => [part, JSON.stringify(part).slice(1, -1)]),
-    encodeURIComponent(secret.toWellFormed()),
+    ...parts.flatMap((part) => [part, ...asJsonText(part)]),
+    ...asUrlText(secret.toWellFormed()),
     ...(secret.length < SHORTEST ? [] : [Buffer.from(secret).toString("base64")]),
   ].filter(Boolean);
+}
+
+/** Go escapes `<`, `>` and `&` too. */
+function asJsonText(text: string): string[] {
+  const escaped = JSON.stringify(text).slice(1, -1);
+  return [escaped, escaped.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`)];
+}
+
+/** As one segment of a path, as several, and in a query. */
+function asUrlText(text: string): string[] {
+  const segment = encodeURIComponent(text);
+  return [segment, segment.replaceAll("%2F", "/"), new URLSearchParams({ "": text }).toString().slice(1)];
 }
 
 function jsonValues(text: string): string[] {

@@ -52,6 +52,8 @@ test("previews, errors, partial state and results keep secrets", async () => {
 
 test.each([
   ["p@ss word/1", "GET /v1/p%40ss%20word%2F1", "GET /v1/[secret]"],
+  ["p@ss word/1", "/v1/kv/p%40ss%20word/1?prefix=p%40ss+word%2F1", "/v1/kv/[secret]?prefix=[secret]"],
+  ["a<b>&c", '{"Value":"a\\u003cb\\u003e\\u0026c"}', '{"Value":"[secret]"}'],
   ["hunter2", 'Value "aHVudGVyMg=="', 'Value "[secret]"'],
   ['{"Key":"inner-value"}', "bad inner-value", "bad [secret]"],
   ["first line\n  second line", "near: second line", "near: [secret]"],
