@@ -1,9 +1,11 @@
 /** The calls to `/v1/config`. */
+
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { canonicalJson } from "../../model/json.ts";
 import type { Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client.ts";
+import { refuseUnreachable } from "../names.ts";
 import { relativeTo } from "./body.ts";
 import { knownKinds } from "./kinds.ts";
 import { clientFor, type Location } from "./location.ts";
@@ -35,8 +37,7 @@ export const findEntry = (client: ConsulClient, location: Location): Promise<Ent
 /** With `cas`, it gives false when the entry's `ModifyIndex` is no longer that. */
 export async function putEntry(client: ConsulClient, location: Location, body: Bag, cas?: number): Promise<boolean> {
   const { kind, name } = location;
-  // Consul would store an entry under a name that no URL can reach again.
-  pathOf(location);
+  refuseUnreachable(name);
   // A community server refuses any mention of a namespace or partition.
   const plain = relativeTo({}, body);
   const sent = canonicalJson(plain) === canonicalJson(body) || (await client.isEnterprise()) ? body : plain;

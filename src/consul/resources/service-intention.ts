@@ -53,11 +53,15 @@ function parseId(id: string): Ends {
   if (!sourceName || !destinationName || Object.keys(others).some((key) => !Object.hasOwn(ends, key))) {
     throw new Error(`"${id}" does not name an intention`);
   }
-  return {
-    ...others,
-    sourceName: decodeURIComponent(sourceName),
-    destinationName: decodeURIComponent(destinationName),
-  };
+  try {
+    return {
+      ...others,
+      sourceName: decodeURIComponent(sourceName),
+      destinationName: decodeURIComponent(destinationName),
+    };
+  } catch {
+    throw new Error('a "%" in a name must be written as "%25"');
+  }
 }
 
 export const serviceIntention = defineResource({

@@ -31,7 +31,7 @@ const scenario: ScenarioFactory = (agent, name) => {
       },
       { inputs: last, stored: { SourceName: "*", DestinationName: `${name}-2` }, replaces: true },
     ],
-    stored: ({ id }) => fetchStored(agent, `/v1/connect/intentions/${id}`),
+    stored: ({ id }) => fetchStored(agent, `/v1/connect/intentions/${id}`, /Intention not found/),
     drift: ({ id }) => agent.api("PUT", `/v1/connect/intentions/${id}`, { ...last, action: "deny" }),
   };
 };

@@ -1,0 +1,9 @@
+import { path } from "../http/path.ts";
+
+/** Consul stores any name that comes in a request's body, even one that no URL can reach again to read or delete it. */
+export function refuseUnreachable(name: string): void {
+  path`${name}`;
+  if (/[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/u.test(name)) {
+    throw new Error(`${JSON.stringify(name)} cannot be used in a URL: Consul takes only printable characters`);
+  }
+}
