@@ -21,6 +21,8 @@ export interface AgentOptions<Port extends string = "http"> {
   tls?: AgentTls;
   /** Ports to use instead of free ones. */
   ports?: Partial<Record<Port, number>>;
+  /** One of several agents: it is not in dev mode, and the caller joins them and waits for the cluster. */
+  clustered?: true;
 }
 
 export interface Agent<Port extends string = "http"> extends AgentClient, Omit<Daemon, "isAlive"> {
@@ -76,7 +78,7 @@ export async function startAgent<Port extends string>(
     try {
       const until = poller(daemon);
       await until("its ports", () => recipe.listening.test(daemon.log()));
-      await recipe.prepare(agent, until);
+      if (!options.clustered) await recipe.prepare(agent, until);
       return agent;
     } catch (error) {
       const log = daemon.log();

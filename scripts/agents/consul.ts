@@ -14,7 +14,7 @@ export function startConsul(options: ConsulOptions = {}): Promise<ConsulAgent> {
       tool: "consul",
       portNames: ["http", "grpc", "server", "serfLan", "serfWan"],
       tokenHeader: "X-Consul-Token",
-      args: ["agent", "-dev", "-config-file"],
+      args: ["agent", ...(options.clustered ? [] : ["-dev"]), "-config-file"],
       config: (agent) => config(agent, options),
       listening: /Consul agent running/,
       graceMs: 0,

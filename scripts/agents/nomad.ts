@@ -19,7 +19,7 @@ export function startNomad(options: NomadOptions = {}): Promise<NomadAgent> {
       portNames: ["http", "rpc", "serf"],
       tokenHeader: "X-Nomad-Token",
       // Dev mode always has a client.
-      args: ["agent", ...(client ? ["-dev"] : []), "-config"],
+      args: ["agent", ...(client && !options.clustered ? ["-dev"] : []), "-config"],
       config: (agent) => ({ ...commonConfig(agent, options), ...(client ? clientConfig : serverConfig(agent)) }),
       listening: /Nomad agent started/,
       // Only a client that shuts down in order stops its tasks and unmounts their directories.
