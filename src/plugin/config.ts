@@ -7,6 +7,7 @@ import { type Bag, containsUnknown, mapValues, own } from "../model/value.ts";
 import { interpret } from "./protocol/values.ts";
 import { conceal, containsSecret, reveal, Secret } from "./secrets.ts";
 import type { Session } from "./session.ts";
+import { withCamelCaseInside } from "./snake-case.ts";
 
 /** The engine's own keys, which arrive among the settings. */
 const ENGINE_KEYS = ["version", "pluginDownloadURL", "pluginChecksums", "name", "parameterization"];
@@ -22,10 +23,11 @@ function decodeSettings(fields: Fields, args: Bag): Bag {
       return value;
     }
   };
-  return mapValues(args, (value, key) => {
+  const decoded = mapValues(args, (value, key) => {
     if (ENGINE_KEYS.includes(key)) return undefined;
     return own(fields, key)?.traits.shape.kind === "string" ? value : decodeText(value);
   });
+  return withCamelCaseInside(fields, decoded);
 }
 
 function findingsFor({ pkg }: Session, settings: Bag) {

@@ -7,9 +7,11 @@ import { zeroFilled } from "../model/settle.ts";
 import { type Bag, containsUnknown } from "../model/value.ts";
 import { conceal, reveal } from "./secrets.ts";
 import type { Session } from "./session.ts";
+import { withCamelCaseInside } from "./snake-case.ts";
 
-export function invoke(session: Session, token: string, args: Bag, isPreview: boolean) {
+export function invoke(session: Session, token: string, sent: Bag, isPreview: boolean) {
   const fn = session.function(token);
+  const args = withCamelCaseInside(fn.inputs, sent);
   return session.run({ action: `call ${fn.name}`, marked: [args], isPreview }, async (context) => {
     const given = reveal(args);
     const { problems, warnings } = check(fn.inputs, given);
