@@ -64,7 +64,7 @@ export async function startDaemon(
     watchdog.stdin.end("stopped\n");
     await watchdogExited;
     // A killed Nomad client leaves its tasks' secrets directories mounted, and those cannot be removed.
-    await rm(directory, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
+    await rm(directory, { recursive: true, force: true }).catch(() => undefined);
   }
 
   let stopping: Promise<void> | undefined;

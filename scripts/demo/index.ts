@@ -36,6 +36,8 @@ export async function demo(keep: boolean): Promise<void> {
       suppressProgress: true,
       color: process.stdout.isTTY ? "always" : "never",
       onOutput: (text: string) => signal.aborted || process.stdout.write(text),
+      // With --diff, Pulumi prints a job's plan here.
+      onError: (text: string) => signal.aborted || process.stdout.write(text),
     } as const;
 
     const page = await deployAndChange(stack, nomad, live);
@@ -61,7 +63,10 @@ async function chooseConsul(): Promise<string> {
   return (await installedTool("consul")) || !findConda() ? versions.consul : oldVersions.consul;
 }
 
-type Live = Pick<NonNullable<Parameters<Stack["up"]>[0]>, "signal" | "suppressProgress" | "color" | "onOutput">;
+type Live = Pick<
+  NonNullable<Parameters<Stack["up"]>[0]>,
+  "signal" | "suppressProgress" | "color" | "onOutput" | "onError"
+>;
 
 /** Returns the address of the page. */
 async function deployAndChange(stack: Stack, nomad: Agent, live: Live): Promise<string> {

@@ -66,8 +66,18 @@ export abstract class HttpClient {
     };
     const lookUpReply =
       lookUp && (async () => lookUp().then((body) => (body === undefined ? undefined : { body, headers: {} })));
-    const caller = { signal, log: this.caller.log };
-    return withRetries(attempt, { ...options, lookUp: lookUpReply }, caller, () => this.endpoint.hasAnswered);
+    let hasStatus = false;
+    const status = (message: string) => {
+      hasStatus = true;
+      this.caller.log.status(message);
+    };
+    const hasAnswered = () => this.endpoint.hasAnswered;
+    try {
+      return await withRetries(attempt, { ...options, lookUp: lookUpReply }, { signal, log: { status } }, hasAnswered);
+    } finally {
+      // The engine would go on showing a fault that has passed.
+      if (hasStatus) status("");
+    }
   }
 
   async get<T>(path: string, options?: RequestOptions<T>): Promise<T> {

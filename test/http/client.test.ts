@@ -30,6 +30,7 @@ test.each(["nomad", "consul"])("%s retries passing faults, with a status line", 
   const policy = await providers[name].create("AclPolicy", rules[name]);
   expect(writes(name)).toHaveLength(6);
   expect(policy.logged("status")).toMatch(/retrying: .*No cluster leader/);
+  expect(providers[name].logs.at(-1)).toMatchObject({ severity: "status", message: "" });
   expect(await policy.refresh()).toEqual([]);
 });
 

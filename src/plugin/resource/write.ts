@@ -1,5 +1,9 @@
 import { check } from "../../model/check.ts";
+import type { WriteContext } from "../../model/context.ts";
 import { Unreachable } from "../../model/errors.ts";
+import { type Field, type Fields, isKept } from "../../model/field.ts";
+import type { Resource } from "../../model/resource.ts";
+import { zeroFilled } from "../../model/settle.ts";
 import { type Bag, containsUnknown, mapValues, UNKNOWN } from "../../model/value.ts";
 import { Failure, reasonFor } from "../errors.ts";
 import { reveal } from "../secrets.ts";
@@ -43,15 +47,28 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
   };
   const context = { ...call.context, old, checkpoint };
   try {
-    let written: ReturnType<NonNullable<typeof resource.write>> | undefined;
-    if (resource.write) written = resource.write(inputs, context);
-    else if (!old) written = resource.create?.(inputs, context);
-    else written = resource.update ? resource.update(inputs, old, context) : resource.read(old, context);
-    const live = await written;
-    return record({ ...reached, ...live });
+    const live = await handle(resource, inputs, context);
+    return record(live || reached ? { ...reached, ...live } : asStored(resource.inputs, inputs));
   } catch (error) {
     throw reached ? new Failure(reasonFor(error), record(reached)) : error;
   }
+}
+
+/** Without `update`, only a change that the state alone takes in gets here, and a read is all that it needs. */
+function handle(resource: Resource<unknown>, inputs: Bag, context: WriteContext<unknown, Bag, Bag> & { old: Old }) {
+  const { old } = context;
+  if (resource.write) return resource.write(inputs, context);
+  if (!old) return resource.create?.(inputs, context);
+  return resource.update ? resource.update(inputs, old, context) : resource.read(old, context);
+}
+
+/** What a read would give after a write that told nothing, so that the next refresh shows no change. */
+function asStored(fields: Fields, inputs: Bag): Bag {
+  const isPlain = (field: Field) => !isKept(field) && !field.traits.computed && !field.traits.whenGiven;
+  return zeroFilled(
+    mapValues(fields, (field) => (isPlain(field) ? field : undefined)),
+    inputs,
+  );
 }
 
 /** A forced replacement creates before it deletes, so it finds the very object that it is about to replace. */
@@ -70,8 +87,8 @@ async function preview({ resource, context, fields }: ResourceCall, inputs: Bag,
   const foreseen: Bag = (containsUnknown(inputs) ? undefined : await resource.preview?.(inputs, old, context)) ?? {};
   return mapValues(fields, ({ traits: { stable, computed, inherited, internal, writeOnly } }, key) => {
     if (writeOnly) return undefined;
-    if (!(key in resource.inputs))
-      return foreseen[key] ?? (stable || internal ? old?.[key] : undefined) ?? (internal ? undefined : UNKNOWN);
-    return foreseen[key] ?? inputs[key] ?? (computed || inherited ? UNKNOWN : undefined);
+    if (key in resource.inputs) return foreseen[key] ?? inputs[key] ?? (computed || inherited ? UNKNOWN : undefined);
+    if (internal) return foreseen[key] ?? old?.[key];
+    return foreseen[key] ?? (stable ? old?.[key] : undefined) ?? UNKNOWN;
   });
 }
