@@ -47,6 +47,14 @@ test("the provider's region comes before the job's, with a warning", async () =>
   expect((await inWest.import("Job", "overruled@default")).outputs.region).toBe("west");
 });
 
+test("a job that a new region of the provider leaves behind is named", async () => {
+  const job = await provider.create("Job", { jobspec: hcl("left") });
+  job.provider = inWest;
+  await job.up({ jobspec: hcl("left", { rev: "b" }) });
+  expect(await runsIn("left")).toEqual(["east", "west"]);
+  expect(job.logged("warning")).toContain('the job in "east" is left as it is');
+});
+
 test("an unknown region is an error that says so", async () => {
   await expect(provider.create("Job", placed("lost", "north"))).rejects.toThrow(/No path to region.*Check the region/);
 });

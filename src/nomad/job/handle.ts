@@ -68,7 +68,8 @@ export class JobHandle {
   }
 
   async stop(): Promise<void> {
-    await this.client.delete(this.url(), this.options());
+    // A dead job outlives its namespace, and then cannot be written to.
+    await this.client.delete(this.url(), this.options()).catch(ignoring(/nonexistent namespace/));
   }
 
   /** Stops the job and lets the scheduler take that in. */

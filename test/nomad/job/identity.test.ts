@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Provider, type Saved, settingsFor, useProvider } from "../../support/driver.ts";
-import { byHand, hcl, useIdleNomad } from "./jobs.ts";
+import { byHand, eventually, hcl, useIdleNomad } from "./jobs.ts";
 
 const nomad = await useIdleNomad();
 const provider = await useProvider("nomad", nomad);
@@ -66,6 +66,16 @@ test("without deregisterOnIdChange the old job keeps running, and the resource f
 test("without deregisterOnDestroy a destroy leaves the job", async () => {
   await (await provider.create("Job", { jobspec: hcl("kept"), deregisterOnDestroy: false })).destroy();
   expect(await isRunning("kept")).toBe(true);
+});
+
+test.each([false, true])("a dead job whose namespace is gone can be deleted (purge: %s)", async (purgeOnDestroy) => {
+  const namespace = `gone-${purgeOnDestroy}`;
+  await hand.namespace(namespace);
+  const job = await provider.create("Job", { jobspec: hcl("stray"), namespace, purgeOnDestroy });
+  await nomad.api("DELETE", `/v1/job/stray?namespace=${namespace}`);
+  await eventually(() => nomad.api("DELETE", `/v1/namespace/${namespace}`));
+  await job.destroy();
+  expect((await hand.get("stray", "", namespace))?.Status).toBe(purgeOnDestroy ? undefined : "dead");
 });
 
 test("a token for one namespace manages a job whose namespace only parsing reveals", async () => {

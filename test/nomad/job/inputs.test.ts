@@ -110,6 +110,8 @@ test("an integer past 2^53 arrives exactly", async () => {
 test.each<[string, object, RegExp]>([
   ["no job", {}, /exactly one of jobspec and spec/],
   ["broken HCL", { jobspec: 'job "x" {\n  nope = 1\n}' }, /line 2, column 3: Unsupported argument/],
+  ["two jobs", { jobspec: hcl("x") + hcl("y") }, /Duplicate job block.* at line 2\./],
+  ["the name of a file", { jobspec: "./web.nomad.hcl" }, /give the file's text/],
   ["an invalid job", { jobspec: 'job "x" {}' }, /Missing job task groups/],
   ["JSON with no ID", json({ Name: "x" }), /jobspec has no "ID"/],
   ["broken JSON", { jobspec: '{"ID": "x",\n}', json: true }, /jobspec is not valid JSON.*line 2/],

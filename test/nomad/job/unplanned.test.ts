@@ -12,6 +12,11 @@ const template = (name: string) => block("template", 'data = "A=1"', "env = true
 const sidecar = (...lines: string[]) => ({
   group: block('task "other"', 'driver = "raw_exec"', block("logs", "max_files = 1", "max_file_size = 1"), ...lines),
 });
+const device = (...lines: string[]) => sidecar(block("resources", block('device "gpu"', ...lines)));
+const scriptCheck = (...lines: string[]) => {
+  const check = block("check", 'type = "script"', 'command = "ok"', 'interval = "9s"', 'timeout = "1s"', ...lines);
+  return { task: block("service", 'name = "web"', check) };
+};
 
 // Nomad's plan calls each of these edits no change.
 test.concurrent.each<[string, object, object, string]>([
@@ -28,6 +33,9 @@ test.concurrent.each<[string, object, object, string]>([
     "Template",
   ],
   ["plugin", { task: block("csi_plugin", 'id = "p"', 'type = "node"') }, {}, "CSIPluginConfig"],
+  ["scaling", { task: block('scaling "cpu"', "min = 10", "max = 90") }, {}, "ScalingPolicy"],
+  ["affinity", device(block("affinity", 'attribute = "${device.model}"', 'value = "T4"')), device(), "Affinity"],
+  ["check", scriptCheck('args = ["-q"]'), scriptCheck(), "Check.Args"],
 ])("an edit that a plan misses is named and applied: %s", async (id, first, second, named) => {
   const job = await provider.create("Job", { jobspec: hcl(id, first) });
   expect((await provider.import("Job", `${id}@default`)).inputs).toEqual({ jobspec: hcl(id, first) });
@@ -47,4 +55,11 @@ test("an edit that nothing can name is applied all the same", async () => {
   expect(await job.refresh()).toEqual(["jobspec"]);
   await job.up(tagged('["b", "a"]'));
   expect(await hand.get("tags")).toMatchObject({ Version: 3, TaskGroups: [{ Services: [{ Tags: ["b", "a"] }] }] });
+});
+
+test("removing an empty value is applied, and removing a default is no change", async () => {
+  const job = await provider.create("Job", { jobspec: hcl("less", { job: "priority = 50", rev: "" }) });
+  expect((await job.up({ jobspec: hcl("less", { rev: "" }) })).op).toBe("same");
+  await job.up({ jobspec: hcl("less", { rev: "" }).replace('REV = ""', "") });
+  expect([(await hand.task("less")).Env, await job.refresh()]).toEqual([null, []]);
 });

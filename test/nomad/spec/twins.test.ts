@@ -67,7 +67,12 @@ describe.each(storable)("$name", ({ spec, hcl }) => {
     const address = addressOf(stored);
     const imported = await provider.import("Job", `${address.id}@${address.namespace}`);
     expect([(await imported.preview(imported.inputs)).op, await imported.refresh()]).toEqual(["same", []]);
-    expect((await provider.create("Job", imported.inputs)).outputs.version).toBe(0);
+    for (const inputs of [{ jobspec: hcl }, imported.inputs]) {
+      const successor = provider.resource("Job");
+      await successor.preview(inputs);
+      await successor.up(inputs);
+      expect([successor.outputs.version, successor.logged("info")]).toEqual([0, expect.not.stringMatching(/[~+-] /)]);
+    }
     await purge(nomadWithIdentities, address);
     const { Job } = parseJson(String(imported.inputs.jobspec));
     expect(differences(stored, await storedAfresh(nomadWithIdentities, Job))).toEqual([]);

@@ -5,10 +5,11 @@ import { groupIn, withLiveValues } from "../content.ts";
 import { type Inputs, inputs as inputFields, isSource, type JobContext, type JobState } from "../fields.ts";
 import { JobHandle } from "../handle.ts";
 import { addressOf, type Intent, ifUsable, intentOf, moveOf } from "../source/intent.ts";
+import { jobToSpec, specToJob } from "../spec/index.ts";
 import { hasRun, isAsApplied, specAsLive } from "./applied.ts";
 import { type Edit, editsIn, isPartOfStopping } from "./edits.ts";
 import { keepingIgnored } from "./spec-drift.ts";
-import { areEditsLive, canBeDiffed } from "./unplanned.ts";
+import { areEditsLive, canBeDiffed, dropsSetting } from "./unplanned.ts";
 
 export const ignoresJob = ({ ignored }: JobContext): boolean =>
   ignored.some((pattern) => isUnder(["jobspec"], pattern) || isUnder(["spec"], pattern));
@@ -80,8 +81,7 @@ export class Revision {
     if (!live) return true;
     const cannotTell = (this.#intent.isRandom || !canBeDiffed(live)) && !this.#old?.__applied;
     if (this.#isSameProgram && (cannotTell || isAsApplied(live, this.#old))) return false;
-    if (this.#before && !areEditsLive(withLiveValues(this.#before, live, this.#intent.unmanaged), this.job, live))
-      return true;
+    if (this.#hasRealEdits(live)) return true;
     const edits = await this.edits();
     return !edits || edits.some((edit) => !(live.Stop && !this.job.Stop && isPartOfStopping(edit)));
   }
@@ -99,6 +99,13 @@ export class Revision {
     if (old && ignoresJob(context) && !hasNewSource(inputs, old)) return false;
     // Drift that a plan cannot see is undone all the same.
     return (this.#isSameProgram && old?.__applied?.hasDrifted && !isAsApplied(live, old)) || this.differs();
+  }
+
+  /** Whether the program's own edit is a change. A plan misses some, such as a removed variable that was empty. */
+  #hasRealEdits(live: LiveJob): boolean {
+    if (!this.#before) return false;
+    const before = withLiveValues(this.#before, live, this.#intent.unmanaged);
+    return !areEditsLive(before, this.job, live) || dropsSetting(before, this.job, specToJob(jobToSpec(live)));
   }
 
   get #isSameProgram(): boolean {

@@ -1,10 +1,10 @@
 /** Differences that Nomad stores, but leaves out of the diff of a plan. */
 import { canonicalJson } from "../../../model/json.ts";
-import { asBag, asList, type Bag, isBag, own } from "../../../model/value.ts";
+import { asBag, asList, type Bag, isBag, isZero, own } from "../../../model/value.ts";
 import type { Group, Job, Task } from "../api.ts";
 import { groupIn, taskIn } from "../content.ts";
 
-export interface Unplanned {
+interface Unplanned {
   readonly group?: string;
   readonly task?: string;
   readonly field: string;
@@ -33,6 +33,17 @@ const spreads = (owner: Bag) =>
     return `${settings(spread, { Attribute: "", Weight: 50 })} ${targets}`.trim();
   });
 
+const checkArgs = (owner: Bag) =>
+  asList(at(owner, "Services"))
+    .flatMap((service) => asList(at(service, "Checks")))
+    .flatMap((check) => asList(at(check, "Args")).join(" ") || [])
+    .join("; ");
+
+const RULE = { LTarget: "", Operand: "", RTarget: "" };
+
+const deviceRules = (task: Task, key: string, defaults: Bag) =>
+  each(at(task.Resources, "Devices"), (device) => each(at(device, key), (rule) => settings(rule, defaults)));
+
 function ofJob(job: Job, live: Job) {
   const { Stagger, MaxParallel } = asBag(live.Update);
   const hasUpdates = MaxParallel && at(job.Update, "MaxParallel") !== 0;
@@ -44,6 +55,7 @@ function ofJob(job: Job, live: Job) {
 
 const ofGroup = (group: Group, job: Job, live: Group) => ({
   Spread: spreads(group),
+  "Service.Check.Args": checkArgs(group),
   "Update.Stagger": live.Update ? `${at(group.Update, "Stagger") ?? at(job.Update, "Stagger") ?? 30 * SECOND}` : "",
 });
 
@@ -53,9 +65,13 @@ const ofTask = (task: Task, group: Group) => ({
   CSIPluginConfig: settings(at(task, "CSIPluginConfig"), { ID: "", Type: "", ...CSI_DEFAULTS }, true),
   "Action.Args": each(at(task, "Actions"), (action) => asList(at(action, "Args")).join(" ")),
   Template: each(at(task, "Templates"), (template) => String(at(template, "DestPath"))),
-  "Resources.Device.Constraint": each(at(task.Resources, "Devices"), (device) =>
-    each(at(device, "Constraints"), (rule) => settings(rule, { LTarget: "", Operand: "", RTarget: "" })),
-  ),
+  "Resources.Device.Constraint": deviceRules(task, "Constraints", RULE),
+  "Resources.Device.Affinity": deviceRules(task, "Affinities", { ...RULE, Weight: 50 }),
+  ScalingPolicy: each(at(task, "ScalingPolicies"), (policy) => {
+    const limits = settings(policy, { Type: "", Min: 0, Max: -1, Enabled: true });
+    return `${limits} Policy=${canonicalJson(at(policy, "Policy") ?? {})}`;
+  }),
+  "Service.Check.Args": checkArgs(task),
 });
 
 /**
@@ -95,5 +111,14 @@ export function areEditsLive(before: unknown, after: unknown, live: unknown): bo
   if (!isBag(after)) return after === live || (!after && !live);
   return Object.entries(after).every(([key, value]) =>
     areEditsLive(own(asBag(before), key), value, own(asBag(live), key)),
+  );
+}
+
+/** Whether a program has dropped a value that is no default. `plain` is the live job without its defaults. */
+export function dropsSetting(before: unknown, after: unknown, plain: unknown): boolean {
+  if (after === undefined) return plain !== undefined && !(typeof plain === "object" && isZero(plain));
+  if (Array.isArray(before)) return before.some((item, i) => dropsSetting(item, asList(after)[i], asList(plain)[i]));
+  return Object.entries(asBag(before)).some(
+    ([key, value]) => value !== undefined && dropsSetting(value, own(asBag(after), key), own(asBag(plain), key)),
   );
 }

@@ -6,15 +6,7 @@ import { redacting } from "../redactor.ts";
 import { Rollout } from "../rollout/follow.ts";
 import { restartIfFailed } from "../rollout/restart.ts";
 import type { Goal } from "../rollout/verdict.ts";
-import {
-  goalOf,
-  type Intent,
-  intentOf,
-  moveOf,
-  redactorOf,
-  submissionOf,
-  warnIfRegionIsOverruled,
-} from "../source/intent.ts";
+import { goalOf, type Intent, intentOf, moveOf, redactorOf, submissionOf, warnOfRegion } from "../source/intent.ts";
 import { identityOf, outputsOf } from "../state.ts";
 import { removeJob } from "./remove.ts";
 
@@ -26,7 +18,7 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
   const { old, checkpoint } = context;
   const inputs = await withIgnoredAsLive(given, old, context);
   const intent = await intentOf(inputs, old, context);
-  warnIfRegionIsOverruled(intent.job, context);
+  warnOfRegion(intent.job, old, context);
   const move = old && moveOf(intent, old);
   const { jobspec = "", spec } = inputs;
   if (old && !move && hasRun(inputs, old)) return { jobspec };

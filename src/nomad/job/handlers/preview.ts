@@ -5,7 +5,7 @@ import { Revision, withIgnoredAsLive } from "../changes/revision.ts";
 import type { Inputs, JobContext, JobState, Learned } from "../fields.ts";
 import { redacting } from "../redactor.ts";
 import { describeEdits, describeOutcome, describeShortages, indented } from "../report.ts";
-import { goalOf, intentOf, moveOf, redactorOf, warnIfRegionIsOverruled } from "../source/intent.ts";
+import { goalOf, intentOf, moveOf, redactorOf, warnOfRegion } from "../source/intent.ts";
 import { outputsOf } from "../state.ts";
 
 const NOT_THERE_YET = /nonexistent (namespace|node pool) "[^"]*"/;
@@ -20,7 +20,7 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
     const inputs = await withIgnoredAsLive(given, old, context);
     const intent = await intentOf(inputs, old, context);
     const { job, handle } = intent;
-    warnIfRegionIsOverruled(job, context);
+    warnOfRegion(job, old, context);
     const isSameJob = old !== undefined && !moveOf(intent, old);
     certain = {
       name: job.ID,

@@ -17,6 +17,7 @@ export class JobspecError extends Error {
 
 const START = /^(?=(?:input\.hcl|[^\s:]*):\d+,\d+|<nil>: )/m;
 const HEAD = /^(?:[^\s:]*:(\d+),(\d+)(?:-[\d,]+)?|<nil>): /;
+const OTHER_PLACE = /input\.hcl:(\d+),\d+(-\d+(,\d+)?)?/g;
 
 /** Takes apart a refusal by the parse endpoint, whose findings come in no fixed order and with echoes. */
 export function diagnosticsIn(refusal: string): Diagnostic[] {
@@ -26,7 +27,7 @@ export function diagnosticsIn(refusal: string): Diagnostic[] {
     .map((text) => {
       const [head = "", line, column] = HEAD.exec(text) ?? [];
       const position = Number(line) > 0 ? { line: Number(line), column: Number(column) } : undefined;
-      return { position, message: text.slice(head.length).trim() };
+      return { position, message: text.slice(head.length).trim().replace(OTHER_PLACE, "line $1") };
     });
   // An expression that failed is reported again for having no value.
   const causes = all.filter(({ message }) => !/^Unsuitable value type.*must be known/.test(message));

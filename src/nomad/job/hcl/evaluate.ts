@@ -4,7 +4,6 @@ import { asBag, asList, type Bag } from "../../../model/value.ts";
 import { localsBehind, schedule } from "./dependencies.ts";
 import { type Diagnostic, diagnosticsIn, JobspecError } from "./diagnostics.ts";
 import { callFilesystem, filesystemFunctions } from "./filesystem.ts";
-
 import { type Call, type Outline, outlineOf } from "./outline.ts";
 import { type Request, Rewrite } from "./rewrite.ts";
 import { isJsonSyntax, lineCount, located, offsetAt, positionAt } from "./text.ts";
@@ -13,7 +12,7 @@ import { kindsInJsonSyntax, type VariableFile, type Vars, variableFile, variable
 /** Nomad's parse endpoint. */
 export type Parse<Job> = (hcl: string, variables: string) => Promise<{ job: Job } | { refusal: string }>;
 
-export interface Hcl {
+interface Hcl {
   readonly text: string;
   readonly vars: Vars;
   /** Where the filesystem functions start from. Without it they are off. */

@@ -5,7 +5,7 @@ import { attributesOf, childOf, withTree } from "./syntax.ts";
 import { isJsonSyntax, lineCount, quote } from "./text.ts";
 
 export type Vars = Readonly<Record<string, string>>;
-export type VariableKinds = Outline["variables"];
+type VariableKinds = Outline["variables"];
 
 /** The parse endpoint takes the text of a variable file, not flags. */
 export interface VariableFile {

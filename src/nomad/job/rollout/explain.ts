@@ -57,7 +57,7 @@ async function describe({ allocation, task, event }: Trouble, handle: JobHandle,
   const group = groupIn(job, allocation.TaskGroup);
   const { Env, Meta, Config, Templates } = asBag(taskIn(group, task));
   const given = [Env, Meta, Config, Templates, job.Meta, group?.Meta];
-  const said = redactor.echoed(event.DisplayMessage, given);
+  const said = redactor.echoed(event.DisplayMessage.trim(), given);
   const what =
     event.Type === "Terminated" ? `ended with ${said.replace("Exit Code:", "exit code")}` : `${event.Type}: ${said}`;
   const heading = `task "${task}" of group "${allocation.TaskGroup}" (allocation ${allocation.ID.slice(0, 8)}) ${what}`;

@@ -72,10 +72,18 @@ export async function intentOf(inputs: Inputs, old: JobState | undefined, contex
 /** Nomad reads "global" in a job as "wherever it is sent". */
 const regionIn = ({ Region }: Job) => (Region && Region !== "global" ? Region : undefined);
 
-export function warnIfRegionIsOverruled(job: Job, { client, log }: JobContext): void {
+/** The provider's region overrules both the job's own and the one that the job is in. */
+export function warnOfRegion(job: Job, old: JobState | undefined, { client, log }: JobContext): void {
   const [named, used] = [regionIn(job), client.connection.region];
-  if (!named || !used || named === used) return;
-  log.warn(`The job names the region "${named}", but goes to "${used}", which the provider or NOMAD_REGION names.`);
+  if (!used) return;
+  if (named && named !== used) {
+    log.warn(`The job names the region "${named}", but goes to "${used}", which the provider or NOMAD_REGION names.`);
+  }
+  if (old?.region && old.region !== used) {
+    log.warn(
+      `The provider's region is now "${used}", so the job in "${old.region}" is left as it is. Stop it by hand.`,
+    );
+  }
 }
 
 /** Gives nothing where the job is wrong or the token may not ask. A cluster that cannot answer is still an error. */

@@ -8,6 +8,7 @@ import { jsonJobProblem, looksLikeJsonJob } from "./json.ts";
 
 export function jobspecProblem(text: string): string | undefined {
   if (text.includes("\0")) return "holds NUL characters; if its file is saved as UTF-16, save it as UTF-8";
+  if (/^[^\s{}"]+\.(nomad|hcl|json)$/.test(text)) return "looks like the name of a file; give the file's text instead";
   if (text.includes("\r") && !text.includes("\n") && !isJsonSyntax(text))
     return "has CR line endings; save it with LF or CRLF";
   if (!isJsonSyntax(text)) return nestingProblem(text);
