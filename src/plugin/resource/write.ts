@@ -48,7 +48,7 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
   const context = { ...call.context, old, checkpoint };
   try {
     const live = await handle(resource, inputs, context);
-    return record(live || reached ? { ...reached, ...live } : asStored(resource.inputs, inputs));
+    return record({ ...asStored(resource.inputs, inputs), ...reached, ...live });
   } catch (error) {
     throw reached ? new Failure(reasonFor(error), record(reached)) : error;
   }
@@ -62,7 +62,7 @@ function handle(resource: Resource<unknown>, inputs: Bag, context: WriteContext<
   return resource.update ? resource.update(inputs, old, context) : resource.read(old, context);
 }
 
-/** What a read would give after a write that told nothing, so that the next refresh shows no change. */
+/** What a read would give for the inputs that a write says nothing of, so that the next refresh shows no change. */
 function asStored(fields: Fields, inputs: Bag): Bag {
   const isPlain = (field: Field) => !isKept(field) && !field.traits.computed && !field.traits.whenGiven;
   return zeroFilled(
