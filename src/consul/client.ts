@@ -1,5 +1,5 @@
-import { advise, HttpClient, type RequestOptions } from "../http/client.ts";
-import type { Memo } from "../http/concurrency.ts";
+import { advise, HttpClient, type Reply, type RequestOptions } from "../http/client.ts";
+import { type Memo, sleep } from "../http/concurrency.ts";
 import { type Endpoint, headerValue } from "../http/endpoint.ts";
 import { ignoring, isRefusal } from "../http/errors.ts";
 import type { Operation } from "../model/context.ts";
@@ -21,6 +21,7 @@ export interface ConsulConnection {
 /** The header by which Consul says that the token hides a part of the answer. */
 export const FILTERED = "x-consul-results-filtered-by-acls";
 const CHECK_TOKEN = "Check the provider's token (token or CONSUL_HTTP_TOKEN)";
+const CATCH_UP_MILLISECONDS = 500;
 
 export class ConsulClient extends HttpClient {
   readonly connection: ConsulConnection;
@@ -54,6 +55,23 @@ export class ConsulClient extends HttpClient {
     return (
       this.scope.datacenter || this.#fact("datacenter", async (client) => (await client.#agentConfig())?.Datacenter)
     );
+  }
+
+  /**
+   * A server that becomes leader just after a restart answers before it has caught up, so it denies that objects and
+   * tokens exist. A consistent read waits for it, and a token that it does not know is tried once more.
+   */
+  override async request<T>(method: string, path: string, options: RequestOptions<T> = {}): Promise<Reply<T>> {
+    const consistent = (method === "GET" || path === "/v1/txn") && !options.query?.stale;
+    const send = () => super.request(method, path, { ...options, query: { consistent, ...options.query } });
+    try {
+      return await send();
+    } catch (error) {
+      // Of one ACL object, the same words say that it is missing, and `find` sorts that out.
+      if (!isRefusal(error, /ACL not found$/) || (method === "GET" && /^\/v1\/acl\/[\w-]+\//.test(path))) throw error;
+      await sleep(CATCH_UP_MILLISECONDS, this.caller.signal);
+      return send();
+    }
   }
 
   /** The object, or `undefined` when Consul itself says that there is none to a token that could see it. */

@@ -52,6 +52,14 @@ test("Nomad is asked twice about a denial, which a restarted server may give wro
   expect(writes("nomad")).toHaveLength(2);
 });
 
+test("Consul is read consistently, and asked twice about a token that a new leader may not know yet", async () => {
+  proxies.consul.breakNext(/^PUT/, { status: 403, body: "rpc error making call: ACL not found" });
+  const policy = await providers.consul.create("AclPolicy", rules.consul);
+  expect(writes("consul")).toHaveLength(2);
+  await policy.refresh();
+  expect(proxies.consul.requests.at(-1).url).toContain("consistent=true");
+});
+
 test("a lost reply whose look-up fails says that the write may have been applied", async () => {
   proxies.consul.fault = ({ method }) => (method === "PUT" ? "cut" : { status: 404, body: page });
   await expect(providers.consul.create("AclPolicy", rules.consul)).rejects.toThrow("may have been applied");

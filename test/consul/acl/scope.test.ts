@@ -12,7 +12,10 @@ const standIn = await stopAfterAll(startFront(agent, enterprise(agent)));
 
 const start = (front: Front, settings = {}, env: Environment = {}) =>
   Provider.start("consul", { ...settingsFor("consul", front), ...settings }, { env });
-const lastQuery = (front: Front) => Object.fromEntries(front.calls.at(-1)?.query ?? []);
+function lastQuery(front: Front) {
+  const { consistent: _, ...scope } = Object.fromEntries(front.calls.at(-1)?.query ?? []);
+  return scope;
+}
 const env = { CONSUL_NAMESPACE: "from-env", CONSUL_PARTITION: "env-part" };
 
 test.each([
