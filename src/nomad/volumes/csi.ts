@@ -1,7 +1,7 @@
 /** The calls that the four CSI resources share. */
 import { backOff, sleep } from "../../http/concurrency.ts";
 import { ignoring } from "../../http/errors.ts";
-import { path } from "../../http/path.ts";
+import { path, withoutSlash } from "../../http/path.ts";
 import type { Patience } from "../../http/retry.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Context, ResourceContext, WriteContext } from "../../model/context.ts";
@@ -26,10 +26,11 @@ const PLUGIN_PATIENCE: Patience = {
   seconds: 540,
   advice: "Check pluginId, and that the plugin's job is healthy.",
 };
+const PLUGIN_START_SECONDS = 120;
 const RELEASE_SECONDS = 120;
 const STOP_ADVICE = "Stop the jobs that use it first.";
 
-const volumeUrl = (id: string) => path`/v1/volume/csi/${id}`;
+const volumeUrl = (id: string) => path`/v1/volume/csi/${withoutSlash(id)}`;
 
 const storageIdentity = (pluginId: string, externalId = "") => `CSI storage ${externalId} of ${pluginId}`;
 
@@ -109,11 +110,31 @@ async function deregister({ id, namespace }: Address, { client }: Calling) {
 /** For the resources that only tell Nomad of storage that exists. */
 export const registrationHandlers = {
   ...shared,
-  write: writer(""),
+  async write(wanted: CsiVolume, context: Writing) {
+    if (!context.old) await whenPluginReported(wanted.pluginId, context);
+    return writer("")(wanted, context);
+  },
   async delete(old: Old & { deregisterOnDestroy: boolean }, context: Calling) {
     if (old.deregisterOnDestroy) await deregister(old, context);
   },
 };
+
+/** A volume that is registered before its plugin has named its provider can never be updated. */
+async function whenPluginReported(pluginId: string, { client, log, signal }: Calling): Promise<void> {
+  const deadline = Date.now() + PLUGIN_START_SECONDS * 1000;
+  const obstacle = `the CSI plugin "${pluginId}" has not started`;
+  for (let attempt = 0; Date.now() < deadline; attempt++) {
+    const plugin = await client
+      .find<{ Provider: string }>(path`/v1/plugin/csi/${pluginId}`)
+      .catch((error) => ignoring(403)(error) ?? ("hidden" as const));
+    if (plugin === "hidden" || plugin?.Provider) return;
+    log.status(`waiting: ${obstacle}`);
+    await sleep(Math.min(backOff(attempt), 500), signal).catch((reason: Error) => {
+      throw new Error(`${reason.message}: ${obstacle}. ${PLUGIN_PATIENCE.advice}`);
+    });
+  }
+  log.warn(`Nomad may refuse every update of this volume, because ${obstacle}. If so, replace it; its data stays.`);
+}
 
 /** The volume once no allocation claims it. Nomad would destroy the storage first, and only then find it in use. */
 async function whenReleased(address: Address, { client, log, signal }: Calling) {

@@ -15,12 +15,20 @@ const call = (method: string, request: object) => expect.objectContaining({ meth
 
 // Both start before the plugin does, as they would in a program that also deploys it.
 const early = provider.create("CsiVolume", volume("early"));
+const registration = volume("registered-early", { externalId: "disk-early" });
+const registeredEarly = provider.create("CsiVolumeRegistration", registration);
 const healthy = provider.invoke("getPlugin", { pluginId, waitForHealthy: true });
 const calls = await startCsiPlugin(agent);
-beforeAll(() => Promise.all([early, healthy]));
+beforeAll(() => Promise.all([early, registeredEarly, healthy]));
 
 test.each(scenariosIn(import.meta.glob("./scenarios/*.ts")))("the lifecycle of $name", async ({ name, load }) => {
   await runLifecycle(provider, await (await load())(agent, name));
+});
+
+test("a volume that was registered while its plugin started can be updated", async () => {
+  await (await registeredEarly).up({ ...registration, capabilities: [reader] });
+  expect((await stored("registered-early")).RequestedCapabilities).toMatchObject([{ AccessMode: reader.accessMode }]);
+  await (await registeredEarly).destroy();
 });
 
 test("a volume waits for its plugin, and tells what the plugin said", async () => {
