@@ -57,7 +57,9 @@ export const serviceIdentity = (scope: Scope, node: string, serviceId: string): 
 export async function visibleNode(consul: ConsulClient, name: string): Promise<CatalogNode | undefined> {
   type Reply = { Node: ApiNode; Services: Record<string, ApiService> | null } | null;
   const found = await consul.get<Reply>(path`/v1/catalog/node/${name}`);
-  return found ? { node: found.Node, services: new Map(Object.entries(found.Services ?? {})) } : undefined;
+  // For a name that no node has, such as "db", Consul gives the node whose ID starts with it.
+  if (found?.Node.Node.toLowerCase() !== name.toLowerCase()) return undefined;
+  return { node: found.Node, services: new Map(Object.entries(found.Services ?? {})) };
 }
 
 /** Like `visibleNode`, but the node or one of the `expected` services is left out only when it is proven missing. */

@@ -4,6 +4,7 @@ import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { port } from "../catalog/instance.ts";
 import { defineResource } from "../define.ts";
+import { refuseUnreachable } from "../names.ts";
 
 const inputs = {
   name: f.name("The service's name, which is also its ID.").replaces().api("Service"),
@@ -25,6 +26,7 @@ export const agentService = defineResource({
   id: ({ name }) => name,
 
   async write({ name, ...service }, { client, old }) {
+    refuseUnreachable(name);
     await client.put("/v1/agent/service/register", { ...toApi(inputs, service), ID: old?.id ?? name, Name: name });
     return { address: service.address ?? "" };
   },
