@@ -1,4 +1,5 @@
 /** Creating objects whose ID the server chooses, so that a repeated request would make a second one. */
+import { namingObstacle } from "../http/errors.ts";
 import type { Query } from "../http/path.ts";
 import { diff } from "../model/diff.ts";
 import type { Fields } from "../model/field.ts";
@@ -14,11 +15,15 @@ export interface Creation<Stub, T> {
   query?: Query;
   /** The reply that the request would have had, if this listed object is what it asked for. */
   recognize(stub: Stub): Promise<T | undefined> | T | undefined;
+  /** The import ID of this listed object, if it holds the name that the request needs. */
+  namesake?(stub: Stub): string | false;
 }
+
+const NAME_TAKEN = /already exists|[1-9]\d* nodes had existing volume/;
 
 /** Creates exactly one object. If the reply is lost, it looks among the objects that are newer than the request. */
 export function createOnce<Stub, T>(client: NomadClient, creation: Creation<Stub, T>): Promise<T> {
-  const { path, body, listPath, query, recognize } = creation;
+  const { path, body, listPath, query, recognize, namesake } = creation;
   // Resources with equal inputs take turns, so that neither can mistake the other's object for its own.
   return client.exclusively(`${path} ${canonicalJson(body)}`, async () => {
     const { headers } = await client.request("GET", listPath, { query: { ...query, per_page: 1 } });
@@ -32,7 +37,9 @@ export function createOnce<Stub, T>(client: NomadClient, creation: Creation<Stub
         `Nomad's reply was lost, and ${matches.length} new objects match the request. Bring in the right one with \`pulumi import\`.`,
       );
     };
-    return client.put<T>(path, body, { query, lookUp });
+    const findNamesake = async () =>
+      (await client.list<Stub>(listPath, { query })).map((stub) => namesake?.(stub) || undefined).find(Boolean);
+    return client.put<T>(path, body, { query, lookUp }).catch(namingObstacle(NAME_TAKEN, findNamesake));
   });
 }
 

@@ -25,6 +25,10 @@ export const agrees = (fields: Fields, live: Bag, known: Bag): boolean =>
 /** The form of an import ID that may name its scope. */
 export const scopedId = (form: string): string => `[<partition>/<namespace>/]${form}`;
 
+/** The import ID of an object in this scope. */
+export const idIn = ({ partition, namespace }: Scope, id: string): string =>
+  partition || namespace ? `${partition || "default"}/${namespace || "default"}/${id}` : id;
+
 export function parseScopedId(importId: string): { id: string; namespace?: string; partition?: string } {
   const [, partition, namespace, id] = /^(?:([^/:]+)\/([^/:]+)\/)?([^/:]+(?::.+)?)$/.exec(importId) ?? [];
   if (!id) throw new Error(`"${importId}" is not an import ID`);

@@ -1,3 +1,4 @@
+import { importAdvice } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
@@ -8,6 +9,7 @@ import {
   type ApiObject,
   agrees,
   deleteObject,
+  idIn,
   listScoped,
   parseScopedId,
   scopedId,
@@ -38,7 +40,7 @@ export const aclRole = defineResource({
     const consul = client.in(role);
     const findByName = async () => (await consul.inPrimary()).find<ApiObject>(path`/v1/acl/role/name/${role.name}`);
     const taken = await findByName();
-    if (taken) throw new Error(`a role named "${taken.Name}" already exists. Import it with the ID ${taken.ID}.`);
+    if (taken) throw new Error(`a role named "${taken.Name}" already exists. ${importAdvice(idIn(role, taken.ID))}`);
     const created = await consul.put<ApiObject>("/v1/acl/role", await links.added(consul, toApi(fields, role), role), {
       lookUp: () =>
         findByName().then((found) => (found && agrees(fields, fromApi(fields, found), role) ? found : undefined)),

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { importAdvice } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
@@ -13,7 +14,16 @@ import {
   tokenHolder,
 } from "../acl/holders.ts";
 import { identities } from "../acl/identities.ts";
-import { agrees, deleteObject, isBuiltIn, listScoped, parseScopedId, scopedId, scopeFilters } from "../acl/objects.ts";
+import {
+  agrees,
+  deleteObject,
+  idIn,
+  isBuiltIn,
+  listScoped,
+  parseScopedId,
+  scopedId,
+  scopeFilters,
+} from "../acl/objects.ts";
 import { linkField, ownLinks } from "../acl/own-links.ts";
 import { isBootstrapToken, secretOf, tokenWithSecret, uuid } from "../acl/tokens.ts";
 import { defineResource } from "../define.ts";
@@ -86,7 +96,7 @@ export const aclToken = defineResource({
     const id = token.accessorId?.trim() || randomUUID();
     const lookUp = () => (token.local ? findLocalToken : findToken)(consul, id);
     if (token.accessorId && (await lookUp())) {
-      throw new Error(`a token with the accessor ID ${id} already exists. Import it, or choose another ID.`);
+      throw new Error(`a token with this accessor ID already exists. ${importAdvice(idIn(token, id))}`);
     }
     const { datacenter } = consul.scope;
     const home = token.local && datacenter && (await atAgent(consul).datacenter());
@@ -115,7 +125,7 @@ export const aclToken = defineResource({
       agrees(inputs, { ...fromApi(fields, copy), ...links.spelled(copy, known) }, known);
     const consul = context.client.in(known);
     const token = await (known.local ? findLocalToken(consul, known.id) : findToken(consul, known.id, isExpected));
-    return token && { ...stateOf(token, known), ...links.refreshed(token, known, context) };
+    return token && { id: token.AccessorID, ...stateOf(token, known), ...links.refreshed(token, known, context) };
   },
   delete: (old, { client }) => deleteObject(atAgent(client.in(old)), path`/v1/acl/token/${old.id}`),
   list: (filters, { client }) =>

@@ -1,4 +1,4 @@
-import { ignoring, isRefusal } from "../../http/errors.ts";
+import { ignoring, isRefusal, namingObstacle } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Operation } from "../../model/context.ts";
@@ -58,7 +58,6 @@ async function warnIfConverted(consul: ConsulClient, old: Ends, { log }: Operati
 
 function explain(error: unknown): never {
   if (isRefusal(error, /cannot use legacy intention API/i)) error.message += "\nUse ServiceIntention instead.";
-  if (isRefusal(error, /more than once|duplicate intention/i)) error.message += "\nBring it in with `pulumi import`.";
   throw error;
 }
 
@@ -74,7 +73,10 @@ export const intention = defineResource({
     const consul = client.in(wanted);
     const earlier = await findByEnds(consul, wanted);
     const lookUp = async () => (earlier ? undefined : findByEnds(consul, wanted));
-    const created = await consul.post("/v1/connect/intentions", toApi(inputs, wanted), { lookUp }).catch(explain);
+    const created = await consul
+      .post("/v1/connect/intentions", toApi(inputs, wanted), { lookUp })
+      .catch(namingObstacle(/more than once|duplicate intention/i, async () => earlier?.ID))
+      .catch(explain);
     return { id: created.ID };
   },
   async update(wanted, { id }, { client }) {

@@ -38,12 +38,12 @@ export const peering = defineResource({
 
   async create(peering, { client, checkpoint }) {
     const consul = client.in(peering);
-    // A token works once, so a repeat would be refused.
+    // A token works once, so a repeat would be refused, in this run or in the one after a kill.
     const lookUp = async () => {
       const live = await findLivePeering(consul, peering.peerName);
       return isMadeFor(peering.peeringToken, live?.PeerID) ? live : undefined;
     };
-    await consul.post("/v1/peering/establish", toApi(inputs, peering), { lookUp });
+    if (!(await lookUp())) await consul.post("/v1/peering/establish", toApi(inputs, peering), { lookUp });
     checkpoint({});
     return fromApi(peeringStatus, await findLivePeering(consul, peering.peerName));
   },

@@ -1,5 +1,5 @@
-import { ignoring } from "../../http/errors.ts";
-import { path } from "../../http/path.ts";
+import { ignoring, namingObstacle } from "../../http/errors.ts";
+import { path, withoutSlash } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import { diff } from "../../model/diff.ts";
 import * as f from "../../model/fields.ts";
@@ -56,7 +56,9 @@ interface ApiQuery {
   Token: string;
 }
 
-const find = async (consul: ConsulClient, id: string) => (await consul.find<ApiQuery[]>(path`/v1/query/${id}`))?.[0];
+/** Consul 1.7 sends no index with its 404. */
+const find = async (consul: ConsulClient, id: string) =>
+  (await consul.find<ApiQuery[]>(path`/v1/query/${withoutSlash(id)}`).catch(ignoring(/Query not found$/)))?.[0];
 
 function toState(query: ApiQuery, knownToken: string | undefined) {
   const { failover, dns, template, ...rest } = fromApi(inputs, query);
@@ -78,7 +80,13 @@ export const preparedQuery = defineResource({
     const isThisOne = (live: ApiQuery) =>
       diff(inputs, { ...query, ...toState(live, query.storedToken) }, query).length === 0;
     const lookUp = async () => (await consul.list<ApiQuery>("/v1/query")).find(isThisOne);
-    return { id: (await consul.post<{ ID: string }>("/v1/query", toApi(inputs, query), { lookUp })).ID };
+    const findNamesake = async () =>
+      (await consul.list<ApiQuery>("/v1/query")).find(({ Name }) => Name.toLowerCase() === query.name.toLowerCase())
+        ?.ID;
+    const created = await consul
+      .post<{ ID: string }>("/v1/query", toApi(inputs, query), { lookUp })
+      .catch(namingObstacle(/aliases an existing query name/, findNamesake));
+    return { id: created.ID };
   },
   async update(query, old, { client }) {
     const consul = client.in(query);

@@ -1,5 +1,5 @@
 import { ignoring } from "../../http/errors.ts";
-import { path } from "../../http/path.ts";
+import { path, withoutSlash } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { createOnce, isSatisfied } from "../creation.ts";
@@ -20,7 +20,7 @@ export const roleFields = {
     .validate((policies) => (policies.length > 0 ? undefined : "must name at least one policy")),
 };
 
-export const roleUrl = (id: string): string => path`/v1/acl/role/${id}`;
+export const roleUrl = (id: string): string => path`/v1/acl/role/${withoutSlash(id)}`;
 
 export const aclRole = defineResource({
   name: "AclRole",
@@ -35,6 +35,7 @@ export const aclRole = defineResource({
       body: toApi(roleFields, role),
       listPath: "/v1/acl/roles",
       recognize: (stub) => (isSatisfied(roleFields, fromApi(roleFields, stub), role) ? stub : undefined),
+      namesake: ({ ID, Name }) => Name === role.name && ID,
     });
     context.checkpoint({ id: ID });
     await readBack(context, roleFields, roleUrl(ID), role);

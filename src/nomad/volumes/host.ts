@@ -1,6 +1,6 @@
 /** The fields and calls of dynamic host volumes, whether a plugin makes them or they are only registered. */
 import { ignoring } from "../../http/errors.ts";
-import { path } from "../../http/path.ts";
+import { path, withoutSlash } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Context, WriteContext } from "../../model/context.ts";
 import { type Change, diff } from "../../model/diff.ts";
@@ -54,7 +54,7 @@ type Address = { id: string; namespace: string };
 type Old = Volume & Address & { capacityBytes?: number };
 type Writing = WriteContext<NomadClient, unknown, ReturnType<typeof stateOf>>;
 
-const volumeUrl = (id: string) => path`/v1/volume/host/${id}`;
+const volumeUrl = (id: string) => path`/v1/volume/host/${withoutSlash(id)}`;
 
 const findVolume = (client: NomadClient, { id, namespace }: Address) =>
   client.find<ApiVolume>(volumeUrl(id), { query: { namespace } });
@@ -115,6 +115,7 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
           if (Name !== name || PluginID !== pluginId || (nodeId && NodeID !== nodeId)) return undefined;
           return { Volume: await context.client.get<ApiVolume>(volumeUrl(ID), { query: { namespace } }) };
         },
+        namesake: ({ ID, Name, NodeID }) => Name === name && (!nodeId || NodeID === nodeId) && `${ID}@${namespace}`,
       });
       return whenReady(Volume, context);
     },
