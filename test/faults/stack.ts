@@ -1,0 +1,80 @@
+/** Many scenarios side by side, as the resources of one stack. */
+import { expect, vi } from "vitest";
+import { tokenOf } from "../../src/model/package.ts";
+import type { Bag } from "../../src/model/value.ts";
+import { Managed, type Saved, type StepOptions } from "../support/driver/resource.ts";
+import type { Provider } from "../support/driver.ts";
+import { known, type Scenario } from "../support/lifecycle.ts";
+import type { Entry } from "./catalogue.ts";
+
+/** Unlike `expect.poll`, this works in tests that run side by side. */
+export const soon = (check: () => Promise<void>) => vi.waitFor(check, { timeout: 20_000, interval: 100 });
+
+/** As the engine does, it keeps a replaced object in the state until its delete has succeeded. */
+export class Member extends Managed {
+  readonly name: string;
+  readonly scenario: Scenario;
+  #replaced: Saved[] = [];
+  readonly #deleted = new WeakSet<Saved>();
+
+  constructor(provider: Provider, scenario: Scenario, name: string, resourceName = name) {
+    super(provider, tokenOf(provider, scenario.type), resourceName);
+    this.name = name;
+    this.scenario = scenario;
+  }
+
+  /** A scenario with fewer rows than others stays at its last. */
+  row(step: number) {
+    return this.scenario.rows[Math.min(step, this.scenario.rows.length - 1)];
+  }
+
+  override async up(inputs: Bag, options?: StepOptions) {
+    const old = this.saved;
+    const step = await super.up(inputs, options).catch((error) => {
+      const isReplaced = old && this.saved && this.saved.inputs !== old.inputs && !this.#deleted.has(old);
+      if (isReplaced) this.#replaced.push(old);
+      throw error;
+    });
+    for (const saved of this.#replaced) await this.delete(saved);
+    return step;
+  }
+
+  override async delete(saved: Saved, options?: StepOptions) {
+    await super.delete(saved, options);
+    this.#deleted.add(saved);
+    this.#replaced = this.#replaced.filter((other) => other !== saved);
+  }
+
+  /** The server has what the row asks for, and the state says so. */
+  async expectAgreement(step: number): Promise<void> {
+    const { inputs, stored } = this.row(step);
+    const message = `${this.name} at step ${step}`;
+    await soon(async () => expect(await this.scenario.stored(known(this)), message).toMatchObject(stored));
+    expect((await this.preview(inputs)).changes, message).toEqual({});
+    expect(await this.refresh(), message).toEqual([]);
+  }
+}
+
+export async function prepareStack(provider: Provider, entries: Entry[], prefix: string): Promise<Member[]> {
+  const prepare = async ({ name, prepare }: Entry) => {
+    const named = `${prefix}-${name}`;
+    return new Member(provider, await prepare(named), named);
+  };
+  return Promise.all(entries.map(prepare));
+}
+
+export const stepsOf = (stack: Member[]): number[] => [
+  ...Array(Math.max(...stack.map(({ scenario }) => scenario.rows.length))).keys(),
+];
+
+/** Runs an operation on all members at once, to its end, and gives the failures. */
+export async function failuresOf(stack: Member[], operation: (member: Member) => Promise<unknown>) {
+  const failures = new Map<Member, string>();
+  await Promise.all(stack.map((member) => operation(member).catch((error) => failures.set(member, error.message))));
+  return failures;
+}
+
+export async function expectNoFailure(stack: Member[], operation: (member: Member) => Promise<unknown>) {
+  const failures = await failuresOf(stack, operation);
+  expect([...failures].map(([{ name }, message]) => `${name}: ${message}`)).toEqual([]);
+}
