@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { parseJson, stringifyJson } from "../model/json.ts";
 import { sleep } from "./concurrency.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { ApiError, ConnectionError, type RawReply } from "./errors.ts";
+import { ApiError, ConnectionError, type RawReply, unnested } from "./errors.ts";
 import { type Query, queryString } from "./path.ts";
 import { type Caller, type RetryOptions, withRetries } from "./retry.ts";
 
@@ -148,7 +148,7 @@ export abstract class HttpClient {
     if (isHtml(text))
       return `${describePage(text)}, so from something in front of ${product}. Check the address and any proxy.`;
     if (text.includes("HTTP request to an HTTPS server")) return "it speaks TLS. Use an https:// address.";
-    return this.explain(text.trim() || "(no text)", status, path);
+    return this.explain(unnested(text.trim()) || "(no text)", status, path);
   }
 }
 

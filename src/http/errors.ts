@@ -63,6 +63,14 @@ export const namingObstacle =
     throw error;
   };
 
+/** The servers wrap every level of a nested error in "1 error occurred: *". This keeps only the lists that list. */
+export const unnested = (words: string): string =>
+  words
+    .replace(/\b1 (error occurred|warning):\s*\* /g, "")
+    .replace(/ ?\b\d+ (errors occurred|warnings):(?=\s*\* )/g, "")
+    .replace(/\s*\n\s*\* /g, "\n  * ")
+    .trimEnd();
+
 const UNSENT = /^(ECONNREFUSED|ENOENT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ENOTFOUND)$/;
 const UNTRUSTED = /CERT|UNABLE_TO_(VERIFY|GET_ISSUER)|SELF_SIGNED/;
 

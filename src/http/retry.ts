@@ -115,8 +115,8 @@ function gist(error: Error): string {
   return [error.message.split(": ")[0], words].filter(Boolean).join(": ");
 }
 
-/** The servers put a heading above a list of errors, and the first of them says more. */
-const firstLine = (message: string) => message.replace(/\d+ errors? occurred:\s*\* /, "").split("\n")[0];
+/** With the first item, where a list of errors follows. */
+const firstLine = (message: string) => message.replace(/: *\n {2}\* /, ": ").split("\n")[0];
 
 const UNSETTLED = "The write may have been applied: if the object exists, bring it in with `pulumi import`.";
 

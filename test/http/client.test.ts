@@ -99,3 +99,12 @@ test("a timeout ends the retries, and names the last failure", async () => {
   const policy = providers.consul.resource("AclPolicy");
   await expect(policy.up(rules.consul, { timeout: 2 })).rejects.toThrow(/timed out after 2s.*overloaded/);
 });
+
+test("a nested error reads as one sentence and one list", async () => {
+  const tasks = [{ name: "t", driver: "raw_exec", resources: { cpu: 0, memory: 1 } }];
+  await expect(
+    providers.nomad.create("Job", { spec: { id: "small", groups: [{ name: "g", tasks }] } }),
+  ).rejects.toThrow(
+    "/v1/jobs: Task group g validation failed: Task t validation failed:\n  * minimum CPU value is 1; got 0\n  * minimum MemoryMB",
+  );
+});

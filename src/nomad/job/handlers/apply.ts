@@ -1,3 +1,4 @@
+import { unnested } from "../../../http/errors.ts";
 import { isBatch, isTemplate, type LiveJob } from "../api.ts";
 import { appliedAs, hasRun } from "../changes/applied.ts";
 import { ignoresJob, Revision, withIgnoredAsLive } from "../changes/revision.ts";
@@ -71,7 +72,7 @@ async function register(intent: Intent, inputs: Inputs, old: JobState | undefine
     const reply = await redacting(redactor, handle.register(request, live));
     if (reply) {
       if (!context.old) context.checkpoint({ id: job.ID, name: job.ID, namespace: handle.address.namespace });
-      if (reply.Warnings) context.log.warn(redactor.quoted(reply.Warnings.trim()));
+      if (reply.Warnings) context.log.warn(redactor.quoted(unnested(reply.Warnings).trim()));
       // The index in the reply is wrong when Nomad saw no change.
       return outcome(await handle.get());
     }

@@ -1,4 +1,4 @@
-import { isRefusal } from "../../../http/errors.ts";
+import { isRefusal, unnested } from "../../../http/errors.ts";
 import { isUnavailable } from "../../../http/retry.ts";
 import { isTemplate, type Job } from "../api.ts";
 import { Revision, withIgnoredAsLive } from "../changes/revision.ts";
@@ -45,7 +45,7 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
     // The scheduler's figures for a periodic or parameterized job are those of one launch.
     log.info(indented(`Plan for job "${job.ID}":`, [...edits, ...(isTemplate(job) ? [] : describeOutcome(plan))]));
     for (const line of describeShortages(plan.FailedTGAllocs, redactor)) log.warn(line);
-    if (plan.Warnings) log.warn(redactor.quoted(plan.Warnings.trim()));
+    if (plan.Warnings) log.warn(redactor.quoted(unnested(plan.Warnings).trim()));
   } catch (error) {
     if (isRefusal(error, NOT_THERE_YET)) log.info(`There is no plan yet: ${NOT_THERE_YET.exec(error.message)?.[0]}.`);
     else if (isRefusal(error, 403)) log.warn(`There is no plan, which needs submit-job. ${error.message}`);
