@@ -10,7 +10,7 @@ import { buildSdks, sdkDirectory } from "../../scripts/sdk/index.ts";
 import { pulumiPythonVersion } from "../../scripts/tools/versions.ts";
 
 /** One virtual environment holds Pulumi itself. Each SDK gets a directory of its own, so versions combine freely. */
-async function interpreter(): Promise<string> {
+export async function interpreter(): Promise<string> {
   const release = (await run("python3", ["-c", "import sys; print(sys.implementation.cache_tag)"])).trim();
   const venv = join(cacheDirectory(), "python", `${release}-pulumi-${pulumiPythonVersion}`);
   const python = join(venv, "bin", "python");
