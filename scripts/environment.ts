@@ -1,5 +1,5 @@
 /** Variables that would point a client at the user's own cluster or Pulumi account. */
-export const isClusterVariable = (name: string) => /^(NOMAD|CONSUL|VAULT|PULUMI)_/.test(name);
+const isClusterVariable = (name: string) => /^(NOMAD|CONSUL|VAULT|PULUMI)_/.test(name);
 
 export function withoutClusterVariables(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !isClusterVariable(name)));

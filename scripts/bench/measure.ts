@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 
-export const IN_FLIGHT = 16;
+const IN_FLIGHT = 16;
 
 /** One round's figures, by name. */
 export type Figures = Record<string, number>;

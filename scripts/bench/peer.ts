@@ -6,7 +6,7 @@ import { cacheDirectory, root } from "../paths.ts";
 import { run, say } from "../run.ts";
 import { findConda, isExecutable } from "../tools/sources.ts";
 
-export const peerVersion = "2.23.0";
+const peerVersion = "2.23.0";
 const NAME = "terraform-provider-consul";
 
 export function findPeer(): Promise<{ bridge: string; provider: string }> {

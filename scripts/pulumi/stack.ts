@@ -5,7 +5,7 @@ import { type Project, projectName } from "./project.ts";
 /** A Pulumi program as a function. What it returns becomes the stack's outputs. */
 export type Program = () => unknown;
 
-export const stackName = "dev";
+const stackName = "dev";
 
 /** Gives a program the form that the Automation API takes. */
 export const inline = (program: Program) => async () => ({ ...Object(await program()) });
