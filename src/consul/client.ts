@@ -1,8 +1,9 @@
 import { advise, HttpClient, type Reply, type RequestOptions } from "../http/client.ts";
-import { type Memo, sleep } from "../http/concurrency.ts";
+import type { Memo } from "../http/concurrency.ts";
 import { type Endpoint, headerValue } from "../http/endpoint.ts";
 import { ignoring, isRefusal } from "../http/errors.ts";
 import type { Operation } from "../model/context.ts";
+import { outlastingCatchUp } from "./catch-up.ts";
 import type { Scope } from "./scope.ts";
 
 /** What all operations of one configured provider share. */
@@ -21,7 +22,6 @@ export interface ConsulConnection {
 /** The header by which Consul says that the token hides a part of the answer. */
 export const FILTERED = "x-consul-results-filtered-by-acls";
 const CHECK_TOKEN = "Check the provider's token (token or CONSUL_HTTP_TOKEN)";
-const CATCH_UP_MILLISECONDS = 500;
 
 export class ConsulClient extends HttpClient {
   readonly connection: ConsulConnection;
@@ -57,21 +57,11 @@ export class ConsulClient extends HttpClient {
     );
   }
 
-  /**
-   * A server that becomes leader just after a restart answers before it has caught up, so it denies that objects and
-   * tokens exist. A consistent read waits for it, and a token that it does not know is tried once more.
-   */
-  override async request<T>(method: string, path: string, options: RequestOptions<T> = {}): Promise<Reply<T>> {
+  /** Reads are consistent, because only those wait for a new leader to catch up. */
+  override request<T>(method: string, path: string, options: RequestOptions<T> = {}): Promise<Reply<T>> {
     const consistent = (method === "GET" || path === "/v1/txn") && !options.query?.stale;
     const send = () => super.request(method, path, { ...options, query: { consistent, ...options.query } });
-    try {
-      return await send();
-    } catch (error) {
-      // Of one ACL object, the same words say that it is missing, and `find` sorts that out.
-      if (!isRefusal(error, /ACL not found$/) || (method === "GET" && /^\/v1\/acl\/[\w-]+\//.test(path))) throw error;
-      await sleep(CATCH_UP_MILLISECONDS, this.caller.signal);
-      return send();
-    }
+    return outlastingCatchUp(send, { method, path, isPatient: Boolean(options.patience), signal: this.caller.signal });
   }
 
   /** The object, or `undefined` when Consul itself says that there is none to a token that could see it. */

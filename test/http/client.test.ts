@@ -60,6 +60,15 @@ test("Consul is read consistently, and asked twice about a token that a new lead
   expect(proxies.consul.requests.at(-1).url).toContain("consistent=true");
 });
 
+test("a delete that Consul held, as during an election, is not taken on trust", async () => {
+  const policy = await providers.consul.create("AclPolicy", rules.consul);
+  const { saved } = policy;
+  proxies.consul.breakNext(/^DELETE/, { delay: 1100, status: 200, body: "true" });
+  await policy.destroy();
+  policy.saved = saved;
+  expect(await policy.refresh()).toBe("gone");
+});
+
 test("a lost reply whose look-up fails says that the write may have been applied", async () => {
   proxies.consul.fault = ({ method }) => (method === "PUT" ? "cut" : { status: 404, body: page });
   await expect(providers.consul.create("AclPolicy", rules.consul)).rejects.toThrow("may have been applied");
