@@ -1,6 +1,6 @@
 /**
  * A server that becomes leader just after a restart answers before it has caught up with its own log. For a moment it
- * denies that objects and tokens exist: it refuses to update them, and reports a delete that it has not made.
+ * denies that objects and tokens exist: it refuses to update them, and reports changes that it has not made.
  */
 import { sleep } from "../http/concurrency.ts";
 import { isRefusal } from "../http/errors.ts";
@@ -24,7 +24,9 @@ export async function outlastingCatchUp<T>(send: () => Promise<T>, { method, pat
   const wasHeld = () => method !== "GET" && Date.now() - started > ELECTION_MILLISECONDS;
   try {
     const reply = await send();
-    if (method !== "DELETE" || !wasHeld() || signal.aborted) return reply;
+    // Consul skips these when it sees nothing to do, and nothing is read back that would tell.
+    const maySkip = method === "DELETE" || /^\/v1\/(connect\/ca\/configuration|catalog\/deregister)$/.test(path);
+    if (!maySkip || !wasHeld() || signal.aborted) return reply;
   } catch (error) {
     // Of one ACL object, "ACL not found" says that it is missing, and `find` sorts that out.
     const isAclRead = method === "GET" && /^\/v1\/acl\/[\w-]+\//.test(path);
