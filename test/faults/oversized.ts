@@ -9,7 +9,7 @@ const keys = (count: number) => Object.fromEntries(paths(count).map((path) => [p
 const listed = (count: number) => paths(count, "l").map((path) => ({ path, value: "" }));
 const entry = (configJson: string) => ({ kind: "proxy-defaults", name: "global", configJson });
 
-const [LARGE, DEEP, MANY] = ["limit of 16 MiB", "more than 100 levels deep", "200,000"];
+const [LARGE, DEEP, MANY] = ["limit of 16 MiB", "more than 100 levels deep", "limit of 200,000"];
 
 export const OVERSIZED: [what: string, product: Product, type: string, inputs: () => Bag, refusal: string][] = [
   ["a large jobspec", "nomad", "Job", () => ({ jobspec: huge() }), LARGE],

@@ -2,7 +2,6 @@
 import type { Log } from "../../model/context.ts";
 import type { Change } from "../../model/diff.ts";
 import * as f from "../../model/fields.ts";
-import { MAX_ENTRIES } from "../../model/limits.ts";
 import type { ConsulClient } from "../client.ts";
 import type { Scope } from "../scope.ts";
 import {
@@ -50,7 +49,6 @@ export function entryProblems(entries: Entries, listed: { path: string; value?: 
     unreachable.length > 0 && `${UNREACHABLE}: ${naming(unreachable)}`,
     contested.length > 0 &&
       `a path is given twice, with different contents: ${naming(contested.map(({ path }) => path))}`,
-    entries.size > MAX_ENTRIES && `one resource can hold at most ${MAX_ENTRIES.toLocaleString("en")} keys`,
   ];
 }
 
