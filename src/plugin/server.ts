@@ -31,7 +31,9 @@ export async function serve(pkg: Package, environment: Environment, engineAddres
   const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", ServerCredentials.createInsecure());
   const stop = async () => {
     session.cancel();
-    await promisify(server.tryShutdown.bind(server))();
+    // On Bun an orderly shutdown waits for the engine to hang up, so it is only for answers that are still owed.
+    if (session.isBusy) await promisify(server.tryShutdown.bind(server))();
+    server.forceShutdown();
     session.engine?.close();
   };
   return { port, stop };

@@ -66,6 +66,10 @@ export class Session {
     return this.#functions.get(token) ?? fail(`Steppe's ${this.pkg.name} provider has no function ${token}.`);
   }
 
+  get isBusy(): boolean {
+    return this.#running.size > 0;
+  }
+
   cancel(): void {
     for (const controller of this.#running) controller.abort(new Error("the operation was cancelled"));
   }

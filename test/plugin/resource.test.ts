@@ -125,6 +125,16 @@ describe("a failure", () => {
   });
 });
 
+test("a plugin that is told to stop first answers what it was working on", async () => {
+  await using stopping = await Provider.start(shelf, {});
+  const box = stopping.resource("Box");
+  const failing = expect(box.up({ fault: "hang" })).rejects.toThrow("was cancelled");
+  await expect.poll(() => box.logged()).toContain("packed");
+  await stopping.plugin.stop();
+  await failing;
+  expect(box.saved.isPartial).toBe(true);
+});
+
 test("status lines arrive before the answer, without repeats", async () => {
   const box = await provider.create("Box", { labels: { a: "tea" } });
   expect(box.logged("status")).toBe("packing\npacked tea");
