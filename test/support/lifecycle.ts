@@ -23,6 +23,8 @@ export interface Scenario {
   unreadable?: string[];
   /** For settings that cannot be deleted, and stay as they are. */
   outlivesDelete?: true;
+  /** For a setting that a delete puts back: what the server then has. */
+  resetsTo?: object;
 }
 
 /** The default export of a file in a `scenarios` folder. Everything that it makes is named after `name`. */
@@ -70,8 +72,8 @@ export async function runLifecycle(provider: Provider, scenario: Scenario): Prom
   const [saved, before] = [resource.saved as Saved, known(resource)];
   await resource.destroy();
   await resource.delete(saved);
-  if (scenario.outlivesDelete) {
-    expect(await scenario.stored(before), "after the delete").toMatchObject(last.stored);
+  if (scenario.outlivesDelete || scenario.resetsTo) {
+    expect(await scenario.stored(before), "after the delete").toMatchObject(scenario.resetsTo ?? last.stored);
   } else {
     await expect.poll(() => scenario.stored(before), { message: "after the delete" }).toBeUndefined();
     resource.saved = saved;

@@ -17,6 +17,16 @@ describe("against a stand-in for Consul Enterprise", () => {
     await runLifecycle(provider, await (await load())(standIn, name));
   });
 
+  test("the lifecycle of license", () =>
+    runLifecycle(provider, {
+      type: "License",
+      rows: [{ inputs: { license: "eno" }, stored: { License: { license_id: "one" } } }],
+      stored: () => standIn.api("GET", "/v1/operator/license"),
+      drift: () => standIn.api("PUT", "/v1/operator/license", "rehto"),
+      unreadable: ["license"],
+      resetsTo: { License: { license_id: "builtin" } },
+    }));
+
   test("a licence is written, put back when another displaced it, imported and reset", async () => {
     const license = await provider.create("License", { license: "tsrif\n" });
     expect(license.id).toBe("first");

@@ -67,6 +67,22 @@ test("two clusters peer, and the functions see it", async () => {
   expect(await peering.refresh()).toBe("gone");
 });
 
+test("the lifecycle of Peering", async () => {
+  // A token works once, so each one that the lifecycle uses up is followed by a new one.
+  const inputs = { peerName: "cycle", peeringToken: await tokenFor("cycle"), meta: { env: "test" } };
+  const { stored, drift } = onServer(east);
+  await runLifecycle(dialling, {
+    type: "Peering",
+    rows: [{ inputs, stored: { Name: "cycle", Meta: { env: "test" } } }],
+    stored,
+    async drift(known) {
+      await drift(known);
+      inputs.peeringToken = await tokenFor("cycle-again");
+    },
+    unreadable: ["peeringToken"],
+  });
+});
+
 test("the lifecycle of PeeringToken", () =>
   runLifecycle(accepting, {
     type: "PeeringToken",
