@@ -1,6 +1,7 @@
 /** A declaration's example, written out as TypeScript and as Python. */
 import type { Field, Fields } from "../../src/model/field.ts";
 import { type Bag, isBag } from "../../src/model/value.ts";
+import { snakeCase } from "../../src/plugin/terraform/names.ts";
 
 interface Syntax {
   indent: string;
@@ -13,7 +14,6 @@ interface Syntax {
 const WIDTH = 80;
 const PYTHON_KEYWORDS = ["global", "from", "in", "is", "lambda", "class"];
 
-const snakeCase = (name: string) => name.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
 const pythonName = (name: string) => snakeCase(name) + (PYTHON_KEYWORDS.includes(name) ? "_" : "");
 
 const typescript: Syntax = {

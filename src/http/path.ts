@@ -6,12 +6,14 @@ export function path(parts: TemplateStringsArray, ...names: (string | string[])[
   return parts.reduce((built, part, index) => built + escapeName(names[index - 1] ?? "") + part);
 }
 
+/** Both servers decode and then tidy a path, so such a name leads to some other object even when escaped. */
+export const isUnreachable = (name: string): boolean => /^\/|\/\/|(^|\/)\.\.?(\/|$)/.test(name);
+
 function escapeName(name: string | string[]): string {
   const segments = typeof name === "string" ? [name] : name;
   const whole = segments.join("/");
   if (typeof name === "string" && name === "") throw new Error("a name or ID is empty");
-  // Both servers decode and then tidy a path, so these would lead to some other object even when escaped.
-  if (/^\/|\/\/|(^|\/)\.\.?(\/|$)/.test(whole)) {
+  if (isUnreachable(whole)) {
     throw new Error(
       `${JSON.stringify(whole)} cannot be used in a URL: it starts with "/", or has "//", or "." or ".." as a segment`,
     );

@@ -51,9 +51,6 @@ export const mayBeApproximate = ({ value, flags = 0 }: Entry): boolean =>
 export const flagsProblem = (flags: number) =>
   flags < 0 || flags > Number(MAX_FLAGS) ? "must be between 0 and 2^64 - 1" : undefined;
 
-/** A transaction would store such a key, but Consul tidies URLs, so no other client could reach it. */
-export const isUnreachable = (key: string): boolean => /^\/|\/\/|(^|\/)\.\.?(\/|$)/.test(key);
-
 /** Consul's own clients read `/a` as `a`. */
 export const withoutLeadingSlash = (key: string): string => key.replace(/^\/+/, "");
 

@@ -1,4 +1,6 @@
 /** What Keys and KeyPrefix share before anything is written: fields, checks, and the account of a change. */
+
+import { isUnreachable } from "../../http/path.ts";
 import type { Log } from "../../model/context.ts";
 import type { Change } from "../../model/diff.ts";
 import * as f from "../../model/fields.ts";
@@ -11,7 +13,6 @@ import {
   type Entries,
   entryOf,
   flagsProblem,
-  isUnreachable,
   mayBeApproximate,
   naming,
 } from "./entry.ts";

@@ -1,6 +1,7 @@
+import { isUnreachable } from "../../http/path.ts";
 import * as f from "../../model/fields.ts";
 import { defineResource } from "../define.ts";
-import { isUnreachable, naming } from "../kv/entry.ts";
+import { naming } from "../kv/entry.ts";
 import { declare, forget, heldInside, isSamePlace, runOf } from "../kv/owners.ts";
 import { clearPrefix, contentsOf, entriesOf, partWay, readPrefix, takePrefix } from "../kv/prefix.ts";
 import { listKeys } from "../kv/read.ts";

@@ -27,7 +27,7 @@ const IRREGULAR: Record<string, string> = {
   aclEnforce08Semantics: "acl_enforce_0_8_semantics",
 };
 
-const snakeCase = (name: string) => name.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
+export const snakeCase = (name: string) => name.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
 
 /** `nomad_acl_policy`, for both `AclPolicy` and `getAclPolicy`. */
 export const memberName = (pkg: string, member: string): string =>
