@@ -33,6 +33,5 @@ export default defineConfig({
     // Deadlines only catch a hang. They are far above what a loaded machine needs.
     testTimeout: 180_000,
     hookTimeout: 180_000,
-    expect: { poll: { timeout: 60_000, interval: 100 } },
   },
 });

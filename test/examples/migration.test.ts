@@ -2,6 +2,7 @@ import { mkdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { startNomad } from "../support/agents.ts";
+import { eventually } from "../support/eventually.ts";
 import { languages, openExample } from "./example.ts";
 
 test.for(languages)("a migration gates a web service in %s", { timeout: 400_000 }, async (language, context) => {
@@ -30,7 +31,7 @@ test.for(languages)("a migration gates a web service in %s", { timeout: 400_000 
     Status: "successful",
     TaskGroups: { web: { DesiredCanaries: 1, Promoted: true } },
   });
-  await expect.poll(pages).toEqual(["release 2", "release 2"]);
+  await eventually(async () => expect(await pages()).toEqual(["release 2", "release 2"]));
 
   await example.expectNoChanges();
   await example.destroy();

@@ -1,9 +1,11 @@
 /** The provider dies when the server has applied its writes, and before it has heard so. */
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect } from "vitest";
 import type { Provider } from "../support/driver.ts";
+import { eventually } from "../support/eventually.ts";
 import { inventory } from "./inventory.ts";
-import { expectNoFailure, failuresOf, type Member, prepareStack, soon, stepsOf } from "./stack.ts";
+import { expectNoFailure, failuresOf, type Member, prepareStack, stepsOf } from "./stack.ts";
 import type { Site } from "./storm.ts";
 
 /** Nothing makes these unique but the ID that the server chose, so the next run cannot tell that it has made one. */
@@ -81,5 +83,5 @@ export async function runCrashes(site: Site, start: () => Promise<Provider>): Pr
 
   await crashAll((member) => member.destroy());
   await expectNoFailure(stack, (member) => member.destroy());
-  await soon(async () => expect(await inventory(product, cluster)).toEqual(before));
+  await eventually(async () => expect(await inventory(product, cluster)).toEqual(before));
 }

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { apiJob, useIdleNomad } from "../nomad/job/jobs.ts";
 import { useConsul } from "../support/agents.ts";
 import { Provider, settingsFor } from "../support/driver.ts";
+import { eventually } from "../support/eventually.ts";
 import { startProxy } from "../support/proxy.ts";
 
 const [nomad, consul] = await Promise.all([useIdleNomad(), useConsul()]);
@@ -23,7 +24,7 @@ test("500 operations finish while 150 jobs are waited for, and every wait hears 
       .create("Job", { jobspec: JSON.stringify(apiJob(name)), json: true, waitFor: "healthy" })
       .catch(({ message }) => verdicts.push(message)),
   );
-  await expect.poll(deployments, { timeout: 150_000, interval: 500 }).toHaveLength(150);
+  await eventually(async () => expect(await deployments()).toHaveLength(150), { timeout: 150_000, interval: 500 });
 
   await Promise.all(times(500, (path) => provider.create("Variable", { path, items: { a: "1" } })));
   expect([verdicts, (await nomad.api("GET", "/v1/vars")).length]).toEqual([[], 500]);

@@ -1,14 +1,13 @@
 /** Many scenarios side by side, as the resources of one stack. */
-import { expect, vi } from "vitest";
+
+import { expect } from "vitest";
 import { tokenOf } from "../../src/model/package.ts";
 import type { Bag } from "../../src/model/value.ts";
 import { Managed, type Saved, type StepOptions } from "../support/driver/resource.ts";
 import type { Provider } from "../support/driver.ts";
+import { eventually } from "../support/eventually.ts";
 import { known, type Scenario } from "../support/lifecycle.ts";
 import type { Entry } from "./catalogue.ts";
-
-/** Unlike `expect.poll`, this works in tests that run side by side. */
-export const soon = (check: () => Promise<void>) => vi.waitFor(check, { timeout: 20_000, interval: 100 });
 
 /** As the engine does, it keeps a replaced object in the state until its delete has succeeded. */
 export class Member extends Managed {
@@ -49,7 +48,7 @@ export class Member extends Managed {
   async expectAgreement(step: number): Promise<void> {
     const { inputs, stored } = this.row(step);
     const message = `${this.name} at step ${step}`;
-    await soon(async () => expect(await this.scenario.stored(known(this)), message).toMatchObject(stored));
+    await eventually(async () => expect(await this.scenario.stored(known(this)), message).toMatchObject(stored));
     expect((await this.preview(inputs)).changes, message).toEqual({});
     expect(await this.refresh(), message).toEqual([]);
   }

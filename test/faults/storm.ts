@@ -1,12 +1,14 @@
 /** One round of faults: every resource is created, updated, refreshed and deleted through them. */
+
 import { expect } from "vitest";
 import type { Cluster } from "../support/cluster.ts";
 import type { Provider } from "../support/driver.ts";
+import { eventually } from "../support/eventually.ts";
 import { known } from "../support/lifecycle.ts";
 import type { Proxy as FaultProxy } from "../support/proxy.ts";
 import type { Entry, Product } from "./catalogue.ts";
 import { inventory } from "./inventory.ts";
-import { expectNoFailure, failuresOf, type Member, prepareStack, soon, stepsOf } from "./stack.ts";
+import { expectNoFailure, failuresOf, type Member, prepareStack, stepsOf } from "./stack.ts";
 import type { Weather } from "./weather.ts";
 
 export interface Site {
@@ -55,7 +57,8 @@ export async function runRound(site: Site, provider: Provider, weather: Weather,
   await stormy((member) => member.destroy());
   await expectNoFailure(stack, (member) => member.destroy());
   for (const [{ scenario, name }, state] of last) {
-    if (!scenario.outlivesDelete) await soon(async () => expect(await scenario.stored(state), name).toBeUndefined());
+    if (!scenario.outlivesDelete)
+      await eventually(async () => expect(await scenario.stored(state), name).toBeUndefined());
   }
-  await soon(async () => expect(await inventory(product, cluster)).toEqual(before));
+  await eventually(async () => expect(await inventory(product, cluster)).toEqual(before));
 }

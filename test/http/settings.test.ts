@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { freePort } from "../../scripts/agents/ports.ts";
 import { startConsul, useConsul, useNomad } from "../support/agents.ts";
 import { Provider } from "../support/driver.ts";
+import { eventually } from "../support/eventually.ts";
 import { startProxy } from "../support/proxy.ts";
 import { connectWith, tokenKey } from "./connection.ts";
 
@@ -81,7 +82,7 @@ test("waitForReady waits for a cluster that starts later", async () => {
   const http = await freePort();
   await using provider = await Provider.start("consul", { address: `127.0.0.1:${http}`, waitForReady: "2m" });
   const asking = provider.invoke("getDatacenters");
-  await expect.poll(() => provider.logs.at(0)?.message).toMatch(/waiting for Consul/);
+  await eventually(() => expect(provider.logs.at(0)?.message).toMatch(/waiting for Consul/));
   const late = await startConsul({ acl: "off", ports: { http } });
   await expect(asking.finally(() => late.stop())).resolves.toMatchObject({ datacenters: ["dc1"] });
 });

@@ -2,6 +2,7 @@ import { createSign } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { useNomad } from "../support/agents.ts";
 import { inClear, Provider, settingsFor, useProvider } from "../support/driver.ts";
+import { eventually } from "../support/eventually.ts";
 import { fetchStored } from "../support/lifecycle.ts";
 import { startProxy } from "../support/proxy.ts";
 import { putPolicy, putRole, rsaKeys } from "./support/fixtures.ts";
@@ -49,7 +50,7 @@ describe("a token", () => {
 
   test("that has expired stays in the state, with a warning", async () => {
     const token = await provider.create("AclToken", { ...inputs, expirationTtl: "1ms" });
-    await expect.poll(async () => (await token.refresh()) && token.logged("warning")).toContain("has expired");
+    await eventually(async () => expect((await token.refresh()) && token.logged("warning")).toContain("has expired"));
     expect(await provider.list("AclToken")).not.toContainEqual(expect.objectContaining({ id: token.id }));
   });
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { type Agent, oldVersions, startNomad } from "../support/agents.ts";
 import { inClear, Provider, settingsFor } from "../support/driver.ts";
+import { eventually, failureOf } from "../support/eventually.ts";
 import { startProxy } from "../support/proxy.ts";
 
 async function freshCluster(version?: string) {
@@ -73,10 +74,10 @@ describe.concurrent("AclBootstrap", () => {
     };
     await using provider = await withoutToken(proxy);
     const bootstrap = provider.resource("AclBootstrap");
-    const failure = expect(bootstrap.up({})).rejects.toThrow();
-    await expect.poll(() => isDown).toBe(true);
+    const failure = failureOf(bootstrap.up({}));
+    await eventually(() => expect(isDown).toBe(true));
     await provider.cancel();
-    await failure;
+    expect(await failure).toMatch(/cancelled/);
     const { secretId } = bootstrap.outputs;
 
     await using next = await withoutToken(agent);

@@ -2,6 +2,7 @@ import { createPublicKey } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { useNomad } from "../support/agents.ts";
 import { Provider, Secret, settingsFor, useProvider } from "../support/driver.ts";
+import { eventually } from "../support/eventually.ts";
 import { nodeIdOf, putPolicy, putRole, writer } from "./support/fixtures.ts";
 
 const client = { node_class: "big", meta: { rack: "r1" }, reserved: { memory: 7, reserved_ports: "22" } };
@@ -94,7 +95,7 @@ test.each<[string, Record<string, unknown>, object]>([
   ["getServices", {}, { services: [{ namespace: "default", name: "site", tags: ["a", "b"] }] }],
   ["getServices", { namespace: "*" }, { services: [{ name: "site" }, { name: "till" }] }],
 ])("%s gives what the test put there (%#)", async (name, args, result) => {
-  await expect.poll(() => provider.invoke(name, args)).toMatchObject(result);
+  await eventually(async () => expect(await provider.invoke(name, args)).toMatchObject(result));
 });
 
 test("getAclToken gives the secret as one, and getAclTokens leaves it out", async () => {

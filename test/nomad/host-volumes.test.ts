@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { useNomad } from "../support/agents.ts";
 import { Provider, type Saved, settingsFor, useProvider } from "../support/driver.ts";
+import { eventually, failureOf } from "../support/eventually.ts";
 import { fetchStored } from "../support/lifecycle.ts";
 import { startProxy } from "../support/proxy.ts";
 import { amending, nodeIdOf, writer } from "./support/fixtures.ts";
@@ -102,10 +103,10 @@ test("a volume that is not ready in time is kept, and the next run waits for it 
   proxy.fault = amending(agent, "/v1/volume/host/", { State: "pending" });
   await using viaProxy = await Provider.start("nomad", settingsFor("nomad", proxy));
   const slow = viaProxy.resource("DynamicHostVolume");
-  const failure = expect(slow.up(volume("slow"))).rejects.toThrow();
-  await expect.poll(() => slow.logged()).toContain("waiting for node");
+  const failure = failureOf(slow.up(volume("slow")));
+  await eventually(() => expect(slow.logged()).toContain("waiting for node"));
   await viaProxy.cancel();
-  await failure;
+  expect(await failure).toMatch(/cancelled/);
 
   const { id } = slow;
   slow.provider = provider;
@@ -137,7 +138,7 @@ test("one destroy removes a namespace, its volume and variable, and the job that
       }
     }`,
   });
-  await expect.poll(() => existsSync(started)).toBe(true);
+  await eventually(() => expect(existsSync(started)).toBe(true));
   const grown = volume("hold", { namespace: "harbor", capacityMax: "1GiB" });
   await expect(hold.preview(grown)).rejects.toThrow("in use by allocations");
 
@@ -155,7 +156,7 @@ test("a node pool's delete waits for the job that is in it", async () => {
     Job: { ID: "crane", NodePool: "quay", TaskGroups: [{ Name: "app", Tasks: [task] }] },
   });
   const destroying = pool.destroy();
-  await expect.poll(() => pool.logged()).toContain("non-terminal jobs");
+  await eventually(() => expect(pool.logged()).toContain("non-terminal jobs"));
   await agent.api("DELETE", "/v1/job/crane");
   await destroying;
   expect(await fetchStored(agent, "/v1/node/pool/quay")).toBeUndefined();

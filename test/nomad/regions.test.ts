@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { stopAfterAll, useNomad } from "../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../support/driver.ts";
+import { eventually } from "../support/eventually.ts";
 import { fetchStored } from "../support/lifecycle.ts";
-import { eventually, hcl } from "./job/jobs.ts";
+import { hcl } from "./job/jobs.ts";
 
 const server = { num_schedulers: 1, authoritative_region: "east" };
 const east = await useNomad({ client: false, config: { region: "east", server } });

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { expect, test } from "vitest";
 import { buildExecutables } from "../../scripts/build/index.ts";
+import { eventually } from "../support/eventually.ts";
 
 const plugin = join(process.env.STEPPE_BIN ?? (await buildExecutables()), "pulumi-resource-consul");
 const engineAddress = "127.0.0.1:1";
@@ -20,5 +21,5 @@ test("a plugin ends when its engine is killed", async () => {
   await once(engine.stdout, "data");
   engine.kill("SIGKILL");
   // The plugin holds the pipe open for as long as it lives.
-  await expect.poll(() => engine.stdout.readableEnded).toBe(true);
+  await eventually(() => expect(engine.stdout.readableEnded).toBe(true));
 });

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { decode, encode } from "../../scripts/pulumi/structs.ts";
 import { stopAfterAll } from "../support/agents.ts";
 import { Provider, UNKNOWN } from "../support/driver.ts";
+import { eventually, failureOf } from "../support/eventually.ts";
 import { boxes, shelf } from "./shelf.ts";
 
 const provider = await stopAfterAll(Provider.start(shelf, {}));
@@ -117,10 +118,10 @@ describe("a failure", () => {
   test("by timeout or cancellation keeps the object", async () => {
     const [slow, cancelled] = [provider.resource("Box"), provider.resource("Box")];
     await expect(slow.up({ fault: "hang" }, { timeout: 0.05 })).rejects.toThrow("timed out after 50ms");
-    const failing = expect(cancelled.up({ fault: "hang" })).rejects.toThrow("was cancelled");
-    await expect.poll(() => cancelled.logged()).toContain("packed");
+    const failure = failureOf(cancelled.up({ fault: "hang" }));
+    await eventually(() => expect(cancelled.logged()).toContain("packed"));
     await provider.cancel();
-    await failing;
+    expect(await failure).toMatch("was cancelled");
     expect([slow.saved.isPartial, cancelled.saved.isPartial]).toEqual([true, true]);
   });
 });
@@ -128,10 +129,10 @@ describe("a failure", () => {
 test("a plugin that is told to stop first answers what it was working on", async () => {
   await using stopping = await Provider.start(shelf, {});
   const box = stopping.resource("Box");
-  const failing = expect(box.up({ fault: "hang" })).rejects.toThrow("was cancelled");
-  await expect.poll(() => box.logged()).toContain("packed");
+  const failure = failureOf(box.up({ fault: "hang" }));
+  await eventually(() => expect(box.logged()).toContain("packed"));
   await stopping.plugin.stop();
-  await failing;
+  expect(await failure).toMatch("was cancelled");
   expect(box.saved.isPartial).toBe(true);
 });
 

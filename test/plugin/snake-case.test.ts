@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { useConsul } from "../support/agents.ts";
 import { Provider, secret, useProvider } from "../support/driver.ts";
+import { eventually } from "../support/eventually.ts";
 import { startProxy } from "../support/proxy.ts";
 
 const agent = await useConsul({ config: { node_meta: { rack_name: "a" } } });
@@ -8,7 +9,9 @@ const provider = await useProvider("consul", agent);
 
 test("a function takes a Python dictionary's keys, and leaves a map's alone", async () => {
   const namesWith = async (options) => (await provider.invoke("getNodes", { queryOptions: [options] })).nodeNames;
-  await expect.poll(() => namesWith({ node_meta: { rack_name: "a" }, allow_stale: true })).toHaveLength(1);
+  await eventually(async () =>
+    expect(await namesWith({ node_meta: { rack_name: "a" }, allow_stale: true })).toHaveLength(1),
+  );
   expect(await namesWith(secret({ node_meta: { rack_name: "b" } }))).toEqual([]);
   await expect(namesWith({ node_mata: {} })).rejects.toThrow("node_mata is not a known property");
 });

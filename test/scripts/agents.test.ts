@@ -6,6 +6,7 @@ import { test } from "vitest";
 import { descendants, processTable } from "../../scripts/agents/daemon.ts";
 import { startConsul, startNomad } from "../../scripts/agents/index.ts";
 import { root } from "../../scripts/paths.ts";
+import { eventually } from "../support/eventually.ts";
 
 const aliveAmong = async (pids: number[]) => descendants(await processTable(), pids);
 
@@ -13,12 +14,14 @@ test.concurrent("stopping Nomad ends its executors and tasks, and removes its di
   const nomad = await startNomad();
   const task = { Name: "sleep", Driver: "raw_exec", Config: { command: "sleep", args: ["600"] } };
   await nomad.api("POST", "/v1/jobs", { Job: { ID: "sleep", TaskGroups: [{ Name: "sleep", Tasks: [task] }] } });
-  await expect.poll(() => nomad.api("GET", "/v1/allocations")).toMatchObject([{ ClientStatus: "running" }]);
+  await eventually(async () =>
+    expect(await nomad.api("GET", "/v1/allocations")).toMatchObject([{ ClientStatus: "running" }]),
+  );
   const family = await aliveAmong([nomad.pid]);
   expect(family.length).toBeGreaterThanOrEqual(3);
 
   await nomad.stop();
-  await expect.poll(() => aliveAmong(family)).toEqual([]);
+  await eventually(async () => expect(await aliveAmong(family)).toEqual([]));
   expect(existsSync(nomad.directory)).toBe(false);
 });
 
@@ -30,8 +33,8 @@ test.concurrent("an agent does not outlive a killed owner", async ({ expect }) =
   expect(await aliveAmong([pid])).toEqual([pid]);
 
   owner.kill("SIGKILL");
-  await expect.poll(() => aliveAmong([pid])).toEqual([]);
-  await expect.poll(() => existsSync(directory)).toBe(false);
+  await eventually(async () => expect(await aliveAmong([pid])).toEqual([]));
+  await eventually(() => expect(existsSync(directory)).toBe(false));
 });
 
 test.concurrent("an agent whose port is taken fails, and does not pass the holder off as itself", async ({

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { type TestContext, test } from "vitest";
 import { descendants, processTable } from "../../scripts/agents/daemon.ts";
 import { root } from "../../scripts/paths.ts";
+import { eventually } from "../support/eventually.ts";
 
 /** Runs the demo in a process group of its own, as a terminal does, and notes each process that it starts. */
 async function startDemo({ onTestFinished }: TestContext, ...args: string[]) {
@@ -46,20 +47,20 @@ test.concurrent("the demo deploys, changes and destroys, and leaves nothing", { 
     /Job web created.*Hello from Consul\n.*open sesame.*Plan for job "web".*Job web updated/s,
   );
   expect(demo.output()).toMatch(/Steppe: Hello again\n.*expect-no-changes.*unchanged.*Job web deleted/s);
-  await expect.poll(demo.alive).toEqual([]);
+  await eventually(async () => expect(await demo.alive()).toEqual([]));
   expect(await demo.leftovers()).toEqual([]);
 });
 
 test.concurrent("Ctrl-C in the middle of an update leaves nothing", { timeout }, async (context) => {
   const { expect } = context;
   const demo = await startDemo(context);
-  await expect.poll(demo.output, { timeout }).toMatch(/Job web updating/);
+  await eventually(async () => expect(await demo.output()).toMatch(/Job web updating/), { timeout });
   // The demo, two agents, Pulumi, its plugins, and a task under its executor.
   expect((await demo.alive()).length).toBeGreaterThanOrEqual(7);
 
   process.kill(-demo.pid, "SIGINT");
   expect(await demo.exitCode, demo.output()).toBe(130);
-  await expect.poll(demo.alive).toEqual([]);
+  await eventually(async () => expect(await demo.alive()).toEqual([]));
   expect(await demo.leftovers()).toEqual([]);
 });
 
@@ -74,6 +75,6 @@ test.concurrent("--keep leaves the service up, and prints how to stop it", { tim
   } finally {
     await once(spawn("sh", ["-c", printed(/To stop it all:\n(.*)/s)]), "exit");
   }
-  await expect.poll(demo.alive).toEqual([]);
-  await expect.poll(demo.leftovers).toEqual([]);
+  await eventually(async () => expect(await demo.alive()).toEqual([]));
+  await eventually(async () => expect(await demo.leftovers()).toEqual([]));
 });

@@ -1,11 +1,12 @@
 /** Three servers and a client agent on loopback, with ACLs and HTTPS. Requests go to the client, as they often do. */
+
 import { randomUUID } from "node:crypto";
 import { chmod, mkdtemp, readdir, rm } from "node:fs/promises";
 import { networkInterfaces, tmpdir } from "node:os";
 import { join } from "node:path";
-import { vi } from "vitest";
 import { agentClient } from "../../scripts/agents/http.ts";
 import { type Agent, type AgentTls, freePort, startConsul, startNomad } from "./agents.ts";
+import { eventually } from "./eventually.ts";
 
 export interface Cluster extends Agent {
   /** Kills the leader at once. The promise is kept when it has come back, and the cluster could lose another. */
@@ -25,7 +26,6 @@ const NAMES = ["one", "two", "three"];
 /** Elections take a few seconds, and a loaded machine causes none. */
 const RAFT_MULTIPLIER = 3;
 
-const eventually = <T>(check: () => Promise<T>) => vi.waitFor(check, { timeout: 90_000, interval: 200 });
 const whenLogged = (agents: Agent[], words: string) =>
   eventually(async () => {
     if (!agents.some((agent) => agent.log().includes(words))) throw new Error(`no server has logged "${words}"`);

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { vi } from "vitest";
 import { type ConsulAgent, startConsul, stopAfterAll } from "./agents.ts";
+import { eventually } from "./eventually.ts";
 
 export interface Datacenters {
   /** `dc1`. */
@@ -35,11 +35,10 @@ export async function useDatacenters(): Promise<Datacenters> {
   const secondary = { ...agent, token, fetch, api };
 
   // Replication is running once something written in the primary arrives.
-  const patience = { timeout: 90_000, interval: 100 };
   const AccessorID = randomUUID();
   await primary.api("PUT", "/v1/acl/token", { AccessorID });
-  await vi.waitFor(() => secondary.api("GET", `/v1/acl/token/${AccessorID}`), patience);
-  await vi.waitFor(() => primary.api("GET", "/v1/acl/token/self?dc=dc2"), patience);
+  await eventually(() => secondary.api("GET", `/v1/acl/token/${AccessorID}`));
+  await eventually(() => primary.api("GET", "/v1/acl/token/self?dc=dc2"));
   await primary.api("DELETE", `/v1/acl/token/${AccessorID}`);
   return { primary, secondary };
 }

@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import type { Bag } from "../../src/model/value.ts";
 import type { Agent } from "./agents.ts";
 import type { Managed, Provider, Saved } from "./driver.ts";
+import { eventually } from "./eventually.ts";
 
 /** A resource's ID and plain outputs. */
 export type Known = Bag & { id: string };
@@ -75,7 +76,7 @@ export async function runLifecycle(provider: Provider, scenario: Scenario): Prom
   if (scenario.outlivesDelete || scenario.resetsTo) {
     expect(await scenario.stored(before), "after the delete").toMatchObject(scenario.resetsTo ?? last.stored);
   } else {
-    await expect.poll(() => scenario.stored(before), { message: "after the delete" }).toBeUndefined();
+    await eventually(async () => expect(await scenario.stored(before), "after the delete").toBeUndefined());
     resource.saved = saved;
     expect(await resource.refresh(), "a refresh after the delete").toBe("gone");
   }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { useDatacenters } from "../../support/datacenters.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
+import { eventually } from "../../support/eventually.ts";
 import { jwtIssuer, linkNames, makePolicy, makeRole, tokenWith } from "./support.ts";
 
 const { primary, secondary } = await useDatacenters();
@@ -56,7 +57,9 @@ test("a local token waits for the copies of what it links to", async () => {
 
 test("the primary is found through its own agent, by a token that may not ask agents", async () => {
   const { SecretID } = await tokenWith(primary, "acl-only", 'acl = "write"');
-  await expect.poll(async () => (await secondary.fetch("GET", "/v1/acl/roles", undefined, SecretID)).status).toBe(200);
+  await eventually(async () =>
+    expect((await secondary.fetch("GET", "/v1/acl/roles", undefined, SecretID)).status).toBe(200),
+  );
   await using remote = await Provider.start("consul", {
     ...settingsFor("consul", primary, SecretID),
     datacenter: "dc2",

@@ -1,6 +1,6 @@
 import { generateKeyPairSync, sign } from "node:crypto";
-import { vi } from "vitest";
 import type { Agent } from "../../support/agents.ts";
+import { eventually } from "../../support/eventually.ts";
 
 type Api = Pick<Agent, "api">;
 
@@ -50,6 +50,6 @@ export function jwtIssuer() {
 /** The settings of a `kubernetes` auth method. Consul only stores the host until somebody logs in. */
 export async function kubernetesConfig(agent: Agent) {
   const roots = () => agent.api<{ Roots: { RootCert: string }[] }>("GET", "/v1/connect/ca/roots");
-  const CACert = await vi.waitFor(async () => (await roots()).Roots[0].RootCert, { timeout: 60_000 });
+  const CACert = await eventually(async () => (await roots()).Roots[0].RootCert);
   return { Host: `${agent.address}/kubernetes`, CACert, ServiceAccountJWT: jwtIssuer().issue("reviewer") };
 }

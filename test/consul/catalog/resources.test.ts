@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
+import { eventually } from "../../support/eventually.ts";
 import { fetchStored } from "../../support/lifecycle.ts";
 import { startProxy } from "../../support/proxy.ts";
 
@@ -128,7 +129,7 @@ test("listing leaves out what agents and Nomad registered", async () => {
   await agent.api("PUT", "/v1/agent/service/register", { Name: "by-agent" });
   await byHand("raft", { Service: { Service: "by-nomad", ID: "_nomad-task-1" } });
   await byHand("raft", { Service: { Service: "by-hand" } });
-  await expect.poll(async () => (await nodeAt("harbour")).Services).toHaveProperty("by-agent");
+  await eventually(async () => expect((await nodeAt("harbour")).Services).toHaveProperty("by-agent"));
   const ids = async (type: string) => (await provider.list(type)).map(({ id }) => id);
   expect(await ids("Node")).toContain("raft");
   expect(await ids("Node")).not.toContain("harbour");

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
 import { inClear, Provider, settingsFor, useProvider } from "../../support/driver.ts";
+import { eventually } from "../../support/eventually.ts";
 import { fetchStored } from "../../support/lifecycle.ts";
 import { startProxy } from "../../support/proxy.ts";
 import { tokenWith } from "../acl/support.ts";
@@ -67,9 +68,13 @@ test("getAutopilotHealth reports the servers", async () => {
     serfStatus: "alive",
     stableSince: expect.stringMatching(/ \+0000 UTC$/),
   };
-  await expect
-    .poll(() => provider.invoke("getAutopilotHealth"))
-    .toMatchObject({ healthy: true, failureTolerance: 0, servers: [server] });
+  await eventually(async () =>
+    expect(await provider.invoke("getAutopilotHealth")).toMatchObject({
+      healthy: true,
+      failureTolerance: 0,
+      servers: [server],
+    }),
+  );
 });
 
 test("getAutopilotHealth reports an unhealthy cluster, which Consul sends under 429", async () => {

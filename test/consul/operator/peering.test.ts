@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { type ConsulAgent, freePort, useConsul } from "../../support/agents.ts";
 import { inClear, Provider, settingsFor, useProvider } from "../../support/driver.ts";
+import { eventually } from "../../support/eventually.ts";
 import { fetchStored, runLifecycle, type Scenario } from "../../support/lifecycle.ts";
 import { losingFirstReply, tappedProvider } from "../kv/tap.ts";
 
@@ -18,7 +19,7 @@ const onServer = (agent: ConsulAgent): Pick<Scenario, "stored" | "drift"> => ({
   stored: ({ id }) => fetchStored(agent, `/v1/peering/${id}`),
   async drift({ id }) {
     await agent.api("DELETE", `/v1/peering/${id}`);
-    await expect.poll(() => fetchStored(agent, `/v1/peering/${id}`)).toBeUndefined();
+    await eventually(async () => expect(await fetchStored(agent, `/v1/peering/${id}`)).toBeUndefined());
   },
 });
 
@@ -39,7 +40,7 @@ test("two clusters peer, and the functions see it", async () => {
     peerServerName: expect.stringContaining("server.west.peering"),
     peerServerAddresses: [`127.0.0.1:${ports[0]}`],
   };
-  await expect.poll(() => dialling.invoke("getPeering", { peerName: "west" })).toMatchObject(status);
+  await eventually(async () => expect(await dialling.invoke("getPeering", { peerName: "west" })).toMatchObject(status));
   expect((await dialling.invoke("getPeerings")).peers).toMatchObject([{ name: "west", ...status }]);
   expect([await peering.refresh(), await token.refresh()]).toEqual([[], []]);
   expect(peering.outputs).toMatchObject(status);

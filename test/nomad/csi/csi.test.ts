@@ -1,6 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
 import { inClear, Provider, type Saved, settingsFor, useProvider } from "../../support/driver.ts";
+import { eventually } from "../../support/eventually.ts";
 import { fetchStored, runLifecycle, scenariosIn } from "../../support/lifecycle.ts";
 import { startProxy } from "../../support/proxy.ts";
 import { amending, nodeIdOf, reader, writer } from "../support/fixtures.ts";
@@ -143,7 +144,7 @@ test("volumes of one ID stay apart by namespace, and one destroy removes a names
   expect((await provider.import("CsiVolume", "twin@dock")).outputs.externalId).toBe("ext-docked");
 
   const destroying = namespace.destroy();
-  await expect.poll(() => namespace.logged()).toContain("has volumes");
+  await eventually(() => expect(namespace.logged()).toContain("has volumes"));
   await Promise.all([docked.destroy(), destroying]);
   expect(await fetchStored(agent, "/v1/namespace/dock")).toBeUndefined();
   expect(await stored("twin")).toMatchObject({ ExternalID: "ext-twin" });
@@ -166,7 +167,7 @@ test("storage is destroyed only after the last allocation has let go of it", asy
   await expect(busy.preview(volume("busy", { mountOptions: { fsType: "xfs" } }))).rejects.toThrow("while it is in use");
 
   const destroying = busy.destroy();
-  await expect.poll(() => busy.logged()).toContain("in use by allocations (01234567)");
+  await eventually(() => expect(busy.logged()).toContain("in use by allocations (01234567)"));
   expect(await calls()).not.toContainEqual(call("DeleteVolume", { id: "ext-busy" }));
   proxy.fault = undefined;
   await destroying;

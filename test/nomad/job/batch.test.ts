@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
 import { useProvider } from "../../support/driver.ts";
-import { byHand, eventually, hcl, noRetry } from "./jobs.ts";
+import { eventually, failureOf } from "../../support/eventually.ts";
+import { byHand, hcl, noRetry } from "./jobs.ts";
 
 const nomad = await useNomad();
 const provider = await useProvider("nomad", nomad);
@@ -43,10 +44,10 @@ describe.concurrent("waiting for completion", () => {
 
   test("fails when the job is stopped", async () => {
     const waiting = provider.create("Job", { jobspec: batch("halted", "exec sleep 900"), waitFor: "complete" });
-    const failure = expect(waiting).rejects.toThrow(/was stopped/);
+    const failure = failureOf(waiting);
     await eventually(() => runs("halted"));
     await hand.stop("halted");
-    await failure;
+    expect(await failure).toMatch(/was stopped/);
   });
 
   test.each([

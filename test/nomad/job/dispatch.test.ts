@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
-import { byHand, eventually, hcl, noRetry } from "./jobs.ts";
+import { eventually } from "../../support/eventually.ts";
+import { byHand, hcl, noRetry } from "./jobs.ts";
 
 const nomad = await useNomad();
 const provider = await useProvider("nomad", nomad);

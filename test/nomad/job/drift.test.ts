@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { useProvider } from "../../support/driver.ts";
+import { eventually } from "../../support/eventually.ts";
 import { runLifecycle } from "../../support/lifecycle.ts";
-import { apiJob, byHand, eventually, hcl, noDeployment, type Stored, useIdleNomad } from "./jobs.ts";
+import { apiJob, byHand, hcl, noDeployment, type Stored, useIdleNomad } from "./jobs.ts";
 
 const nomad = await useIdleNomad();
 const provider = await useProvider("nomad", nomad);

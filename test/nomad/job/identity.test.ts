@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Provider, type Saved, settingsFor, useProvider } from "../../support/driver.ts";
-import { byHand, eventually, hcl, useIdleNomad } from "./jobs.ts";
+import { eventually } from "../../support/eventually.ts";
+import { byHand, hcl, useIdleNomad } from "./jobs.ts";
 
 const nomad = await useIdleNomad();
 const provider = await useProvider("nomad", nomad);

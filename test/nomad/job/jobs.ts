@@ -1,5 +1,5 @@
-import { vi } from "vitest";
 import { type NomadAgent, useNomad } from "../../support/agents.ts";
+import { eventually } from "../../support/eventually.ts";
 import { fetchStored } from "../../support/lifecycle.ts";
 
 interface Parts {
@@ -61,8 +61,6 @@ export const noRetry = `restart {\n attempts = 0\n mode = "fail"\n }\n reschedul
 
 /** A server that schedules, but has no node to run anything on. */
 export const useIdleNomad = () => useNomad({ client: false, config: { server: { num_schedulers: 1 } } });
-
-export const eventually = <T>(check: () => Promise<T> | T) => vi.waitFor(check, { timeout: 90_000, interval: 50 });
 
 // biome-ignore lint/suspicious/noExplicitAny: tests reach anywhere into what Nomad stores
 export type Stored = any;

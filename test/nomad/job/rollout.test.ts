@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
-import { byHand, eventually, hcl, noDeployment, noRetry, type Stored, update } from "./jobs.ts";
+import { eventually, failureOf } from "../../support/eventually.ts";
+import { byHand, hcl, noDeployment, noRetry, type Stored, update } from "./jobs.ts";
 
 const nomad = await useNomad();
 const provider = await useProvider("nomad", nomad);
@@ -69,10 +70,10 @@ describe.concurrent("a wait", () => {
   test("names a driver's error as soon as it happens, and again in the end", async () => {
     const jobspec = hcl("absent", { group: "restart {\n attempts = 0\n }" }).replace("/bin/sh", "/no/such/program");
     const [job, reason] = [provider.resource("Job"), /Driver Failure.*no\/such\/program/];
-    const failure = expect(job.up({ jobspec, detach: false })).rejects.toThrow(reason);
+    const failure = failureOf(job.up({ jobspec, detach: false }));
     await eventually(() => expect(job.logged("warning")).toMatch(reason));
     await nomad.api("POST", `/v1/deployment/fail/${(await hand.get("absent", "/deployment")).ID}`, {});
-    await failure;
+    expect(await failure).toMatch(reason);
   });
 
   /** Its first allocation fails until a file exists, and then someone makes the file. */
@@ -121,20 +122,20 @@ describe.concurrent("a wait", () => {
 
   test("fails when a newer version takes over", async () => {
     const waiting = provider.create("Job", { jobspec: hcl("overtaken", { memory: 900_000 }), detach: false });
-    const failure = expect(waiting).rejects.toThrow(/newer version/);
+    const failure = failureOf(waiting);
     await eventually(async () => expect(await hand.get("overtaken", "/deployment")).toBeDefined());
     await hand.edit("overtaken", (job) => Object.assign(job, { Priority: 9 }));
-    await failure;
+    expect(await failure).toMatch(/newer version/);
   });
 
   test("that is cancelled is resumed without a new version", async () => {
     await using own = await Provider.start("nomad", settingsFor("nomad", nomad));
     const inputs = { jobspec: hcl("resumed", { job: strict() }), detach: false };
     const job = own.resource("Job");
-    const failure = expect(job.up(inputs)).rejects.toThrow(/cancelled while waiting/);
+    const failure = failureOf(job.up(inputs));
     await eventually(() => expect(job.logged("status")).toContain("placed"));
     await own.cancel();
-    await failure;
+    expect(await failure).toMatch(/cancelled while waiting/);
     await job.up(inputs);
     expect(job.outputs).toMatchObject({ version: 0, deploymentStatus: "successful" });
   });
