@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import type { AgentOptions } from "node:https";
 import { join } from "node:path";
 import tls from "node:tls";
+import { messageOf } from "../model/errors.ts";
 
 export interface TlsSettings {
   caPem?: string;
@@ -78,7 +79,7 @@ function naming<T>(setting: string, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    throw new Error(`${setting} cannot be read: ${error instanceof Error ? error.message : error}`);
+    throw new Error(`${setting} cannot be read: ${messageOf(error)}`);
   }
 }
 

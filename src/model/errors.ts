@@ -1,2 +1,5 @@
 /** The server could not be asked, so the failure says nothing about the request or the object. */
 export class Unreachable extends Error {}
+
+/** The words of whatever was thrown. */
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

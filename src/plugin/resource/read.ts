@@ -1,4 +1,5 @@
 import { diff } from "../../model/diff.ts";
+import { messageOf } from "../../model/errors.ts";
 import { zeroOf } from "../../model/field.ts";
 import { normalize } from "../../model/normalize.ts";
 import { minimal } from "../../model/settle.ts";
@@ -77,8 +78,6 @@ function parseId({ resource }: ResourceCall, importId: string, hasArguments: boo
   } catch (error) {
     // With arguments that say where the object is, `get` may also be given a plain resource ID.
     if (hasArguments) return {};
-    throw new Error(
-      `${error instanceof Error ? error.message : error}. The import ID has the form ${resource.importId}`,
-    );
+    throw new Error(`${messageOf(error)}. The import ID has the form ${resource.importId}`);
   }
 }
