@@ -3,7 +3,7 @@ import * as f from "../../model/fields.ts";
 import type { ConsulClient } from "../client.ts";
 import { defineResource } from "../define.ts";
 import type { Scope } from "../scope.ts";
-import { editLinks, type Holder, type LinkList, linkIdentity, refersTo } from "./links.ts";
+import { claimLinks, editLinks, type Holder, type LinkList, linkIdentity, refersTo } from "./links.ts";
 import { parseScopedId, scopedId } from "./objects.ts";
 
 interface Attachment {
@@ -58,18 +58,17 @@ export function defineAttachment({ from: [from, fromDescription], scope, holder,
     },
 
     async create(values, { client, ownership, signal }) {
-      const { parent, target, identity } = locate(values, client);
-      const wasLinked = await isLinked(parent, list, target);
-      if (!wasLinked && !(await editLinks(parent, [{ list, add: [target], remove: [] }], signal))) {
-        throw new Error(`there is no ${parent.label}. Check ${from}.`);
-      }
-      if (wasLinked) ownership.tookOver();
-      ownership.claim(identity);
+      const { parent, target } = locate(values, client);
+      const earlier = await findLinked(parent, list, target);
+      const live = earlier ?? (await editLinks(parent, [{ list, add: [target], remove: [] }], signal));
+      if (!live) throw new Error(`there is no ${parent.label}. Check ${from}.`);
+      if (earlier) ownership.tookOver();
+      claimLinks(ownership, parent, list, live, [target]);
       return { id: endsOf(values).join(":") };
     },
     async read(known, { client }) {
       const { parent, target } = locate(known, client);
-      return (await isLinked(parent, list, target)) ? {} : undefined;
+      return (await findLinked(parent, list, target)) ? {} : undefined;
     },
     async delete(old, { client, ownership, signal }) {
       const { parent, target, identity } = locate(old, client);
@@ -80,6 +79,8 @@ export function defineAttachment({ from: [from, fromDescription], scope, holder,
   });
 }
 
-async function isLinked(holder: Holder, list: LinkList, target: string): Promise<boolean> {
-  return list.of((await holder.find()) ?? {}).some((link) => refersTo(target, link));
+/** The holder, if it has the link. */
+async function findLinked(holder: Holder, list: LinkList, target: string) {
+  const live = await holder.find();
+  return live && list.of(live).some((link) => refersTo(target, link)) ? live : undefined;
 }

@@ -4,6 +4,7 @@
  */
 import { backOff, sleep } from "../../http/concurrency.ts";
 import { path } from "../../http/path.ts";
+import type { Ownership } from "../../model/context.ts";
 import { asBag, asList, type Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client.ts";
 import { isUuid } from "./objects.ts";
@@ -48,8 +49,18 @@ export interface Holder {
 export const refersTo = (reference: string, { ID, Name }: Link): boolean =>
   [ID, Name?.toLowerCase()].includes(reference.toLowerCase());
 
+const isAmong = (references: string[], link: Link) => references.some((reference) => refersTo(reference, link));
+
 export const linkIdentity = (holder: Holder, { to }: LinkList, reference: string): string =>
   `link from ${holder.identity} to ${to} ${reference.toLowerCase()}`;
+
+/** Claims links under both their ID and their name, since a former owner may know one by either. */
+export function claimLinks(ownership: Ownership, holder: Holder, list: LinkList, live: Bag, references: string[]) {
+  const links = list.of(live).filter((link) => isAmong(references, link));
+  for (const { ID = "", Name = ID } of links) {
+    for (const reference of [ID, Name]) ownership.claim(linkIdentity(holder, list, reference));
+  }
+}
 
 /** A reference is a name, unless it is the ID of something. */
 export async function linksTo(consul: ConsulClient, { to }: LinkList, references: string[]): Promise<Link[]> {
@@ -65,7 +76,6 @@ export interface LinkEdit {
 
 function plan(holder: Bag, { list, add, remove }: LinkEdit) {
   const links = list.of(holder);
-  const isAmong = (references: string[], link: Link) => references.some((reference) => refersTo(reference, link));
   const kept = links.filter((link) => isAmong(add, link) || !isAmong(remove, link));
   const missing = add.filter((reference) => !links.some((link) => refersTo(reference, link)));
   return { kept, missing, isDone: missing.length === 0 && kept.length === links.length };

@@ -3,6 +3,7 @@ import * as f from "../../model/fields.ts";
 import type { Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client.ts";
 import {
+  claimLinks,
   editLinks,
   type Holder,
   type Link,
@@ -25,12 +26,6 @@ type OwnerContext<K extends string> = ResourceContext<ConsulClient, References<K
 
 /** What a holder's own resource does about its links. `lists` has an entry for each of its `linkField` inputs. */
 export function ownLinks<K extends string>(lists: [input: K, list: LinkList, unnamed?: keyof Link][]) {
-  const claim = (holder: Holder, inputs: References<K>, { ownership }: OwnerContext<K>) => {
-    for (const [key, list] of lists) {
-      for (const reference of inputs[key] ?? []) ownership.claim(linkIdentity(holder, list, reference));
-    }
-  };
-
   /** The links in the spelling of `known`. Others are given by name, unless the list says otherwise. */
   const spelled = (live: Bag, known: References<K>) => {
     const values: References<K> = {};
@@ -74,7 +69,7 @@ export function ownLinks<K extends string>(lists: [input: K, list: LinkList, unn
       });
       const live = await editLinks(holder, edits, signal, rewrite);
       if (!live) throw new Error(`${holder.label} no longer exists. Run \`pulumi refresh\`, and then try again.`);
-      claim(holder, inputs, context);
+      for (const [key, list] of lists) claimLinks(ownership, holder, list, live, inputs[key] ?? []);
       return live;
     },
   };

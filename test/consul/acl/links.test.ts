@@ -143,3 +143,18 @@ test("what Consul re-sorts, merges or respells is no change", async () => {
     expect((await owner.preview(inputs)).changes).toEqual({});
   }
 });
+
+test("a link stays when its next owner gives the ID for the name, or the name for the ID", async () => {
+  const { ID } = await makePolicy(agent, "respelt");
+  const owner = await provider.create("AclRole", {});
+  const links = () => linkNames(agent, `/v1/acl/role/${owner.id}`);
+  const attachment = await provider.create("AclRolePolicyAttachment", { roleId: owner.id, policy: ID });
+  await provider.configure();
+  await attachment.up({ roleId: owner.id, policy: "respelt" });
+  expect(await links()).toEqual(["respelt"]);
+
+  await provider.configure();
+  await owner.up({ policies: [ID] });
+  await attachment.destroy();
+  expect(await links()).toEqual(["respelt"]);
+});
