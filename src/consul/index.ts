@@ -3,6 +3,7 @@ import type { Package } from "../model/package.ts";
 import type { ConsulClient } from "./client.ts";
 import { connect } from "./connect.ts";
 import * as functions from "./functions/index.ts";
+import { inherit, resolvingBlanks } from "./placement.ts";
 import * as resources from "./resources/index.ts";
 import { settings } from "./settings.ts";
 
@@ -20,7 +21,7 @@ export const consul: Package<ConsulClient, typeof settings> = {
       "authJwt needs bearerToken or useTerraformCloudWorkloadIdentity",
   ],
   connect,
-  inherit: async (field, client) => (field === "datacenter" ? client.datacenter() : client.connection.namespace),
-  resources: Object.values(resources),
+  inherit,
+  resources: Object.values(resources).map(resolvingBlanks),
   functions: Object.values(functions),
 };

@@ -22,7 +22,7 @@ export function splitImportId(importId: string): [scope: string | undefined, id:
 export const scopeName = (description: string) =>
   f.string(`${description} Needs Consul Enterprise.`).meaning((name) => name || "default");
 
-export const partition = scopeName("The admin partition that holds it.").replaces().local();
+export const partition = scopeName("The admin partition that holds it.").replaces().local().inherited();
 
 export const namespace = scopeName("The namespace that holds it.").replaces().local().inherited();
 

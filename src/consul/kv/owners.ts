@@ -38,8 +38,9 @@ export function claim({ ownership }: KvContext, scope: Scope, keys: Iterable<str
 }
 
 /** Records what a resource declares, and warns where a KeyPrefix would treat another resource's keys as strays. */
-export function declare({ client, log, urn }: Context<ConsulClient> & { urn: string }, holding: Holding): void {
+export function declare({ client, log, urn }: Context<ConsulClient> & { urn: string }, declared: Holding): void {
   const { holdings } = runOf(client);
+  const holding = { ...declared, scope: client.in(declared.scope).scope };
   holdings.set(urn, holding);
   const warnIfCovered = (outerUrn: string, outer: Holding, innerUrn: string, inner: Holding) => {
     if (!("prefix" in outer) || !isSamePlace(outer.scope, inner.scope)) return false;

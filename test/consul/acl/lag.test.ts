@@ -68,6 +68,14 @@ test("the primary is found through its own agent, by a token that may not ask ag
   expect((await Promise.all(refreshed)).flat()).toEqual([]);
 });
 
+test("a token that may not ask agents learns the datacenter of each", async () => {
+  const { SecretID } = await tokenWith(primary, "keys-only", 'key_prefix "" { policy = "read" }');
+  for (const [datacenter, agent] of Object.entries({ dc1: primary, dc2: secondary })) {
+    await using weak = await Provider.start("consul", settingsFor("consul", agent, SecretID));
+    expect(await weak.invoke("getKeys")).toMatchObject({ datacenter });
+  }
+});
+
 test("a local token is looked for where Consul made it", async () => {
   await using remote = await Provider.start("consul", { ...settingsFor("consul", secondary), datacenter: "dc1" });
   const token = await remote.create("AclToken", { local: true });
