@@ -3,11 +3,11 @@ import { chmod, mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../run.ts";
+import { messageOf } from "../../src/model/errors.ts";
 import { findTool } from "../tools/index.ts";
 import { type Daemon, startDaemon } from "./daemon.ts";
 import { type AgentClient, type AgentTls, agentClient } from "./http.ts";
-import { freePort } from "./ports.ts";
+import { freePortsFor } from "./ports.ts";
 
 export type Config = Record<string, unknown>;
 
@@ -32,6 +32,8 @@ export interface Agent<Port extends string = "http"> extends AgentClient, Omit<D
   token: string;
   directory: string;
   ports: Record<Port, number>;
+  /** For a clustered agent: kills it if it still runs, and gives a new one with the same ports and data. */
+  restart(): Promise<Agent<Port>>;
 }
 
 /** Polls until `condition` holds. An error thrown by it counts as "not yet". */
@@ -53,7 +55,6 @@ export interface Recipe<Port extends string> {
 }
 
 const startTimeoutMs = 120_000;
-const attempts = 5;
 
 export async function startAgent<Port extends string>(
   recipe: Recipe<Port | "http">,
@@ -61,20 +62,20 @@ export async function startAgent<Port extends string>(
 ): Promise<Agent<Port | "http">> {
   const command = await findTool(recipe.tool, options.version);
   const token = (options.acl ?? "bootstrapped") === "bootstrapped" ? randomUUID() : "";
-  for (let attempt = 1; ; attempt++) {
-    const chosen = await Promise.all(recipe.portNames.map(async (name) => [name, await freePort()]));
-    const ports: Record<Port | "http", number> = { ...Object.fromEntries(chosen), ...options.ports };
-    const directory = await mkdtemp(join(tmpdir(), `steppe-${recipe.tool}-`));
-    // Tasks may run as another user, who has to reach their directories.
-    await chmod(directory, 0o711);
-    const file = join(directory, "agent.json");
-    const config = merge(recipe.config({ ports, directory, token }), options.config ?? {});
-    await writeFile(file, JSON.stringify(config, null, 2), { mode: 0o600 });
+  const ports = { ...(await freePortsFor(recipe.portNames)), ...options.ports };
+  const directory = await mkdtemp(join(tmpdir(), `steppe-${recipe.tool}-`));
+  // Tasks may run as another user, who has to reach their directories.
+  await chmod(directory, 0o711);
+  const file = join(directory, "agent.json");
+  const config = merge(recipe.config({ ports, directory, token }), options.config ?? {});
+  await writeFile(file, JSON.stringify(config, null, 2), { mode: 0o600 });
+  const address = `${options.tls ? "https" : "http"}://127.0.0.1:${ports.http}`;
+  const client = agentClient(address, recipe.tokenHeader, token, options.tls);
 
-    const address = `${options.tls ? "https" : "http"}://127.0.0.1:${ports.http}`;
-    const client = agentClient(address, recipe.tokenHeader, token, options.tls);
+  async function launch(): Promise<Agent<Port | "http">> {
     const daemon = await startDaemon(command, [...recipe.args, file], directory, recipe.graceMs);
-    const agent = { ...daemon, ...client, address, token, directory, ports };
+    const restart = () => daemon.crash().then(launch);
+    const agent = { ...daemon, ...client, address, token, directory, ports, restart };
     try {
       const until = poller(daemon);
       await until("its ports", () => recipe.listening.test(daemon.log()));
@@ -83,10 +84,10 @@ export async function startAgent<Port extends string>(
     } catch (error) {
       const log = daemon.log();
       await daemon.stop();
-      if (attempt < attempts && log.includes("address already in use")) continue;
       throw new Error(`${recipe.tool} did not start: ${messageOf(error)}\n${log.slice(-4000)}`);
     }
   }
+  return launch();
 }
 
 function poller(daemon: Daemon): Until {

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { oldVersions } from "../tools/index.ts";
 import { type Agent, type AgentOptions, type Config, startAgent, type Until } from "./agent.ts";
 
@@ -24,7 +25,8 @@ export function startConsul(options: ConsulOptions = {}): Promise<ConsulAgent> {
   );
 }
 
-function config({ ports, token }: Pick<ConsulAgent, "ports" | "token">, options: ConsulOptions): Config {
+function config(agent: Pick<ConsulAgent, "ports" | "directory" | "token">, options: ConsulOptions): Config {
+  const { ports, directory, token } = agent;
   const { acl, tls, datacenter = "dc1" } = options;
   const old = options.version === oldVersions.consul;
   const files = tls && { ca_file: tls.caFile, cert_file: tls.certFile, key_file: tls.keyFile };
@@ -35,6 +37,9 @@ function config({ ports, token }: Pick<ConsulAgent, "ports" | "token">, options:
     client_addr: "127.0.0.1",
     log_level: "INFO",
     disable_update_check: true,
+    ...(options.clustered && { data_dir: join(directory, "data") }),
+    // In dev mode, another datacenter counts as failed when it is held up for half a second.
+    gossip_wan: { probe_interval: "30s", probe_timeout: "10s" },
     ports: {
       http: tls ? -1 : ports.http,
       https: tls ? ports.http : -1,

@@ -22,6 +22,9 @@ export interface AgentClient {
   api<T = unknown>(method: string, path: string, body?: unknown): Promise<T>;
 }
 
+/** Vitest sets no deadline for the top level of a test file, where agents start. */
+const HANG_MS = 120_000;
+
 export function agentClient(address: string, tokenHeader: string, ownToken: string, tls?: AgentTls): AgentClient {
   const credentials = tls && {
     ca: readFileSync(tls.caFile),
@@ -34,7 +37,7 @@ export function agentClient(address: string, tokenHeader: string, ownToken: stri
     const headers = { "content-length": Buffer.byteLength(payload), ...(token && { [tokenHeader]: token }) };
     const reply = await new Promise<http.IncomingMessage>((resolve, reject) => {
       // A connection per request: a kept one can be closed by the server just as it is reused.
-      const options = { method, headers, agent: false, ...credentials };
+      const options = { method, headers, agent: false, signal: AbortSignal.timeout(HANG_MS), ...credentials };
       (tls ? https : http).request(`${address}${path}`, options, resolve).on("error", reject).end(payload);
     });
     const bytes = await buffer(reply);

@@ -13,18 +13,23 @@ export interface NomadOptions extends AgentOptions<Port> {
 
 export function startNomad(options: NomadOptions = {}): Promise<NomadAgent> {
   const { client = true } = options;
+  const isDev = client && !options.clustered;
   return startAgent<Port>(
     {
       tool: "nomad",
       portNames: ["http", "rpc", "serf"],
       tokenHeader: "X-Nomad-Token",
       // Dev mode always has a client.
-      args: ["agent", ...(client && !options.clustered ? ["-dev"] : []), "-config"],
-      config: (agent) => ({ ...commonConfig(agent, options), ...(client ? clientConfig : serverConfig(agent)) }),
+      args: ["agent", ...(isDev ? ["-dev"] : []), "-config"],
+      config: (agent) => ({
+        ...commonConfig(agent, options),
+        ...(client ? clientConfig : serverConfig),
+        ...(!isDev && { data_dir: join(agent.directory, "data") }),
+      }),
       listening: /Nomad agent started/,
-      // Only a client that shuts down in order stops its tasks and unmounts their directories.
-      graceMs: client ? 20_000 : 0,
-      prepare: (agent, until) => prepare(agent, until, client),
+      // A client that shuts down in order stops its tasks and removes their control groups.
+      graceMs: client ? 10_000 : 0,
+      prepare: (agent, until) => prepare(agent, until, options),
     },
     options,
   );
@@ -58,9 +63,17 @@ function commonConfig({ ports, directory }: Pick<NomadAgent, "ports" | "director
   };
 }
 
+/** On a loaded machine a heartbeat can be late, and the node's allocations would be lost. */
+const patient = { heartbeat_grace: "10m" };
+
 const clientConfig = {
+  server: patient,
   client: {
     cpu_total_compute: 20_000,
+    // Tests read the logs of allocations that have ended, however many there are and however full the disk is.
+    gc_max_allocs: 10_000,
+    gc_disk_usage_threshold: 100,
+    gc_inode_usage_threshold: 100,
     options: {
       // Without these two, the client probes cloud metadata addresses and the Docker socket.
       "fingerprint.denylist": "env_aws,env_gce,env_azure,env_digitalocean,vault",
@@ -69,17 +82,17 @@ const clientConfig = {
   },
 };
 
-const serverConfig = ({ directory }: Pick<NomadAgent, "directory">) => ({
-  data_dir: join(directory, "data"),
-  server: { enabled: true, bootstrap_expect: 1, num_schedulers: 0 },
-});
+const serverConfig = { server: { ...patient, enabled: true, bootstrap_expect: 1, num_schedulers: 0 } };
 
-async function prepare(agent: NomadAgent, until: Until, client: boolean) {
+async function prepare(agent: NomadAgent, until: Until, { acl, client = true }: NomadOptions) {
   await until("a leader", () => agent.api("GET", "/v1/status/leader"));
   await until("the keyring", () => agent.log().includes("initialized keyring"));
   if (agent.token) await agent.api("POST", "/v1/acl/bootstrap", { BootstrapSecret: agent.token });
-  if (client) {
-    // The log needs no token, which an agent with fresh ACLs does not have.
-    await until("a ready node", () => agent.log().includes("node registration complete"));
-  }
+  if (!client) return;
+  await until("its node", () => agent.log().includes("node registration complete"));
+  // A node is ready only after its first heartbeat. With fresh ACLs there is no token to ask with.
+  if (acl !== "fresh") await until("a ready node", () => hasReadyNode(agent));
 }
+
+export const hasReadyNode = async (agent: Agent): Promise<boolean> =>
+  (await agent.api<{ Status: string }[]>("GET", "/v1/nodes")).some(({ Status }) => Status === "ready");

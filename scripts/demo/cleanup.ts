@@ -1,5 +1,5 @@
 import { constants } from "node:os";
-import { descendants, kill, processTable } from "../agents/daemon.ts";
+import { descendants, killAll, processTable } from "../agents/processes.ts";
 import { say } from "../run.ts";
 
 interface Stoppable {
@@ -10,10 +10,13 @@ interface Stoppable {
 export type Own = <T extends Stoppable>(starting: Promise<T>) => Promise<T>;
 
 /**
- * Runs `work`, and stops all that it owns when it ends, fails or is interrupted.
- * Work that returns `"keep"` leaves it all running.
+ * Runs `work`, and stops all that it owns when it ends, fails or is interrupted. `files` go last, when no process is
+ * left to write them again. Work that returns `"keep"` leaves it all running.
  */
-export async function withCleanup(work: (own: Own, interrupted: AbortSignal) => Promise<"keep" | "stop">) {
+export async function withCleanup(
+  files: Stoppable,
+  work: (own: Own, interrupted: AbortSignal) => Promise<"keep" | "stop">,
+) {
   const owned: Promise<Stoppable>[] = [];
   const interruption = new AbortController();
   const own: Own = (starting) => {
@@ -36,7 +39,7 @@ export async function withCleanup(work: (own: Own, interrupted: AbortSignal) => 
   try {
     outcome = await Promise.race([interrupted, work(own, interruption.signal)]);
   } finally {
-    if (outcome === "stop") await stopAll(owned);
+    if (outcome === "stop") await stopAll(owned).finally(files.stop);
   }
   // The interrupted work may still be waiting for something.
   if (interruption.signal.aborted) process.exit();
@@ -45,6 +48,9 @@ export async function withCleanup(work: (own: Own, interrupted: AbortSignal) => 
 async function stopAll(owned: Promise<Stoppable>[]) {
   // Pulumi's plugins have process groups of their own, and lose their parent if Pulumi ends first.
   const family = descendants(await processTable(), [process.pid]);
-  for (const starting of owned.toReversed()) await starting.then((each) => each.stop()).catch(() => undefined);
-  for (const pid of descendants(await processTable(), family)) if (pid !== process.pid) kill(pid);
+  // The interrupted work may go on to start one more.
+  for (let starting = owned.pop(); starting; starting = owned.pop()) {
+    await starting.then((each) => each.stop()).catch(() => undefined);
+  }
+  await killAll(family);
 }

@@ -24,9 +24,9 @@ export async function demo(keep: boolean): Promise<void> {
   await findTool("consul", consulVersion);
   const [plugins, program] = [await buildExecutables(), await loadExample("web")];
 
-  await withCleanup(async (own, signal) => {
+  const project = await openProject({ plugins });
+  await withCleanup(project, async (own, signal) => {
     step(`Starting Consul ${consulVersion} and Nomad ${versions.nomad} on loopback, with ACLs on`);
-    const project = await own(openProject({ plugins }));
     const consul = await own(startConsul({ version: consulVersion }));
     const nomad = await own(startNomad({ consulAddress: consul.address, config: { consul: { token: consul.token } } }));
     const config = { ...providerConfig({ nomad, consul }), password: { value: password, secret: true } };

@@ -25,6 +25,8 @@ export async function runRound(site: Site, provider: Provider, weather: Weather,
   const { product, cluster, proxy, entries } = site;
   const stack = await prepareStack(provider, entries, `storm${round}`);
   const before = await inventory(product, cluster);
+  // A Consul server that wins just after a restart can misjudge a write by chance, so only long runs let it.
+  const mayWinAgain = round > 1;
 
   /** A run through faults, which may fail only where it met one that is not retried. */
   async function stormy(operation: (member: Member) => Promise<unknown>, killsLeader = false) {
@@ -32,7 +34,8 @@ export async function runRound(site: Site, provider: Provider, weather: Weather,
     let writes = 0;
     let recovery: Promise<void> | undefined;
     proxy.fault = (request) => {
-      if (killsLeader && request.method !== "GET" && ++writes === FATAL_WRITE) recovery = cluster.killLeader();
+      if (killsLeader && request.method !== "GET" && ++writes === FATAL_WRITE)
+        recovery = cluster.killLeader({ mayWinAgain });
       return weather.fault(request);
     };
     const failures = await failuresOf(stack, operation);

@@ -4,7 +4,7 @@ import { chmod, mkdtemp, readdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type TestContext, test } from "vitest";
-import { descendants, processTable } from "../../scripts/agents/daemon.ts";
+import { descendants, processTable } from "../../scripts/agents/processes.ts";
 import { root } from "../../scripts/paths.ts";
 import { eventually } from "../support/eventually.ts";
 
@@ -32,7 +32,7 @@ async function startDemo({ onTestFinished }: TestContext, ...args: string[]) {
     pid,
     alive,
     output: () => output,
-    exitCode: once(child, "exit").then(([code]) => code),
+    exitCode: once(child, "close").then(([code]) => code),
     leftovers: async () => (await readdir(scratch)).filter((name) => name.startsWith("steppe-")),
   };
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { agentClient } from "../../scripts/agents/http.ts";
 import { type ConsulAgent, startConsul, stopAfterAll } from "./agents.ts";
 import { eventually } from "./eventually.ts";
 
@@ -25,14 +26,7 @@ export async function useDatacenters(): Promise<Datacenters> {
       },
     }),
   );
-  const fetch: ConsulAgent["fetch"] = (method, path, body, as = token) => agent.fetch(method, path, body, as);
-  const api = async <T>(method: string, path: string, body?: unknown) => {
-    const response = await fetch(method, path, body);
-    const text = await response.text();
-    if (!response.ok) throw new Error(`${method} ${path} answered ${response.status}: ${text}`);
-    return (text ? JSON.parse(text) : undefined) as T;
-  };
-  const secondary = { ...agent, token, fetch, api };
+  const secondary = { ...agent, token, ...agentClient(agent.address, "X-Consul-Token", token) };
 
   // Replication is running once something written in the primary arrives.
   const AccessorID = randomUUID();
