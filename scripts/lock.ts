@@ -1,8 +1,9 @@
 import { mkdir, readlink, rm, symlink } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { say } from "./run.ts";
 
-export function isRunning(pid: number): boolean {
+function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch {
@@ -14,7 +15,10 @@ export function isRunning(pid: number): boolean {
 export async function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
   const lock = `${path}.lock`;
   await mkdir(dirname(lock), { recursive: true });
-  while (!(await acquire(lock))) await sleep(100);
+  for (let tries = 1; !(await acquire(lock)); tries++) {
+    if (tries === 600) say(`Waiting for another process to release ${lock}. If there is none, remove it.`);
+    await sleep(100);
+  }
   try {
     return await work();
   } finally {
@@ -30,7 +34,11 @@ async function acquire(lock: string): Promise<boolean> {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
     const holder = await readlink(lock).catch(() => undefined);
-    if (holder && !isRunning(Number(holder))) await rm(lock, { force: true });
+    if (!holder || isRunning(Number(holder))) return false;
+    // Of two that both saw the dead holder, the slower must not remove the lock that the faster has taken since.
+    await withLock(lock, async () => {
+      if ((await readlink(lock).catch(() => undefined)) === holder) await rm(lock);
+    });
     return false;
   }
 }

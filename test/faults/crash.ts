@@ -37,12 +37,14 @@ export async function runCrashes(site: Site, start: () => Promise<Provider>): Pr
       seen = proxy.requests.length;
       await sleep(QUIET_MILLISECONDS);
     }
+    // A last request that the proxy has not read yet would otherwise reach the server during the next run.
+    proxy.fault = () => "refuse";
     process.kill(provider.plugin.pid, "SIGKILL");
     const failures = await run;
-    proxy.fault = proxy.afterActing = undefined;
     death.resolve();
     await provider.stop();
     provider = await start();
+    proxy.fault = proxy.afterActing = undefined;
     for (const member of stack) member.provider = provider;
     return failures.size;
   }

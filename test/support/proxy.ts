@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
+import type { Socket } from "node:net";
 import { buffer } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import type { AgentTls } from "../../scripts/agents/http.ts";
 
 export interface Seen {
@@ -58,14 +59,17 @@ export async function startProxy(target: { address: string; token?: string }, op
     response.writeHead(reply.statusCode, reply.headers).end(body);
   }
 
-  const server = transport.createServer({ ...pem }, (request, response) =>
+  // A kept connection that the proxy closed just as it was reused would be a fault that no test asked for.
+  const server = transport.createServer({ ...pem, keepAliveTimeout: 0 }, (request, response) =>
     handle(request, response).catch(() => request.socket.destroy()),
   );
   await once(socketPath ? server.listen(socketPath) : server.listen(0, "127.0.0.1"), "listening");
-  let open = 0;
-  server.on("connection", (socket) => {
-    proxy.mostConnections = Math.max(proxy.mostConnections, ++open);
-    socket.on("close", () => open--);
+  const open = new Set<Socket>();
+  server.on("connection", async (socket) => {
+    open.add(socket.on("close", () => open.delete(socket)));
+    // The end of the connection that this one replaces may be reported just after it.
+    await setImmediate();
+    proxy.mostConnections = Math.max(proxy.mostConnections, [...open].filter(({ readable }) => readable).length);
   });
 
   const proxy = {

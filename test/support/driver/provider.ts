@@ -17,6 +17,9 @@ export interface ProviderOptions {
   bin?: string;
 }
 
+/** A shared pool would remember that a killed plugin refused connections, when a new one is given the same port. */
+const CHANNEL = { ...MESSAGE_LIMITS, "grpc.use_local_subchannel_pool": 1, "grpc.enable_http_proxy": 0 };
+
 /** A failed call. `partial` is the state that the engine would save. */
 export class CallError extends Error {
   readonly code: number;
@@ -54,7 +57,7 @@ export class Provider {
     const bin = options.bin ?? process.env.STEPPE_BIN;
     provider.plugin = await startPlugin(pkg, provider.#engine.address, options.env ?? {}, bin);
     const address = `127.0.0.1:${provider.plugin.port}`;
-    provider.rpc = new services.ResourceProviderClient(address, credentials.createInsecure(), MESSAGE_LIMITS);
+    provider.rpc = new services.ResourceProviderClient(address, credentials.createInsecure(), CHANNEL);
     try {
       if (config) await provider.configure(config);
     } catch (error) {
