@@ -19,4 +19,4 @@ export function say(message: string): void {
   process.stderr.write(`${message}\n`);
 }
 
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+export { messageOf } from "../src/model/errors.ts";

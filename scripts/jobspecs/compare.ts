@@ -1,10 +1,11 @@
 /** One jobspec, taken through the Nomad CLI and through Steppe. */
 import { readFile } from "node:fs/promises";
 import { basename, dirname } from "node:path";
+import { messageOf } from "../../src/model/errors.ts";
 import { parseJson } from "../../src/model/json.ts";
 import { asBag, type Bag } from "../../src/model/value.ts";
 import type { NomadAgent } from "../agents/index.ts";
-import { messageOf, run } from "../run.ts";
+import { run } from "../run.ts";
 import { findTool } from "../tools/index.ts";
 import type { JobPlugin } from "./plugin.ts";
 import { addressOf, differences, purge, read, storedAfresh } from "./stored.ts";

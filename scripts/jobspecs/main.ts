@@ -1,8 +1,9 @@
 /** Checks that Steppe gives Nomad the same jobs as the Nomad CLI does, for a whole folder. No job is ever run. */
 import { readdir } from "node:fs/promises";
 import { join, relative, resolve } from "node:path";
+import { messageOf } from "../../src/model/errors.ts";
 import { startConsul } from "../agents/index.ts";
-import { messageOf, say } from "../run.ts";
+import { say } from "../run.ts";
 import { type Bench, compare } from "./compare.ts";
 import { startJobPlugin } from "./plugin.ts";
 import { startJobServer } from "./server.ts";

@@ -19,8 +19,6 @@ export const EXIT = { ok: 0, failed: 1, usage: 2, incomplete: 3 } as const;
 /** The command line asks for something that cannot be done. */
 export class UsageError extends Error {}
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
 export const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 export function currentHost(): Host {

@@ -1,7 +1,8 @@
 import { Argument, Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { messageOf } from "../model/errors.ts";
 import { doctor } from "./doctor/index.ts";
-import { EXIT, type Host, messageOf, UsageError } from "./host.ts";
+import { EXIT, type Host, UsageError } from "./host.ts";
 import { importCluster } from "./import/index.ts";
 import { packageNames, packages } from "./packages.ts";
 import { use } from "./use/index.ts";

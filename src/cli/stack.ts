@@ -1,9 +1,10 @@
 /** The provider settings in a stack's configuration. */
 import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
+import { messageOf } from "../model/errors.ts";
 import { asBag, type Bag, contains, isBag, mapValues } from "../model/value.ts";
 import { isFile, namesIn, readJson } from "./files.ts";
-import { type Host, messageOf, UsageError } from "./host.ts";
+import { type Host, UsageError } from "./host.ts";
 import { EXTENSIONS, type Project, readYaml } from "./project.ts";
 import { pulumiHome, runPulumi } from "./pulumi.ts";
 

@@ -1,7 +1,8 @@
+import { messageOf } from "../../model/errors.ts";
 import type { Bag } from "../../model/value.ts";
 import { type Access, accessOf, type Product, type Server } from "../cluster.ts";
 import { type Connection, connect, tokenSetting } from "../connection.ts";
-import { type Host, messageOf } from "../host.ts";
+import type { Host } from "../host.ts";
 import { compareVersions, type Finding, failed, ok, warning } from "./finding.ts";
 
 const PATIENCE_SECONDS = 10;

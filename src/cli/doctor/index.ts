@@ -1,6 +1,7 @@
+import { messageOf } from "../../model/errors.ts";
 import { products } from "../cluster.ts";
 import { type ConnectionOptions, resolveConnection } from "../connection.ts";
-import { asJson, EXIT, type Host, messageOf, UsageError } from "../host.ts";
+import { asJson, EXIT, type Host, UsageError } from "../host.ts";
 import { type PackageName, packageNames } from "../packages.ts";
 import { findProject, type Project } from "../project.ts";
 import { runPulumi } from "../pulumi.ts";

@@ -1,8 +1,9 @@
 /** Follows Pulumi's own search for a plugin. The first match wins. */
 import { join, resolve } from "node:path";
+import { messageOf } from "../../model/errors.ts";
 import { isTrue } from "../../model/package.ts";
 import { executableIn, namesIn, onPath } from "../files.ts";
-import { type Host, messageOf } from "../host.ts";
+import type { Host } from "../host.ts";
 import { isSteppeVersion, type PackageName } from "../packages.ts";
 import { type Project, packageSource, pluginEntries } from "../project.ts";
 import { outputOf, pulumiHome } from "../pulumi.ts";

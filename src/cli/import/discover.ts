@@ -3,10 +3,11 @@ import { Semaphore } from "../../http/concurrency.ts";
 import { ApiError, isRefusal } from "../../http/errors.ts";
 import { isUnavailable } from "../../http/retry.ts";
 import type { Context, Log } from "../../model/context.ts";
+import { messageOf } from "../../model/errors.ts";
 import type { Package } from "../../model/package.ts";
 import type { Listed, Resource } from "../../model/resource.ts";
 import { asBag, type Bag } from "../../model/value.ts";
-import { messageOf } from "../host.ts";
+
 import { Claims } from "./claims.ts";
 import { byFolder } from "./keys.ts";
 import { type Filters, listType } from "./listing.ts";

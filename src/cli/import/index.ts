@@ -1,11 +1,12 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { messageOf } from "../../model/errors.ts";
 import type { Package } from "../../model/package.ts";
 import { asBag } from "../../model/value.ts";
 import { type Access, accessOf, products } from "../cluster.ts";
 import { type Connection, type ConnectionOptions, connect, resolveConnection } from "../connection.ts";
 import { readJson, readText } from "../files.ts";
-import { asJson, EXIT, type Host, messageOf, UsageError } from "../host.ts";
+import { asJson, EXIT, type Host, UsageError } from "../host.ts";
 import { isSteppeVersion, type PackageName } from "../packages.ts";
 import { findProject } from "../project.ts";
 import { runPulumi } from "../pulumi.ts";
