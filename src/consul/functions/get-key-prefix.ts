@@ -1,6 +1,6 @@
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
-import { withoutLeadingSlash } from "../kv/entry.ts";
+import { type Store, withoutLeadingSlash } from "../kv/entry.ts";
 import { pathsOf, variables } from "../kv/key-list.ts";
 import { lookUpScope, namedKeys } from "../kv/look-up.ts";
 import { contentsOf, readPrefix } from "../kv/prefix.ts";
@@ -24,7 +24,7 @@ export const getKeyPrefix = defineFunction({
     const consul = client.in(given);
     const pathPrefix = withoutLeadingSlash(given.pathPrefix);
     const keys = subkeyCollection.map((key) => ({ ...key, path: pathPrefix + key.path }));
-    const all = keys.length === 0 ? await readPrefix(consul, pathPrefix) : new Map();
+    const all: Store = keys.length === 0 ? await readPrefix(consul, pathPrefix) : new Map();
     return {
       id: "-",
       datacenter: await consul.datacenter(),

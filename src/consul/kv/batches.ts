@@ -17,6 +17,8 @@ interface Limits {
 /** The JSON around a key and its value, with the longest verb, flags, index, namespace and partition. */
 const FRAME_BYTES = 300;
 
+const AT_ONCE = 8;
+
 const learned = new WeakMap<Endpoint, Limits>();
 
 const sizeOf = ({ Key, Value }: Operation) =>
@@ -28,30 +30,52 @@ const limitsOf = ({ endpoint }: ConsulClient): Limits =>
 export const fitsTransaction = (consul: ConsulClient, operation: Operation): boolean =>
   sizeOf(operation) <= limitsOf(consul).bytes;
 
-/** Sends the operations in order. One that is too large for any transaction makes a batch of its own. */
+/**
+ * Sends the operations in order, except that a few batches go at once where `mayOverlap` holds for all that is in
+ * them. The first goes alone, to find out whether the server takes any. After a failure, no more are begun.
+ */
 export async function inBatches<O extends Operation>(
   consul: ConsulClient,
   operations: O[],
   send: (batch: O[]) => Promise<void>,
+  mayOverlap: (operation: O) => boolean,
 ): Promise<void> {
-  for (let start = 0; start < operations.length; ) {
-    const limits = limitsOf(consul);
-    const batch: O[] = [];
-    let bytes = 0;
-    for (const operation of operations.slice(start, start + limits.operations)) {
-      const size = sizeOf(operation);
-      if (batch.length > 0 && bytes + size > limits.bytes) break;
-      batch.push(operation);
-      bytes += size;
+  let limits = limitsOf(consul);
+  let queue = cut(operations, limits);
+  for (let width = 1; queue.length > 0; ) {
+    const ordered = queue.slice(0, width).findIndex((batch) => !batch.operations.every(mayOverlap));
+    const wave = queue.splice(0, ordered === -1 ? width : Math.max(ordered, 1));
+    const outcomes = await Promise.allSettled(wave.map((batch) => send(batch.operations)));
+    const tooLarge: typeof wave = [];
+    for (const [index, batch] of wave.entries()) {
+      const outcome = outcomes[index];
+      if (outcome?.status !== "rejected") continue;
+      if (!isRefusal(outcome.reason, 413) || batch.bytes > limits.bytes) throw outcome.reason;
+      const sent = { operations: batch.operations.length, bytes: batch.bytes };
+      learned.set(consul.endpoint, lowered(limits, outcome.reason.text, sent));
+      tooLarge.push(batch);
     }
-    try {
-      await send(batch);
-      start += batch.length;
-    } catch (error) {
-      if (!isRefusal(error, 413) || bytes > limits.bytes) throw error;
-      learned.set(consul.endpoint, lowered(limits, error.text, { operations: batch.length, bytes }));
+    width = tooLarge.length > 0 ? 1 : AT_ONCE;
+    if (tooLarge.length === 0) continue;
+    limits = limitsOf(consul);
+    const unsent = [...tooLarge, ...queue].flatMap((batch) => batch.operations);
+    queue = cut(unsent, limits);
+  }
+}
+
+/** An operation that is too large for any transaction makes a batch of its own. */
+function cut<O extends Operation>(operations: O[], limits: Limits) {
+  const batches: { operations: O[]; bytes: number }[] = [];
+  for (const operation of operations) {
+    const [last, bytes] = [batches.at(-1), sizeOf(operation)];
+    if (last && last.operations.length < limits.operations && last.bytes + bytes <= limits.bytes) {
+      last.operations.push(operation);
+      last.bytes += bytes;
+    } else {
+      batches.push({ operations: [operation], bytes });
     }
   }
+  return batches;
 }
 
 /** Consul names the limit that was passed; a proxy in front of it may not. */

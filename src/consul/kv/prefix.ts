@@ -6,7 +6,7 @@ import { type Entries, entryOf, matches, naming, type Store, textOf } from "./en
 import { heldInside, type KvContext, runOf } from "./owners.ts";
 import { keyPath, listKeys, proveReadable, readTree } from "./read.ts";
 import { removing, sync } from "./sync.ts";
-import { sendWrites } from "./write.ts";
+import { sendWrites, type Write } from "./write.ts";
 
 export interface Prefix extends Scope {
   pathPrefix: string;
@@ -88,21 +88,12 @@ export async function clearPrefix(consul: ConsulClient, old: Prefix, context: Kv
   }
   // A recorded key is deleted even if the token cannot list it, so that a refusal is heard.
   const keys = [...new Set([...(await listKeys(consul, pathPrefix)), ...recorded.keys()])];
-  return removing(
-    consul,
-    old,
-    keys.filter((key) => !isHeld(key)),
-    context,
-    async (unclaimed) => {
-      if (unclaimed.length === keys.length) await consul.delete(keyPath(pathPrefix), { query: { recurse: true } });
-      else
-        await sendWrites(
-          consul,
-          unclaimed.map((Key) => ({ Verb: "delete", Key })),
-          () => {},
-        );
-    },
-  );
+  const free = keys.filter((key) => !isHeld(key));
+  return removing(consul, old, free, context, async (unclaimed) => {
+    if (unclaimed.length === keys.length) return consul.delete(keyPath(pathPrefix), { query: { recurse: true } });
+    const deletes = unclaimed.map((Key): Write => ({ Verb: "delete", Key }));
+    return sendWrites(consul, deletes);
+  });
 }
 
 /** All keys under a prefix, or an error where the token cannot tell whether there are any. */

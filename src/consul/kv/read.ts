@@ -26,11 +26,8 @@ export async function readKeys(consul: ConsulClient, keys: Iterable<string>): Pr
     // One missing key fails the whole transaction, so the others are asked for again.
     return read(unread);
   };
-  await inBatches(
-    consul,
-    Array.from(new Set(keys), (Key) => ({ Key })),
-    read,
-  );
+  const operations = Array.from(new Set(keys), (Key) => ({ Key }));
+  await inBatches(consul, operations, read, () => true);
   return store;
 }
 
@@ -38,11 +35,8 @@ export async function readKeys(consul: ConsulClient, keys: Iterable<string>): Pr
 export async function readTree(consul: ConsulClient, prefix: string, expected: Iterable<string> = []): Promise<Store> {
   const found = await under<Stored>(consul, prefix, { recurse: true });
   const store: Store = new Map(found.map((stored) => [stored.Key, stored]));
-  const late = await readKeys(
-    consul,
-    [...expected].filter((key) => !store.has(key)),
-  );
-  for (const [key, stored] of late) store.set(key, stored);
+  const unlisted = [...expected].filter((key) => !store.has(key));
+  for (const [key, stored] of await readKeys(consul, unlisted)) store.set(key, stored);
   return store;
 }
 

@@ -19,18 +19,20 @@ export const conflict = (keys: string[]): Error =>
   );
 
 /** Calls `onApplied` as each batch lands. */
-export async function sendWrites(consul: ConsulClient, writes: Write[], onApplied: (batch: Write[]) => void) {
+export async function sendWrites(consul: ConsulClient, writes: Write[], onApplied?: (batch: Write[]) => void) {
   const scope = await tenancy(consul);
   const isLarge = (write: Write): write is Put => "Value" in write && !fitsTransaction(consul, write);
   // The server is likeliest to refuse a large value, so those go before anything else has changed.
   const ordered = [...writes.filter(isLarge), ...writes.filter((write) => !isLarge(write))];
-  await inBatches(consul, ordered, async (batch) => {
+  const send = async (batch: Write[]) => {
     const [large] = batch.filter(isLarge);
     const stale = large && batch.length === 1 ? await putAlone(consul, large) : await commit(consul, batch, scope);
     // A batch whose reply was lost is sent again, and then finds its own changes.
     if (stale.length > 0 && !(await isApplied(consul, batch))) throw conflict(stale);
-    onApplied(batch);
-  });
+    onApplied?.(batch);
+  };
+  // A conflict must stop what follows it, and a key is deleted only once those that may replace it are written.
+  await inBatches(consul, ordered, send, (write) => write.Verb === "set" && !isLarge(write));
 }
 
 /** Gives the keys whose index was stale, in which case nothing was written. */

@@ -63,12 +63,8 @@ export const keyPrefix = defineResource({
   async preview(prefix, old, { log }) {
     if (!old || !(old.subkeyCollection?.length || prefix.subkeyCollection?.length)) return;
     const [recorded, wanted] = [entriesOf(old), entriesOf(prefix)];
-    logChanges(
-      recorded,
-      wanted,
-      [...recorded.keys()].filter((key) => !wanted.has(key)),
-      log,
-    );
+    const removed = [...recorded.keys()].filter((key) => !wanted.has(key));
+    logChanges(recorded, wanted, removed, log);
   },
 
   async write(prefix, context) {

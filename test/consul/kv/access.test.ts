@@ -76,6 +76,6 @@ describe("the oldest Consul", () => {
   test("gets transactions of 64 operations after one refusal", async () => {
     await using tap = await tappedProvider(old);
     await tap.provider.create("KeyPrefix", { pathPrefix: "many/", subkeys: manyKeys(150) });
-    expect(tap.writes.map(({ size }) => size)).toEqual([128, 64, 64, 22]);
+    expect(tap.sizes()).toEqual([128, 64, 64, 22]);
   });
 });

@@ -6,6 +6,7 @@ import { type Fault, startProxy } from "../../support/proxy.ts";
 interface SeenWrite {
   size: number;
   index: number;
+  body: Buffer;
 }
 
 /** A provider whose writes are counted, and broken where `meddle` says so. */
@@ -14,7 +15,8 @@ export async function tappedProvider(agent: Agent, meddle?: (write: SeenWrite) =
   const proxy = await startProxy(agent);
   proxy.fault = ({ method, url, body }) => {
     if (method === "GET" || body.includes('"Verb":"get"')) return undefined;
-    const write = { size: url.startsWith("/v1/txn") ? JSON.parse(body.toString()).length : 0, index: writes.length };
+    const size = url.startsWith("/v1/txn") ? JSON.parse(body.toString()).length : 0;
+    const write = { size, index: writes.length, body };
     writes.push(write);
     return meddle?.(write);
   };
@@ -23,7 +25,9 @@ export async function tappedProvider(agent: Agent, meddle?: (write: SeenWrite) =
     await provider.stop();
     await proxy.stop();
   };
-  return { provider, writes, [Symbol.asyncDispose]: stop };
+  /** The sizes of the writes, largest first, since some are sent at once. */
+  const sizes = () => writes.map(({ size }) => size).sort((a, b) => b - a);
+  return { provider, writes, sizes, [Symbol.asyncDispose]: stop };
 }
 
 export const losingFirstReply = async ({ index }: SeenWrite) => (index === 0 ? "cut" : undefined);

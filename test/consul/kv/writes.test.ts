@@ -14,13 +14,13 @@ test("2,000 keys and a large one take 16 transactions and a PUT, and one changed
   const large = "x".repeat(400_000);
   const subkeys = { ...manyKeys(1999), password: secret("open-sesame"), large };
   const prefix = await tap.provider.create("KeyPrefix", { pathPrefix: "many/", subkeys });
-  expect(tap.writes.map(({ size }) => size)).toEqual([0, ...Array(15).fill(128), 80]);
+  expect(tap.sizes()).toEqual([...Array(15).fill(128), 80, 0]);
   expect(await valuesUnder(agent, "many/")).toEqual({ ...subkeys, password: "open-sesame" });
 
   tap.writes.length = 0;
   const step = await prefix.up({ pathPrefix: "many/", subkeys: { ...subkeys, k7: "new" } });
   expect(step.changes).toEqual({ "subkeys.k7": "update" });
-  expect(tap.writes.map(({ size }) => size)).toEqual([1]);
+  expect(tap.sizes()).toEqual([1]);
   expect(await prefix.refresh()).toEqual([]);
   expect(inClear([prefix.saved, tap.provider.logs])).not.toContain("open-sesame");
 });
@@ -63,21 +63,57 @@ const forms = [
   { type: "Keys", inputs: asKeys },
 ];
 
+const diskIsFull = { status: 500, body: "disk is full" };
+
 test.each(forms)("an interrupted $type is saved as far as it got, and resumes", async ({ type, inputs }) => {
   const at = `cut-${type}/`;
-  await using tap = await tappedProvider(agent, async ({ index }) =>
-    index === 1 || index === 5 ? { status: 500, body: "disk is full" } : undefined,
+  let isFull = true;
+  // The key is in the second of three transactions, which goes together with the third.
+  await using tap = await tappedProvider(agent, async ({ body }) =>
+    isFull && body.includes('/k250"') ? diskIsFull : undefined,
   );
   const resource = tap.provider.resource(type);
-  for (const values of [manyKeys(300), manyKeys(290, "w")]) {
+  for (const values of [manyKeys(300), manyKeys(300, "w")]) {
+    isFull = true;
     await expect(resource.up(inputs(at, values))).rejects.toThrow("disk is full");
     expect(resource.saved?.isPartial).toBe(true);
-    const before = tap.writes.length;
+    [isFull, tap.writes.length] = [false, 0];
     await resource.up(inputs(at, values));
-    expect(tap.writes.slice(before).map(({ size }) => size)).toEqual([128, 44]);
+    expect(tap.sizes()).toEqual([128]);
     expect(await valuesUnder(agent, at)).toEqual(values);
     expect(await resource.refresh()).toEqual([]);
   }
+});
+
+test("transactions go several at once, but no key is deleted until all are written", async () => {
+  const [stays, moved] = [{ old: "1" }, manyKeys(600)];
+  const later = Promise.withResolvers<void>();
+  await using tap = await tappedProvider(agent, async ({ body }) => {
+    if (body.includes('"moved/k500"')) later.resolve();
+    // This one waits for a later one, which would never come if they went one by one.
+    return body.includes('"moved/k250"') ? later.promise.then(() => diskIsFull) : undefined;
+  });
+  const prefix = await tap.provider.create("KeyPrefix", asPrefix("moved/", stays));
+  await expect(prefix.up(asPrefix("moved/", moved))).rejects.toThrow("disk is full");
+  const stored = await valuesUnder(agent, "moved/");
+  expect(stored).toMatchObject({ ...stays, k500: moved.k500 });
+  expect(prefix.outputs.subkeys).toEqual(stored);
+});
+
+test("with cas, nothing is sent after a transaction that fails", async () => {
+  await using tap = await tappedProvider(agent, async ({ index }) => (index > 0 ? diskIsFull : undefined));
+  const inputs = { ...asPrefix("halted/", manyKeys(300)), cas: true };
+  await expect(tap.provider.create("KeyPrefix", inputs)).rejects.toThrow("disk is full");
+  expect(new Set(tap.sizes())).toEqual(new Set([128]));
+});
+
+test("a limit that is met only by later transactions loses no key", async () => {
+  const refusal = { status: 413, body: "<html><title>413 Request Entity Too Large</title></html>" };
+  await using tap = await tappedProvider(agent, async ({ body }) => (body.length > 50_000 ? refusal : undefined));
+  const long = Object.entries(manyKeys(400, "x".repeat(1000))).map(([key, value]) => [`long-${key}`, value]);
+  const subkeys = { ...manyKeys(128), ...Object.fromEntries(long) };
+  await tap.provider.create("KeyPrefix", { pathPrefix: "late/", subkeys });
+  expect(await valuesUnder(agent, "late/")).toEqual(subkeys);
 });
 
 test.each(forms)("with cas, $type refuses a key that changed since it was recorded", async ({ type, inputs }) => {
