@@ -1,4 +1,5 @@
 import { advise, HttpClient, type Reply, type RequestOptions } from "../http/client.ts";
+import { Memo } from "../http/concurrency.ts";
 import type { Endpoint } from "../http/endpoint.ts";
 import { isRefusal } from "../http/errors.ts";
 import type { Operation } from "../model/context.ts";
@@ -11,6 +12,16 @@ export interface NomadConnection {
   namespace: string | undefined;
   /** Waits for the cluster if it is told to, and gives the token, logging in the first time if need be. */
   authenticate(client: NomadClient, operation: Operation, isAnonymous: boolean): Promise<string>;
+}
+
+/** A store for what all operations of one run ask Nomad only once for each key. */
+export function oncePerRun<T>() {
+  const memos = new WeakMap<NomadConnection, Memo<T>>();
+  return ({ connection }: NomadClient, key: string, ask: () => Promise<T>): Promise<T> => {
+    const memo = memos.get(connection) ?? new Memo<T>();
+    memos.set(connection, memo);
+    return memo.get(key, ask);
+  };
 }
 
 const PAGE_SIZE = 500;
@@ -67,6 +78,10 @@ export class NomadClient extends HttpClient {
     if (status === 501 || /unlicensed|Enterprise only/i.test(words))
       return advise(words, "This needs Nomad Enterprise.");
     if (/non-existent quota/.test(words)) return advise(words, "Make the quota first. Quotas need Nomad Enterprise.");
+    if (/ACL support disabled/.test(words)) return advise(words, "Set acl.enabled in the agents' configuration.");
+    if (/unknown node without force/.test(words)) {
+      return advise(words, "If its node will never return, run `nomad volume delete -type host -force` on it.");
+    }
     if (/ACL token (not found|expired)|ACL token is invalid/i.test(words) && status !== 404) {
       return advise(words, "Nomad does not accept the provider's token: check secretId or NOMAD_TOKEN.");
     }

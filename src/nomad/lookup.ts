@@ -1,7 +1,7 @@
 /** What the functions share. */
 import type { Query } from "../http/path.ts";
 import { fromApi } from "../model/api.ts";
-import type { Context } from "../model/context.ts";
+import type { Log } from "../model/context.ts";
 import type { Fields, Values } from "../model/field.ts";
 import * as f from "../model/fields.ts";
 import { mapValues } from "../model/value.ts";
@@ -23,14 +23,8 @@ export async function getOne<F extends Fields>(client: NomadClient, fields: F, u
   return fromApi(fields, found);
 }
 
-/** As `getOne`, for the functions whose empty result is how programs test whether an object exists. */
-export async function findOne<F extends Fields>(
-  { client, log }: Context<NomadClient>,
-  fields: F,
-  url: string,
-  what: string,
-) {
-  const found = await client.find<object>(url);
+/** For the functions whose empty result is how programs test whether an object exists. */
+export function orEmpty<F extends Fields>(log: Log, fields: F, found: object | undefined, what: string) {
   if (!found) log.warn(`There is no ${what}, so the result is empty.`);
   return fromApi(fields, found);
 }

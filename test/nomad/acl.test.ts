@@ -100,6 +100,39 @@ describe("a create whose reply is lost", async () => {
   });
 });
 
+describe("a create that finds its twin from an earlier run", async () => {
+  const role = await putRole(agent, "twin");
+  await provider.create("AclAuthMethod", { ...jwtMethod, name: "twin" });
+  const token = { name: "twin", type: "client", policies: ["a", "b"], roles: [{ id: role }] };
+  const rule = { authMethod: "twin", selector: "a in list.groups", bindType: "role", bindName: "twin" };
+  const listings = /^\/v1\/acl\/(tokens|binding-rules)\?.*per_page=500/;
+
+  test.each([
+    ["AclToken", token, [{ name: "other" }, { policies: ["a"] }, { roles: [] }, { global: true }], "token"],
+    ["AclBindingRule", rule, [{ selector: "" }, { bindType: "policy" }, { bindName: "other" }], "binding-rule"],
+  ])("warns with the ID of that %s, from one listing", async (type, inputs, differences, command) => {
+    const stray = await provider.create(type, inputs);
+    await using proxy = await startProxy(agent);
+    await using next = await Provider.start("nomad", settingsFor("nomad", proxy));
+    const others = await Promise.all(differences.map((difference) => next.create(type, { ...inputs, ...difference })));
+    expect(others.map((other) => other.logged("warning")).join("")).toBe("");
+    expect((await next.create(type, inputs)).logged("warning")).toContain(`nomad acl ${command} delete ${stray.id}`);
+
+    // Neither the one that is gone nor the one that this run made is worth a word.
+    await stray.destroy();
+    expect((await next.create(type, inputs)).logged("warning")).toBe("");
+    expect(proxy.requests.filter(({ url }) => listings.test(url))).toHaveLength(1);
+  });
+
+  test("goes on when the listing is refused", async () => {
+    await using proxy = await startProxy(agent);
+    proxy.fault = ({ url }) => (listings.test(url) ? { status: 403, body: "Permission denied" } : undefined);
+    await using refused = await Provider.start("nomad", settingsFor("nomad", proxy));
+    const { id } = await refused.create("AclToken", { ...token, name: "unlisted" });
+    expect(await fetchStored(agent, `/v1/acl/token/${id}`)).toMatchObject({ Name: "unlisted" });
+  });
+});
+
 test("a JWT logs the provider in through a method and a rule that it made, with that role's rights", async () => {
   await putRole(agent, "readers");
   const config = { ...jwtMethod.config, boundAudiences: ["nomad"], claimMappings: { team: "team" } };

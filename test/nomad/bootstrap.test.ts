@@ -52,6 +52,13 @@ describe.concurrent("AclBootstrap", () => {
     },
   );
 
+  test("says how to turn ACLs on where they are off", async () => {
+    const agent = await startNomad({ acl: "off", client: false });
+    await using _ = { [Symbol.asyncDispose]: agent.stop };
+    await using provider = await withoutToken(agent);
+    await expect(provider.create("AclBootstrap", {})).rejects.toThrow("Set acl.enabled");
+  });
+
   test("keeps a chosen secret when the reply is lost, and adopts a cluster that has it", async () => {
     await using agent = await freshCluster();
     await using proxy = await startProxy(agent);

@@ -5,7 +5,13 @@ import { Provider, Secret, settingsFor, useProvider } from "../support/driver.ts
 import { eventually } from "../support/eventually.ts";
 import { nodeIdOf, putPolicy, putRole, writer } from "./support/fixtures.ts";
 
-const client = { node_class: "big", meta: { rack: "r1" }, reserved: { memory: 7, reserved_ports: "22" } };
+const client = {
+  node_class: "big",
+  min_dynamic_port: 20_000,
+  max_dynamic_port: 32_000,
+  meta: { rack: "r1" },
+  reserved: { memory: 7, reserved_ports: "22" },
+};
 const agent = await useNomad({ config: { datacenter: "east", client } });
 const provider = await useProvider("nomad", agent);
 const nodeId = await nodeIdOf(agent);
@@ -151,9 +157,16 @@ test("getJwks gives each key in both forms", async () => {
 
 test("NOMAD_NAMESPACE reaches the calls that name no namespace", async () => {
   await using inShop = await Provider.start("nomad", settingsFor("nomad", agent), { env: { NOMAD_NAMESPACE: "shop" } });
-  expect((await inShop.invoke("getAllocations")).allocations).toEqual(each({ jobId: "till" }));
-  expect((await inShop.invoke("getDeployments")).deployments).toMatchObject([{ JobID: "till" }]);
-  expect((await inShop.invoke("getServices", { namespace: "default" })).services).toMatchObject([{ name: "site" }]);
+  await eventually(async () => {
+    expect((await inShop.invoke("getAllocations")).allocations).toEqual(each({ jobId: "till" }));
+    expect((await inShop.invoke("getDeployments")).deployments).toMatchObject([{ JobID: "till" }]);
+    expect((await inShop.invoke("getServices", { namespace: "default" })).services).toMatchObject([{ name: "site" }]);
+  });
+});
+
+test("the policy name that Nomad reserves is an error, not an empty policy", async () => {
+  await expect(provider.invoke("getAclPolicy", { name: "self" })).rejects.toThrow('reserves the name "self"');
+  await expect(provider.import("AclPolicy", "self")).rejects.toThrow('reserves the name "self"');
 });
 
 describe("a missing object", () => {

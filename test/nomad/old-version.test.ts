@@ -22,6 +22,16 @@ test.each(scenarios)(`the lifecycle of $name on Nomad ${oldVersions.nomad}`, asy
   });
 });
 
+const config = { jwksUrl: `${agent.address}/.well-known/jwks.json`, oidcEnablePkce: true };
+
+test.each([
+  ["NodePool", { nodeIdentityTtl: "1h" }, "nodeIdentityTtl"],
+  ["Namespace", { capabilities: { disabledNetworkModes: ["host"] } }, "capabilities.disabledNetworkModes[0]"],
+  ["AclAuthMethod", { type: "JWT", tokenLocality: "local", maxTokenTtl: "1h", config }, "config.oidcEnablePkce"],
+])("a %s warns of a field that this version drops", async (type, inputs, path) => {
+  expect((await provider.create(type, inputs)).logged("warning")).toContain(`did not store ${path} as given`);
+});
+
 test("dynamic host volumes name the version that they need, and list nothing", async () => {
   const inputs = { pluginId: "mkdir", capabilities: [writer] };
   await expect(provider.create("DynamicHostVolume", inputs)).rejects.toThrow("needs Nomad 1.10");

@@ -1,7 +1,7 @@
-import { path } from "../../http/path.ts";
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
-import { findOne } from "../lookup.ts";
+import { orEmpty } from "../lookup.ts";
+import { findPolicy } from "../resources/acl-policy.ts";
 
 const outputs = { description: f.string("What the policy is for."), rules: f.string("Its rules, in HCL or JSON.") };
 
@@ -12,8 +12,8 @@ export const getAclPolicy = defineFunction({
   inputs: { name: f.string("The policy's name.").required() },
   outputs,
 
-  async call({ name }, context) {
-    const policy = await findOne(context, outputs, path`/v1/acl/policy/${name}`, `ACL policy "${name}"`);
+  async call({ name }, { client, log }) {
+    const policy = orEmpty(log, outputs, await findPolicy(client, name), `ACL policy "${name}"`);
     return policy && { id: name, ...policy };
   },
 });

@@ -1,6 +1,7 @@
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
-import { findOne } from "../lookup.ts";
+import { orEmpty } from "../lookup.ts";
+import { findReplicated } from "../replication.ts";
 import { roleFields, roleUrl } from "../resources/acl-role.ts";
 
 export const roleSummary = { ...roleFields, name: f.string("The role's name.") };
@@ -12,5 +13,7 @@ export const getAclRole = defineFunction({
   inputs: { id: f.string("The role's ID.").required() },
   outputs: roleSummary,
 
-  call: ({ id }, context) => findOne(context, roleSummary, roleUrl(id), `ACL role with the ID "${id}"`),
+  async call({ id }, { client, log }) {
+    return orEmpty(log, roleSummary, await findReplicated<object>(client, roleUrl(id)), `ACL role with the ID "${id}"`);
+  },
 });

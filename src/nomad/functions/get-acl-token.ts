@@ -1,6 +1,6 @@
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
-import { findOne } from "../lookup.ts";
+import { orEmpty } from "../lookup.ts";
 import { accessorId, secretId, tokenSummary, tokenUrl } from "../tokens.ts";
 
 const outputs = {
@@ -16,8 +16,9 @@ export const getAclToken = defineFunction({
   inputs: { accessorId: accessorId.required() },
   outputs,
 
-  async call({ accessorId: id }, context) {
-    const token = await findOne(context, outputs, tokenUrl(id), `ACL token with the accessor ID "${id}"`);
+  async call({ accessorId: id }, { client, log }) {
+    const found = await client.find<object>(tokenUrl(id));
+    const token = orEmpty(log, outputs, found, `ACL token with the accessor ID "${id}"`);
     return token && { id, ...token, expirationTtl: token.expirationTtl || "0s" };
   },
 });

@@ -1,7 +1,7 @@
 import { path } from "../../http/path.ts";
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
-import { findOne } from "../lookup.ts";
+import { orEmpty } from "../lookup.ts";
 
 export const scalingSummary = {
   enabled: f.boolean("Whether the policy is on."),
@@ -23,8 +23,9 @@ export const getScalingPolicy = defineFunction({
   inputs: { id: f.string("The policy's ID.").required() },
   outputs,
 
-  async call({ id }, context) {
-    const found = await findOne(context, outputs, path`/v1/scaling/policy/${id}`, `scaling policy with the ID "${id}"`);
-    return found && { ...found, policy: found.policy || "null" };
+  async call({ id }, { client, log }) {
+    const found = await client.find<object>(path`/v1/scaling/policy/${id}`);
+    const result = orEmpty(log, outputs, found, `scaling policy with the ID "${id}"`);
+    return result && { ...result, policy: result.policy || "null" };
   },
 });

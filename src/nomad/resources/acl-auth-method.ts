@@ -5,6 +5,7 @@ import * as f from "../../model/fields.ts";
 import { authConfig, guardSecrets, withSecrets } from "../auth-config.ts";
 import type { NomadClient } from "../client.ts";
 import { defineResource } from "../define.ts";
+import { warnOfIgnored } from "../stored.ts";
 
 const inputs = {
   name: f.name("The method's name, by which logins and binding rules refer to it.").replaces(),
@@ -41,10 +42,12 @@ export const aclAuthMethod = defineResource({
   async preview({ name, config }, old, { client }) {
     guardSecrets(config, old?.config, old && (await findMethod(client, name))?.config);
   },
-  async write(method, { client, old }) {
+  async write(method, { client, old, log }) {
     guardSecrets(method.config, old?.config, old && (await findMethod(client, method.name))?.config);
     const written = fromApi(inputs, await client.put<object>("/v1/acl/auth-method", toApi(inputs, method)));
-    return { ...written, config: withSecrets(written.config, method.config) };
+    const stored = { ...written, config: withSecrets(written.config, method.config) };
+    warnOfIgnored(log, inputs, stored, method);
+    return stored;
   },
   async read({ id, config }, { client }) {
     const method = await findMethod(client, id);

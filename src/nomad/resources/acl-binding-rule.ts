@@ -1,9 +1,14 @@
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
+import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
-import { createOnce, isSatisfied } from "../creation.ts";
+import type { NomadClient } from "../client.ts";
+import { createOnce } from "../creation.ts";
 import { defineResource } from "../define.ts";
+import { authorityOf, findReplicated } from "../replication.ts";
+import { isSatisfied } from "../stored.ts";
+import { warnOfTwins } from "../twins.ts";
 
 interface ApiRule {
   ID: string;
@@ -18,7 +23,21 @@ const inputs = {
   bindName: f.string("The name of that role or policy. It may use claims, as in `${value.team}`."),
 };
 
+const RULES = "/v1/acl/binding-rules";
+
 const ruleUrl = (id: string) => path`/v1/acl/binding-rule/${id}`;
+
+const findRule = async (client: NomadClient, id: string) =>
+  fromApi(inputs, await findReplicated<object>(client, ruleUrl(id)));
+
+const traitsOf = ({ selector = "", bindType, bindName = "" }: Values<typeof inputs>) => [selector, bindType, bindName];
+
+/** The list does not say what a rule binds, so each rule of the method is read. */
+async function likenesses(client: NomadClient, authMethod: string) {
+  const stubs = (await client.list<ApiRule>(RULES)).filter(({ AuthMethod }) => AuthMethod === authMethod);
+  const rules = await Promise.all(stubs.map(async ({ ID }) => ({ id: ID, rule: await findRule(client, ID) })));
+  return rules.flatMap(({ id, rule }) => (rule ? [{ id, traits: traitsOf(rule) }] : []));
+}
 
 export const aclBindingRule = defineResource({
   name: "AclBindingRule",
@@ -36,13 +55,22 @@ export const aclBindingRule = defineResource({
     changes: changes.map((change) => ({ ...change, replaces: change.replaces || (!bindName && !!old.bindName) })),
   }),
 
-  async create(rule, { client }) {
+  async create(rule, context) {
+    const { client } = context;
+    await warnOfTwins(context, {
+      scope: `rules of ${rule.authMethod}`,
+      list: () => likenesses(client, rule.authMethod),
+      traits: traitsOf(rule),
+      url: ruleUrl,
+      deleteCommand: "nomad acl binding-rule delete",
+    });
     const { ID } = await createOnce<ApiRule, ApiRule>(client, {
       path: "/v1/acl/binding-rule",
       body: toApi(inputs, rule),
-      listPath: "/v1/acl/binding-rules",
+      listPath: RULES,
+      query: await authorityOf(client),
       async recognize(stub) {
-        const found = fromApi(inputs, await client.find<object>(ruleUrl(stub.ID)));
+        const found = await findRule(client, stub.ID);
         return found && isSatisfied(inputs, found, rule) ? stub : undefined;
       },
     });
@@ -51,10 +79,10 @@ export const aclBindingRule = defineResource({
   async update(rule, { id }, { client }) {
     return fromApi(inputs, await client.put<object>(ruleUrl(id), { ...toApi(inputs, rule), ID: id }));
   },
-  read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(ruleUrl(id))),
+  read: ({ id }, { client }) => findRule(client, id),
   delete: ({ id }, { client }) => client.delete(ruleUrl(id)).catch(ignoring(/ACL binding rule not found/i)),
   async list(_, { client }) {
-    const rules = await client.list<ApiRule>("/v1/acl/binding-rules");
+    const rules = await client.list<ApiRule>(RULES);
     return rules.map(({ ID, AuthMethod }) => ({ id: ID, name: `${AuthMethod}-${ID.slice(0, 8)}` }));
   },
 });

@@ -1,6 +1,7 @@
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import type { NomadClient } from "../client.ts";
 import { defineResource } from "../define.ts";
 
 const inputs = {
@@ -17,6 +18,15 @@ const inputs = {
     .keepsZero(),
 };
 
+const policyUrl = (name: string) => path`/v1/acl/policy/${name}`;
+
+export async function findPolicy(client: NomadClient, name: string): Promise<object | undefined> {
+  const policy = await client.find<{ Name?: string }>(policyUrl(name));
+  // Newer servers answer for `self` with the caller's own policies.
+  if (policy && policy.Name !== name) throw new Error(`Nomad reserves the name "${name}"`);
+  return policy;
+}
+
 export const aclPolicy = defineResource({
   name: "AclPolicy",
   description: "A named set of ACL rules.",
@@ -31,10 +41,10 @@ export const aclPolicy = defineResource({
   id: ({ name }) => name,
 
   async write(policy, { client }) {
-    await client.put(path`/v1/acl/policy/${policy.name}`, toApi(inputs, policy));
+    await client.put(policyUrl(policy.name), toApi(inputs, policy));
   },
-  read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(path`/v1/acl/policy/${id}`)),
-  delete: ({ id }, { client }) => client.delete(path`/v1/acl/policy/${id}`),
+  read: async ({ id }, { client }) => fromApi(inputs, await findPolicy(client, id)),
+  delete: ({ id }, { client }) => client.delete(policyUrl(id)),
   async list(_, { client }) {
     const policies = await client.list<{ Name: string }>("/v1/acl/policies");
     return policies.map(({ Name }) => ({ id: Name, name: Name }));

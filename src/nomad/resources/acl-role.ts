@@ -2,9 +2,10 @@ import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
-import { createOnce, isSatisfied } from "../creation.ts";
+import { createOnce } from "../creation.ts";
 import { defineResource } from "../define.ts";
-import { readBack } from "../replication.ts";
+import { authorityOf, findReplicated, readBack } from "../replication.ts";
+import { isSatisfied } from "../stored.ts";
 
 interface ApiRole {
   ID: string;
@@ -34,6 +35,7 @@ export const aclRole = defineResource({
       path: "/v1/acl/role",
       body: toApi(roleFields, role),
       listPath: "/v1/acl/roles",
+      query: await authorityOf(context.client),
       recognize: (stub) => (isSatisfied(roleFields, fromApi(roleFields, stub), role) ? stub : undefined),
       namesake: ({ ID, Name }) => Name === role.name && ID,
     });
@@ -44,7 +46,7 @@ export const aclRole = defineResource({
   async update(role, { id }, { client }) {
     await client.put(roleUrl(id), { ...toApi(roleFields, role), ID: id });
   },
-  read: async ({ id }, { client }) => fromApi(roleFields, await client.find<object>(roleUrl(id))),
+  read: async ({ id }, { client }) => fromApi(roleFields, await findReplicated<object>(client, roleUrl(id))),
   delete: ({ id }, { client }) => client.delete(roleUrl(id)).catch(ignoring(/ACL role not found/i)),
   async list(_, { client }) {
     const roles = await client.list<ApiRole>("/v1/acl/roles");
