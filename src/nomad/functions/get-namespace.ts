@@ -1,7 +1,8 @@
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
+import { namespaceUrl } from "../governance.ts";
 import { block, getOne } from "../lookup.ts";
-import { access, capabilities, namespaceFields, namespaceUrl } from "../resources/namespace.ts";
+import { access, capabilities, namespaceFields } from "../resources/namespace.ts";
 
 const { description, meta, quota } = namespaceFields;
 

@@ -1,14 +1,16 @@
 import { ignoring, isRefusal } from "../../http/errors.ts";
-import { path } from "../../http/path.ts";
 import type { Patience } from "../../http/retry.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { defineResource } from "../define.ts";
+import { type ApiNamespace, keepingAccess, namespaceUrl, withoutQuota } from "../governance.ts";
 import { readBack } from "../replication.ts";
 
 export const access = (things: string) => ({
   default: f.string(`Which of the ${things} a job gets when it names none.`).computed(),
-  alloweds: f.stringSet(`Patterns of the ${things} that jobs may use.`).api("Allowed"),
+  alloweds: f
+    .stringSet(`Patterns of the ${things} that jobs may use. An empty list is the same as none.`)
+    .api("Allowed"),
   denieds: f.stringSet(`Patterns of the ${things} that jobs may not use.`).api("Denied"),
 });
 
@@ -40,8 +42,6 @@ export const namespaceFields = {
 
 const inputs = { name: f.name("The namespace's name.").replaces(), ...namespaceFields };
 
-export const namespaceUrl = (name: string): string => path`/v1/namespace/${name}`;
-
 const STILL_RUNNING: Patience = {
   refusal: /non-terminal/,
   seconds: 120,
@@ -50,7 +50,7 @@ const STILL_RUNNING: Patience = {
 /** Its volumes and variables may be on their way out in the same run. */
 const NOT_EMPTY: Patience = {
   refusal: /has (volumes|variables)|contains at least one/,
-  seconds: 10,
+  seconds: 30,
   advice: "Remove them first, or make them depend on the namespace so that they go before it.",
 };
 
@@ -64,8 +64,10 @@ export const namespace = defineResource({
   id: ({ name }) => name,
 
   async write(namespace, context) {
-    await context.client.put(namespaceUrl(namespace.name), toApi(inputs, namespace));
-    return readBack(context, inputs, namespaceUrl(namespace.name), namespace);
+    const { client, old } = context;
+    const [url, body] = [namespaceUrl(namespace.name), toApi(inputs, namespace)];
+    await client.put(url, old ? await keepingAccess(client, url, body) : body);
+    return readBack(context, inputs, url, namespace);
   },
   read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(namespaceUrl(id))),
   async delete({ id }, { client }) {
@@ -74,19 +76,13 @@ export const namespace = defineResource({
       return client.put("/v1/namespace/default", { Name: id, Description: "Default shared namespace" });
     }
     const url = namespaceUrl(id);
-    const live = await client.find<{ Quota?: string }>(url);
+    const live = await client.find<ApiNamespace>(url);
     const remove = (patience: Patience) => client.delete(url, { patience }).catch(ignoring(/namespace not found/i));
-    // Nomad does not delete a namespace that has a quota.
-    if (live?.Quota) await client.put(url, { ...live, Quota: "" });
-    try {
-      await remove(STILL_RUNNING).catch((error) =>
+    await withoutQuota(client, live?.Quota ? [live] : [], () =>
+      remove(STILL_RUNNING).catch((error) =>
         isRefusal(error, NOT_EMPTY.refusal) ? remove(NOT_EMPTY) : Promise.reject(error),
-      );
-    } catch (error) {
-      // The jobs that keep it alive must not be left without their limit, even when the operation has timed out.
-      if (live?.Quota) await client.put(url, live, { signal: AbortSignal.timeout(5_000) });
-      throw error;
-    }
+      ),
+    );
   },
   async list(_, { client }) {
     const namespaces = await client.list<{ Name: string }>("/v1/namespaces");

@@ -3,7 +3,7 @@ import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { defineResource } from "../define.ts";
-import { namespaceUrl } from "./namespace.ts";
+import { type ApiNamespace, withoutQuota } from "../governance.ts";
 
 const limit = (what: string) => f.integer(`The most ${what}. Zero is no limit, and a negative number allows none.`);
 
@@ -61,11 +61,8 @@ export const quoteSpecification = defineResource({
   },
   read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(quotaUrl(id))),
   async delete({ id }, { client }) {
-    // Nomad does not delete a quota that a namespace names.
-    for (const namespace of await client.list<{ Name: string; Quota: string }>("/v1/namespaces")) {
-      if (namespace.Quota === id) await client.put(namespaceUrl(namespace.Name), { ...namespace, Quota: "" });
-    }
-    await client.delete(quotaUrl(id)).catch(ignoring(/quota.* not found/i));
+    const limited = (await client.list<ApiNamespace>("/v1/namespaces")).filter(({ Quota }) => Quota === id);
+    await withoutQuota(client, limited, () => client.delete(quotaUrl(id)).catch(ignoring(/quota.* not found/i)));
   },
   async list(_, { client }) {
     const quotas = await client.list<{ Name: string }>("/v1/quotas").catch(ignoring(501));

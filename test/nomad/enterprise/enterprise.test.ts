@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { stopAfterAll, useNomad } from "../../support/agents.ts";
-import { useProvider } from "../../support/driver.ts";
+import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
+import { eventually, failureOf } from "../../support/eventually.ts";
 import { fetchStored, runLifecycle, scenariosIn } from "../../support/lifecycle.ts";
+import { startProxy } from "../../support/proxy.ts";
 import { startEnterprise } from "./stand-in.ts";
 
 const community = await useNomad({ client: false });
@@ -25,10 +27,35 @@ describe("on a stand-in for Nomad Enterprise", () => {
   });
 
   test("a namespace that cannot be deleted keeps its quota", async () => {
-    const namespace = await provider.create("Namespace", { name: "busy", quota: "small" });
+    await using own = await Provider.start("nomad", settingsFor("nomad", enterprise));
+    const namespace = await own.create("Namespace", { name: "busy", quota: "small" });
     await community.api("PUT", "/v1/var/kept?namespace=busy", { Items: { a: "b" } });
-    await expect(namespace.destroy({ timeout: 2 })).rejects.toThrow(/variables/);
+    const failure = failureOf(namespace.destroy());
+    await eventually(() => expect(namespace.logged()).toContain("variables"));
+    await own.cancel();
+    expect(await failure).toMatch(/cancelled/);
     expect(await fetchStored(enterprise, "/v1/namespace/busy")).toMatchObject({ Quota: "small" });
+  });
+
+  test("a quota that cannot be deleted stays on its namespaces", async () => {
+    await using proxy = await startProxy(enterprise);
+    proxy.fault = ({ method }) => (method === "DELETE" ? { status: 403, body: "Permission denied" } : undefined);
+    await using refused = await Provider.start("nomad", settingsFor("nomad", proxy));
+    const quota = await refused.create("QuoteSpecification", { name: "firm", limits });
+    await provider.create("Namespace", { name: "limited", quota: "firm" });
+    await expect(quota.destroy()).rejects.toThrow("Permission denied");
+    expect(await fetchStored(enterprise, "/v1/namespace/limited")).toMatchObject({ Quota: "firm" });
+  });
+
+  test("an update keeps an empty list of what is allowed, and a default that the program does not name", async () => {
+    const VaultConfiguration = { Default: "main", Allowed: [] };
+    const ConsulConfiguration = { Default: "edge", Allowed: [] };
+    await enterprise.api("PUT", "/v1/namespace/closed", { Name: "closed", VaultConfiguration, ConsulConfiguration });
+    const namespace = await provider.import("Namespace", "closed");
+    await namespace.up({ name: "closed", consulConfig: { denieds: ["core"] } });
+    const stored = await fetchStored(enterprise, "/v1/namespace/closed");
+    expect(stored.VaultConfiguration).toEqual(VaultConfiguration);
+    expect(stored.ConsulConfiguration).toEqual({ Default: "edge", Denied: ["core"] });
   });
 
   test("an update keeps the governance that the program does not mention", async () => {
