@@ -45,6 +45,7 @@ test.each([
   [{ nodePool: "other" }, "nodePool cannot be changed"],
   [{ constraints: [{ attribute: "${node.class}", value: "big" }] }, "constraints cannot be changed"],
   [{ capacityMax: "" }, "capacityMin needs capacityMax"],
+  [{ capabilities: [] }, "must hold at least one"],
 ])("%j fails at preview, and the data stays", async (change, message) => {
   await expect(bin.preview({ ...sized, ...change })).rejects.toThrow(message);
   await expect(bin.up({ ...sized, ...change })).rejects.toThrow(message);
@@ -98,6 +99,21 @@ test("a create whose reply is lost makes one volume", async () => {
   ]);
 });
 
+test("Nomad's warnings are passed on, and a volume whose node is gone says how to remove it", async () => {
+  await using proxy = await startProxy(agent);
+  proxy.fault = async ({ method, url, body }) => {
+    if (method === "GET") return undefined;
+    if (method === "DELETE")
+      return { status: 500, body: "volume cannot be removed from unknown node without force=true" };
+    const reply = await agent.api<object>(method, url, JSON.parse(body.toString()));
+    return { status: 200, body: JSON.stringify({ ...reply, Warnings: "1 warning:\n\n* volumes need an owner" }) };
+  };
+  await using viaProxy = await Provider.start("nomad", settingsFor("nomad", proxy));
+  const advised = await viaProxy.create("DynamicHostVolume", volume("advised"));
+  expect(advised.logged("warning")).toBe("volumes need an owner");
+  await expect(advised.destroy()).rejects.toThrow("nomad volume delete -type host -force");
+});
+
 test("a volume that is not ready in time is kept, and the next run waits for it again", async () => {
   await using proxy = await startProxy(agent);
   proxy.fault = amending(agent, "/v1/volume/host/", { State: "pending" });
@@ -143,10 +159,11 @@ test("one destroy removes a namespace, its volume and variable, and the job that
   await expect(hold.preview(grown)).rejects.toThrow("in use by allocations");
 
   const urls = [`/v1/volume/host/${hold.id}?namespace=harbor`, "/v1/namespace/harbor"];
-  await Promise.all([namespace.destroy(), hold.destroy(), tug.destroy().then(() => variable.destroy())]);
+  const destroying = Promise.all([namespace.destroy(), hold.destroy()]);
+  await eventually(() => expect(hold.logged()).toContain("in use by allocations"));
+  await eventually(() => expect(namespace.logged()).toContain("non-terminal"));
+  await Promise.all([destroying, tug.destroy().then(() => variable.destroy())]);
   expect(await Promise.all(urls.map((url) => fetchStored(agent, url)))).toEqual([undefined, undefined]);
-  expect(hold.logged()).toContain("in use by allocations");
-  expect(namespace.logged()).toContain("non-terminal");
 });
 
 test("a node pool's delete waits for the job that is in it", async () => {

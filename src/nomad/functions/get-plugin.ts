@@ -1,10 +1,10 @@
-import { backOff, sleep } from "../../http/concurrency.ts";
 import { path } from "../../http/path.ts";
 import { fromApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
 import { byName } from "../lookup.ts";
 import { pluginHealth } from "../volumes/csi-fields.ts";
+import { pacer } from "../waiting.ts";
 
 const outputs = {
   ...pluginHealth,
@@ -26,9 +26,10 @@ export const getPlugin = defineFunction({
   },
   outputs,
 
-  async call({ pluginId: id, waitForRegistration, waitForHealthy }, { client, log, signal }) {
-    for (let attempt = 0; ; attempt++) {
-      const plugin = fromApi(outputs, await client.find<object>(path`/v1/plugin/csi/${id}`));
+  async call({ pluginId: id, waitForRegistration, waitForHealthy }, context) {
+    const pause = pacer(context, Number.POSITIVE_INFINITY);
+    while (true) {
+      const plugin = fromApi(outputs, await context.client.find<object>(path`/v1/plugin/csi/${id}`));
       const { controllersHealthy = 0, controllersExpected = 0, nodesHealthy = 0, nodesExpected = 0 } = plugin ?? {};
       // A system job expects no instances until its first one is placed.
       const isHealthy =
@@ -41,10 +42,7 @@ export const getPlugin = defineFunction({
         ? `CSI plugin "${id}" has ${controllersHealthy} of ${controllersExpected} controllers and ${nodesHealthy} of ${nodesExpected} nodes healthy`
         : `there is no CSI plugin "${id}"`;
       if (!waitForRegistration && !waitForHealthy) throw new Error(obstacle);
-      log.status(`waiting: ${obstacle}`);
-      await sleep(Math.min(backOff(attempt), 500), signal).catch((reason: Error) => {
-        throw new Error(`${reason.message}: ${obstacle}`);
-      });
+      await pause(obstacle);
     }
   },
 });

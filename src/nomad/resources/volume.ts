@@ -41,6 +41,7 @@ export const volume = defineResource({
       "give either capabilities, or both accessMode and attachmentMode",
   ],
   ...registrationHandlers,
+  preview: (wanted, old, context) => registrationHandlers.preview(withCapabilities(wanted), old, context),
   async write(wanted, context) {
     const old = context.old && withCapabilities(context.old);
     return spelledAs(wanted, await registrationHandlers.write(withCapabilities(wanted), { ...context, old }));

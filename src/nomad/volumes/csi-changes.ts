@@ -16,6 +16,9 @@ export interface ApiCsiVolume {
   Namespace: string;
   ExternalID: string;
   Capacity: number;
+  /** These two are set while an allocation has it mounted. */
+  AccessMode: string;
+  AttachmentMode: string;
   CreateIndex: number;
   ModifyIndex: number;
   Allocations?: { ID: string }[] | null;
@@ -42,10 +45,17 @@ export function refuseCsiChanges(wanted: CsiVolume, old: CsiVolume, volume: ApiC
   const hasUnknownFlags = !isZero(live.mountOptions?.mountFlags) && isZero(oldFlags);
   // Flags that an import could not learn are taken to be the ones that the program gives.
   const mounted = { ...old.mountOptions, mountFlags: hasUnknownFlags ? flags : oldFlags };
+  const isMountedAs = ({ accessMode, attachmentMode }: { accessMode: string; attachmentMode: string }) =>
+    accessMode === volume?.AccessMode && attachmentMode === volume.AttachmentMode;
+  const isInUse = !isZero(volume?.Allocations);
   refuse([
     ...(["name", "parameters", "snapshotId", "cloneId"] as const).map(isFixed),
     shrinking(wanted, volume?.Capacity ?? 0),
-    !isZero(volume?.Allocations) &&
+    isInUse &&
+      volume?.AccessMode &&
+      wanted.capabilities?.some(isMountedAs) === false &&
+      `the capability ${volume.AccessMode} cannot be removed while it is in use`,
+    isInUse &&
       !isSame(csiFields.mountOptions, mounted, wanted.mountOptions) &&
       "mountOptions cannot be changed while it is in use",
   ]);

@@ -1,7 +1,7 @@
 /** The fields from which the four CSI resources pick. */
 import * as f from "../../model/fields.ts";
 import { namespaceField, namespaceFilter } from "../namespaced.ts";
-import { capability } from "./shared.ts";
+import { atLeastOne, capability } from "./shared.ts";
 
 type Segments = { Segments: Record<string, string> | null } | null;
 
@@ -42,7 +42,7 @@ export const capacityInputs = {
 export const creationInputs = {
   ...commonInputs,
   ...capacityInputs,
-  capabilities: commonInputs.capabilities.required(),
+  capabilities: commonInputs.capabilities.required().validate(atLeastOne),
   snapshotId: f.string("The storage provider's ID of a snapshot to start from.").unreadable().replaces(),
   cloneId: f.string("The storage provider's ID of a volume to start as a copy of.").unreadable().replaces(),
   topologyRequest: f.object("Where to make it.", { required, preferred }).replaces().api("RequestedTopologies"),

@@ -1,5 +1,4 @@
 /** The calls that the four CSI resources share. */
-import { backOff, sleep } from "../../http/concurrency.ts";
 import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
 import type { Patience } from "../../http/retry.ts";
@@ -9,9 +8,18 @@ import { type Change, diff } from "../../model/diff.ts";
 import type { Values } from "../../model/field.ts";
 import type { NomadClient } from "../client.ts";
 import { splitNamespace } from "../namespaced.ts";
+import { pacer } from "../waiting.ts";
 import { type ApiCsiVolume, type CsiVolume, csiChanges, csiFields, refuseCsiChanges } from "./csi-changes.ts";
 import { capacityOutputs, type csiFilters, statusOutputs } from "./csi-fields.ts";
-import { checkCapacityRange, unlessUnavailable } from "./shared.ts";
+import {
+  checkCapacityRange,
+  inUseBy,
+  passOnWarnings,
+  STOP_ADVICE,
+  STORAGE_MILLISECONDS,
+  unlessUnavailable,
+  type Warned,
+} from "./shared.ts";
 
 type Address = { id: string; namespace: string };
 type Old = CsiVolume & Address;
@@ -28,7 +36,6 @@ const PLUGIN_PATIENCE: Patience = {
 };
 const PLUGIN_START_SECONDS = 120;
 const RELEASE_SECONDS = 120;
-const STOP_ADVICE = "Stop the jobs that use it first.";
 
 const volumeUrl = (id: string) => path`/v1/volume/csi/${withoutSlash(id)}`;
 
@@ -51,14 +58,19 @@ async function read(known: Partial<CsiVolume> & Address, { client }: Calling) {
 
 /** Both calls make the volume if Nomad has none of that ID, and update it otherwise. */
 const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: Writing) => {
-  const { client, old, checkpoint, ownership } = context;
+  const { client, old, checkpoint, ownership, log } = context;
   const address = { id: wanted.volumeId, namespace: wanted.namespace };
   const live = old && (await findVolume(client, old));
   if (old) refuseCsiChanges(wanted, old, live);
   if (!old || !live || csiChanges(diff(csiFields, old, wanted), wanted, old).length > 0) {
-    const body = { Volumes: [toApi(csiFields, wanted)] };
-    const options = { query: { namespace: address.namespace }, patience: PLUGIN_PATIENCE };
-    await client.put(volumeUrl(address.id) + suffix, body, options);
+    // Nomad stores empty mount options for none, and takes their absence for a change, which it refuses while in use.
+    const body = { Volumes: [{ MountOptions: {}, ...toApi(csiFields, wanted) }] };
+    const options = {
+      query: { namespace: address.namespace },
+      patience: PLUGIN_PATIENCE,
+      holdMilliseconds: STORAGE_MILLISECONDS,
+    };
+    passOnWarnings(log, await client.put<Warned>(volumeUrl(address.id) + suffix, body, options));
     checkpoint({});
   }
   const written = await read({ ...wanted, ...address }, context);
@@ -95,7 +107,7 @@ export const creationHandlers = {
       return deregister(old, context);
     }
     const patience = { ...PLUGIN_PATIENCE, refusal: new RegExp(`in use|${PLUGIN_NOT_READY.source}`) };
-    const options = { query: { namespace: old.namespace }, patience };
+    const options = { query: { namespace: old.namespace }, patience, holdMilliseconds: STORAGE_MILLISECONDS };
     await context.client.delete(`${volumeUrl(old.id)}/delete`, options).catch(ignoring(/volume not found/));
   },
 };
@@ -120,33 +132,28 @@ export const registrationHandlers = {
 };
 
 /** A volume that is registered before its plugin has named its provider can never be updated. */
-async function whenPluginReported(pluginId: string, { client, log, signal }: Calling): Promise<void> {
-  const deadline = Date.now() + PLUGIN_START_SECONDS * 1000;
+async function whenPluginReported(pluginId: string, context: Calling): Promise<void> {
+  const pause = pacer(context, PLUGIN_START_SECONDS, PLUGIN_PATIENCE.advice);
   const obstacle = `the CSI plugin "${pluginId}" has not started`;
-  for (let attempt = 0; Date.now() < deadline; attempt++) {
-    const plugin = await client
+  do {
+    const plugin = await context.client
       .find<{ Provider: string }>(path`/v1/plugin/csi/${pluginId}`)
       .catch((error) => ignoring(403)(error) ?? ("hidden" as const));
     if (plugin === "hidden" || plugin?.Provider) return;
-    log.status(`waiting: ${obstacle}`);
-    await sleep(Math.min(backOff(attempt), 500), signal).catch((reason: Error) => {
-      throw new Error(`${reason.message}: ${obstacle}. ${PLUGIN_PATIENCE.advice}`);
-    });
-  }
-  log.warn(`Nomad may refuse every update of this volume, because ${obstacle}. If so, replace it; its data stays.`);
+  } while (await pause(obstacle));
+  context.log.warn(
+    `Nomad may refuse every update of this volume, because ${obstacle}. If so, replace it; its data stays.`,
+  );
 }
 
 /** The volume once no allocation claims it. Nomad would destroy the storage first, and only then find it in use. */
-async function whenReleased(address: Address, { client, log, signal }: Calling) {
-  const deadline = Date.now() + RELEASE_SECONDS * 1000;
-  for (let attempt = 0; ; attempt++) {
-    const volume = await findVolume(client, address);
+async function whenReleased(address: Address, context: Calling) {
+  const pause = pacer(context, RELEASE_SECONDS, STOP_ADVICE);
+  while (true) {
+    const volume = await findVolume(context.client, address);
     if (!volume?.Allocations?.length) return volume;
-    const inUse = `in use by allocations (${volume.Allocations.map(({ ID }) => ID.slice(0, 8)).join(", ")})`;
-    const failure = new Error(`the volume is still ${inUse}. ${STOP_ADVICE}`);
-    if (Date.now() > deadline) throw failure;
-    log.status(`waiting: ${inUse}`);
-    await sleep(Math.min(backOff(attempt), 500), signal).catch(() => Promise.reject(failure));
+    const obstacle = `the volume is still ${inUseBy(volume.Allocations)}`;
+    if (!(await pause(obstacle))) throw new Error(`${obstacle}. ${STOP_ADVICE}`);
   }
 }
 

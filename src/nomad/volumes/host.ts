@@ -10,7 +10,19 @@ import { formatSize } from "../../model/size.ts";
 import type { NomadClient } from "../client.ts";
 import { createOnce } from "../creation.ts";
 import { splitNamespace } from "../namespaced.ts";
-import { capability, refuse, shrinking, unlessUnavailable, withoutRounding } from "./shared.ts";
+import {
+  atLeastOne,
+  capability,
+  inUseBy,
+  passOnWarnings,
+  refuse,
+  STOP_ADVICE,
+  STORAGE_MILLISECONDS,
+  shrinking,
+  unlessUnavailable,
+  type Warned,
+  withoutRounding,
+} from "./shared.ts";
 
 export const hostVolumeFields = {
   name: f.name("The name by which jobs ask for it. It is unique on its node."),
@@ -23,7 +35,11 @@ export const hostVolumeFields = {
     operator: f.string("How to compare it.").default("=").api("Operand"),
     value: f.string("What to compare it with.").api("RTarget"),
   }),
-  capabilities: f.objectList("The ways in which jobs may use it.", capability).required().api("RequestedCapabilities"),
+  capabilities: f
+    .objectList("The ways in which jobs may use it.", capability)
+    .required()
+    .validate(atLeastOne)
+    .api("RequestedCapabilities"),
   parameters: f.stringMap("Settings for the plugin."),
   hostPath: f.string("Its path on the node."),
   capacity: f.size("Its size, such as `10GiB`.").api("CapacityBytes"),
@@ -47,6 +63,10 @@ interface ApiVolume {
   State: string;
   CapacityBytes: number;
   Allocations?: { ID: string }[];
+}
+
+interface ApiWritten extends Warned {
+  Volume: ApiVolume;
 }
 
 type Volume = Values<typeof hostVolumeFields>;
@@ -81,15 +101,13 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
 
   function refuseChanges(wanted: Volume, old: Old, live: ApiVolume | undefined) {
     const changed = new Set(changesOf(wanted, old).map(({ path }) => path[0]));
-    const users = live?.Allocations?.map(({ ID }) => ID.slice(0, 8)) ?? [];
+    const users = live?.Allocations ?? [];
     refuse([
       ...["namespace", "nodeId", "nodePool", "constraints"].map(
         (key) => changed.has(key) && `${key} cannot be changed`,
       ),
       shrinking(wanted, live?.CapacityBytes ?? old.capacityBytes ?? 0),
-      changed.size > 0 &&
-        users.length > 0 &&
-        `it is in use by allocations (${users.join(", ")}), which must stop first`,
+      changed.size > 0 && users.length > 0 && `it is ${inUseBy(users)}, which must stop first`,
     ]);
   }
 
@@ -106,32 +124,35 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
     async create(wanted: Volume, context: Writing) {
       const { name, namespace, pluginId = "", nodeId } = wanted;
       if (!(await hasHostVolumes(context.client, namespace))) throw new Error("it needs Nomad 1.10 or later");
-      const { Volume } = await createOnce<ApiVolume, { Volume: ApiVolume }>(context.client, {
+      const written = await createOnce<ApiVolume, ApiWritten>(context.client, {
         path: endpoint,
         body: { Volume: toApi(inputs, wanted) },
         listPath: "/v1/volumes",
         query: { type: "host", namespace },
+        holdMilliseconds: STORAGE_MILLISECONDS,
         async recognize({ ID, Name, PluginID, NodeID }) {
           if (Name !== name || PluginID !== pluginId || (nodeId && NodeID !== nodeId)) return undefined;
           return { Volume: await context.client.get<ApiVolume>(volumeUrl(ID), { query: { namespace } }) };
         },
         namesake: ({ ID, Name, NodeID }) => Name === name && (!nodeId || NodeID === nodeId) && `${ID}@${namespace}`,
       });
-      return whenReady(Volume, context);
+      return whenReady(written, context);
     },
     async update(wanted: Volume, old: Old, context: Writing) {
       const { client } = context;
       const query = { namespace: old.namespace };
       const live = await client.get<ApiVolume>(volumeUrl(old.id), { query });
       refuseChanges(wanted, old, live);
-      if (changesOf(wanted, old).length === 0) return whenReady(live, context);
+      if (changesOf(wanted, old).length === 0) return whenReady({ Volume: live }, context);
       const body = { Volume: { ...toApi(inputs, wanted), ID: old.id } };
-      return whenReady((await client.put<{ Volume: ApiVolume }>(endpoint, body, { query })).Volume, context);
+      const options = { query, holdMilliseconds: STORAGE_MILLISECONDS };
+      return whenReady(await client.put<ApiWritten>(endpoint, body, options), context);
     },
     read: readHostVolume,
     delete({ id, namespace }: Address, { client }: Context<NomadClient>) {
-      const patience = { refusal: /in use by allocations/, seconds: 120, advice: "Stop the jobs that use it first." };
-      return client.delete(volumeUrl(id), { query: { namespace }, patience }).catch(ignoring(/no such volume/));
+      const patience = { refusal: /in use by allocations/, seconds: 120, advice: STOP_ADVICE };
+      const options = { query: { namespace }, patience, holdMilliseconds: STORAGE_MILLISECONDS };
+      return client.delete(volumeUrl(id), options).catch(ignoring(/no such volume/));
     },
     async list({ namespace }: { namespace: string }, { client }: Context<NomadClient>) {
       if (!(await hasHostVolumes(client, namespace))) return [];
@@ -144,7 +165,9 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
 }
 
 /** Jobs can use a volume only once its node has reported it. */
-async function whenReady(written: ApiVolume, { client, checkpoint, log }: Writing) {
+async function whenReady(reply: ApiWritten, { client, checkpoint, log }: Writing) {
+  const written = reply.Volume;
+  passOnWarnings(log, reply);
   checkpoint(stateOf(written));
   const versions = client.watch<ApiVolume>(volumeUrl(written.ID), { query: { namespace: written.Namespace } });
   while (true) {

@@ -1,5 +1,7 @@
 /** What CSI volumes and dynamic host volumes share. */
+import { unnested } from "../../http/errors.ts";
 import { isUnavailable } from "../../http/retry.ts";
+import type { Log } from "../../model/context.ts";
 import type { Change } from "../../model/diff.ts";
 import * as f from "../../model/fields.ts";
 import { parseSize } from "../../model/size.ts";
@@ -9,6 +11,26 @@ export const capability = {
   accessMode: f.string("Who may use it at once, such as `single-node-writer`.").required(),
   attachmentMode: f.string("How tasks see it.").required().oneOf("file-system", "block-device"),
 };
+
+/** Nomad would refuse an empty list for a CSI volume, and put in one of its own for a host volume. */
+export const atLeastOne = (capabilities: unknown[]) => (capabilities.length > 0 ? undefined : "must hold at least one");
+
+/** Nomad answers only when the plugin has made, grown or destroyed the storage, which can take minutes. */
+export const STORAGE_MILLISECONDS = 10 * 60_000;
+
+export const inUseBy = (allocations: { ID: string }[]): string =>
+  `in use by allocations (${allocations.map(({ ID }) => ID.slice(0, 8)).join(", ")})`;
+
+export const STOP_ADVICE = "Stop the jobs that use it first.";
+
+/** Where an advisory Sentinel policy has its say. */
+export interface Warned {
+  Warnings?: string | null;
+}
+
+export function passOnWarnings(log: Log, reply: Warned | null | undefined): void {
+  if (reply?.Warnings) log.warn(unnested(reply.Warnings));
+}
 
 export const bytesOf = (size: string | undefined): number => Number(parseSize(size ?? "") ?? 0n);
 

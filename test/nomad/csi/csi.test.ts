@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
 import { inClear, Provider, type Saved, settingsFor, useProvider } from "../../support/driver.ts";
-import { eventually } from "../../support/eventually.ts";
+import { eventually, failureOf } from "../../support/eventually.ts";
 import { fetchStored, runLifecycle, scenariosIn } from "../../support/lifecycle.ts";
 import { startProxy } from "../../support/proxy.ts";
 import { amending, nodeIdOf, reader, writer } from "../support/fixtures.ts";
@@ -19,6 +19,7 @@ const early = provider.create("CsiVolume", volume("early"));
 const registration = volume("registered-early", { externalId: "disk-early" });
 const registeredEarly = provider.create("CsiVolumeRegistration", registration);
 const healthy = provider.invoke("getPlugin", { pluginId, waitForHealthy: true });
+await eventually(() => expect(JSON.stringify(provider.logs)).toContain("no CSI plugin named"));
 const calls = await startCsiPlugin(agent);
 beforeAll(() => Promise.all([early, registeredEarly, healthy]));
 
@@ -34,6 +35,8 @@ test("a volume that was registered while its plugin started can be updated", asy
 
 test("a volume waits for its plugin, and tells what the plugin said", async () => {
   expect((await early).logged()).toContain("waiting");
+  // The create needs only the controller, which may have been healthy before the node was.
+  await (await early).refresh();
   expect((await early).outputs).toMatchObject({
     externalId: "ext-early",
     capacity: 2 ** 20,
@@ -43,8 +46,16 @@ test("a volume waits for its plugin, and tells what the plugin said", async () =
     controllersHealthy: 1,
     schedulable: true,
   });
-  const lost = provider.resource("CsiVolume").up(volume("lost", { pluginId: "typo" }), { timeout: 2 });
-  await expect(lost).rejects.toThrow("no CSI plugin named: typo");
+});
+
+test("a volume whose plugin never comes says what it waits for", async () => {
+  await using own = await Provider.start("nomad", settingsFor("nomad", agent));
+  const lost = own.resource("CsiVolume");
+  const failure = failureOf(lost.up(volume("lost", { pluginId: "typo" })));
+  await eventually(() => expect(lost.logged()).toContain("no CSI plugin named: typo"));
+  await own.cancel();
+  expect(await failure).toMatch(/cancelled/);
+  expect(lost.saved).toBeUndefined();
 });
 
 test("the functions describe the plugin and its volumes", async () => {
@@ -161,10 +172,19 @@ test("storage that the same run registers under another ID is not destroyed", as
 test("storage is destroyed only after the last allocation has let go of it", async () => {
   // raw_exec cannot mount a CSI volume, so the claim is added to Nomad's answers.
   await using proxy = await startProxy(agent);
-  proxy.fault = amending(agent, "/v1/volume/csi/", { Allocations: [{ ID: "0123456789" }] });
+  proxy.fault = amending(agent, "/v1/volume/csi/", {
+    Allocations: [{ ID: "0123456789" }],
+    AccessMode: writer.accessMode,
+    AttachmentMode: writer.attachmentMode,
+  });
   await using viaProxy = await Provider.start("nomad", settingsFor("nomad", proxy));
   const busy = await viaProxy.create("CsiVolume", volume("busy"));
   await expect(busy.preview(volume("busy", { mountOptions: { fsType: "xfs" } }))).rejects.toThrow("while it is in use");
+  await expect(busy.preview(volume("busy", { capabilities: [reader] }))).rejects.toThrow("cannot be removed");
+  // A volume in use is refused any mount options but those that Nomad holds, and their absence is not those.
+  await busy.up(volume("busy", { capabilities: [reader, writer], capacityMin: "1GiB" }));
+  const [sent] = JSON.parse(String(proxy.requests.findLast(({ method }) => method === "PUT")?.body)).Volumes;
+  expect([sent.MountOptions, (await stored("busy")).MountOptions]).toEqual([{}, { FSType: "", MountFlags: null }]);
 
   const destroying = busy.destroy();
   await eventually(() => expect(busy.logged()).toContain("in use by allocations (01234567)"));
