@@ -6,10 +6,14 @@ import { canonicalJson } from "../model/json.ts";
 import { isZero } from "../model/value.ts";
 import type { NomadClient } from "./client.ts";
 
+type Items = Record<string, string>;
+
 export interface ApiVariable {
   Path: string;
   Namespace: string;
-  Items: Record<string, string>;
+  /** A variable that was made as a lock may have none. */
+  Items?: Items;
+  Lock?: object | null;
   ModifyIndex: number;
 }
 
@@ -33,8 +37,6 @@ export const variableUrl = (variable: { path: string }): string => path`/v1/var/
 
 export const findVariable = (client: NomadClient, variable: VariableAddress) =>
   client.find<ApiVariable>(variableUrl(variable), { query: { namespace: variable.namespace } });
-
-type Items = ApiVariable["Items"];
 
 /** Changes some items and keeps the rest, whoever else is writing. A variable that is left with none is removed. */
 export function editItems(client: NomadClient, variable: VariableAddress, edit: (items: Items) => Items) {

@@ -106,6 +106,7 @@ describe("a VariableItem", () => {
     await expect(provider.create("VariableItem", { path: "locked", key: "a", value: "1" })).rejects.toEqual(lock);
     await expect(provider.create("Variable", { path: "locked", items: { a: "1" } })).rejects.toEqual(lock);
     expect(await itemsAt("locked")).toEqual({ pw: "their-secret" });
+    expect(await provider.list("Variable", { prefix: "locked" })).toEqual([]);
   });
 
   test("takes a key over from a Variable in one run, and gives it back in another", async () => {

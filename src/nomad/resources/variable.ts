@@ -60,7 +60,7 @@ export const variable = defineResource({
   },
   async read(known, { client }) {
     const found = await findVariable(client, known);
-    return found && (known.itemsWoVersion ? {} : { items: found.Items });
+    return found && (known.itemsWoVersion ? {} : { items: found.Items ?? {} });
   },
   delete(old, { client, ownership }) {
     if (!ownership.hasSuccessor(someItemIdentity(old))) {
@@ -72,6 +72,9 @@ export const variable = defineResource({
   },
   async list({ namespace, prefix }, { client }) {
     const variables = await client.list<ApiVariable>("/v1/vars", { query: { namespace, prefix } });
-    return variables.map(({ Path, Namespace }) => ({ id: `${Path}@${Namespace}`, name: Path }));
+    // A lock belongs to the program that holds it, and Nomad lets nobody else write it.
+    return variables
+      .filter(({ Lock }) => !Lock)
+      .map(({ Path, Namespace }) => ({ id: `${Path}@${Namespace}`, name: Path }));
   },
 });
