@@ -21,6 +21,7 @@ export type Job = Bag & {
   Stop?: Maybe<boolean>;
   Meta?: Maybe<Record<string, string>>;
   TaskGroups?: Maybe<Group[]>;
+  Multiregion?: Maybe<{ Regions?: Maybe<{ Name: string }[]> }>;
 };
 
 export type LiveJob = Job & {
@@ -35,6 +36,12 @@ export type LiveJob = Job & {
   ModifyIndex: number;
   JobModifyIndex: number;
 };
+
+/** What Nomad writes on a job to keep track of it. */
+export const BOOKKEEPING = [
+  ...["Status", "StatusDescription", "Stop", "Stable", "Version", "VersionTag", "SubmitTime", "NomadTokenID"],
+  ...["CreateIndex", "ModifyIndex", "JobModifyIndex"],
+];
 
 export interface JobStub {
   ID: string;
@@ -80,6 +87,7 @@ export interface Plan {
 
 export interface Evaluation {
   Status: string;
+  TriggeredBy: string;
   CreateIndex: number;
   ModifyIndex: number;
   Wait?: number;

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { canonicalJson } from "../../model/json.ts";
 import { type Bag, isBag, mapValues } from "../../model/value.ts";
-import type { Group, Job, Task } from "./api.ts";
+import { BOOKKEEPING, type Group, type Job, type Task } from "./api.ts";
 
 /** The parts of a job that the program leaves to others. */
 export interface Unmanaged {
@@ -11,10 +11,6 @@ export interface Unmanaged {
   readonly resources: boolean;
 }
 
-const JOB_BOOKKEEPING = [
-  ...["Status", "StatusDescription", "Stable", "Version", "VersionTag", "SubmitTime", "NomadTokenID"],
-  ...["CreateIndex", "ModifyIndex", "JobModifyIndex"],
-];
 const POLICY_BOOKKEEPING = ["ID", "Target", "CreateIndex", "ModifyIndex"];
 
 const without = (bag: Bag, keys: string[]) => mapValues(bag, (value, key) => (keys.includes(key) ? undefined : value));
@@ -32,7 +28,7 @@ export const taskIn = (group: Group | undefined, name: string): Task | undefined
 
 /** The job as it could be submitted again: no bookkeeping, no nulls, and not stopped. */
 export function contentOf(job: Job): Job {
-  const plain = mapGroups({ ...without(job, [...JOB_BOOKKEEPING, "Stop"]), ID: job.ID }, (group) => ({
+  const plain = mapGroups({ ...without(job, BOOKKEEPING), ID: job.ID }, (group) => ({
     ...group,
     Scaling: group.Scaling && without(group.Scaling, POLICY_BOOKKEEPING),
   }));

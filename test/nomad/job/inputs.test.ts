@@ -116,6 +116,7 @@ test.each<[string, object, RegExp]>([
   ["JSON with no ID", json({ Name: "x" }), /jobspec has no "ID"/],
   ["broken JSON", { jobspec: '{"ID": "x",\n}', json: true }, /jobspec is not valid JSON.*line 2/],
   ["groups that are no list", json({ ID: "x", TaskGroups: {} }), /lists of objects/],
+  ["a count in quotes", json({ ID: "x", TaskGroups: [{ Count: "3" }] }), /"Count" that is not a whole number/],
   ["JSON without the flag", { jobspec: JSON.stringify(apiJob("x")) }, /set json to true/],
   ["HCL with the flag", { jobspec: hcl("x"), json: true }, /leave json unset/],
   ["UTF-16", { jobspec: Buffer.from(hcl("x"), "utf16le").toString() }, /UTF-16/],

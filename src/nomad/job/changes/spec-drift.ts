@@ -4,7 +4,7 @@ import { graft, type Path } from "../../../model/path.ts";
 import { asBag, isBag, mapValues, own } from "../../../model/value.ts";
 import type { Job } from "../api.ts";
 import { groupIn, managedPartOf, type Unmanaged } from "../content.ts";
-import { type JobSpec, jobToSpec } from "../spec/index.ts";
+import { isJobSpec, type JobSpec, jobToSpec } from "../spec/index.ts";
 
 /** A live job as a spec that gives each count that is managed, even a count of one. */
 export function specOf(live: Job, unmanaged: Unmanaged): JobSpec {
@@ -17,14 +17,16 @@ export function specOf(live: Job, unmanaged: Unmanaged): JobSpec {
 /** Text that a later version of the job can be compared with. */
 export const snapshotOf = (live: Job, unmanaged: Unmanaged): string => canonicalJson(specOf(live, unmanaged));
 
-/** The spec with the edits that lie between two snapshots. The rest keeps the program's spelling and layout. */
-export const withEdits = (spec: JobSpec, before: string, after: string): JobSpec =>
-  merge(spec, parseJson(before), parseJson(after)) as JobSpec;
+/** The spec with the edits that lie between two snapshots, in the program's spelling and layout, if they fit into it. */
+export function withEdits(spec: JobSpec, before: string, after: string): JobSpec | undefined {
+  const merged = merge(spec, parseJson(before), parseJson(after));
+  return isJobSpec(merged) ? merged : undefined;
+}
 
 /** The spec with the live one's values under each ignored path. */
 export function keepingIgnored(spec: JobSpec, live: JobSpec, ignored: readonly Path[]): JobSpec {
-  const kept = ignored.reduce((into: unknown, path) => graft(into, { spec: live }, path), { spec });
-  return asBag(kept).spec as JobSpec;
+  const kept = ignored.reduce((into: unknown, [, ...path]) => graft(into, live, path), spec);
+  return isJobSpec(kept) ? kept : spec;
 }
 
 function merge(mine: unknown, before: unknown, after: unknown): unknown {

@@ -1,3 +1,4 @@
+import { messageOf } from "../../../model/errors.ts";
 import { parseJson } from "../../../model/json.ts";
 import { MAX_TEXT_BYTES } from "../../../model/limits.ts";
 import { asBag, asList, type Bag } from "../../../model/value.ts";
@@ -147,7 +148,7 @@ class Evaluation<Job extends Bag> {
       this.read.push(`${key} ${value}`);
       return { value };
     } catch (error) {
-      return { failure: error instanceof Error ? error.message : String(error) };
+      return { failure: messageOf(error) };
     }
   }
 

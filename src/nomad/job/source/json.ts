@@ -1,6 +1,7 @@
 import { jsonObjectProblem, parseJson } from "../../../model/json.ts";
 import { asBag, type Bag, isBag } from "../../../model/value.ts";
 import type { Job } from "../api.ts";
+import { JobspecError } from "../hcl/diagnostics.ts";
 
 /** Go reads JSON keys in any case. These are the ones that are looked at here, and so need one spelling. */
 const SPELLINGS = new Map(
@@ -27,21 +28,35 @@ function unwrapped(text: string): Bag {
 
 const isListOfObjects = (value: unknown): value is Bag[] => Array.isArray(value) && value.every(isBag);
 
-/** What keeps a text from being a job in the API's JSON, worded to follow "jobspec". Nomad checks the rest. */
-export function jsonJobProblem(text: string): string | undefined {
+/** The job in a text, with or without the `Job` wrapper, or else what is wrong. Nomad checks the rest. */
+function read(text: string): Job | string {
   const problem = jsonObjectProblem(text);
   if (problem) return /^\s*[{[]/.test(text) ? problem : `${problem}. If it is HCL, leave json unset`;
   const job = unwrapped(text);
-  if (typeof job.ID !== "string" || job.ID === "") return 'has no "ID", which a job in JSON needs';
+  const { ID } = job;
+  if (typeof ID !== "string" || ID === "") return 'has no "ID", which a job in JSON needs';
   const wrong = ["Namespace", "Region", "Type"].find((key) => typeof (job[key] ?? "") !== "string");
   if (wrong) return `has a "${wrong}" that is not a string`;
   const groups = job.TaskGroups ?? [];
-  const isSound = isListOfObjects(groups) && groups.every(({ Tasks }) => isListOfObjects(Tasks ?? []));
-  return isSound ? undefined : 'must have "TaskGroups" and their "Tasks" as lists of objects';
+  if (!isListOfObjects(groups) || !groups.every(({ Tasks }) => isListOfObjects(Tasks ?? []))) {
+    return 'must have "TaskGroups" and their "Tasks" as lists of objects';
+  }
+  // Nomad would never see such a count: it would pass for unset, and give way to the live one.
+  if (groups.some(({ Count }) => !Number.isInteger(Count ?? 0))) return 'has a "Count" that is not a whole number';
+  return { ...job, ID };
 }
 
-/** A text that has passed `jsonJobProblem`, with or without the `Job` wrapper. */
-export const parseJsonJob = (text: string): Job => unwrapped(text) as Job;
+/** What keeps a text from being a job in the API's JSON, worded to follow "jobspec". */
+export function jsonJobProblem(text: string): string | undefined {
+  const job = read(text);
+  return typeof job === "string" ? job : undefined;
+}
+
+export function parseJsonJob(text: string): Job {
+  const job = read(text);
+  if (typeof job === "string") throw new JobspecError([`jobspec ${job}`]);
+  return job;
+}
 
 /** Whether a text that is meant to be HCL is a job in the API's JSON. */
 export const looksLikeJsonJob = (text: string): boolean => /^\s*\{/.test(text) && jsonJobProblem(text) === undefined;

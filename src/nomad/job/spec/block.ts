@@ -28,6 +28,7 @@ export function block<F extends Fields>(name: string, description: string, field
   const field = f.object(description, { ...fields, extra });
   return field.sharedTypeName(`JobSpec${name}`).convert<Bag>({
     toApi: (values) => ({ ...write(toApi<Fields>(fields, values)), ...asBag(asBag(values).extra) }),
+    // `decode` leaves out only optional fields, which the compiler cannot follow through a loop over them.
     fromApi: (object) => decode(fields, read(object), layout) as ValueOf<typeof field>,
   });
 }

@@ -1,4 +1,5 @@
 /** Jobs as typed objects. */
+import { check } from "../../../model/check.ts";
 import type { Bag } from "../../../model/value.ts";
 import { type JobSpec, job } from "./blocks/job.ts";
 import { withoutImplied } from "./implied.ts";
@@ -8,6 +9,9 @@ import { decode, encode } from "./kinds.ts";
 export type { JobSpec };
 
 export const specField = job.describe("The job as a typed object, instead of `jobspec`.");
+
+export const isJobSpec = (spec: unknown): spec is JobSpec =>
+  check({ spec: specField.required() }, { spec }).problems.length === 0;
 
 /** The job to send to Nomad's API: what its HCL parser makes of the same job. */
 export const specToJob = (spec: JobSpec): Bag => encode(job, handDown(spec));

@@ -1,5 +1,5 @@
 /** Values that a block takes from the blocks around it, or from the job's type. */
-import { type Bag, isZero, mapValues } from "../../../model/value.ts";
+import { type Bag, isZero } from "../../../model/value.ts";
 import type { Group, JobSpec, Service, Task } from "./blocks/job.ts";
 
 /** The API has `vault` and `secrets` only on tasks. The server hands down everything else itself. */
@@ -53,7 +53,9 @@ const DEFAULTS: Record<NonNullable<JobSpec["type"]>, Policies> = {
 
 /** A copy without the properties that are undefined, or that `given` has already. */
 export function except<T extends Bag>(values: T, given: Bag = {}): T {
-  return mapValues(values, (value, key) => (value === given[key] ? undefined : value)) as T;
+  const rest = { ...values };
+  for (const key in rest) if (rest[key] === undefined || rest[key] === given[key]) delete rest[key];
+  return rest;
 }
 
 /** What is left to say in a block, if anything. */

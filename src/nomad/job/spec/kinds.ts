@@ -1,4 +1,5 @@
 /** Kinds of field that recur throughout the job specification. */
+import { fromApi } from "../../../model/api.ts";
 import { formatDuration } from "../../../model/duration.ts";
 import type { Field } from "../../../model/field.ts";
 import * as f from "../../../model/fields.ts";
@@ -50,4 +51,5 @@ export const keyed = <T extends { name: string }>(description: string, item: Fie
   });
 
 export const encode = <T>(block: Field<T>, value: T): Bag => asBag(block.traits.toApi?.(value));
-export const decode = <T>(block: Field<T>, object: object): T => block.traits.fromApi?.(object) as T;
+export const decode = <T>(block: Field<T>, object: object): T =>
+  fromApi({ block: block.required().api("Block") }, { Block: object }).block;
