@@ -1,4 +1,5 @@
 /** Judges what has been observed of one version of a job. Nothing here asks Nomad. */
+import { asBag } from "../../../model/value.ts";
 import {
   type Allocation,
   type Deployment,
@@ -7,7 +8,7 @@ import {
   isBatch,
   type LiveJob,
 } from "../api.ts";
-import { groupIn } from "../content.ts";
+import { groupIn, taskIn } from "../content.ts";
 
 export type Goal = "healthy" | "canaries" | "complete";
 export type Verdict = "reached" | "failed" | "pending";
@@ -79,29 +80,41 @@ export function runOf(job: LiveJob, evaluations: readonly Evaluation[], allocati
   const attempts = allocations
     .filter((one) => one.CreateIndex >= job.CreateIndex && (one.JobVersion === job.Version || holdsPlace(one)))
     .sort((a, b) => a.CreateIndex - b.CreateIndex);
+  const latest = [...new Map(attempts.map((allocation) => [slotOf(allocation), allocation])).values()];
+  // A delayed reschedule stays pending even when its allocation has been replaced by force.
+  const isMoot = ({ TriggeredBy }: Evaluation) =>
+    /^alloc-(failure|reschedule)$/.test(TriggeredBy) && !latest.some(hasFailed);
   return {
     job,
-    allocations: [...new Map(attempts.map((allocation) => [slotOf(allocation), allocation])).values()],
+    allocations: latest,
     shortages,
     isBlocked: Object.keys(shortages).length > 0 && own.some(({ Status }) => Status === "blocked"),
-    isFollowedUp: own.some(({ Status }) => Status === "pending"),
+    isFollowedUp: own.some((evaluation) => evaluation.Status === "pending" && !isMoot(evaluation)),
   };
 }
 
 export const hasFailed = ({ ClientStatus, DesiredStatus }: Allocation): boolean =>
   ClientStatus === "failed" || ClientStatus === "lost" || (ClientStatus === "complete" && DesiredStatus !== "run");
 
+/** Nomad calls an allocation running as soon as one task is, even a prestart task. */
+function isStarting({ ClientStatus, TaskGroup, TaskStates }: Allocation, job: LiveJob): boolean {
+  const isLast = (task: string) => asBag(taskIn(groupIn(job, TaskGroup), task)?.Lifecycle).Hook === "poststop";
+  const waits = Object.entries(TaskStates ?? {}).some(([task, { State }]) => State === "pending" && !isLast(task));
+  return ClientStatus === "pending" || (ClientStatus === "running" && waits);
+}
+
 /**
  * Nothing is judged while an allocation waits for a place. After that:
  * - `complete` needs every allocation to have ended well, once Nomad has no more attempts to make;
  * - a batch job is otherwise as healthy as it gets by being placed;
- * - any other job needs its allocations to be running.
+ * - any other job needs the tasks of its allocations to have started.
  */
 export function judgeRun({ job, allocations, shortages, isBlocked, isFollowedUp }: Run, goal: Goal): Verdict {
   if (isBlocked) return "pending";
   if (goal !== "complete" && isBatch(job)) return "reached";
-  const unsettled = goal === "complete" ? ["pending", "running", "unknown"] : ["pending"];
-  if (isFollowedUp || allocations.some(({ ClientStatus }) => unsettled.includes(ClientStatus))) return "pending";
+  const isUnsettled = (one: Allocation) =>
+    goal === "complete" ? ["pending", "running", "unknown"].includes(one.ClientStatus) : isStarting(one, job);
+  if (isFollowedUp || allocations.some(isUnsettled)) return "pending";
   const ranNowhere = goal === "complete" && allocations.length === 0 && Object.keys(shortages).length > 0;
   const failures = allocations.filter((one) => (goal === "complete" || one.DesiredStatus === "run") && hasFailed(one));
   return ranNowhere || failures.length > 0 ? "failed" : "reached";
