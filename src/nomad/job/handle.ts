@@ -7,8 +7,11 @@ import type { Allocation, Deployment, Evaluation, Job, JobStub, LiveJob, Plan, S
 export interface Address {
   readonly id: string;
   readonly namespace: string;
+  /** The provider's, or else the agent's, if left out. */
   readonly region?: string | undefined;
 }
+
+export const INDEX_CONFLICT = /Enforcing job modify index/;
 
 /** Bounded, because a cluster whose schedulers are paused never finishes an evaluation. */
 const SETTLE_MILLISECONDS = 5_000;
@@ -31,11 +34,10 @@ export class JobHandle {
     return new JobHandle(this.client, this.address, AbortSignal.timeout(milliseconds));
   }
 
-  /** Sends a request to the job's namespace and region. The provider's region comes first, as it does in Nomad. */
+  /** Sends a request to the job's namespace and region. */
   options(query: RequestOptions["query"] = {}) {
     const { namespace, region } = this.address;
-    const routed = this.client.connection.region || (region === "global" ? undefined : region);
-    return { query: { namespace, region: routed, ...query }, signal: this.#signal };
+    return { query: { namespace, region: region || this.client.connection.region, ...query }, signal: this.#signal };
   }
 
   url(resource = ""): string {
@@ -62,9 +64,7 @@ export class JobHandle {
   /** Registers on top of exactly the version given. Gives nothing if another write came first, or this one did twice. */
   register(request: { Job: Job; Submission?: Submission; PolicyOverride?: boolean }, over: LiveJob | undefined) {
     const body = { ...request, EnforceIndex: true, JobModifyIndex: over?.JobModifyIndex ?? 0 };
-    return this.client
-      .post<{ Warnings?: string }>("/v1/jobs", body, this.options())
-      .catch(ignoring(/Enforcing job modify index/));
+    return this.client.post<{ Warnings?: string }>("/v1/jobs", body, this.options()).catch(ignoring(INDEX_CONFLICT));
   }
 
   async stop(): Promise<void> {

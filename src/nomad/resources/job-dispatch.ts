@@ -3,12 +3,14 @@ import { isRefusal } from "../../http/errors.ts";
 import * as f from "../../model/fields.ts";
 import { asBag, asList, mapValues } from "../../model/value.ts";
 import { defineResource } from "../define.ts";
-import type { JobStub } from "../job/api.ts";
+import { isTemplate, type JobStub } from "../job/api.ts";
 import { dispatch, hasFailedForGood, tokenFor } from "../job/dispatch.ts";
 import { JobHandle } from "../job/handle.ts";
 import { Redactor } from "../job/redactor.ts";
 import { Rollout } from "../job/rollout/follow.ts";
 import { namespaceField, namespaceFilter, splitNamespace } from "../namespaced.ts";
+
+const MAX_PAYLOAD_BYTES = 16 * 1024;
 
 export const jobDispatch = defineResource({
   name: "JobDispatch",
@@ -21,7 +23,10 @@ export const jobDispatch = defineResource({
     jobId: f.string("The ID of the parameterized job.").required().replaces(),
     namespace: namespaceField,
     meta: f.stringMap("Values for the job's `meta_required` and `meta_optional` keys.").replaces(),
-    payload: f.string("Text for the job's `dispatch_payload`, of at most 16 KiB.").replaces(),
+    payload: f
+      .string("Text for the job's `dispatch_payload`, of at most 16 KiB.")
+      .validate((text) => (Buffer.byteLength(text) > MAX_PAYLOAD_BYTES ? "is over Nomad's limit of 16 KiB" : undefined))
+      .replaces(),
     triggers: f.any("Any value. When it changes, the job is dispatched again.").replaces(),
     idPrefixTemplate: f.string("Text to put into the ID of the dispatched job.").unreadable().replaces(),
     idempotencyToken: f
@@ -34,6 +39,7 @@ export const jobDispatch = defineResource({
   },
   outputs: {
     dispatchedJobId: f.string("The ID of the job that was dispatched."),
+    region: f.string("The region that holds it."),
     status: f.string("Its status: `pending`, `running` or `dead`."),
     __isUnfinished: f.boolean().internal(),
   },
@@ -49,7 +55,8 @@ export const jobDispatch = defineResource({
 
   async write(inputs, context) {
     const { client, old, urn, checkpoint } = context;
-    const handleOf = (id: string) => new JobHandle(client, { id, namespace: inputs.namespace });
+    const region = old?.region || client.connection.region;
+    const handleOf = (id: string) => new JobHandle(client, { id, namespace: inputs.namespace, region });
     const mustComplete = inputs.waitFor === "complete";
     const earlier = old && handleOf(old.dispatchedJobId ?? old.id);
     let live = await earlier?.find();
@@ -62,17 +69,18 @@ export const jobDispatch = defineResource({
     if (!live) {
       const { id, existed } = await dispatch(handleOf(inputs.jobId), inputs, tokenFor(urn, inputs));
       if (existed && !old) context.ownership.tookOver();
-      checkpoint({ id, dispatchedJobId: id, __isUnfinished: true });
+      checkpoint({ id, dispatchedJobId: id, region, __isUnfinished: true });
       live = await handleOf(id).get();
     }
-    checkpoint({ status: live.Status, __isUnfinished: true });
-    if (!mustComplete) return { __isUnfinished: false };
+    checkpoint({ region: live.Region, status: live.Status, __isUnfinished: true });
+    // What a periodic job dispatches is a schedule, which has no end.
+    if (!mustComplete || isTemplate(live)) return { __isUnfinished: false };
     const redactor = new Redactor(context.mask, inputs);
     await new Rollout(handleOf(live.ID), live, { goal: "complete", promote: false, redactor }, context).follow();
     return { status: "dead", __isUnfinished: false };
   },
-  async read({ id, namespace, dispatchedJobId }, { client }) {
-    const live = await new JobHandle(client, { id: dispatchedJobId ?? id, namespace }).find();
+  async read({ id, namespace, region, dispatchedJobId }, { client }) {
+    const live = await new JobHandle(client, { id: dispatchedJobId ?? id, namespace, region }).find();
     // A run cannot be edited, and it has happened even when Nomad has forgotten it.
     if (dispatchedJobId) return { status: live?.Status ?? "dead" };
     if (!live) return undefined;
@@ -89,12 +97,13 @@ export const jobDispatch = defineResource({
       meta: mapValues(live.Meta ?? {}, (value, key) => (isGiven(value, key) ? value : undefined)),
       payload: isUtf8(payload) ? payload.toString() : undefined,
       dispatchedJobId: live.ID,
+      region: live.Region,
       status: live.Status,
     };
   },
   // A stopped job would keep its token, and so keep the same dispatch from ever running again.
-  async delete({ id, dispatchedJobId = id, namespace }, { client, log }) {
-    const handle = new JobHandle(client, { id: dispatchedJobId, namespace });
+  async delete({ id, dispatchedJobId = id, namespace, region }, { client, log }) {
+    const handle = new JobHandle(client, { id: dispatchedJobId, namespace, region });
     try {
       await handle.purge();
     } catch (error) {

@@ -2,7 +2,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
-import { useProvider } from "../../support/driver.ts";
+import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { eventually, failureOf } from "../../support/eventually.ts";
 import { byHand, hcl, noRetry } from "./jobs.ts";
 
@@ -18,8 +18,9 @@ const batch = (id: string, script = "true", { job = 'type = "batch"', group = no
 describe.concurrent("waiting for completion", () => {
   test.each(["batch", "sysbatch"])("returns when a %s job has ended well", async (type) => {
     const jobspec = batch(type, "sleep 1", { job: `type = "${type}"`, group: "" });
-    await provider.create("Job", { jobspec, waitFor: "complete" });
+    const job = await provider.create("Job", { jobspec, waitFor: "complete" });
     expect(await hand.get(type, "/allocations")).toMatchObject([{ ClientStatus: "complete" }]);
+    expect(job.logged("status").trim()).toMatch(/1 placed, 1 complete$/);
   });
 
   test("fails with the exit code and stderr, and runs the job again on the next update", async () => {
@@ -35,11 +36,40 @@ describe.concurrent("waiting for completion", () => {
     expect([await runs("seed"), await job.refresh(), (await job.up(inputs)).op]).toEqual([2, [], "same"]);
   });
 
+  test.each(["waitFor", "runOnce"])("is not skipped after an update that was killed: %s", async (option) => {
+    const inputs = (triggers: number, script: string) => ({
+      jobspec: batch(`killed-${option}`, script),
+      triggers,
+      [option]: option === "runOnce" || "complete",
+    });
+    const job = await provider.create("Job", inputs(1, "true"));
+    const { saved } = job;
+    await expect(job.up(inputs(2, "exit 3"))).rejects.toThrow(/exit code 3/);
+    job.saved = saved;
+    await expect(job.up(inputs(2, "exit 3"))).rejects.toThrow(/exit code 3/);
+  });
+
   test("outlasts a failure that Nomad reschedules", async () => {
     const group = noRetry.replace("attempts = 0\n unlimited", 'attempts = 1\n delay = "5s"\n unlimited');
     const jobspec = batch("second", `test $(wc -c < ${tally("second")}) = 2`, { group });
     await provider.create("Job", { jobspec, waitFor: "complete" });
     expect(await runs("second")).toBe(2);
+  });
+
+  test("does not sit out the delay of a reschedule that the next update has brought forward", async () => {
+    await using own = await Provider.start("nomad", settingsFor("nomad", nomad));
+    const group = noRetry.replace("attempts = 0\n unlimited", 'attempts = 1\n delay = "1h"\n unlimited');
+    const inputs = {
+      jobspec: batch("hurried", `test $(wc -c < ${tally("hurried")}) = 2`, { group }),
+      waitFor: "complete",
+    };
+    const job = own.resource("Job");
+    const failure = failureOf(job.up(inputs));
+    await eventually(() => expect(job.logged("status")).toContain("1 failed"));
+    await own.cancel();
+    expect(await failure).toMatch(/cancelled while waiting/);
+    await job.up(inputs);
+    expect(await runs("hurried")).toBe(2);
   });
 
   test("fails when the job is stopped", async () => {

@@ -68,6 +68,30 @@ test.concurrent("a token that may only dispatch and read can run and delete one"
   expect([await runs("limited"), run.logged("info")]).toEqual([["fri"], expect.stringContaining("may not purge")]);
 });
 
+test.concurrent("a payload is refused from the size at which Nomad would, before any old run is purged", async () => {
+  await parent("heavy");
+  const inputs = (payload: string) => ({ jobId: "heavy", meta: { day: "sat" }, payload, idempotencyToken: "t" });
+  const full = "é".repeat(8192);
+  const run = await provider.create("JobDispatch", inputs(full));
+  await expect(run.up(inputs(`${full}x`))).rejects.toThrow(/payload is over Nomad's limit of 16 KiB/);
+  expect(await hand.get(run.id)).toBeDefined();
+  const body = { Meta: { day: "sat" }, Payload: Buffer.from(`${full}x`).toString("base64") };
+  await expect(nomad.api("POST", "/v1/job/heavy/dispatch", body)).rejects.toThrow(/exceeds maximum size/);
+});
+
+test.concurrent("another job is dispatched even if its ID starts as the last one's does", async () => {
+  await Promise.all([parent("twin"), parent("twin-2")]);
+  const run = await provider.create("JobDispatch", { jobId: "twin-2", meta: { day: "sun" } });
+  await run.up({ jobId: "twin", meta: { day: "sun" } });
+  expect((await hand.get(run.id)).ParentID).toBe("twin");
+});
+
+test.concurrent("the dispatch of a periodic job is not taken to have completed", async () => {
+  await hand.register(hcl("yearly", { job: 'type = "batch"\nparameterized {}\nperiodic {\n cron = "0 0 1 1 *"\n }' }));
+  const run = await provider.create("JobDispatch", { jobId: "yearly", waitFor: "complete" });
+  expect(run.outputs.status).toBe("running");
+});
+
 test.concurrent("Nomad's objections are passed on", async () => {
   await parent("strict");
   await expect(provider.create("JobDispatch", { jobId: "strict" })).rejects.toThrow(/required meta keys.*day/);

@@ -1,6 +1,7 @@
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { startNomad, stopAfterAll } from "../../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
+import { eventually, failureOf } from "../../support/eventually.ts";
 import { startProxy } from "../../support/proxy.ts";
 import { byHand, hcl, noDeployment, useIdleNomad } from "./jobs.ts";
 
@@ -46,15 +47,46 @@ test("an autoscaler that acts just before an update is not overruled", async () 
   expect([await hand.count("raced"), (await hand.task("raced")).Env.REV]).toEqual([4, "b"]);
 });
 
-test("a job that cannot be read back after it was registered is kept in the state", async () => {
+function breakReadBack() {
   proxy.fault = ({ method, url }) => {
     if (REGISTER.test(`${method} ${url}`)) proxy.breakNext(/^GET/, { status: 403, body: "Forbidden" });
     return undefined;
   };
+}
+
+test("a job that cannot be read back after it was registered is kept in the state", async () => {
+  breakReadBack();
   const job = provider.resource("Job");
   await expect(job.up({ jobspec: hcl("unread") })).rejects.toThrow(/403/);
   await job.destroy();
   expect((await hand.get("unread")).Stop).toBe(true);
+});
+
+test("such a job is waited for by the next update", async () => {
+  breakReadBack();
+  const inputs = { jobspec: hcl("unawaited", { job: 'type = "batch"' }), runOnce: true };
+  const job = provider.resource("Job");
+  await expect(job.up(inputs)).rejects.toThrow(/403/);
+  await eventually(async () =>
+    expect(await failureOf(job.up(inputs, { timeout: 1 }))).toMatch(/while waiting.*to complete/),
+  );
+});
+
+test("the retry of a failed deployment overrides policies as its registration did", async () => {
+  const inputs = { jobspec: hcl("retried"), policyOverride: true, detach: false };
+  const job = provider.resource("Job");
+  for (const JobVersion of [0, 1]) {
+    const failure = failureOf(job.up(inputs));
+    const { ID } = await eventually(async () => {
+      const deployment = await hand.get("retried", "/deployment");
+      expect(deployment).toMatchObject({ JobVersion });
+      return deployment;
+    });
+    await nomad.api("POST", `/v1/deployment/fail/${ID}`, {});
+    expect(await failure).toMatch(`version ${JobVersion} of job "retried" was not deployed`);
+  }
+  const scale = proxy.requests.find(({ url }) => url.includes("/retried/scale"));
+  expect(JSON.parse(`${scale?.body}`)).toMatchObject({ PolicyOverride: true, EnforceIndex: true });
 });
 
 test("a new ID that the diff could not see still leaves one live job", async () => {

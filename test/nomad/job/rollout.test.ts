@@ -10,8 +10,23 @@ const nomad = await useNomad();
 const provider = await useProvider("nomad", nomad);
 const hand = byHand(nomad);
 
-/** Healthy only after its task has had time to fail, and failed as soon as Nomad sees that. */
-const strict = (more = "") => `update {\n min_healthy_time = "3s"\n progress_deadline = "0s"\n ${more}\n }`;
+/** Failed as soon as Nomad sees an unhealthy allocation. */
+const strict = (more = "") => update(`progress_deadline = "0s"\n ${more}`);
+
+/** Its allocation cannot be healthy until the script has ended well, however slow the machine. */
+const gateTask = (script: string) => `task "gate" {
+  driver = "raw_exec"
+  lifecycle { hook = "prestart" }
+  config {
+    command = "/bin/sh"
+    args    = ["-c", ${JSON.stringify(script)}]
+  }
+  resources { memory = 16 }
+  logs {
+    max_files     = 1
+    max_file_size = 1
+  }
+}`;
 
 describe.concurrent("a wait", () => {
   test("ends with a successful deployment, and shows its progress", async () => {
@@ -31,7 +46,7 @@ describe.concurrent("a wait", () => {
       allocationIds: [allocation.ID],
       updateStrategies: [{ stagger: "30s", maxParallel: 1 }],
     });
-    expect(job.logged("status")).toContain("web: 1/1 placed, 0 healthy");
+    expect(job.logged("status")).toContain("web: 1/1 placed, 1 healthy; successful");
   });
 
   test.each([
@@ -45,16 +60,28 @@ describe.concurrent("a wait", () => {
     expect(await hand.get(id, "/allocations")).toMatchObject([{ ClientStatus: "running" }]);
   });
 
+  test("does not take a running prestart task for a running allocation", async () => {
+    const jobspec = hcl("gated", { job: noDeployment, group: `${noRetry}\n${gateTask("sleep 2; exit 5")}` });
+    await expect(provider.create("Job", { jobspec, detach: false })).rejects.toThrow(/task "gate".*exit code 5/);
+  });
+
+  test("does not wait for a poststop task to start", async () => {
+    const group = gateTask("true").replace("prestart", "poststop");
+    await provider.create("Job", { jobspec: hcl("swept", { job: noDeployment, group }), detach: false });
+    expect(await hand.get("swept", "/allocations")).toMatchObject([{ TaskStates: { run: { State: "running" } } }]);
+  });
+
   test("ends at once for a group of none", async () => {
     const job = await provider.create("Job", { jobspec: hcl("none", { group: "count = 0" }), detach: false });
     expect(job.outputs.deploymentId).toBe("");
   });
 
   test("explains an auto-revert, and is not wedged by it", async () => {
-    const inputs = (rev: string, script?: string) => ({
-      jobspec: hcl("anvil", { job: strict("auto_revert = true"), group: noRetry, rev, script }),
-      detach: false,
-    });
+    const inputs = (rev: string, script?: string) => {
+      // A task that is meant to fail must not count as healthy before it has.
+      const job = strict("auto_revert = true").replace("100ms", script ? "4m" : "100ms");
+      return { jobspec: hcl("anvil", { job, group: noRetry, rev, script }), detach: false };
+    };
     const job = await provider.create("Job", inputs("good"));
     const bad = inputs("bad", "echo no database >&2; sleep 0.5; exit 7");
     await expect(job.up(bad)).rejects.toThrow(
@@ -79,8 +106,8 @@ describe.concurrent("a wait", () => {
   /** Its first allocation fails until a file exists, and then someone makes the file. */
   async function failedOnce(id: string, group: string) {
     const ready = join(nomad.directory, id);
-    const script = `test -e ${ready} -o $NOMAD_ALLOC_INDEX = 1 && exec sleep 900`;
-    const inputs = { jobspec: hcl(id, { job: strict(), group, script }), detach: false };
+    const gate = gateTask(`test -e ${ready} -o $NOMAD_ALLOC_INDEX = 1`);
+    const inputs = { jobspec: hcl(id, { job: strict(), group: `${group}\n${gate}` }), detach: false };
     const job = provider.resource("Job");
     await expect(job.up(inputs)).rejects.toThrow(/exit code 1/);
     await job.refresh();
@@ -113,7 +140,10 @@ describe.concurrent("a wait", () => {
       const job = provider.resource("Job");
       await job.preview(inputs);
       expect(job.logged("warning")).toMatch(/group "web".*memory exhausted on 1 node/);
-      await expect(job.up(inputs, { timeout: 8 })).rejects.toThrow(/timed out after 8s[\s\S]*group "web".*memory/);
+      // On a slow machine, the time may be up before the scheduler has tried.
+      await eventually(async () =>
+        expect(await failureOf(job.up(inputs, { timeout: 3 }))).toMatch(/timed out after 3s[\s\S]*group "web".*memory/),
+      );
       expect(job.saved).toMatchObject({ id: `hippo-${type}`, isPartial: true });
       await job.preview(inputs);
       expect(job.logged("info")).toContain("did not finish");
@@ -128,14 +158,25 @@ describe.concurrent("a wait", () => {
     expect(await failure).toMatch(/newer version/);
   });
 
+  test("fails when the job is purged", async () => {
+    const job = provider.resource("Job");
+    const failure = failureOf(job.up({ jobspec: hcl("erased", { memory: 900_000 }), detach: false }));
+    await eventually(() => expect(job.logged("status")).toContain("placed"));
+    await hand.purge("erased");
+    expect(await failure).toMatch(/was purged before its result was known/);
+  });
+
   test("that is cancelled is resumed without a new version", async () => {
     await using own = await Provider.start("nomad", settingsFor("nomad", nomad));
-    const inputs = { jobspec: hcl("resumed", { job: strict() }), detach: false };
+    const ready = join(nomad.directory, "resumed");
+    const group = gateTask(`until test -e ${ready}; do sleep 0.2; done`);
+    const inputs = { jobspec: hcl("resumed", { job: update(), group }), detach: false };
     const job = own.resource("Job");
     const failure = failureOf(job.up(inputs));
-    await eventually(() => expect(job.logged("status")).toContain("placed"));
+    await eventually(() => expect(job.logged("status")).toContain("web: 1/1 placed, 0 healthy"));
     await own.cancel();
     expect(await failure).toMatch(/cancelled while waiting/);
+    await writeFile(ready, "");
     await job.up(inputs);
     expect(job.outputs).toMatchObject({ version: 0, deploymentStatus: "successful" });
   });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
 import { inClear, type Managed, secret, useProvider } from "../../support/driver.ts";
+import { failureOf } from "../../support/eventually.ts";
 import { apiJob, byHand, hcl, noRetry } from "./jobs.ts";
 
 const nomad = await useNomad();
@@ -8,7 +9,6 @@ const provider = await useProvider("nomad", nomad);
 const hand = byHand(nomad);
 
 const PLANTED = /walrus|d2FscnVz/i;
-const failureOf = (call: Promise<unknown>) => call.then(String, (error: Error) => error.message);
 
 async function expectHidden(job: Managed, id: string, ...errors: string[]) {
   const submission = await hand.get(id, `/submission?version=${(await hand.get(id)).Version}`);

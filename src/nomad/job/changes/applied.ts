@@ -14,6 +14,9 @@ export const appliedAs = (live: LiveJob, { digest, unmanaged, isTyped }: Intent)
   snapshot: isTyped ? snapshotOf(live, unmanaged) : undefined,
 });
 
+/** A record that no job matches. */
+export const NOTHING_APPLIED: Applied = { wanted: "", stored: "", index: 0, floating: [] };
+
 const unmanagedIn = ({ __applied, preserveResources }: JobState): Unmanaged => ({
   floating: __applied?.floating ?? [],
   resources: preserveResources,
@@ -25,6 +28,10 @@ export function isAsApplied(live: LiveJob, old: JobState | undefined): boolean {
   const { index, stored } = old.__applied;
   return live.JobModifyIndex === index || digestOf(live, unmanagedIn(old)) === stored;
 }
+
+/** The same, also for state from the bridged provider, which has only the index. */
+export const isAsRecorded = (live: LiveJob, old: JobState): boolean =>
+  old.__applied ? isAsApplied(live, old) : String(live.JobModifyIndex) === old.modifyIndex;
 
 /** The typed job in the state, with what has been changed on the cluster since. */
 export function specAsLive(live: LiveJob, old: JobState): JobSpec | undefined {

@@ -1,10 +1,10 @@
 import { diff } from "../../../model/diff.ts";
 import { isUnder } from "../../../model/path.ts";
+import { recordedJob } from "../address.ts";
 import type { Job, LiveJob, Plan } from "../api.ts";
 import { groupIn, withLiveValues } from "../content.ts";
 import { type Inputs, inputs as inputFields, isSource, type JobContext, type JobState } from "../fields.ts";
-import { JobHandle } from "../handle.ts";
-import { addressOf, type Intent, ifUsable, intentOf, moveOf } from "../source/intent.ts";
+import { type Intent, ifUsable, intentOf, moveOf } from "../source/intent.ts";
 import { jobToSpec, specToJob } from "../spec/index.ts";
 import { hasRun, isAsApplied, specAsLive } from "./applied.ts";
 import { type Edit, editsIn, isPartOfStopping } from "./edits.ts";
@@ -22,7 +22,7 @@ export async function withIgnoredAsLive(
 ): Promise<Inputs> {
   const ignored = context.ignored.filter(([key]) => key === "spec");
   if (!inputs.spec || !old || ignored.length === 0) return inputs;
-  const live = await new JobHandle(context.client, addressOf(old)).find();
+  const live = await (await recordedJob(old, context.client)).find();
   const spec = live && specAsLive(live, old);
   return spec ? { ...inputs, spec: keepingIgnored(inputs.spec, spec, ignored) } : inputs;
 }

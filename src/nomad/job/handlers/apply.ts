@@ -1,8 +1,9 @@
 import { unnested } from "../../../http/errors.ts";
 import { isBatch, isTemplate, type LiveJob } from "../api.ts";
-import { appliedAs, hasRun } from "../changes/applied.ts";
+import { appliedAs, hasRun, isAsRecorded, NOTHING_APPLIED } from "../changes/applied.ts";
 import { ignoresJob, Revision, withIgnoredAsLive } from "../changes/revision.ts";
 import type { Applied, Inputs, JobState, JobWriteContext, Learned } from "../fields.ts";
+import type { JobHandle } from "../handle.ts";
 import { redacting } from "../redactor.ts";
 import { Rollout } from "../rollout/follow.ts";
 import { restartIfFailed } from "../rollout/restart.ts";
@@ -12,21 +13,22 @@ import { identityOf, outputsOf } from "../state.ts";
 import { removeJob } from "./remove.ts";
 
 const MOST_ATTEMPTS = 8;
-const LAST_LOOK_MILLISECONDS = 2_000;
 
 /** Creates or updates the job, and waits for it. With nothing to change, it resumes the wait. */
 export async function applyJob(given: Inputs, context: JobWriteContext): Promise<Learned> {
   const { old, checkpoint } = context;
   const inputs = await withIgnoredAsLive(given, old, context);
   const intent = await intentOf(inputs, old, context);
-  warnOfRegion(intent.job, old, context);
+  warnOfRegion(intent, context);
   const move = old && moveOf(intent, old);
   const { jobspec = "", spec } = inputs;
   if (old && !move && hasRun(inputs, old)) return { jobspec };
 
   let { live, isNew } = await register(intent, inputs, old, context);
-  const goal = (isNew || needsToWaitAgain(inputs, old)) && !live.Stop && !isTemplate(live) ? goalOf(inputs) : undefined;
-  if (!isNew && goal && (await restartIfFailed(intent, live, goal))) {
+  const isUnproven =
+    isNew || !old || asksForMore(inputs, old) || (!ignoresJob(context) && wentUnseen(intent, live, old));
+  const goal = isUnproven && !live.Stop && !isTemplate(live) ? goalOf(inputs) : undefined;
+  if (!isNew && goal && (await restartIfFailed(intent, live, goal, inputs.policyOverride))) {
     ({ live } = await register(intent, inputs, undefined, context));
   } else if (!isNew && inputs.rerunIfDead && live.Status === "dead" && isBatch(live)) {
     context.log.warn("Nomad does not run a finished batch job again for rerunIfDead. Change triggers to do that.");
@@ -51,9 +53,13 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
   return { __applied };
 }
 
-/** An update that registers nothing waits only if it is asked for something that the last one did not reach. */
-const needsToWaitAgain = (inputs: Inputs, old: JobState | undefined) =>
-  !old || old.__applied?.isUnfinished || goalOf(inputs) !== goalOf(old) || inputs.promote !== old.promote;
+/** Whether the update is to reach something that the last one did not. */
+const asksForMore = (inputs: Inputs, old: JobState) =>
+  old.__applied?.isUnfinished || goalOf(inputs) !== goalOf(old) || inputs.promote !== old.promote;
+
+/** Whether the program's edit is live already, as after an update that was killed, so that nobody saw how it ended. */
+const wentUnseen = ({ digest }: Intent, live: LiveJob, old: JobState) =>
+  digest !== old.__applied?.wanted && !isAsRecorded(live, old);
 
 /** Registers the job unless the live one will do. It looks again whenever another write comes between. */
 async function register(intent: Intent, inputs: Inputs, old: JobState | undefined, context: JobWriteContext) {
@@ -71,15 +77,28 @@ async function register(intent: Intent, inputs: Inputs, old: JobState | undefine
     const request = { Job: job, Submission, PolicyOverride: inputs.policyOverride };
     const reply = await redacting(redactor, handle.register(request, live));
     if (reply) {
-      if (!context.old) context.checkpoint({ id: job.ID, name: job.ID, namespace: handle.address.namespace });
+      if (!context.old) context.checkpoint(barelyRegistered(handle));
       if (reply.Warnings) context.log.warn(redactor.quoted(unnested(reply.Warnings).trim()));
       // The index in the reply is wrong when Nomad saw no change.
       return outcome(await handle.get());
     }
     revision = await Revision.of(intent, inputs, old, context);
   }
-  throw new Error("something else keeps changing the job; try again when it has settled");
+  throw new Error(
+    handle.address.region === "global"
+      ? 'the job is in the region "global", where Nomad registers jobs only through one of that region\'s own agents'
+      : "something else keeps changing the job; try again when it has settled",
+  );
 }
+
+/** Enough to find a new job again, and to know that it was never waited for. */
+const barelyRegistered = ({ address: { id, namespace, region }, client }: JobHandle): Learned => ({
+  id,
+  name: id,
+  namespace,
+  region: region ?? client.connection.region,
+  __applied: { ...NOTHING_APPLIED, isUnfinished: true },
+});
 
 async function wait({ handle }: Intent, live: LiveJob, goal: Goal, inputs: Inputs, context: JobWriteContext) {
   const rollout = new Rollout(
@@ -91,7 +110,7 @@ async function wait({ handle }: Intent, live: LiveJob, goal: Goal, inputs: Input
   try {
     await rollout.follow();
   } finally {
-    const late = handle.within(LAST_LOOK_MILLISECONDS);
+    const late = rollout.glance();
     const now = await late.get().catch(() => live);
     const { ID = "", Status = "" } = rollout.deployment ?? {};
     context.checkpoint({ ...(await outputsOf(now, late, inputs)), deploymentId: ID, deploymentStatus: Status });

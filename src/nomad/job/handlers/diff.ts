@@ -19,11 +19,18 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
   // Whatever keeps the jobs from being compared is reported by the preview or the update that follows.
   const assume = (error: unknown): Verdict => {
     if (edited.length > 0 || !isRefusal(error, 403)) return "changed";
-    context.log.warn("The token may not parse jobs, so the files that the jobspec reads are taken to be unchanged.");
+    context.log.warn("The token may not parse jobs, so the job and the files that it reads are taken to be unchanged.");
     return "same";
   };
-  const mayDiffer = edited.length > 0 || inputs.hcl2?.allowFs;
+  const { region } = context.client.connection;
+  const isElsewhere = region && old.region && region !== old.region;
+  const mayDiffer = edited.length > 0 || inputs.hcl2?.allowFs || isElsewhere;
   const verdict = mayDiffer ? await compare(inputs, old, context).catch(assume) : "same";
+  if (isElsewhere && verdict !== "moved") {
+    context.log.warn(
+      `The job stays in the region "${old.region}". To move it to the provider's, "${region}", use \`pulumi up --replace\`.`,
+    );
+  }
   const changes = [
     ...options,
     ...(verdict === "same" && !needsUpdate ? [] : shown.map((one) => ({ ...one, replaces: verdict === "moved" }))),

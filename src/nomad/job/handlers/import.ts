@@ -1,14 +1,15 @@
 import { stringifyJson } from "../../../model/json.ts";
 import { isZero } from "../../../model/value.ts";
+import { recordedJob } from "../address.ts";
 import type { LiveJob } from "../api.ts";
 import { appliedAs } from "../changes/applied.ts";
 import { Revision } from "../changes/revision.ts";
 import { specOf } from "../changes/spec-drift.ts";
 import { contentOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
-import { JobHandle } from "../handle.ts";
+import type { JobHandle } from "../handle.ts";
 import { flagsOf } from "../hcl/variables.ts";
-import { addressOf, ifUsable, intentOf, typedJob } from "../source/intent.ts";
+import { ifUsable, intentOf, typedJob } from "../source/intent.ts";
 import { jsonJobProblem } from "../source/json.ts";
 import { jobspecProblem } from "../source/problems.ts";
 import type { JobSpec } from "../spec/index.ts";
@@ -16,7 +17,7 @@ import { outputsOf } from "../state.ts";
 
 /** Imports a job: typed if asked, else as the text that it was submitted as if that still holds, else as JSON. */
 export async function importJob(known: JobState, asSpec: boolean, context: JobContext): Promise<Learned | undefined> {
-  const handle = new JobHandle(context.client, addressOf(known));
+  const handle = await recordedJob(known, context.client);
   const live = await handle.find();
   if (!live) return undefined;
   const outputs = await outputsOf(live, handle, known);
@@ -29,8 +30,7 @@ export async function importJob(known: JobState, asSpec: boolean, context: JobCo
 
 /** The live job itself would not do: Nomad appends some of its own constraints again on each registration. */
 const asJson = (spec: JobSpec): Learned => ({
-  jobspec: `${stringifyJson({ Job: contentOf(typedJob(spec)) }, 2)}
-`,
+  jobspec: `${stringifyJson({ Job: contentOf(typedJob(spec)) }, 2)}\n`,
   json: true,
 });
 

@@ -20,7 +20,7 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
     const inputs = await withIgnoredAsLive(given, old, context);
     const intent = await intentOf(inputs, old, context);
     const { job, handle } = intent;
-    warnOfRegion(job, old, context);
+    warnOfRegion(intent, context);
     const isSameJob = old !== undefined && !moveOf(intent, old);
     certain = {
       name: job.ID,

@@ -1,20 +1,21 @@
 import { ignoring } from "../../../http/errors.ts";
 import { path } from "../../../http/path.ts";
+import { recordedJob } from "../address.ts";
 import type { Deployment, LiveJob } from "../api.ts";
-import { appliedAs, hasRun, isAsApplied, specAsLive } from "../changes/applied.ts";
+import { appliedAs, hasRun, isAsApplied, isAsRecorded, NOTHING_APPLIED, specAsLive } from "../changes/applied.ts";
 import { Revision } from "../changes/revision.ts";
 import { unmanagedOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
-import { JobHandle } from "../handle.ts";
+import type { JobHandle } from "../handle.ts";
 import { describeEdits, indented } from "../report.ts";
-import { addressOf, ifUsable, intentOf, redactorOf } from "../source/intent.ts";
+import { ifUsable, intentOf, redactorOf } from "../source/intent.ts";
 import { outputsOf } from "../state.ts";
 
 /** Reads the job, and notes whether it has drifted. A job that has not takes one call. */
 export async function refreshJob(recorded: JobState, context: JobContext): Promise<Learned | undefined> {
   const source = declaredSource(recorded, context);
   const old = { ...recorded, ...source };
-  const handle = new JobHandle(context.client, addressOf(old));
+  const handle = await recordedJob(old, context.client);
   const live = await handle.find();
   // Nomad forgets a finished job, which must not make it run again.
   if (!live) return hasRun(old, old) ? { ...source, status: "dead" } : undefined;
@@ -58,7 +59,7 @@ async function drift(live: LiveJob, old: JobState, context: JobContext): Promise
   // The record may be missing, as in state from the bridged provider, or older than the program's words.
   const isRecordStale = intent && (intent.digest !== applied?.wanted || isAsApplied(live, old));
   if (isRecordStale && edits?.length === 0) return { __applied: { ...appliedAs(live, intent), isUnfinished } };
-  if (!edits && (applied ? isAsApplied(live, old) : String(live.JobModifyIndex) === old.modifyIndex)) return {};
+  if (!edits && isAsRecorded(live, old)) return {};
 
   const lines = describeEdits(edits ?? [], redactorOf(context, old));
   const heading = `Job "${live.ID}" was changed on the cluster, and is now at version ${live.Version}.`;
@@ -73,7 +74,7 @@ async function drift(live: LiveJob, old: JobState, context: JobContext): Promise
   if (withDrift?.intent && withDrift.intent.digest !== intent?.digest && !withDrift.edits?.length) {
     return { spec, __applied: { ...appliedAs(live, withDrift.intent), isUnfinished } };
   }
-  const blank = { wanted: intent?.digest ?? "", stored: "", index: 0, floating: [...unmanagedOf(live, old).floating] };
+  const blank = { ...NOTHING_APPLIED, wanted: intent?.digest ?? "", floating: [...unmanagedOf(live, old).floating] };
   return { __applied: { ...(applied ?? blank), hasDrifted: true } };
 }
 

@@ -1,13 +1,29 @@
 import { ignoring } from "../../../http/errors.ts";
+import { recordedJob } from "../address.ts";
 import type { JobContext, JobState } from "../fields.ts";
 import { JobHandle } from "../handle.ts";
 import { counted } from "../report.ts";
-import { addressOf } from "../source/intent.ts";
+import { identityOf } from "../state.ts";
 
 /** Stops the job. Its allocations may take a while longer, which whatever they hold on to has to wait for. */
-export async function removeJob(old: JobState, { client, log }: JobContext): Promise<void> {
+export async function removeJob(old: JobState, context: JobContext): Promise<void> {
   if (!old.deregisterOnDestroy) return;
-  const handle = new JobHandle(client, addressOf(old));
+  const handle = await recordedJob(old, context.client);
+  // The job's own region goes last, since it is the one that names the others if this has to be repeated.
+  for (const region of await otherRegions(handle, old, context)) {
+    await removeCopy(new JobHandle(context.client, { ...handle.address, region }), old, context);
+  }
+  await removeCopy(handle, old, context);
+}
+
+/** One registration puts a multiregion job into each of its regions, but a stop reaches only one. */
+async function otherRegions(handle: JobHandle, old: JobState, { ownership }: JobContext): Promise<string[]> {
+  const live = await handle.find().catch(ignoring(403));
+  const regions = (live?.Multiregion?.Regions ?? []).map(({ Name }) => Name).filter((name) => name !== live?.Region);
+  return regions.some((region) => ownership.hasSuccessor(identityOf({ ...old, region }))) ? [] : regions;
+}
+
+async function removeCopy(handle: JobHandle, old: JobState, { client, log }: JobContext): Promise<void> {
   const remove = (job: JobHandle) => (old.purgeOnDestroy ? job.purge() : job.stop());
   await remove(handle);
   if (old.type === "service" || old.type === "system") return;

@@ -1,4 +1,4 @@
-import { ignoring } from "../../../http/errors.ts";
+import { ignoring, isRefusal } from "../../../http/errors.ts";
 import { path } from "../../../http/path.ts";
 import type { Operation } from "../../../model/context.ts";
 import type { Allocation, Deployment, LiveJob } from "../api.ts";
@@ -19,8 +19,10 @@ import {
   runProgress,
 } from "./verdict.ts";
 
-const EXPLAIN_MILLISECONDS = 4_000;
+const GLANCE_MILLISECONDS = 15_000;
+const LAST_GLANCE_MILLISECONDS = 3_000;
 const QUIET_MILLISECONDS = 5_000;
+const PURGED = "was purged before its result was known";
 const AWAITED = { healthy: "to be healthy", canaries: "to have healthy canaries", complete: "to complete" };
 
 export interface Wait {
@@ -63,13 +65,18 @@ export class Rollout {
     throw new Error(indented(failure, [...details, ...advice]));
   }
 
+  /** For calls that only add detail. They have their own deadline, which is short once the operation has ended. */
+  glance(): JobHandle {
+    return this.#handle.within(this.#operation.signal.aborted ? LAST_GLANCE_MILLISECONDS : GLANCE_MILLISECONDS);
+  }
+
   /** Gives the reason for a failure. */
   async #observe(): Promise<string | undefined> {
     this.#report(this.#progress);
     const { shortages } = runOf(this.#job, await this.#handle.evaluations(), []);
     for (const line of describeShortages(shortages, this.#wait.redactor)) this.#operation.log.warn(line);
     const deployment = await this.#handle.deploymentOf(this.#job);
-    const failure = deployment && (await this.#observeDeployment(deployment));
+    const failure = deployment && (await this.#observeDeployment(deployment).catch(asPurge));
     return failure ?? (this.deployment && isWhole(this.deployment, this.#job) ? undefined : this.#observeRun());
   }
 
@@ -79,11 +86,11 @@ export class Rollout {
     for await (const deployment of client.watch<Deployment>(path`/v1/deployment/${ID}`, this.#handle.options())) {
       const previous = this.deployment;
       this.deployment = deployment;
+      this.#report(deploymentProgress(deployment));
       const verdict = judgeDeployment(deployment, goal);
       if (verdict === "failed")
         return `was not deployed: ${deployment.StatusDescription} (deployment ${ID.slice(0, 8)})`;
       if (verdict === "reached") return undefined;
-      this.#report(deploymentProgress(deployment));
 
       if (promote && areCanariesReady(deployment)) {
         await client
@@ -111,21 +118,21 @@ export class Rollout {
       last = { stamp: stamp(seen), time: Date.now() };
       const evaluations = await handle.evaluations();
       const [allocations, now] = await Promise.all([handle.allocations(), handle.find()]);
-      if (!now || now.CreateIndex !== this.#job.CreateIndex) return "was purged before its result was known";
+      if (!now || now.CreateIndex !== this.#job.CreateIndex) return PURGED;
       if (now.Version !== this.#job.Version)
         return now.Stop ? "was stopped" : `was superseded by version ${now.Version}`;
       // Evaluations and allocations cause each other, so they are judged together only if they are of one moment.
       if (stamp(allocations) !== stamp(seen)) continue;
 
       const run = runOf(this.#job, evaluations, allocations);
+      this.#report(runProgress(run));
       const verdict = judgeRun(run, this.#wait.goal);
       if (verdict !== "pending") return verdict === "failed" ? `failed (${runProgress(run)})` : undefined;
-      this.#report(runProgress(run));
     }
   }
 
   #explain(): Promise<string[]> {
-    return explain(this.#handle.within(EXPLAIN_MILLISECONDS), this.#job, this.#wait.redactor).catch(() => []);
+    return explain(this.glance(), this.#job, this.#wait.redactor).catch(() => []);
   }
 
   #report(progress: string): void {
@@ -133,6 +140,9 @@ export class Rollout {
     this.#operation.log.status(progress);
   }
 }
+
+/** A purge takes the job's deployments with it. */
+const asPurge = (error: unknown) => (isRefusal(error, /^deployment not found/) ? PURGED : Promise.reject(error));
 
 const becomes = (test: (deployment: Deployment) => boolean, previous: Deployment | undefined, now: Deployment) =>
   test(now) && !(previous && test(previous));

@@ -1,6 +1,7 @@
 import { ignoring } from "../../../http/errors.ts";
 import { isBatch, type LiveJob } from "../api.ts";
 import { contentOf, mapGroups } from "../content.ts";
+import { INDEX_CONFLICT } from "../handle.ts";
 import type { Intent } from "../source/intent.ts";
 import { type Goal, hasFailed, judgeDeployment, runOf } from "./verdict.ts";
 
@@ -9,7 +10,12 @@ import { type Goal, hasFailed, judgeDeployment, runOf } from "./verdict.ts";
  * taken down, and the caller has to register it anew. Any other keeps its healthy allocations.
  * Tells whether there was a failure.
  */
-export async function restartIfFailed({ handle, unmanaged }: Intent, live: LiveJob, goal: Goal): Promise<boolean> {
+export async function restartIfFailed(
+  { handle, unmanaged }: Intent,
+  live: LiveJob,
+  goal: Goal,
+  PolicyOverride: boolean,
+): Promise<boolean> {
   if (isBatch(live) && goal !== "complete") return false;
   const [deployment, attempts] = await Promise.all([handle.deploymentOf(live), handle.allocations()]);
   const { allocations } = runOf(live, [], attempts);
@@ -22,7 +28,8 @@ export async function restartIfFailed({ handle, unmanaged }: Intent, live: LiveJ
   }
   if (isService && live.Status === "dead" && hasFailures && unmanaged.floating.length === 0) {
     // Failed allocations keep their places through a stop, but not through a count of zero.
-    await handle.register({ Job: mapGroups(contentOf(live), (group) => ({ ...group, Count: 0 })) }, live);
+    const Job = mapGroups(contentOf(live), (group) => ({ ...group, Count: 0 }));
+    await handle.register({ Job, PolicyOverride }, live);
     await handle.evaluations();
     return true;
   }
@@ -33,7 +40,8 @@ export async function restartIfFailed({ handle, unmanaged }: Intent, live: LiveJ
   if (isAbandoned) {
     // Scaling to the same count makes a new version with the same content, and so a new deployment.
     const body = { Target: { Group: group.Name }, Count: group.Count, Message: "Retrying a failed deployment" };
-    await post("scale", body).catch(ignoring(/active deployment/));
+    const guarded = { ...body, PolicyOverride, EnforceIndex: true, JobModifyIndex: live.JobModifyIndex };
+    await post("scale", guarded).catch(ignoring(/active deployment/, INDEX_CONFLICT));
   }
   if (hasFailures) await post("evaluate", { JobID: live.ID, EvalOptions: { ForceReschedule: true } });
   return isAbandoned || hasFailures;

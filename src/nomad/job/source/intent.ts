@@ -2,10 +2,11 @@ import { ApiError } from "../../../http/errors.ts";
 import { isUnavailable } from "../../../http/retry.ts";
 import { stringifyJson } from "../../../model/json.ts";
 import { isZero, mapValues } from "../../../model/value.ts";
+import { addressOf, chosenRegion, namedRegion, recordedRegion } from "../address.ts";
 import { isBatch, isTemplate, type Job, type Submission } from "../api.ts";
 import { contentOf, digest, type Unmanaged, unmanagedOf } from "../content.ts";
 import { type Inputs, type JobContext, type JobState, SOURCES } from "../fields.ts";
-import { type Address, JobHandle } from "../handle.ts";
+import { JobHandle } from "../handle.ts";
 import { JobspecError } from "../hcl/diagnostics.ts";
 import { evaluate, isRandom } from "../hcl/evaluate.ts";
 import { Redactor } from "../redactor.ts";
@@ -28,12 +29,6 @@ export interface Intent {
   readonly isRandom: boolean;
   readonly isTyped: boolean;
 }
-
-export const addressOf = (state: Pick<JobState, "id" | "name" | "namespace" | "region">): Address => ({
-  id: state.name || state.id,
-  namespace: state.namespace || "default",
-  region: state.region,
-});
 
 export const redactorOf = ({ mask }: JobContext, ...states: (Partial<Inputs> | undefined)[]): Redactor =>
   new Redactor(mask, ...states.map((state) => SOURCES.map((key) => state?.[key])));
@@ -58,7 +53,7 @@ export async function intentOf(inputs: Inputs, old: JobState | undefined, contex
     ...(triggers && { Meta: { ...written.Meta, ...triggers } }),
   };
   const unmanaged = unmanagedOf(job, inputs);
-  const region = regionIn(job) ?? old?.region;
+  const region = chosenRegion(job, context.client) ?? (old && (await recordedRegion(old, context.client)));
   return {
     job,
     handle: new JobHandle(context.client, { id: job.ID, namespace, region }),
@@ -69,20 +64,10 @@ export async function intentOf(inputs: Inputs, old: JobState | undefined, contex
   };
 }
 
-/** Nomad reads "global" in a job as "wherever it is sent". */
-const regionIn = ({ Region }: Job) => (Region && Region !== "global" ? Region : undefined);
-
-/** The provider's region overrules both the job's own and the one that the job is in. */
-export function warnOfRegion(job: Job, old: JobState | undefined, { client, log }: JobContext): void {
-  const [named, used] = [regionIn(job), client.connection.region];
-  if (!used) return;
-  if (named && named !== used) {
-    log.warn(`The job names the region "${named}", but goes to "${used}", which the provider or NOMAD_REGION names.`);
-  }
-  if (old?.region && old.region !== used) {
-    log.warn(
-      `The provider's region is now "${used}", so the job in "${old.region}" is left as it is. Stop it by hand.`,
-    );
+export function warnOfRegion({ job, handle: { client } }: Intent, { log }: JobContext): void {
+  const [named, used] = [namedRegion(job), client.connection.region];
+  if (named && !chosenRegion(job, client)) {
+    log.warn(`The job names the region "${named}", which the provider's region or NOMAD_REGION, "${used}", overrules.`);
   }
 }
 
@@ -94,9 +79,10 @@ export const ifUsable = <T>(work: Promise<T>): Promise<T | undefined> =>
   });
 
 /** Whether the program now means another job than the one in the state. */
-export function moveOf({ handle: { address, client } }: Intent, old: JobState): "id" | "place" | undefined {
+export function moveOf({ job, handle: { address, client } }: Intent, old: JobState): "id" | "place" | undefined {
   const before = addressOf(old);
-  const hasLeftRegion = !client.connection.region && before.region && address.region !== before.region;
+  const chosen = chosenRegion(job, client);
+  const hasLeftRegion = chosen && before.region && chosen !== before.region;
   if (address.namespace !== before.namespace || hasLeftRegion) return "place";
   return address.id === before.id ? undefined : "id";
 }
