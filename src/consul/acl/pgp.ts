@@ -1,5 +1,6 @@
 import { promisify } from "node:util";
 import kbpgp from "kbpgp";
+import { messageOf } from "../../model/errors.ts";
 
 /** The parts of kbpgp that its own types leave out. */
 declare module "kbpgp" {
@@ -9,6 +10,7 @@ declare module "kbpgp" {
   const KeyManager: {
     import_from_armored_pgp(key: { armored: string }, done: (error: Error | null, key: PgpKey) => void): void;
   };
+  const ASP: { prototype: { delay(done: () => void): void } };
   const armor: { encode(type: number, bytes: Buffer): string };
   function box(
     message: { msg: string; encrypt_for: PgpKey },
@@ -18,6 +20,9 @@ declare module "kbpgp" {
 
 // kbpgp's big integers assign to these without declaring them, which fails in a strict bundle unless they exist.
 for (const name of ["diff", "i", "pad", "result", "ret"]) Object.assign(globalThis, { [name]: undefined });
+
+// kbpgp gives its pause between steps a function for a duration, at which Node.js prints a warning.
+kbpgp.ASP.prototype.delay = (done) => setImmediate(done);
 
 /** kbpgp's code for the armour of a public key. */
 const PUBLIC_KEY = 4;
@@ -34,9 +39,8 @@ export async function encryptFor(pgpKey: string, text: string, signal: AbortSign
       ),
     );
   } catch (error) {
-    const reason = error instanceof Error ? error.message : error;
     throw new Error(
-      `pgpKey is not a usable PGP public key (${reason}). Give the output of \`gpg --export NAME | base64\`.`,
+      `pgpKey is not a usable PGP public key (${messageOf(error)}). Give the output of \`gpg --export NAME | base64\`.`,
     );
   }
 }

@@ -1,3 +1,5 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import * as openpgp from "openpgp";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { encryptFor } from "../../../src/consul/acl/pgp.ts";
@@ -45,4 +47,18 @@ test("a Keybase user's key is fetched", async () => {
   const { signal } = new AbortController();
   expect(await decrypt(await encryptFor("keybase:potter", "glaze", signal), privateKey)).toBe("glaze");
   await expect(encryptFor("keybase:nobody", "glaze", signal)).rejects.toThrow("nobody from Keybase: it answered 404");
+});
+
+test("encrypting prints no warning of the runtime's", async () => {
+  const { publicKey } = await generateKey({});
+  // Node.js gives such a warning once in a process, so this needs one of its own.
+  const script = `const { encryptFor } = await import(process.argv[1]);
+    console.log(await encryptFor(process.argv[2], "glaze", AbortSignal.any([])));`;
+  const source = new URL("../../../src/consul/acl/pgp.ts", import.meta.url).href;
+  const options = ["--experimental-strip-types", "--disable-warning=ExperimentalWarning", "--input-type=module"];
+  const args = [...options, "--eval", script, source, Buffer.from(publicKey.write()).toString("base64")];
+  expect(await promisify(execFile)(process.execPath, args)).toEqual({
+    stdout: expect.stringMatching(/^\S+\n$/),
+    stderr: "",
+  });
 });
