@@ -55,9 +55,7 @@ export async function deletePeering(old: End, { client, signal, log }: Context<C
 
 /** Only the end that dials knows the other's addresses. */
 export async function listPeerings(consul: ConsulClient, end: "dialling" | "accepting") {
-  const all = await consul
-    .list<ApiPeering>("/v1/peerings")
-    .catch(ignoring(/peering must be enabled/i, /^$|Invalid URL path/));
+  const all = await consul.list<ApiPeering>("/v1/peerings").catch(ignoring(404, /peering must be enabled/i));
   return (all ?? [])
     .filter(
       ({ State, PeerServerAddresses }) =>

@@ -1,7 +1,6 @@
 /** Consul's transaction endpoint, which the key/value store and the catalog share. */
 import { isRefusal } from "../http/errors.ts";
 import type { ConsulClient } from "./client.ts";
-import { tenantOf } from "./scope.ts";
 
 interface Rejection {
   OpIndex: number;
@@ -22,19 +21,6 @@ export async function transact<R>(consul: ConsulClient, operations: object[]) {
 
 /** Consul says this of a `get` before it applies ACLs, so unlike an empty answer it proves an absence. */
 export const isAbsence = ({ What }: Rejection): boolean => What.endsWith("doesn't exist");
-
-/**
- * Each operation names its own tenancy, which a community server would ignore instead of refusing. Consul Enterprise
- * takes a missing one from the token, so `default` is spelt out to it.
- */
-export async function tenancy(consul: ConsulClient): Promise<{ Namespace?: string; Partition?: string }> {
-  const { namespace, partition } = consul.scope;
-  if ((namespace || partition) && (await consul.isEnterprise())) {
-    return { Namespace: namespace || undefined, Partition: partition || undefined };
-  }
-  if (tenantOf(consul.scope) === tenantOf({})) return {};
-  throw new Error("namespaces and admin partitions need Consul Enterprise");
-}
 
 export const notPermitted = (action: string): Error =>
   new Error(`the token may not ${action}. Check the token in use and its policies.`);

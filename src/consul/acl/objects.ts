@@ -10,8 +10,6 @@ import { type Scope, scopeName, tenantOf } from "../scope.ts";
 export interface ApiObject {
   ID: string;
   Name: string;
-  CreateIndex: number;
-  ModifyIndex: number;
 }
 
 export const isUuid = (text: string): boolean => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
@@ -26,8 +24,8 @@ export const agrees = (fields: Fields, live: Bag, known: Bag): boolean =>
 export const scopedId = (form: string): string => `[<partition>/<namespace>/]${form}`;
 
 /** The import ID of an object in this scope. */
-export const idIn = ({ partition, namespace }: Scope, id: string): string =>
-  partition || namespace ? `${partition || "default"}/${namespace || "default"}/${id}` : id;
+export const idIn = (scope: Scope, id: string): string =>
+  scope.partition || scope.namespace ? `${tenantOf(scope)}/${id}` : id;
 
 export function parseScopedId(importId: string): { id: string; namespace?: string; partition?: string } {
   const [, partition, namespace, id] = /^(?:([^/:]+)\/([^/:]+)\/)?([^/:]+(?::.+)?)$/.exec(importId) ?? [];

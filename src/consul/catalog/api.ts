@@ -1,9 +1,11 @@
 /** The catalog's objects, and the calls that its resources share. */
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
+import type { Bag } from "../../model/value.ts";
+import { inPartition, tenancy } from "../body-scope.ts";
 import type { ConsulClient } from "../client.ts";
 import type { Scope } from "../scope.ts";
-import { isAbsence, notPermitted, tenancy, transact } from "../transaction.ts";
+import { isAbsence, notPermitted, transact } from "../transaction.ts";
 
 export interface ApiNode {
   ID: string;
@@ -92,11 +94,10 @@ async function getProven<R>(consul: ConsulClient, operation: object, what: strin
 export const checksOn = async (consul: ConsulClient, node: string): Promise<ApiCheck[]> =>
   (await consul.get<ApiCheck[] | null>(path`/v1/health/node/${node}`)) ?? [];
 
-/** The catalog's writes name their partition in the body. */
-const write = async (consul: ConsulClient, verb: "register" | "deregister", body: object) =>
-  consul.put(`/v1/catalog/${verb}`, { ...body, Partition: (await tenancy(consul)).Partition });
+const write = async (consul: ConsulClient, verb: "register" | "deregister", body: Bag) =>
+  consul.put(`/v1/catalog/${verb}`, await inPartition(consul, body));
 
-export const register = (consul: ConsulClient, body: object) => write(consul, "register", body);
+export const register = (consul: ConsulClient, body: Bag) => write(consul, "register", body);
 
 /** Registering replaces the whole node, so what the program has no say in is sent back as it was. */
 export function registerNode(consul: ConsulClient, name: string, address: string, live?: ApiNode, meta = live?.Meta) {

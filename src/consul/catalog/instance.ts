@@ -7,6 +7,7 @@ import * as f from "../../model/fields.ts";
 import { mapValues } from "../../model/value.ts";
 import type { ConsulClient } from "../client.ts";
 import { AGENT_CHECK, type ApiService, caseless, checksOn, deregister, findNode, notEmpty, register } from "./api.ts";
+import { guardTakeover } from "./check-owners.ts";
 import { checkFromApi, checks, checkToApi } from "./checks.ts";
 
 /** The bridged provider marks its services so, and people filter on that. */
@@ -74,10 +75,8 @@ export async function registerInstance(
     );
   }
   const isWanted = (id: string) => checks.some(({ checkId }) => caseless(checkId) === caseless(id));
-  const taken = hostChecks.find(({ CheckID, ServiceID }) => isWanted(CheckID) && ServiceID !== serviceId);
-  if (taken) {
-    const owner = taken.ServiceID ? `service "${taken.ServiceID}"` : "the node itself";
-    log.warn(`Check "${taken.CheckID}" is taken away from ${owner}, because check IDs are unique on a node.`);
+  for (const check of hostChecks) {
+    if (isWanted(check.CheckID) && caseless(check.ServiceID) !== caseless(serviceId)) guardTakeover(check, log);
   }
 
   const own = new Map(hostChecks.flatMap((check) => (check.ServiceID === serviceId ? [[check.CheckID, check]] : [])));

@@ -1,6 +1,6 @@
 /** What namespaces and admin partitions share. Consul deletes both in the background, contents first. */
 import { backOff, sleep } from "../../http/concurrency.ts";
-import { ignoring } from "../../http/errors.ts";
+import { ignoring, importAdvice } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import type { Operation } from "../../model/context.ts";
 import type { Listed } from "../../model/resource.ts";
@@ -41,7 +41,10 @@ async function settled(consul: ConsulClient, kind: Kind, name: string, { log, si
 
 /** An existing one is never taken over, because deleting it would later destroy everything inside. */
 export async function createTenant(consul: ConsulClient, kind: Kind, name: string, body: Bag, operation: Operation) {
-  if (await settled(consul, kind, name, operation)) throw new Error(`the ${kind} "${name}" already exists. Import it.`);
+  if (await settled(consul, kind, name, operation)) {
+    const importId = consul.scope.partition ? `${consul.scope.partition}/${name}` : name;
+    throw new Error(`the ${kind} "${name}" already exists. ${importAdvice(importId)}`);
+  }
   return consul.put(`/v1/${kind}`, body, { lookUp: () => findTenant(consul, kind, name) });
 }
 

@@ -1,6 +1,7 @@
 /** Which resources of one run answer for which keys. */
 import type { Context, ResourceContext } from "../../model/context.ts";
-import type { ConsulClient, ConsulConnection } from "../client.ts";
+import type { ConsulClient } from "../client.ts";
+import { perRun } from "../per-run.ts";
 import { type Scope, tenantOf } from "../scope.ts";
 
 export type KvContext = ResourceContext<ConsulClient, unknown>;
@@ -14,13 +15,7 @@ interface Run {
   formerPrefixes: Map<string, string>;
 }
 
-const runs = new WeakMap<ConsulConnection, Run>();
-
-export function runOf({ connection }: ConsulClient): Run {
-  const run = runs.get(connection) ?? { holdings: new Map(), formerPrefixes: new Map() };
-  runs.set(connection, run);
-  return run;
-}
+export const runOf = perRun((): Run => ({ holdings: new Map(), formerPrefixes: new Map() }));
 
 /** Names keys for `context.ownership`. */
 export function identitiesIn(scope: Scope): (key: string) => string {

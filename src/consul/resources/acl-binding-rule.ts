@@ -1,6 +1,7 @@
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { warnOfTwin } from "../acl/creation.ts";
 import { templateVariables } from "../acl/identities.ts";
 import { agrees, deleteObject, listScoped, parseScopedId, scopedId, scopeFilters } from "../acl/objects.ts";
 import { defineResource } from "../define.ts";
@@ -35,7 +36,7 @@ export const aclBindingRule = defineResource({
   filters: scopeFilters,
   parseId: parseScopedId,
 
-  create(rule, { client }) {
+  create(rule, { client, log }) {
     const consul = client.in(rule);
     const body = toApi(inputs, rule);
     const findTwins = async () => {
@@ -47,6 +48,8 @@ export const aclBindingRule = defineResource({
       const earlier = (await findTwins()).map(({ ID }) => ID);
       const lookUp = async () => (await findTwins()).find(({ ID }) => !earlier.includes(ID));
       const created = await consul.put("/v1/acl/binding-rule", body, { lookUp });
+      const twin = earlier[0];
+      if (twin) warnOfTwin(consul, "binding-rule", twin, log);
       return { id: created.ID, ...fromApi(inputs, created) };
     });
   },

@@ -1,12 +1,11 @@
-import { namingObstacle } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { createNamed } from "../acl/creation.ts";
 import {
   type ApiObject,
   agrees,
   deleteObject,
-  idIn,
   isBuiltIn,
   listScoped,
   parseScopedId,
@@ -35,17 +34,8 @@ export const aclPolicy = defineResource({
   parseId: parseScopedId,
 
   async create(policy, { client }) {
-    const consul = client.in(policy);
-    const findByName = async () => (await consul.inPrimary()).find<ApiObject>(path`/v1/acl/policy/name/${policy.name}`);
-    // The name may have been taken before. This request's policy is as it was sent, and has never been edited.
-    const lookUp = async () => {
-      const found = await findByName();
-      const isOurs = found && found.CreateIndex === found.ModifyIndex && agrees(inputs, fromApi(inputs, found), policy);
-      return isOurs ? found : undefined;
-    };
-    const created = await consul
-      .put<ApiObject>("/v1/acl/policy", toApi(inputs, policy), { lookUp })
-      .catch(namingObstacle(/already exists/, () => findByName().then((taken) => taken && idIn(policy, taken.ID))));
+    const isAsSent = (found: ApiObject) => agrees(inputs, fromApi(inputs, found), policy);
+    const created = await createNamed(client.in(policy), "policy", toApi(inputs, policy), isAsSent);
     return { id: created.ID, ...fromApi(inputs, created) };
   },
   async update(policy, { id }, { client }) {

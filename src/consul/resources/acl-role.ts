@@ -1,15 +1,14 @@
-import { importAdvice } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import type { Bag } from "../../model/value.ts";
+import { createNamed } from "../acl/creation.ts";
 import { policyLinks, roleHolder } from "../acl/holders.ts";
 import { identities } from "../acl/identities.ts";
 import {
   type ApiObject,
   agrees,
   deleteObject,
-  idIn,
   listScoped,
   parseScopedId,
   scopedId,
@@ -38,13 +37,8 @@ export const aclRole = defineResource({
 
   async create(role, { client }) {
     const consul = client.in(role);
-    const findByName = async () => (await consul.inPrimary()).find<ApiObject>(path`/v1/acl/role/name/${role.name}`);
-    const taken = await findByName();
-    if (taken) throw new Error(`a role named "${taken.Name}" already exists. ${importAdvice(idIn(role, taken.ID))}`);
-    const created = await consul.put<ApiObject>("/v1/acl/role", await links.added(consul, toApi(fields, role), role), {
-      lookUp: () =>
-        findByName().then((found) => (found && agrees(fields, fromApi(fields, found), role) ? found : undefined)),
-    });
+    const body = await links.added(consul, toApi(fields, role), role);
+    const created = await createNamed(consul, "role", body, (found) => agrees(fields, fromApi(fields, found), role));
     return { id: created.ID, ...fromApi(fields, created) };
   },
   async update(role, { id }, context) {

@@ -2,7 +2,10 @@ import { randomUUID } from "node:crypto";
 import { importAdvice } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
+import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import type { Bag } from "../../model/value.ts";
+import { earlierTokens, warnOfTwin } from "../acl/creation.ts";
 import {
   type ApiToken,
   atAgent,
@@ -26,6 +29,7 @@ import {
 } from "../acl/objects.ts";
 import { linkField, ownLinks } from "../acl/own-links.ts";
 import { isBootstrapToken, secretOf, tokenWithSecret, uuid } from "../acl/tokens.ts";
+import type { ConsulClient } from "../client.ts";
 import { defineResource } from "../define.ts";
 import { namespace, partition } from "../scope.ts";
 
@@ -57,6 +61,16 @@ const links = ownLinks([
 function stateOf(token: ApiToken, wanted: { secretId?: string; exposeSecretId?: boolean }) {
   const exposed = (wanted.exposeSecretId || wanted.secretId) && secretOf(token);
   return { ...fromApi(fields, token), ...(exposed && { secretId: exposed }) };
+}
+
+const isAsKnown = (token: ApiToken, known: Partial<Values<typeof inputs>>) =>
+  agrees(inputs, { ...fromApi(fields, token), ...links.spelled(token, known) }, known);
+
+/** The newest token from before this run that has the same description, rights and lifetime. */
+async function findTwin(consul: ConsulClient, wanted: Values<typeof inputs>): Promise<ApiToken | undefined> {
+  const whole = { ...wanted, policies: wanted.policies ?? [], roles: wanted.roles ?? [] };
+  const namesakes = (await earlierTokens(consul)).get(wanted.description ?? "");
+  return namesakes?.find((other) => isAsKnown(other, whole));
 }
 
 /** Tokens that Consul makes from its agents' configuration. */
@@ -104,25 +118,19 @@ export const aclToken = defineResource({
       log.warn(`Consul makes a local token in the agent's datacenter, ${home}, not in ${datacenter}.`);
 
     const body = await links.added(consul, toApi({ ...fields, secretId }, { ...token, accessorId: id }), token);
+    const twin = token.accessorId || token.secretId ? undefined : await findTwin(atAgent(consul), token);
     const created = await putToken(consul, "/v1/acl/token", body, { lookUp });
+    if (twin) warnOfTwin(consul, "token", twin.AccessorID, log);
     return { id, ...stateOf(created, token) };
   },
   async update(token, { id }, context) {
     // Consul wants the expiry to the nanosecond, which the state may not have.
-    const live = await links.update(
-      tokenHolder(context.client.in(token), id),
-      token,
-      context,
-      ({ ExpirationTime }) => ({
-        ...toApi(fields, token),
-        ExpirationTime,
-      }),
-    );
+    const rewrite = ({ ExpirationTime }: Bag) => ({ ...toApi(fields, token), ExpirationTime });
+    const live = await links.update(tokenHolder(context.client.in(token), id), token, context, rewrite);
     return stateOf({ ...live, AccessorID: id }, token);
   },
   async read(known, context) {
-    const isExpected = (copy: ApiToken) =>
-      agrees(inputs, { ...fromApi(fields, copy), ...links.spelled(copy, known) }, known);
+    const isExpected = (copy: ApiToken) => isAsKnown(copy, known);
     const consul = context.client.in(known);
     const token = await (known.local ? findLocalToken(consul, known.id) : findToken(consul, known.id, isExpected));
     return token && { id: token.AccessorID, ...stateOf(token, known), ...links.refreshed(token, known, context) };

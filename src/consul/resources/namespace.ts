@@ -2,14 +2,9 @@ import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { scopeFilters } from "../acl/objects.ts";
 import { linkField, ownLinks } from "../acl/own-links.ts";
+import { inPartition } from "../body-scope.ts";
 import { defineResource } from "../define.ts";
-import {
-  aboveNamespaces,
-  inPartition,
-  namespaceHolder,
-  policyDefaults,
-  roleDefaults,
-} from "../enterprise/namespaces.ts";
+import { aboveNamespaces, namespaceHolder, policyDefaults, roleDefaults } from "../enterprise/namespaces.ts";
 import { createTenant, deleteTenant, listTenants } from "../enterprise/tenancy.ts";
 import { partition, splitImportId } from "../scope.ts";
 
@@ -44,7 +39,7 @@ export const namespace = defineResource({
 
   async create(inputs, context) {
     const consul = aboveNamespaces(context.client.in(inputs));
-    const body = await links.added(consul, inPartition(consul, toApi(fields, inputs)), inputs);
+    const body = await links.added(consul, await inPartition(consul, toApi(fields, inputs)), inputs);
     return { id: inputs.name, ...fromApi(fields, await createTenant(consul, "namespace", inputs.name, body, context)) };
   },
   async update(inputs, { id }, context) {

@@ -1,3 +1,4 @@
+import { importAdvice } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
@@ -45,8 +46,10 @@ export const networkArea = defineResource({
     const lookUp = async () =>
       (await areasOf(consul)).find(({ PeerDatacenter }) => PeerDatacenter === area.peerDatacenter);
     const taken = await lookUp();
-    if (taken)
-      throw new Error(`there is already an area for ${area.peerDatacenter}. Import it with the ID ${taken.ID}.`);
+    if (taken) {
+      const importId = area.datacenter ? `${area.datacenter}/${taken.ID}` : taken.ID;
+      throw new Error(`there is already an area for ${area.peerDatacenter}. ${importAdvice(importId)}`);
+    }
     return { id: (await consul.post("/v1/operator/area", toApi(inputs, area), { lookUp })).ID };
   },
   async update(area, { id }, { client }) {

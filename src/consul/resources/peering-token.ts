@@ -1,5 +1,6 @@
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { inPartition } from "../body-scope.ts";
 import { defineResource } from "../define.ts";
 import { deletePeering, findLivePeering, listPeerings, peeringIdentity, peeringInputs } from "../peering.ts";
 
@@ -25,7 +26,9 @@ export const peeringToken = defineResource({
   identity: peeringIdentity,
 
   async create(peering, { client }) {
-    const made = await client.in(peering).post<{ PeeringToken: string }>("/v1/peering/token", toApi(inputs, peering));
+    const consul = client.in(peering);
+    const body = await inPartition(consul, toApi(inputs, peering));
+    const made = await consul.post<{ PeeringToken: string }>("/v1/peering/token", body);
     return { peeringToken: made.PeeringToken };
   },
   async read(known, { client }) {

@@ -1,5 +1,6 @@
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { inPartition } from "../body-scope.ts";
 import { defineResource } from "../define.ts";
 import {
   deletePeering,
@@ -43,7 +44,8 @@ export const peering = defineResource({
       const live = await findLivePeering(consul, peering.peerName);
       return isMadeFor(peering.peeringToken, live?.PeerID) ? live : undefined;
     };
-    if (!(await lookUp())) await consul.post("/v1/peering/establish", toApi(inputs, peering), { lookUp });
+    const body = await inPartition(consul, toApi(inputs, peering));
+    if (!(await lookUp())) await consul.post("/v1/peering/establish", body, { lookUp });
     checkpoint({});
     return fromApi(peeringStatus, await findLivePeering(consul, peering.peerName));
   },

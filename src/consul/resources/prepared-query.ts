@@ -79,10 +79,12 @@ export const preparedQuery = defineResource({
     const consul = client.in(query);
     const isThisOne = (live: ApiQuery) =>
       diff(inputs, { ...query, ...toState(live, query.storedToken) }, query).length === 0;
-    const lookUp = async () => (await consul.list<ApiQuery>("/v1/query")).find(isThisOne);
+    const all = async () => (await consul.get<ApiQuery[] | null>("/v1/query")) ?? [];
+    const earlier = await all();
+    const isNew = ({ ID }: ApiQuery) => !earlier.some((other) => other.ID === ID);
+    const lookUp = async () => (await all()).find((live) => isNew(live) && isThisOne(live));
     const findNamesake = async () =>
-      (await consul.list<ApiQuery>("/v1/query")).find(({ Name }) => Name.toLowerCase() === query.name.toLowerCase())
-        ?.ID;
+      (await all()).find(({ Name }) => Name.toLowerCase() === query.name.toLowerCase())?.ID;
     const created = await consul
       .post<{ ID: string }>("/v1/query", toApi(inputs, query), { lookUp })
       .catch(namingObstacle(/aliases an existing query name/, findNamesake));

@@ -1,5 +1,6 @@
 import * as f from "../../model/fields.ts";
 import { type ApiService, deregister, externalNodes, serviceIdentity, visibleNode } from "../catalog/api.ts";
+import { declareChecks } from "../catalog/check-owners.ts";
 import { instance, readInstance, registerInstance } from "../catalog/instance.ts";
 import { defineResource } from "../define.ts";
 import { datacenter, namespace, partition } from "../scope.ts";
@@ -26,6 +27,7 @@ export const service = defineResource({
     partition,
   },
 
+  check: (service, context) => declareChecks(service, idOf(service), context),
   id: idOf,
   identity: (service) => serviceIdentity(service, service.node, idOf(service)),
   parseId(importId) {

@@ -65,9 +65,11 @@ test("an auth method's credentials stay secret in both forms, in an import and i
   }
 });
 
-test("a policy takes one request to create and one to refresh", async () => {
+test("after the first, a policy takes one request to create and one to refresh", async () => {
   await using proxy = await startProxy(agent);
   await using counted = await Provider.start("consul", settingsFor("consul", proxy));
+  await counted.create("AclPolicy", { rules: "" });
+  proxy.requests.length = 0;
   const policy = await counted.create("AclPolicy", { rules: 'operator = "read"\r\n', datacenters: ["dc2", "dc1"] });
   await policy.refresh();
   expect(proxy.requests.map(({ method }) => method)).toEqual(["PUT", "GET"]);
@@ -88,14 +90,32 @@ test.each([
   expect(await ids()).toEqual([...before, id].sort());
 });
 
-test("a lost reply does not make another's policy or role of the same name ours", async () => {
-  await Promise.all([makePolicy(agent, "taken", 'operator = "write"'), makeRole(agent, "taken")]);
+test.each([
+  ["AclPolicy", makePolicy, { rules: "" }],
+  ["AclRole", makeRole, {}],
+])("a lost reply does not make another's %s of the same name ours", async (type, make, inputs) => {
+  const { ID } = await make(agent, "taken");
   await using proxy = await startProxy(agent);
-  proxy.breakNext(/^PUT \/v1\/acl\/policy/, "cut");
   await using lossy = await Provider.start("consul", settingsFor("consul", proxy));
-  await expect(lossy.create("AclPolicy", { name: "taken", rules: "" })).rejects.toThrow("already exists");
-  proxy.breakNext(/^PUT \/v1\/acl\/role/, "cut");
-  await expect(lossy.create("AclRole", { name: "taken" })).rejects.toThrow("already exists");
+  const expectRefusal = (name: string, id: string, description = "") => {
+    proxy.breakNext(/^PUT/, "cut");
+    const refusal = new RegExp(`already exists.*\`pulumi import\`, with the ID ${id}`, "s");
+    return expect(lossy.create(type, { ...inputs, name, description })).rejects.toThrow(refusal);
+  };
+  await expectRefusal("taken", ID);
+  await expectRefusal("sibling", (await lossy.create(type, { ...inputs, name: "sibling" })).id);
+  await expectRefusal("meanwhile", (await make(agent, "meanwhile")).ID, "different");
+});
+
+test.each([
+  ["AclToken", { description: "twin", policies: ["global-management"] }, { policies: undefined }],
+  ["AclBindingRule", { authMethod: "by-hand", bindType: "role", bindName: "twin" }, { selector: 'value.team == "a"' }],
+])("an %s that a killed run may have left is named", async (type, inputs, difference) => {
+  const stray = await provider.create(type, inputs);
+  expect(stray.logged("warning")).toBe("");
+  await provider.configure();
+  expect((await provider.create(type, { ...inputs, ...difference })).logged("warning")).toBe("");
+  expect((await provider.create(type, inputs)).logged("warning")).toContain(`delete -id ${stray.id}`);
 });
 
 test("a name in place of an ID is explained", async () => {

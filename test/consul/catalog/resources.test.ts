@@ -57,14 +57,30 @@ test("a node's new address keeps its services, its ID and its tagged addresses",
   expect(node.logged("warning")).toContain("old address: ledger.");
 });
 
-test("a service on an agent's node, or with another service's check, is warned of", async () => {
+test("a service on an agent's node is warned of", async () => {
   expect((await provider.create("Service", { name: "ledger", node: "harbour" })).logged("warning")).toContain(
     "runs an agent",
   );
-  await byHand("punt");
+});
+
+test("a check is taken neither from another service of the program, nor from the node", async () => {
+  await byHand("punt", { Check: { CheckID: "ping", Name: "ping" } });
   await provider.create("Service", { name: "first", node: "punt", checks: [c1] });
-  const second = await provider.create("Service", { name: "second", node: "punt", checks: [c1] });
+  const second = (checkId: string) =>
+    provider.create("Service", { name: "second", node: "punt", checks: [{ ...c1, checkId }] });
+  await expect(second("C1")).rejects.toThrow('service "first" on node "punt" has a check "C1" too');
+  await expect(second("ping")).rejects.toThrow('node "punt" itself has a check "ping"');
+  expect(await checksAt("punt")).toMatchObject([{ ServiceID: "first" }, { ServiceID: "" }]);
+});
+
+test("a check passes to the service that takes its owner's place", async () => {
+  await byHand("dory");
+  const first = await provider.create("Service", { name: "first", node: "dory", checks: [c1] });
+  await provider.configure();
+  const second = await provider.create("Service", { name: "second", node: "dory", checks: [c1] });
+  await first.destroy();
   expect(second.logged("warning")).toContain('away from service "first"');
+  expect(await checksAt("dory")).toMatchObject([{ CheckID: "c1", ServiceID: "second" }]);
 });
 
 test.each([

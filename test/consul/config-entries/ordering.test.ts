@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
 import { type Managed, useProvider } from "../../support/driver.ts";
 import { entryInputs, permissions, putEntry, storedEntry } from "./support.ts";
@@ -36,7 +36,7 @@ function stack(till: string) {
 const staggered = <T>(items: T[], step: (item: T) => Promise<unknown>) =>
   Promise.all(items.map((item, index) => sleep(index * 40).then(() => step(item))));
 
-test.concurrent("entries that depend on each other go up and down in the worst order", async () => {
+test.concurrent("entries that depend on each other go up and down in the worst order", async ({ expect }) => {
   const stacks = Array.from({ length: 10 }, (_, index) => stack(`till${index}`));
   const names = () => provider.list("ConfigEntry", { prefix: "till" });
   await Promise.all(stacks.map((entries) => staggered(entries, ({ resource, inputs }) => resource.up(inputs))));
@@ -45,7 +45,7 @@ test.concurrent("entries that depend on each other go up and down in the worst o
   expect(await names()).toEqual([]);
 });
 
-test.concurrent("a conflict that lasts fails with Consul's words and suggests dependsOn", async () => {
+test.concurrent("a conflict that lasts fails with Consul's words and suggests dependsOn", async ({ expect }) => {
   const create = (name: string): Promise<Managed> => provider.create("ConfigEntryServiceDefaults", http(name));
   const [, next] = await Promise.all([create("mill"), create("mill-next")]);
   await putEntry(agent, "service-router", "mill", { Routes: [{ Destination: { Service: "mill-next" } }] });
@@ -58,7 +58,7 @@ test.concurrent("a conflict that lasts fails with Consul's words and suggests de
   expect(await storedEntry(agent, "service-defaults", "mill-next")).toMatchObject({ Protocol: "http" });
 });
 
-test.concurrent("an invalid entry fails without waiting", async () => {
+test.concurrent("an invalid entry fails without waiting", async ({ expect }) => {
   const entry = provider.resource("ConfigEntryServiceSplitter");
   await expect(entry.up({ name: "loom", splits: [{ service: "a", weight: 50 }] })).rejects.toThrow("must be 100");
   expect(entry.logged("status")).toBe("");

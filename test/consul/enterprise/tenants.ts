@@ -1,4 +1,4 @@
-/** How Consul Enterprise scopes keys, the catalog and legacy intentions, in front of a real community agent. */
+/** How Consul Enterprise scopes keys, the catalog, peerings and legacy intentions, in front of a real community agent. */
 import { asBag, asList, type Bag, isBag } from "../../../src/model/value.ts";
 import type { Call, Handler } from "../stand-in.ts";
 
@@ -17,8 +17,9 @@ function scopesOf({ path, query, body }: Call): string[] {
       return label(Partition, Namespace);
     });
   }
-  if (/^\/v1\/catalog\/(de)?register/.test(path)) return [label(JSON.parse(body).Partition, query.get("ns"))];
-  return /^\/v1\/(kv|catalog|health)\//.test(path) ? [label(query.get("partition"), query.get("ns"))] : [];
+  if (/^\/v1\/(catalog\/(de)?register|peering\/(token|establish))/.test(path))
+    return [label(JSON.parse(body).Partition, query.get("ns"))];
+  return /^\/v1\/(kv|catalog|health|peering)/.test(path) ? [label(query.get("partition"), query.get("ns"))] : [];
 }
 
 /** Keeps all keys and services in one place, and adds the `<partition>/<namespace>` of each call to `scopes`. */

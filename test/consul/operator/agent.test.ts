@@ -131,8 +131,10 @@ test("a query whose reply is lost is found again, and a stranger's is not adopte
   const query = await tap.provider.create("PreparedQuery", { name: "once", service: "a" });
   expect(tap.writes).toHaveLength(1);
   expect(await query.refresh()).toEqual([]);
-  tap.writes.length = 0;
-  await expect(tap.provider.create("PreparedQuery", { name: "once", service: "b" })).rejects.toThrow("existing query");
+  for (const service of ["a", "b"]) {
+    tap.writes.length = 0;
+    await expect(tap.provider.create("PreparedQuery", { name: "once", service })).rejects.toThrow("existing query");
+  }
 });
 
 test("a cluster that cannot peer yet says which setting it lacks", async () => {

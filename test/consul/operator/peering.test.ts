@@ -3,7 +3,9 @@ import { type ConsulAgent, freePort, useConsul } from "../../support/agents.ts";
 import { inClear, Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { eventually } from "../../support/eventually.ts";
 import { fetchStored, runLifecycle, type Scenario } from "../../support/lifecycle.ts";
+import { OF_THE_TOKEN, recordingScopes } from "../enterprise/tenants.ts";
 import { losingFirstReply, tappedProvider } from "../kv/tap.ts";
+import { startFront } from "../stand-in.ts";
 
 const ports = [await freePort(), await freePort()];
 const [west, east] = await Promise.all(
@@ -112,4 +114,28 @@ test("a peering whose reply is lost is found again, since its token works only o
   const peering = await tap.provider.create("Peering", { peerName: "again", peeringToken: await tokenFor("again") });
   expect(tap.writes).toHaveLength(1);
   expect(peering.outputs.peerId).toBe((await fetchStored(west, "/v1/peering/again")).ID);
+});
+
+test.each([
+  { type: "PeeringToken", agent: west, inputs: async () => ({}) },
+  { type: "Peering", agent: east, inputs: async () => ({ peeringToken: await tokenFor("from-retail") }) },
+])("every call for a $type goes to its partition", async ({ type, agent, inputs }) => {
+  const scopes = new Set<string>();
+  await using front = await startFront(agent, recordingScopes(scopes));
+  await using scoped = await Provider.start("consul", settingsFor("consul", front));
+  const where = { peerName: "retail", partition: "retail" };
+  const end = await scoped.create(type, { ...where, ...(await inputs()) });
+  expect(await end.refresh()).toEqual([]);
+  await scoped.invoke("getPeering", where);
+  await scoped.invoke("getPeerings", { partition: "retail" });
+  await end.destroy();
+  expect([...scopes]).toEqual([`retail/${OF_THE_TOKEN}`]);
+});
+
+test("a partition is refused by a community server, and a proxy's bare refusal is not an empty list", async () => {
+  const inputs = { peerName: "nowhere", partition: "retail" };
+  await expect(accepting.create("PeeringToken", inputs)).rejects.toThrow("need Consul Enterprise");
+  await using front = await startFront(west, async () => new Response(null, { status: 403 }));
+  await using refused = await Provider.start("consul", settingsFor("consul", front));
+  await expect(refused.list("Peering")).rejects.toThrow("403");
 });
