@@ -9,10 +9,19 @@ import { isExecutable, onPath } from "../tools/sources.ts";
 export const languages = ["nodejs", "python"] as const;
 export type Language = (typeof languages)[number];
 
+const besideCli = async () => dirname(await realpath(await findTool("pulumi")));
+const hasHost = (directory: string, language: Language) => isExecutable(join(directory, `pulumi-language-${language}`));
+
+/** The directory of a host that runs Python programs: the CLI's own, or an older one where it has none. */
+export async function pythonHost(): Promise<string> {
+  const beside = await besideCli();
+  return hasHost(beside, "python") ? beside : dirname(await findTool("pulumi-language-python"));
+}
+
 /** A directory of language hosts that generate SDKs: Pulumi's own, or ours where its CLI was built from source. */
 export async function languageHosts(): Promise<string> {
-  const beside = dirname(await realpath(await findTool("pulumi")));
-  if (languages.every((language) => isExecutable(join(beside, `pulumi-language-${language}`)))) return beside;
+  const beside = await besideCli();
+  if (languages.every((language) => hasHost(beside, language))) return beside;
 
   const [module, out] = [join(root, "tools", "pulumi"), join(cacheDirectory(), `generator-${versions.pulumi}`)];
   return makeIfStale(out, [module], async () => {

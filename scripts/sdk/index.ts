@@ -1,4 +1,4 @@
-import { copyFile, mkdir, rename, rm } from "node:fs/promises";
+import { copyFile, mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buildSchemas, type PackageName, packageNames, schemaFile } from "../build/index.ts";
 import { makeIfStale } from "../files.ts";
@@ -25,6 +25,8 @@ async function generate(language: Language, name: PackageName) {
     await project.cli("package", "gen-sdk", schemaFile(name), "--language", language, "--out", partial);
     const generated = join(partial, language);
     const installable = language === "nodejs" ? await compile(generated) : generated;
+    // pyproject.toml names a README that the generator does not write, and pip warns of that.
+    await writeFile(join(installable, "README.md"), `The SDK of Steppe's ${name} provider for Pulumi.\n`);
     await rm(out, { recursive: true, force: true });
     await rename(installable, out);
   } finally {

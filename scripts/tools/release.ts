@@ -22,15 +22,18 @@ const hashicorp = (name: string) => (version: string) => ({
   checksums: `${name}_${version}_SHA256SUMS`,
 });
 
+const pulumi = (version: string) => ({
+  base: `https://github.com/pulumi/pulumi/releases/download/v${version}`,
+  archive: `pulumi-v${version}-${platform}-${arch}.tar.gz`,
+  checksums: `pulumi-${version}-checksums.txt`,
+  depth: 1,
+});
+
 const releases: Partial<Record<ToolName, (version: string) => Release>> = {
   nomad: hashicorp("nomad"),
   consul: hashicorp("consul"),
-  pulumi: (version) => ({
-    base: `https://github.com/pulumi/pulumi/releases/download/v${version}`,
-    archive: `pulumi-v${version}-${platform}-${arch}.tar.gz`,
-    checksums: `pulumi-${version}-checksums.txt`,
-    depth: 1,
-  }),
+  pulumi,
+  "pulumi-language-python": pulumi,
   actionlint: (version) => ({
     base: `https://github.com/rhysd/actionlint/releases/download/v${version}`,
     archive: `actionlint_${version}_${goPlatform}.tar.gz`,

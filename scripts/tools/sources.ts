@@ -26,13 +26,22 @@ export function isExecutable(path: string): boolean {
 
 export const findConda = () => onPath("micromamba") ?? onPath("conda");
 
+const condaPackages: Partial<Record<ToolName, { name: string; only?: string; flags?: string[] }>> = {
+  nomad: { name: "nomad" },
+  consul: { name: "consul", only: oldVersions.consul },
+  actionlint: { name: "actionlint" },
+  // It would bring a Python and an old CLI of its own.
+  "pulumi-language-python": { name: "pulumi-sdk-python", flags: ["--no-deps"] },
+};
+
 export const fromConda: Source = async (name, version, prefix) => {
-  const packaged = ["nomad", "actionlint"].includes(name) || (name === "consul" && version === oldVersions.consul);
-  if (!packaged) throw new Error("not packaged there");
+  const packaged = condaPackages[name];
+  if (!packaged || (packaged.only ?? version) !== version) throw new Error("not packaged there");
   const conda = findConda();
   if (!conda) throw new Error("neither micromamba nor conda is on PATH");
   say(`Installing ${name} ${version} from conda-forge (under a minute)`);
-  await run(conda, ["create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", `${name}=${version}`]);
+  const flags = ["-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", ...(packaged.flags ?? [])];
+  await run(conda, ["create", ...flags, `${packaged.name}=${version}`]);
 };
 
 const goTools: Partial<Record<ToolName, { main: string; flags: string[]; minutes: number }>> = {

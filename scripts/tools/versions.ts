@@ -2,6 +2,8 @@
 export const versions = {
   node: "24",
   pulumi: "3.277.0",
+  // The newest that is packaged apart from the CLI.
+  "pulumi-language-python": "3.125.0",
   nomad: "1.11.3",
   consul: "1.14.11",
   bun: "1.5.0",

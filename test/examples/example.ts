@@ -3,7 +3,7 @@ import { onTestFinished } from "vitest";
 import { root } from "../../scripts/paths.ts";
 import { loadExample } from "../../scripts/pulumi/example.ts";
 import { openStack, type StackOptions } from "../support/pulumi.ts";
-import { generatedSdks, runPython } from "../support/python.ts";
+import { adoptPython, generatedSdks } from "../support/python.ts";
 
 export const languages = ["typescript", "python"] as const;
 
@@ -12,12 +12,14 @@ export async function openExample(language: (typeof languages)[number], name: st
   const program = language === "typescript" ? await loadExample(name) : undefined;
   const project = await openStack({ ...options, program });
   onTestFinished(project.stop);
-  const python = async (operation: "up" | "empty-preview") =>
-    runPython(project, [await generatedSdks()], join(root, "examples", "python", name), operation);
+  const cli = program
+    ? project.cli
+    : await adoptPython(project, [await generatedSdks()], join(root, "examples", "python", name));
   return {
     ...project,
-    up: () => (program ? project.stack.up() : python("up")),
-    expectNoChanges: () => (program ? project.stack.preview({ expectNoChanges: true }) : python("empty-preview")),
-    destroy: () => project.cli("destroy", "--yes", "--skip-preview"),
+    up: () => (program ? project.stack.up() : cli("up", "--yes", "--skip-preview")),
+    expectNoChanges: () =>
+      program ? project.stack.preview({ expectNoChanges: true }) : cli("preview", "--expect-no-changes"),
+    destroy: () => cli("destroy", "--yes", "--skip-preview"),
   };
 }

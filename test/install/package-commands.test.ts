@@ -1,7 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { buildExecutables } from "../../scripts/build/index.ts";
+import { buildExecutables, buildSchemas, schemaFile } from "../../scripts/build/index.ts";
 import { openProject } from "../../scripts/pulumi/project.ts";
 import { languageHosts } from "../../scripts/sdk/hosts.ts";
 import { stopAfterAll } from "../support/agents.ts";
@@ -20,4 +20,13 @@ test("pulumi package add takes a plugin, and records it in the project", async (
   await project.cli("package", "add", join(bin, "pulumi-resource-nomad"));
   expect(await written("sdks/nomad/namespace.ts")).toContain("class Namespace extends pulumi.CustomResource");
   expect(await written("Pulumi.yaml")).toMatch(/packages:\s+nomad:/);
+});
+
+test("pulumi package add takes a schema with no warning, and records nothing for pulumi install to download", async () => {
+  await buildSchemas();
+  await writeFile(join(project.directory, "package.json"), "{}");
+  const said = await project.exec("sh", "-c", 'pulumi package add "$0" 2>&1', schemaFile("consul"));
+  expect(said).not.toContain("deprecated");
+  expect(await written("sdks/consul/keys.ts")).toContain("class Keys extends pulumi.CustomResource");
+  expect(await written("Pulumi.yaml")).not.toContain("consul");
 });

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type Agent, useConsul, useNomad } from "../support/agents.ts";
 import { openStack, type TestStack } from "../support/pulumi.ts";
-import { publishedSdk, runPython } from "../support/python.ts";
+import { adoptPython, publishedSdk } from "../support/python.ts";
 import { program } from "./programs/published.ts";
 
 // The default providers get one cluster and the explicit ones another, so a mix-up would show.
@@ -65,9 +65,9 @@ test.for([
     );
     const project = await openStack({ nomad, consul, config: config(prefix) });
     onTestFinished(project.stop);
-    const path = join(import.meta.dirname, "programs", "published.py");
+    const pulumi = await adoptPython(project, sdks, join(import.meta.dirname, "programs", "published.py"));
 
-    expect(await runPython(project, sdks, path, "up")).not.toContain("warning");
+    expect(await pulumi("up", "--yes", "--skip-preview")).not.toContain("warning");
     expect(JSON.parse(await project.cli("stack", "output", "--json", "--show-secrets"))).toEqual({
       nomad: Array(2).fill({ group: "report", owner: "python" }),
       consul: Array(2).fill({ owner: "python" }),
@@ -75,7 +75,7 @@ test.for([
     expect(await onNomad(prefix)).toEqual(oneOnEach(prefix));
     expect(await onConsul(prefix)).toEqual(oneOnEach(prefix));
 
-    await runPython(project, sdks, path, "empty-preview");
+    await pulumi("preview", "--expect-no-changes");
     await refreshAndDestroy(project);
     expect([await onNomad(prefix), await onConsul(prefix)].flat(2)).toEqual([]);
   },

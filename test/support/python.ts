@@ -1,11 +1,13 @@
-/** Python programs, run as inline programs through the real Pulumi CLI. */
-import { rm } from "node:fs/promises";
+/** Python programs, run as a user runs them: by the real CLI and its language host. */
+import { cp, glob, readFile, rm, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
+import { parseDocument } from "yaml";
 import { packageNames, schemaFile } from "../../scripts/build/index.ts";
 import { makeIfStale } from "../../scripts/files.ts";
 import { cacheDirectory, dist } from "../../scripts/paths.ts";
 import type { Project } from "../../scripts/pulumi/project.ts";
 import { run } from "../../scripts/run.ts";
+import { pythonHost } from "../../scripts/sdk/hosts.ts";
 import { buildSdks, sdkDirectory } from "../../scripts/sdk/index.ts";
 import { pulumiPythonVersion } from "../../scripts/tools/versions.ts";
 
@@ -39,8 +41,16 @@ export async function generatedSdks(): Promise<string> {
   return makeIfStale(target, packageNames.map(schemaFile), () => install(target, ...sdks));
 }
 
-/** Runs `up`, or a preview that must be empty, of the Python program at `path`. Returns Pulumi's output. */
-export async function runPython(project: Project, sdks: string[], path: string, operation: "up" | "empty-preview") {
-  const runner = join(import.meta.dirname, "inline.py");
-  return project.exec("env", `PYTHONPATH=${sdks.join(delimiter)}`, await interpreter(), runner, path, operation);
+/** Makes a file, or a project's directory, the project's program. Returns what runs `pulumi` on it. */
+export async function adoptPython(project: Project, sdks: string[], path: string): Promise<Project["cli"]> {
+  const projectFile = join(project.directory, "Pulumi.yaml");
+  const settings = parseDocument(await readFile(projectFile, "utf8"));
+  settings.set("runtime", "python");
+  settings.setIn(["plugins", "languages"], [{ name: "python", path: await pythonHost() }]);
+  await writeFile(projectFile, String(settings));
+  if (path.endsWith(".py")) await cp(path, join(project.directory, "__main__.py"));
+  else for await (const file of glob("*.py", { cwd: path })) await cp(join(path, file), join(project.directory, file));
+
+  const env = [`PYTHONPATH=${sdks.join(delimiter)}`, `PULUMI_PYTHON_CMD=${await interpreter()}`];
+  return (...args) => project.exec("env", ...env, "pulumi", "--non-interactive", ...args);
 }
