@@ -1,5 +1,6 @@
 /** The next step after each of Consul's refusals that any call can meet. */
 import { advise } from "../http/client.ts";
+import { isPrintable } from "./names.ts";
 
 export const CHECK_TOKEN = "Check the provider's token (token or CONSUL_HTTP_TOKEN)";
 
@@ -22,6 +23,9 @@ export function withAdvice(words: string, status: number, path: string, hasOwnTo
   if (/ACL support disabled/.test(words)) return advise(words, "Set acl.enabled in the agents' configuration.");
   if (/UUID must be 36/.test(words)) return advise(words, "Give the ID, not the name.");
   if (/TLS for gRPC must be enabled/.test(words)) return advise(words, "Set ports.grpc_tls on the servers.");
+  if (status === 400 && !isPrintable(decodeURIComponent(path))) {
+    return advise(words, "Consul takes only printable characters in a URL, so look for a line break or a tab.");
+  }
   if (path === "/v1/acl/bootstrap") return words;
   if (path === "/v1/acl/login") {
     return advise(words, "Check the provider's authJwt or authLoginAws, the auth method and its binding rules.");

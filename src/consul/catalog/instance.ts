@@ -29,9 +29,11 @@ const service = {
   meta: f.stringMap("The service's metadata."),
   weights: f
     .map("Its weight in DNS answers, under the keys `passing` and `warning`. Each is 1 by default.", f.integer())
-    .validate((weights) =>
-      Object.keys(withDefaults(weights)).length > 2 ? "takes only passing and warning" : undefined,
-    )
+    .validate((weights) => {
+      if (Object.keys(withDefaults(weights)).length > 2) return "takes only passing and warning";
+      // Consul would put its defaults in place of both, and the difference would never go.
+      return weights.passing === 0 ? "must have a passing weight of at least 1" : undefined;
+    })
     .meaning(withDefaults)
     .convert({
       toApi: ({ passing = 1, warning = 1 }) => ({ Passing: passing, Warning: warning }),

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { importAdvice } from "../../http/errors.ts";
+import { importAdvice, namingObstacle } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Values } from "../../model/field.ts";
@@ -119,7 +119,13 @@ export const aclToken = defineResource({
 
     const body = await links.added(consul, toApi({ ...fields, secretId }, { ...token, accessorId: id }), token);
     const twin = token.accessorId || token.secretId ? undefined : await findTwin(atAgent(consul), token);
-    const created = await putToken(consul, "/v1/acl/token", body, { lookUp });
+    const findHolder = async () => {
+      const holder = await tokenWithSecret(atAgent(consul), token.secretId ?? "");
+      return holder && idIn(token, holder.AccessorID);
+    };
+    const created = await putToken(consul, "/v1/acl/token", body, { lookUp }).catch(
+      namingObstacle(/SecretID is already in use/, findHolder),
+    );
     if (twin) warnOfTwin(consul, "token", twin.AccessorID, log);
     return { id, ...stateOf(created, token) };
   },

@@ -22,7 +22,7 @@ const inputs = {
       name: f.string("The name of its value in `var`.").default("").deprecated("read keys with getKeys instead."),
       default: f.string("What `var` holds when the key is missing or empty.").default(""),
     })
-    .keyedBy(({ path, name }) => `${path}\n${name}`),
+    .keyedBy((key) => JSON.stringify([key.path, key.name, key.delete, key.default])),
   adopt: f
     .boolean(
       "What to do with a key that already exists with other contents: `true` overwrites it and `false` fails. " +

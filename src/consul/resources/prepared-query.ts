@@ -3,7 +3,7 @@ import { path, withoutSlash } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import { diff } from "../../model/diff.ts";
 import * as f from "../../model/fields.ts";
-import { contains } from "../../model/value.ts";
+import { asBag, type Bag, contains } from "../../model/value.ts";
 import type { ConsulClient } from "../client.ts";
 import { defineResource } from "../define.ts";
 import { inRecordedScope } from "../own-token.ts";
@@ -54,6 +54,7 @@ interface ApiQuery {
   ID: string;
   Name: string;
   Token: string;
+  Service: Bag;
 }
 
 /** Consul 1.7 sends no index with its 404. */
@@ -92,10 +93,15 @@ export const preparedQuery = defineResource({
   },
   async update(query, old, { client }) {
     const consul = client.in(query);
-    if (!query.storedToken && !old.storedToken && (await find(consul, old.id))?.Token === HIDDEN) {
+    const live = await find(consul, old.id);
+    if (!query.storedToken && !old.storedToken && live?.Token === HIDDEN) {
       throw new Error("it has a stored token that this token may not read, and would lose it. Give storedToken.");
     }
-    await consul.put(path`/v1/query/${old.id}`, toApi(inputs, query));
+    // An imported query may say where its service is. No field here does, and a write would reset that.
+    const { Peer, Namespace, Partition, SamenessGroup } = live?.Service ?? {};
+    const body = toApi(inputs, query);
+    const Service = { Peer, Namespace, Partition, SamenessGroup, ...asBag(body.Service) };
+    await consul.put(path`/v1/query/${old.id}`, { ...body, Service });
   },
   async read(known, context) {
     const live = await inRecordedScope(known, context, (consul) => find(consul, known.id));

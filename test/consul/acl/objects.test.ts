@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
 import { inClear, Provider, secret, settingsFor, useProvider } from "../../support/driver.ts";
 import { startProxy } from "../../support/proxy.ts";
-import { jwtIssuer, kubernetesConfig, makePolicy, makeRole } from "./support.ts";
+import { jwtIssuer, kubernetesConfig, makePolicy, makeRole, makeToken } from "./support.ts";
 
 const agent = await useConsul();
 const provider = await useProvider("consul", agent);
@@ -121,4 +121,9 @@ test.each([
 test("a name in place of an ID is explained", async () => {
   const inputs = { roleId: "shop", policy: "global-management" };
   await expect(provider.create("AclRolePolicyAttachment", inputs)).rejects.toThrow("Give the ID, not the name.");
+});
+
+test("a token whose secret is taken names the one that has it", async () => {
+  const { AccessorID, SecretID: secretId } = await makeToken(agent);
+  await expect(provider.create("AclToken", { secretId })).rejects.toThrow(`with the ID ${AccessorID}`);
 });

@@ -159,7 +159,15 @@ test.each([
   [{ checks: [c1, c1] }, "same checkId twice"],
   [{ checks: [{ ...c1, checkId: "" }] }, "checkId cannot be empty"],
   [{ weights: { pasing: 2 } }, "only passing and warning"],
+  [{ weights: { passing: 0 } }, "passing weight of at least 1"],
   [{ port: 70000 }, "port must be between"],
 ])("a Service with %j is refused", async (inputs, message) => {
   await expect(provider.create("Service", { name: "bad", node: "harbour", ...inputs })).rejects.toThrow(message);
+});
+
+test.each([
+  ["Node", { name: "pasted\n", address }],
+  ["KeyPrefix", { pathPrefix: "pasted\t/" }],
+])("Consul's wordless refusal of an unprintable %s is explained", async (type, inputs) => {
+  await expect(provider.create(type, inputs)).rejects.toThrow("only printable characters");
 });

@@ -120,3 +120,9 @@ test("getKeys gives defaults, and fails on a missing key only when asked to", as
   expect((await provider.invoke("getKeys", missing)).var).toEqual({ c: "" });
   await expect(provider.invoke("getKeys", { ...missing, errorOnMissingKeys: true })).rejects.toThrow('"plum/c"');
 });
+
+test("a path that is given twice with different options leaves no lasting diff", async () => {
+  const key = { path: "twice/a", value: "1" };
+  const keys = await provider.create("Keys", { keys: [{ ...key, delete: true }, key] });
+  expect(await keys.refresh()).toEqual([]);
+});

@@ -119,6 +119,14 @@ test("a stored token that reads as hidden is neither recorded nor written", asyn
   ]);
 });
 
+test("an imported query still asks its peer after an update", async () => {
+  const Service = { Service: "ledger", Peer: "west" };
+  const { ID } = await agent.api<{ ID: string }>("POST", "/v1/query", { Name: "abroad", Service });
+  const query = await provider.import("PreparedQuery", ID);
+  await query.up({ ...query.inputs, onlyPassing: true });
+  expect(await fetchStored(agent, `/v1/query/${ID}`)).toMatchObject([{ Service: { ...Service, OnlyPassing: true } }]);
+});
+
 test("a template with an empty name keeps it, and so matches every name", async () => {
   const inputs = { name: "", service: "${name.full}", template: { type: "name_prefix_match", regexp: "" } };
   const query = await provider.create("PreparedQuery", inputs);
