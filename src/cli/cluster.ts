@@ -20,6 +20,8 @@ export interface Product<C extends NomadClient | ConsulClient = NomadClient | Co
   pkg: Package<C>;
   /** The oldest server version that has the objects in common use. */
   oldest: string;
+  /** A list that needs no token, and that the other product does not have. */
+  ownPath: string;
   access(client: C): Promise<Access>;
   server(client: C): Promise<Server>;
 }
@@ -43,6 +45,7 @@ const described = (token: Token, isManagement: boolean, name: string, policies: 
 const nomad: Product<NomadClient> = {
   pkg: packages.nomad,
   oldest: "1.6",
+  ownPath: "/v1/regions",
   async access(client) {
     type Self = Token & { Name: string; Type: string; Policies: string[] | null };
     const self = await client.get<Self | null>("/v1/acl/token/self").catch(ignoring(ACLS_OFF));
@@ -69,6 +72,7 @@ const ANONYMOUS = "00000000-0000-0000-0000-000000000002";
 const consul: Product<ConsulClient> = {
   pkg: packages.consul,
   oldest: "1.14",
+  ownPath: "/v1/catalog/datacenters",
   async access(client) {
     type Self = Token & { Description: string; Policies?: { ID: string; Name: string }[] };
     const self = await client.get<Self>("/v1/acl/token/self").catch(ignoring(ACLS_OFF));
@@ -84,6 +88,16 @@ const consul: Product<ConsulClient> = {
     return { version: self?.Config?.Version, isEnterprise: await client.isEnterprise() };
   },
 };
+
+/** The two APIs share many paths, so a swapped address would otherwise look like a bad token or an empty cluster. */
+export async function refuseOtherProduct(product: Product, client: NomadClient | ConsulClient): Promise<void> {
+  const answersAs = async ({ ownPath }: Product) =>
+    Array.isArray(await client.get(ownPath, { token: "" }).catch(ignoring(401, 403, 404)));
+  const other = product === nomad ? consul : nomad;
+  if ((await answersAs(product)) || !(await answersAs(other))) return;
+  const [wanted, found] = [product.pkg.displayName, other.pkg.displayName];
+  throw new Error(`${client.endpoint.address} is ${found}, not ${wanted}. Use the address of a ${wanted} agent.`);
+}
 
 /** A server may refuse to describe the anonymous token, which is no fault of a token that nobody gave. */
 export function accessOf(

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import type { Environment } from "../model/package.ts";
 
@@ -12,6 +12,8 @@ export function attempt<T>(look: () => T): T | undefined {
 }
 
 export const isFile = (path: string): boolean => attempt(() => statSync(path).isFile()) ?? false;
+
+export const isDirectory = (path: string): boolean => attempt(() => statSync(path).isDirectory()) ?? false;
 
 export const namesIn = (directory: string): string[] => attempt(() => readdirSync(directory).sort()) ?? [];
 
@@ -34,8 +36,10 @@ const SUFFIXES = process.platform === "win32" ? [".exe", ".cmd"] : [""];
 export const executableIn = (directory: string, name: string): string | undefined =>
   SUFFIXES.map((suffix) => join(directory, name + suffix)).find(isFile);
 
+const mayRun = (file: string): boolean => attempt(() => accessSync(file, constants.X_OK) ?? true) ?? false;
+
 export const onPath = (name: string, env: Environment): string | undefined =>
   (env.PATH ?? "")
     .split(delimiter)
     .map((directory) => directory && executableIn(directory, name))
-    .find(Boolean);
+    .find((file) => file && mayRun(file));

@@ -14,6 +14,11 @@ Exit codes:
   2  the command line is wrong
   3  import wrote its file, but could not see everything`;
 
+const IMPORT_EXAMPLES = `
+Examples:
+  steppe import nomad --namespace shop --type Job,Variable
+  steppe import consul --keys shop/ --exclude-type AclToken`;
+
 /** Runs one command line, and gives its exit code. */
 export async function run(args: string[], host: Host): Promise<number> {
   let code: number = EXIT.ok;
@@ -31,7 +36,10 @@ export async function run(args: string[], host: Host): Promise<number> {
 
 const provider = (form: string, description: string) => new Argument(form, description).choices(packageNames);
 const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
-const commaSeparated = (value: string, earlier: string[] = []) => [...earlier, ...value.split(",")];
+const commaSeparated = (value: string, earlier: string[] = []) => [
+  ...earlier,
+  ...value.split(/[\s,]+/).filter(Boolean),
+];
 
 function program(host: Host, finish: (code: number) => void): Command {
   const plugins = packageNames.map((name) => `${name} ${packages[name].version}`).join(", ");
@@ -40,12 +48,13 @@ function program(host: Host, finish: (code: number) => void): Command {
     .version(`${manifest.version} (${plugins})`)
     .configureOutput({ writeOut: host.out, writeErr: host.err })
     .showHelpAfterError("Add --help for usage.")
-    .addHelpText("afterAll", EXIT_CODES)
+    .addHelpText("after", EXIT_CODES)
     .exitOverride();
 
   steppe
     .command("use")
-    .description("Point this Pulumi project at Steppe.")
+    .summary("point this Pulumi project at Steppe, or back")
+    .description("Point this Pulumi project at Steppe, by adding entries to the plugins of its Pulumi.yaml.")
     .addArgument(provider("[provider]", "switch only this one"))
     .option("--undo", "take Steppe out of Pulumi.yaml again")
     .option("--json", "print the result as JSON")
@@ -53,7 +62,10 @@ function program(host: Host, finish: (code: number) => void): Command {
 
   const importing = steppe
     .command("import")
-    .description("Find what is on a cluster, and write the file that `pulumi import --file` takes.")
+    .summary("list a cluster's objects for `pulumi import`")
+    .description(
+      "Find what is on a cluster, and write the file that `pulumi import --file` takes. It changes neither the cluster nor the stack.",
+    )
     .addArgument(provider("<provider>", "the kind of cluster"))
     .option("-o, --out <file>", "where to write, or - for standard output (default: <provider>-import.json)")
     .option("-t, --type <types>", "take only these types, such as Job,Variable", commaSeparated)
@@ -63,10 +75,12 @@ function program(host: Host, finish: (code: number) => void): Command {
     .option("--prefer <types>", "use these types for the objects that they fit, such as KeyPrefix", commaSeparated)
     .option("--keys <prefix>", "Consul: add the keys under this prefix (repeatable)", repeated)
     .option("--partition <name>", "Consul Enterprise: look in this admin partition")
-    .option("--spec", "Nomad: give jobs as a typed spec instead of jobspec text");
+    .option("--spec", "Nomad: give jobs as a typed spec instead of jobspec text")
+    .addHelpText("after", IMPORT_EXAMPLES);
   connecting(importing).action(async (name, options) => finish(await importCluster(name, options, host)));
 
   connecting(steppe.command("doctor"))
+    .summary("check the plugins and the connection to each cluster")
     .description("Check which plugin Pulumi would load, and the connection to each cluster.")
     .addArgument(provider("[provider]", "check only this one"))
     .action(async (name, options) => finish(await doctor(name, options, host)));
@@ -80,5 +94,5 @@ const connecting = (command: Command): Command =>
     .optionsGroup("Connection (by default from the selected stack, then from NOMAD_* or CONSUL_*):")
     .option("-s, --stack <name>", "take the provider's settings from this stack")
     .option("--address <url>", "the agent's HTTP API")
-    .option("--token <secret>", "the ACL token")
+    .option("--token <secret>", "the ACL token (other users can see a command line, so prefer the environment)")
     .option("--set <key=value>", "any provider setting, such as caFile, region or datacenter (repeatable)", repeated);

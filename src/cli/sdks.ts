@@ -1,6 +1,6 @@
 /** Finds the project's own files, and the SDKs that it uses, in any language. */
 import { readdirSync } from "node:fs";
-import { basename, join, relative } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { asBag } from "../model/value.ts";
 import { ancestors, attempt, namesIn, readJson, readText } from "./files.ts";
 import type { PackageName } from "./packages.ts";
@@ -31,8 +31,10 @@ export function sdksOf(project: Project, name: PackageName): Sdk[] {
   const found = (file: string, version: unknown): Sdk[] =>
     typeof version === "string" ? [{ version, file: relative(directory, file) }] : [];
 
+  // The program, with its list of dependencies, may be in another directory.
+  const main = resolve(directory, typeof project.data.main === "string" ? project.data.main : "");
   const manifests = [
-    ...ancestors(directory).map((above) => join(above, "node_modules", "@pulumi", name, "package.json")),
+    ...ancestors(main).map((above) => join(above, "node_modules", "@pulumi", name, "package.json")),
     ...sitePackages(project).map((site) => join(site, `pulumi_${name}`, "pulumi-plugin.json")),
     ...filesOf(join(directory, "sdks", name)).filter((file) => /^(package|pulumi-plugin)\.json$/.test(basename(file))),
   ];
@@ -40,9 +42,11 @@ export function sdksOf(project: Project, name: PackageName): Sdk[] {
     `(?:pulumi[-_.]${name}(?:/sdk/v\\d+ v|\\s*==\\s*|"\\s+Version=")|com\\.pulumi:${name}:)(\\d+\\.\\d+\\.\\d+)`,
     "i",
   );
-  const lists = namesIn(directory)
-    .filter((file) => /^(requirements.*\.txt|pyproject\.toml|go\.mod|build\.gradle.*|.*\.[cf]sproj)$/.test(file))
-    .map((file) => join(directory, file));
+  const lists = [...new Set([main, directory])]
+    .flatMap((place) => namesIn(place).map((file) => join(place, file)))
+    .filter((file) =>
+      /^(requirements.*\.txt|pyproject\.toml|go\.mod|build\.gradle.*|.*\.[cf]sproj)$/.test(basename(file)),
+    );
   return [
     ...manifests.flatMap((file) => found(file, asBag(readJson(file)).version)),
     ...lists.flatMap((file) => found(file, pin.exec(readText(file))?.[1])),

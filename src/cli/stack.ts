@@ -1,8 +1,8 @@
-/** The provider settings in a stack's configuration. */
+/** What a stack holds: the provider settings in its configuration, and the resources in its state. */
 import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
 import { messageOf } from "../model/errors.ts";
-import { asBag, type Bag, contains, isBag, mapValues } from "../model/value.ts";
+import { asBag, asList, type Bag, contains, isBag, mapValues } from "../model/value.ts";
 import { isFile, namesIn, readJson } from "./files.ts";
 import { type Host, UsageError } from "./host.ts";
 import { EXTENSIONS, type Project, readYaml } from "./project.ts";
@@ -14,12 +14,11 @@ export interface StackSettings {
   warnings: string[];
 }
 
-/** Plain values are read from the files. Pulumi itself is asked only for secrets and ESC environments. */
+/** Plain values are read from the files. Pulumi itself is asked only for secrets, ESC environments and a stack with no file. */
 export async function stackSettings(project: Project, name: string, given: string | undefined, host: Host) {
   const stack = given || host.env.PULUMI_STACK || selectedStack(project, host);
   const file = EXTENSIONS.map((end) => join(stackDirectory(project), `Pulumi.${stack?.split("/").at(-1)}${end}`));
   const found = stack ? file.find(isFile) : undefined;
-  if (given && !found) throw new UsageError(`stack ${given} has no configuration file in ${stackDirectory(project)}.`);
   const data = found ? readYaml(found).data : {};
 
   const ofProject = mapValues(asBag(project.data.config), (value) => (isBag(value) ? value.value : value));
@@ -27,14 +26,15 @@ export async function stackSettings(project: Project, name: string, given: strin
   const isSecure = (value: unknown) => contains(value, (item) => isBag(item) && "secure" in item);
   const plain = mapValues(values, (value) => (isSecure(value) ? undefined : value));
   const result: StackSettings = { stack, settings: plain, warnings: [] };
-  if (!stack || !(isSecure(values) || data.environment)) return result;
+  if (!stack || (found && !isSecure(values) && !data.environment)) return result;
   try {
     const listed = JSON.parse(await runPulumi(["config", "--json", "--show-secrets", "--stack", stack], host));
     const opened = mapValues(asBag(listed), (item) => asBag(item).objectValue ?? asBag(item).value);
     return { ...result, settings: ofPackage(name, opened) };
   } catch (error) {
-    const warning = `the secrets of stack ${stack} could not be read, so the environment stands in: ${messageOf(error)}`;
-    return { ...result, warnings: [warning] };
+    if (given && !found) throw new UsageError(`stack ${given} has no configuration here: ${messageOf(error)}`);
+    const what = `the ${found ? "secrets" : "settings"} of stack ${stack}`;
+    return { ...result, warnings: [`${what} could not be read, so the environment stands in: ${messageOf(error)}`] };
   }
 }
 
@@ -45,7 +45,9 @@ const ofPackage = (name: string, config: Bag): Bag =>
     ),
   );
 
-const stackDirectory = ({ directory, data }: Project) => resolve(directory, String(data.stackConfigDir ?? ""));
+/** Older projects give the directory as `config`. */
+const stackDirectory = ({ directory, data }: Project) =>
+  resolve(directory, [data.stackConfigDir, data.config].find((given) => typeof given === "string") ?? "");
 
 /** What `pulumi stack select` recorded, else the project's only stack. */
 function selectedStack(project: Project, host: Host): string | undefined {
@@ -60,4 +62,27 @@ function selectedStack(project: Project, host: Host): string | undefined {
     (file) => /^Pulumi\.(.+)\.(?:ya?ml|json)$/.exec(file)?.[1] ?? [],
   );
   return stacks.length === 1 ? stacks[0] : undefined;
+}
+
+export interface StackResource {
+  type: string;
+  /** The last part of its URN. */
+  name: string;
+  id: unknown;
+  outputs: Bag;
+  /** Whether a default provider manages it. Another may serve another cluster, and a `get` manages nothing. */
+  isOfDefaultProvider: boolean;
+}
+
+export async function stackResources(stack: string, host: Host): Promise<StackResource[]> {
+  const { deployment } = asBag(JSON.parse(await runPulumi(["stack", "export", "--stack", stack], host)));
+  return asList(asBag(deployment).resources)
+    .map(asBag)
+    .map(({ type, urn, id, outputs, provider, external }) => ({
+      type: String(type),
+      name: String(urn).split("::").slice(3).join("::"),
+      id,
+      outputs: asBag(outputs),
+      isOfDefaultProvider: !external && /::default(_[^:]*)?::/.test(String(provider)),
+    }));
 }

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { buildExecutables } from "../../scripts/build/index.ts";
@@ -44,6 +45,16 @@ test("a switched project passes, with the addresses and secret tokens of its sel
   });
 });
 
+test("a stack with no configuration file can be named", async () => {
+  await project.cli("stack", "init", "bare", "--no-select");
+  rmSync(join(project.directory, "Pulumi.bare.yaml"));
+  const env = { ...project.env, NOMAD_ADDR: nomad.address, NOMAD_TOKEN: nomad.token };
+  expect(await doctor(project.directory, env, "nomad", "--stack", "bare")).toMatchObject({
+    code: 0,
+    "nomad token": says(/^ok: .*from NOMAD_TOKEN/),
+  });
+});
+
 test("secrets that cannot be opened give way to the environment, with a warning", async () => {
   const env = { ...project.env, PULUMI_CONFIG_PASSPHRASE: "wrong", NOMAD_TOKEN: nomad.token };
   expect(await doctor(project.directory, env, "nomad")).toMatchObject({
@@ -62,6 +73,14 @@ describe.each([
   test("an address of the command line's does not get the stack's token", async () => {
     const found = await doctor(project.directory, project.env, name, "--address", agent.address);
     expect(found).toMatchObject({ code: 1, [`${name} token`]: says(/^failed: ACLs are on and there is no token/) });
+  });
+
+  test("the other product's address fails", async () => {
+    const found = await check("--address", (name === "nomad" ? consul : nomad).address);
+    expect(found).toMatchObject({
+      code: 1,
+      [`${name} address`]: says(/^failed: .* is \w+, not \w+ \| Use the address/),
+    });
   });
 
   test("an unknown token fails", async () => {
@@ -128,6 +147,18 @@ test.each([
     /^failed: not Steppe: nomad v2.5.1/,
   ],
   ["the newest cache slot", { ...slot("2.9.0"), ...slot("2.10.0") }, {}, /^failed: not Steppe: nomad v2.10.0/],
+  [
+    "no slot that is half installed",
+    { ...sdk, ...slot("2.5.1"), "home/plugins/resource-nomad-v2.5.1.partial": "" },
+    {},
+    /try to download/,
+  ],
+  [
+    "the SDK beside a program in another directory",
+    { "Pulumi.yaml": `${PROJECT}main: app/\n`, "app/requirements.txt": "pulumi-nomad==2.4.0\n" },
+    {},
+    /try to download nomad 2.4.0/,
+  ],
   ["PATH before the cache", slot("2.5.1"), { PATH: bin }, /^ok: Steppe .* from PATH/],
   ["no PATH when told so", slot("2.5.1"), { PATH: bin, PULUMI_IGNORE_AMBIENT_PLUGINS: "true" }, /plugin cache/],
   ["a local package", { "Pulumi.yaml": `${PROJECT}packages:\n  nomad: ${bin}\n` }, {}, /^ok: .* from packages in/],

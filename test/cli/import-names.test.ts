@@ -18,3 +18,12 @@ test("names are unique and valid, whatever the objects are called", () => {
     `jobE${"e".repeat(59)} ${"é".repeat(60)}`,
   ]);
 });
+
+test("a name that the stack has for the same type is not given again", () => {
+  const inStack = [{ type: "nomad:index/job:Job", name: "web" }];
+  const found = ["Job", "Namespace"].map((type) => ({ type, id: "web", name: "web" }));
+  expect(importEntries({ name: "nomad" }, found, inStack).map(({ logicalName }) => logicalName)).toEqual([
+    "web-2",
+    "web",
+  ]);
+});

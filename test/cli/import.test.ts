@@ -1,9 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { enterprise } from "../consul/enterprise/stand-in.ts";
 import { startFront } from "../consul/stand-in.ts";
 import { type Agent, freePort, useConsul, useNomad } from "../support/agents.ts";
+import { startProxy } from "../support/proxy.ts";
 import { fillConsul, fillNomad } from "../switching/by-hand.ts";
 import { steppe, useDirectories } from "./command.ts";
 
@@ -102,6 +103,7 @@ describe("consul", () => {
       "--type Keys --keys shop/db/ --keys /shop/",
       ['Keys ["shop/","shop/a,b","shop/currency","shop/logo"]', "Keys shop/db/host"],
     ],
+    ["--type Node, --keys shop/db/", ["Keys shop/db/host", "Node east", "Node west"]],
     ["--prefix shop/ --prefer KeyPrefix", ["KeyPrefix shop/"]],
     ["--prefix out --prefer ConfigEntryTerminatingGateway", ["ConfigEntryTerminatingGateway out"]],
     [
@@ -163,11 +165,43 @@ test.each([
   ["nomad --keys a/", /--keys does not apply to nomad/],
   ["consul --type Keys", /keys need a prefix/],
   ["consul --keys /", /--keys needs a prefix/],
+  ["consul --prefix /", /--prefix needs a prefix/],
+  ["consul --keys a/ --exclude-type Keys", /--keys needs the type/],
+  ["nomad --type Job --exclude-type Job", /leaves no type/],
+  ["nomad --out .", /--out takes a file, and .* is a directory/],
+  ["nomad --out absent/a.json", /absent, which does not exist/],
   ["consul --type Keys,KeyPrefix --keys a/", /Keys and KeyPrefix would own the same objects/],
   ["consul --type AclTokenRoleAttachment", /belong to AclToken/],
 ])("`import %s` is a wrong command line", async (line, message) => {
   const result = await steppe(["import", ...line.split(" ")], { cwd: directoryWith(), env });
   expect(result).toEqual({ code: 2, out: "", err: expect.stringMatching(message) });
+});
+
+test.each([
+  ["nomad --namespace shpo", 'there is no namespace "shpo". The cluster has default, shop.'],
+  ["consul --namespace team", "namespaces and partitions need Consul Enterprise"],
+  ["consul --partition east", "namespaces and partitions need Consul Enterprise"],
+  [`nomad --address ${consul.address}`, "is Consul, not Nomad"],
+  [`consul --address ${nomad.address}`, "is Nomad, not Consul"],
+])("a wrong scope or product is not taken for an empty cluster: %#", async (line, message) => {
+  const cwd = directoryWith();
+  const result = await steppe(["import", ...line.split(" ")], { cwd, env });
+  expect([result, readdirSync(cwd)]).toEqual([{ code: 1, out: "", err: expect.stringContaining(message) }, []]);
+});
+
+test.each([
+  ["consul --type Node --keys absent/", "No keys were taken under absent/."],
+  ["nomad --type Job --prefix site --spec", "need Steppe's SDK"],
+  ["nomad --type Namespace --set region=global", "Pulumi does not see --address, --token or --set"],
+])("`import %s` ends with a hint", async (line, hint) => {
+  expect((await steppe(["import", ...line.split(" ")], { cwd: directoryWith(), env })).out).toContain(hint);
+});
+
+test("a token that a server echoes is not shown", async () => {
+  await using proxy = await startProxy(nomad);
+  proxy.fault = ({ url }) => (url.includes("/token/self") ? { status: 400, body: `bad ${nomad.token}` } : undefined);
+  const { err } = await steppe(["import", "nomad", "--address", proxy.address], { cwd: directoryWith(), env });
+  expect(err).toContain("bad [secret]");
 });
 
 test("a failure writes nothing, and a file of another kind is never overwritten", async () => {

@@ -1,6 +1,6 @@
 import { messageOf } from "../../model/errors.ts";
 import type { Bag } from "../../model/value.ts";
-import { type Access, accessOf, type Product, type Server } from "../cluster.ts";
+import { type Access, accessOf, type Product, refuseOtherProduct, type Server } from "../cluster.ts";
 import { type Connection, connect, tokenSetting } from "../connection.ts";
 import type { Host } from "../host.ts";
 import { compareVersions, type Finding, failed, ok, warning } from "./finding.ts";
@@ -23,6 +23,7 @@ export async function checkCluster(product: Product, connection: Connection, hos
     mask = context().mask;
     const leader = await client.get<unknown>("/v1/status/leader", { token: "" });
     if (typeof leader !== "string" || !leader) throw new Error(`${address} answers, but names no cluster leader`);
+    await refuseOtherProduct(product, client);
     findings.push(ok("address", `${address}${from("address")}; the leader is ${leader}`));
     findings.push(tlsFinding(address, connection.settings));
 
@@ -32,6 +33,7 @@ export async function checkCluster(product: Product, connection: Connection, hos
     const given = connection.originOf(token) ?? connection.originOf("tokenFile");
     const access = await accessOf(product, connection, context().client);
     findings.push(tokenFinding(access, origin ? `a login that ${origin} sets up` : given, stage.fix));
+    if (access.kind === "anonymous") return findings;
 
     stage = { check: "version", fix: "Check that the agent is healthy." };
     findings.push(...serverFindings(product, await product.server(context().client)));

@@ -55,7 +55,7 @@ function locate(name: string, wanted: string | undefined, project: Project | und
     file: executableIn(directory, executable),
   });
   if (project) {
-    const fits = (version?: string) => !version || !wanted || version === wanted;
+    const fits = (version?: string) => !version || !wanted || version.replace(/^v/, "") === wanted;
     const entry = pluginEntries(project.data).find((entry) => entry.name === name && fits(entry.version));
     if (entry) return inDirectory(`plugins in ${project.file}`, resolve(project.directory, entry.path));
     const source = packageSource(project, name);
@@ -67,7 +67,10 @@ function locate(name: string, wanted: string | undefined, project: Project | und
   if (ambient) return { source: "PATH", file: ambient };
 
   const [cache, prefix] = [join(pulumiHome(host), "plugins"), `resource-${name}-v`];
-  const slots = namesIn(cache)
+  const names = namesIn(cache);
+  const slots = names
+    // The marker of an installation that did not finish.
+    .filter((slot) => !names.includes(`${slot}.partial`))
     .filter((slot) => (wanted ? slot === prefix + wanted : slot.startsWith(prefix)))
     .sort(compareVersions)
     .map((slot) => inDirectory("the plugin cache", join(cache, slot)));

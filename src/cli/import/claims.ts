@@ -4,6 +4,7 @@ import { type Package, tokenOf } from "../../model/package.ts";
 import type { Resource } from "../../model/resource.ts";
 import { asBag, asList, type Bag, own } from "../../model/value.ts";
 import { attempt } from "../files.ts";
+import type { StackResource } from "../stack.ts";
 
 const intentionsTo = ({ destinationName, destinationNamespace, destinationPartition }: Bag): [string, Bag] => [
   "ConfigEntry",
@@ -36,18 +37,14 @@ export class Claims {
     this.#pkg = pkg;
   }
 
-  /** The objects of a stack's default providers, from what `pulumi stack export` prints. */
-  static ofStack(pkg: Package, exported: unknown): Claims {
+  /** The objects of a stack's default providers. */
+  static ofStack(pkg: Package, resources: StackResource[]): Claims {
     const claims = new Claims(pkg);
-    for (const { type, id, outputs, provider, external } of asList(asBag(asBag(exported).deployment).resources).map(
-      asBag,
-    )) {
+    for (const { type, id, outputs, isOfDefaultProvider } of resources) {
       const resource = pkg.resources.find(({ name }) => tokenOf(pkg, name) === type);
-      if (!resource || external || !/::default[^:]*::/.test(String(provider))) continue;
+      if (!resource || !isOfDefaultProvider) continue;
       // A name that is secret is still encrypted here, and cannot be compared.
-      attempt(() =>
-        claims.add(resource, { ...normalize({ ...resource.inputs, ...resource.outputs }, asBag(outputs)), id }),
-      );
+      attempt(() => claims.add(resource, { ...normalize({ ...resource.inputs, ...resource.outputs }, outputs), id }));
     }
     return claims;
   }

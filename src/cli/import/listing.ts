@@ -6,7 +6,7 @@ import { listObjects, type Package } from "../../model/package.ts";
 import type { Listed, Resource } from "../../model/resource.ts";
 import { own } from "../../model/value.ts";
 import { outermost } from "./keys.ts";
-import { STANDS_IN_FOR } from "./types.ts";
+import { isKeyType, STANDS_IN_FOR } from "./types.ts";
 
 export interface Filters {
   namespace?: string;
@@ -18,19 +18,21 @@ export interface Filters {
   allNamespaces?: string[];
 }
 
+export const keyPrefixes = ({ keys, prefix }: Filters): string[] => keys ?? (prefix ? [prefix] : []);
+
 export async function listType(
   pkg: Package,
   resource: Resource<unknown>,
   filters: Filters,
   context: Context<unknown>,
 ): Promise<Listed[]> {
-  const { namespace, partition, prefix, keys, spec, allNamespaces } = filters;
+  const { namespace, partition, prefix, spec, allNamespaces } = filters;
   const isNamespace = resource.name === "Namespace";
   if (partition && !reaches(resource, "partition", partition)) return [];
   if (namespace && !isNamespace && !reaches(resource, "namespace", namespace)) return [];
 
   const sources = [resource, ...pkg.resources.filter(({ name }) => name === own(STANDS_IN_FOR, resource.name))];
-  const prefixes = resource.name.startsWith("Key") ? outermost(keys ?? (prefix ? [prefix] : [])) : [prefix];
+  const prefixes = isKeyType(resource.name) ? outermost(keyPrefixes(filters)) : [prefix];
   const namespaces = (resource.filters?.namespace && allNamespaces) || [namespace];
   // CsiVolume is listed only when it is asked for, and then takes every volume that a plugin may have made.
   const queries = prefixes.flatMap((prefix) =>
@@ -45,13 +47,29 @@ export async function listType(
 const reaches = (resource: Resource<unknown>, scope: string, name: string): boolean =>
   scope in (resource.filters ?? {}) || (name === "default" && scope in resource.inputs);
 
-/** Nomad's lists cover all namespaces at once, while those of Consul Enterprise do not. */
-export async function withNamespaces(pkg: Package, given: Filters, context: Context<unknown>): Promise<Filters> {
+/**
+ * Refuses a scope that is not there, which the servers would answer with empty lists. Without one, Nomad's lists cover
+ * all namespaces at once, while those of Consul Enterprise have to be gone through.
+ */
+export async function withNamespaces(
+  pkg: Package,
+  given: Filters,
+  context: Context<unknown>,
+  seesAll: boolean,
+): Promise<Filters> {
   const filters = { ...given, namespace: given.namespace === "*" ? undefined : given.namespace };
-  const { client } = context;
-  const resource = pkg.resources.find(({ name }) => name === "Namespace");
-  if (filters.namespace || !resource || !(client instanceof ConsulClient && (await client.isEnterprise())))
+  const { namespace, partition } = filters;
+  const consul = context.client instanceof ConsulClient ? context.client : undefined;
+  if (consul && !(await consul.isEnterprise())) {
+    const scope = [namespace, partition].find((name) => name && name !== "default");
+    if (scope)
+      throw new Error(`there is no ${JSON.stringify(scope)}: namespaces and partitions need Consul Enterprise.`);
     return filters;
-  const listed = await listObjects(resource, { partition: filters.partition }, context).catch(ignoring(403));
-  return { ...filters, allNamespaces: ["default", ...(listed ?? []).map(({ name }) => name)] };
+  }
+  const resource = pkg.resources.find(({ name }) => name === "Namespace");
+  const listed = resource && (await listObjects(resource, { partition }, context).catch(ignoring(403)));
+  const all = ["default", ...(listed ?? []).map(({ name }) => name)];
+  if (!namespace) return consul ? { ...filters, allNamespaces: all } : filters;
+  if (!seesAll || all.includes(namespace)) return filters;
+  throw new Error(`there is no namespace ${JSON.stringify(namespace)}. The cluster has ${all.join(", ")}.`);
 }

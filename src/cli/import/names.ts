@@ -1,5 +1,6 @@
 import { capitalize } from "../../model/api.ts";
 import { tokenOf } from "../../model/package.ts";
+import type { StackResource } from "../stack.ts";
 import type { Found } from "./discover.ts";
 
 const LONGEST = 60;
@@ -19,8 +20,14 @@ function uniquely(separator: string) {
 }
 
 /** The entries of an import file. `logicalName` goes into the URN, and `name` becomes a variable in any language. */
-export function importEntries(pkg: { name: string }, found: Found[]) {
+export function importEntries(
+  pkg: { name: string },
+  found: Found[],
+  inStack: Pick<StackResource, "type" | "name">[] = [],
+) {
   const [logical, variable] = [uniquely("-"), uniquely("")];
+  // Pulumi refuses a whole import for one URN that the stack has already.
+  for (const { type, name } of inStack) logical(name, type);
   return found.map(({ type, id, name, namespace }) => {
     const label = namespace && namespace !== "default" ? `${namespace} ${name}` : name;
     const words = label.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
@@ -31,6 +38,7 @@ export function importEntries(pkg: { name: string }, found: Found[]) {
       .split(/[^A-Za-z0-9]+/);
     // The type keeps a variable clear of keywords, of package names and of a leading digit.
     const identifier = `${type.charAt(0).toLowerCase()}${type.slice(1)}${ascii.map(capitalize).join("") || "Imported"}`;
-    return { type: tokenOf(pkg, type), name: variable(identifier), logicalName: logical(slug, type), id };
+    const token = tokenOf(pkg, type);
+    return { type: token, name: variable(identifier), logicalName: logical(slug, token), id };
   });
 }

@@ -39,7 +39,10 @@ const PARTS: Record<PackageName, Record<string, string>> = {
 export const GENERIC_ENTRY = "ConfigEntry";
 export const isTypedEntry = (type: string): boolean => /^ConfigEntry(?!V2)./.test(type);
 
+export const isKeyType = (type: string): boolean => type === "Keys" || type === "KeyPrefix";
+
 export interface TypeOptions {
+  keys?: string[];
   type?: string[];
   excludeType?: string[];
   prefer?: string[];
@@ -51,16 +54,15 @@ export function chooseTypes(name: PackageName, options: TypeOptions, hasOurSdk: 
   const resolved = (given: string[] = []) => given.map((type) => resolveType(name, type));
   const [only, excluded, preferred] = [resolved(options.type), resolved(options.excludeType), resolved(options.prefer)];
   const asked = [...only, ...preferred];
-  for (const type of asked.filter((type) => type in PARTS[name])) {
-    throw new UsageError(`${type} is never imported, since its objects belong to ${PARTS[name][type]}.`);
-  }
+  const part = asked.find((type) => type in PARTS[name]);
+  if (part) throw new UsageError(`${part} is never imported, since its objects belong to ${PARTS[name][part]}.`);
   const losers = RIVALS.flatMap((rivals) => {
     const [winner = rivals[0], other] = rivals.filter((type) => asked.includes(type));
     if (other) throw new UsageError(`${winner} and ${other} would own the same objects. Choose one.`);
     return rivals.filter((type) => type !== winner);
   });
   const isDefault = (type: string) =>
-    only.length === 0 &&
+    (only.length === 0 || (options.keys !== undefined && isKeyType(type))) &&
     !(type in PARTS[name] || losers.includes(type) || Object.values(STANDS_IN_FOR).includes(type)) &&
     !(isTypedEntry(type) && preferred.includes(GENERIC_ENTRY)) &&
     (hasOurSdk || !ADDITIONS[name].members.includes(type));
