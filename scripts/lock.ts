@@ -1,4 +1,4 @@
-import { mkdir, readlink, rm, symlink } from "node:fs/promises";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { say } from "./run.ts";
@@ -26,18 +26,20 @@ export async function withLock<T>(path: string, work: () => Promise<T>): Promise
   }
 }
 
+/** Empty for a lock that has just been taken or released. */
+const holderOf = (lock: string) => readFile(lock, "utf8").catch(() => "");
+
 async function acquire(lock: string): Promise<boolean> {
   try {
-    // A symbolic link is made and given its content in one step.
-    await symlink(String(process.pid), lock);
+    await writeFile(lock, String(process.pid), { flag: "wx" });
     return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
-    const holder = await readlink(lock).catch(() => undefined);
+    const holder = await holderOf(lock);
     if (!holder || isRunning(Number(holder))) return false;
     // Of two that both saw the dead holder, the slower must not remove the lock that the faster has taken since.
     await withLock(lock, async () => {
-      if ((await readlink(lock).catch(() => undefined)) === holder) await rm(lock);
+      if ((await holderOf(lock)) === holder) await rm(lock);
     });
     return false;
   }
