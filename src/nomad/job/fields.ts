@@ -63,6 +63,8 @@ const applied = f.object("", {
   floating: f.stringList("").required(),
   /** For a typed job, the stored job as a spec. */
   snapshot: f.string(),
+  /** The program itself asked for the job to be stopped, as a job in JSON can. */
+  isStopped: f.boolean(),
   /** A refresh found the live job to be something else. */
   hasDrifted: f.boolean(),
   /** The wait failed or was cut short. Unlike the engine's own mark, this one survives a refresh. */

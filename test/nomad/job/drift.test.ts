@@ -140,6 +140,18 @@ test("a job stopped by hand stays stopped, with a warning, until rerunIfDead", a
   expect((await job.preview({ jobspec, rerunIfDead: true })).op).toBe("same");
 });
 
+test("a job that the program itself stops is kept stopped, and starts when the program says so", async () => {
+  const inputs = (Stop: boolean) => ({ jobspec: JSON.stringify({ ...apiJob("parked"), Stop }), json: true });
+  const job = await provider.create("Job", inputs(true));
+  expect([await job.refresh(), job.logged("warning")]).toEqual([[], ""]);
+  await hand.edit("parked", (live) => Object.assign(live, { Stop: false }));
+  expect(await job.refresh()).toEqual(["jobspec"]);
+  for (const Stop of [true, false, true, false]) {
+    await job.up(inputs(Stop));
+    expect([(await hand.get("parked")).Stop, await job.refresh()]).toEqual([Stop, []]);
+  }
+});
+
 test("a purged job is dropped by a refresh, and can be destroyed without one", async () => {
   const job = await provider.create("Job", { jobspec: hcl("purged") });
   const { saved } = job;

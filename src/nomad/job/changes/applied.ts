@@ -6,12 +6,13 @@ import type { Intent } from "../source/intent.ts";
 import type { JobSpec } from "../spec/index.ts";
 import { snapshotOf, withEdits } from "./spec-drift.ts";
 
-export const appliedAs = (live: LiveJob, { digest, unmanaged, isTyped }: Intent): Applied => ({
+export const appliedAs = (live: LiveJob, { job, digest, unmanaged, isTyped }: Intent): Applied => ({
   wanted: digest,
   stored: digestOf(live, unmanaged),
   index: live.JobModifyIndex,
   floating: [...unmanaged.floating],
   snapshot: isTyped ? snapshotOf(live, unmanaged) : undefined,
+  isStopped: job.Stop || undefined,
 });
 
 /** A record that no job matches. */
@@ -22,10 +23,11 @@ const unmanagedIn = ({ __applied, preserveResources }: JobState): Unmanaged => (
   resources: preserveResources,
 });
 
-/** Whether the live job is still what was last applied. Being stopped is another matter. */
+/** Whether the live job is still what was last applied. Having been stopped by hand is another matter. */
 export function isAsApplied(live: LiveJob, old: JobState | undefined): boolean {
   if (!old?.__applied) return false;
-  const { index, stored } = old.__applied;
+  const { index, stored, isStopped } = old.__applied;
+  if (isStopped && !live.Stop) return false;
   return live.JobModifyIndex === index || digestOf(live, unmanagedIn(old)) === stored;
 }
 

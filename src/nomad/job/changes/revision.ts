@@ -75,10 +75,10 @@ export class Revision {
     return this.live && Diff ? editsIn(Diff, this.job, this.live) : undefined;
   }
 
-  /** Whether the live job says something else than the program, apart from having been stopped. */
+  /** Whether the live job says something else than the program, apart from having been stopped by hand. */
   async differs(): Promise<boolean> {
     const { live } = this;
-    if (!live) return true;
+    if (!live || (this.#old?.__applied?.isStopped && live.Stop && !this.job.Stop)) return true;
     const cannotTell = (this.#intent.isRandom || !canBeDiffed(live)) && !this.#old?.__applied;
     if (this.#isSameProgram && (cannotTell || isAsApplied(live, this.#old))) return false;
     if (this.#hasRealEdits(live)) return true;
