@@ -82,7 +82,10 @@ export class NomadClient extends HttpClient {
     if (/unknown node without force/.test(words)) {
       return advise(words, "If its node will never return, run `nomad volume delete -type host -force` on it.");
     }
-    if (/ACL token (not found|expired)|ACL token is invalid/i.test(words) && status !== 404) {
+    if (
+      /ACL token (not found|expired)|ACL token is invalid|failed to parse signed token/i.test(words) &&
+      status !== 404
+    ) {
       return advise(words, "Nomad does not accept the provider's token: check secretId or NOMAD_TOKEN.");
     }
     if (status === 403) {

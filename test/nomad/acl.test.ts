@@ -155,6 +155,15 @@ test("a JWT logs the provider in through a method and a rule that it made, with 
   await expect(stranger.invoke("getNamespaces")).rejects.toThrow(/401.*audience/);
 });
 
+test("a token that is not even a UUID is named as the cause", async () => {
+  await using mistyped = await Provider.start("nomad", settingsFor("nomad", agent, agent.token.slice(1)));
+  await expect(mistyped.create("AclPolicy", { rulesHcl: 'node { policy = "read" }' })).rejects.toThrow(
+    "secretId or NOMAD_TOKEN",
+  );
+  await expect(mistyped.invoke("getAclToken", { accessorId: "self" })).rejects.toThrow("secretId or NOMAD_TOKEN");
+  await expect(mistyped.invoke("getNamespaces")).rejects.toThrow("secretId or NOMAD_TOKEN");
+});
+
 test("the default method can be renamed, though only one can be the default", async () => {
   const method = await provider.create("AclAuthMethod", { ...jwtMethod, name: "first", default: true });
   await method.up({ ...jwtMethod, name: "second", default: true });
