@@ -185,6 +185,9 @@ test("storage is destroyed only after the last allocation has let go of it", asy
   await busy.up(volume("busy", { capabilities: [reader, writer], capacityMin: "1GiB" }));
   const [sent] = JSON.parse(String(proxy.requests.findLast(({ method }) => method === "PUT")?.body)).Volumes;
   expect([sent.MountOptions, (await stored("busy")).MountOptions]).toEqual([{}, { FSType: "", MountFlags: null }]);
+  const { capabilities, ...spelled } = volume("spelled", { externalId: "disk-5", ...writer });
+  const legacy = await viaProxy.create("Volume", spelled);
+  await expect(legacy.preview({ ...spelled, ...reader })).rejects.toThrow("cannot be removed");
 
   const destroying = busy.destroy();
   await eventually(() => expect(busy.logged()).toContain("in use by allocations (01234567)"));
