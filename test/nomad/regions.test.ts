@@ -12,9 +12,13 @@ const east = await useNomad({ client: false, config: { region: "east", server } 
 const west = await useNomad({
   client: false,
   acl: "fresh",
-  config: { region: "west", server, acl: { replication_token: east.token } },
+  // A leader that starts to replicate before it knows the other region tries again only after 30 s.
+  config: {
+    region: "west",
+    server: { ...server, server_join: { retry_join: [`127.0.0.1:${east.ports.serf}`] } },
+    acl: { replication_token: east.token },
+  },
 });
-await east.api("PUT", `/v1/agent/join?address=127.0.0.1:${west.ports.serf}`);
 await eventually(() => east.api("GET", "/v1/jobs?region=west"));
 
 const provider = await useProvider("nomad", east);
@@ -156,7 +160,13 @@ test.each([
   ["AclBindingRule", "binding-rule", { authMethod: "lagging", bindType: "management" }, { description: "new" }],
 ])("a region that has not heard of an %s does not make it look deleted", async (type, kind, inputs, change) => {
   const config = { jwksUrl: `${east.address}/.well-known/jwks.json` };
-  await provider.create("AclAuthMethod", { name: "lagging", type: "JWT", tokenLocality: "local", maxTokenTtl: "1h", config });
+  await provider.create("AclAuthMethod", {
+    name: "lagging",
+    type: "JWT",
+    tokenLocality: "local",
+    maxTokenTtl: "1h",
+    config,
+  });
   await putPolicy(east, "lagging");
   const resource = await provider.create(type, inputs);
   const url = `/v1/acl/${kind}/${resource.id}`;
