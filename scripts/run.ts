@@ -18,5 +18,3 @@ export async function run(command: string, args: string[], options: SpawnOptions
 export function say(message: string): void {
   process.stderr.write(`${message}\n`);
 }
-
-export { messageOf } from "../src/model/errors.ts";

@@ -1,8 +1,9 @@
 import { mkdir, realpath, rename, rm, symlink } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { messageOf } from "../../src/model/errors.ts";
 import { withLock } from "../lock.ts";
 import { cacheDirectory } from "../paths.ts";
-import { messageOf, run } from "../run.ts";
+import { run } from "../run.ts";
 import { fromRelease } from "./release.ts";
 import { fromConda, fromGo, fromNpm, isExecutable, onPath, type Source, type ToolName } from "./sources.ts";
 import { versions } from "./versions.ts";

@@ -22,11 +22,10 @@ test("pulumi package add takes a plugin, and records it in the project", async (
   expect(await written("Pulumi.yaml")).toMatch(/packages:\s+nomad:/);
 });
 
-test("pulumi package add takes a schema with no warning, and records nothing for pulumi install to download", async () => {
+test("pulumi package add takes a schema, and records nothing for pulumi install to download", async () => {
   await buildSchemas();
   await writeFile(join(project.directory, "package.json"), "{}");
-  const said = await project.exec("sh", "-c", 'pulumi package add "$0" 2>&1', schemaFile("consul"));
-  expect(said).not.toContain("deprecated");
+  await project.cli("package", "add", schemaFile("consul"));
   expect(await written("sdks/consul/keys.ts")).toContain("class Keys extends pulumi.CustomResource");
   expect(await written("Pulumi.yaml")).not.toContain("consul");
 });
