@@ -26,6 +26,8 @@ export interface Scenario {
   outlivesDelete?: true;
   /** For a setting that a delete puts back: what the server then has. */
   resetsTo?: object;
+  /** For something that happened, such as a run. The server may forget it, and a refresh never drops it. */
+  isEvent?: true;
 }
 
 /** The default export of a file in a `scenarios` folder. Everything that it makes is named after `name`. */
@@ -63,12 +65,18 @@ export async function runLifecycle(provider: Provider, scenario: Scenario): Prom
   }
 
   const last = rows[rows.length - 1];
-  await scenario.drift(known(resource));
-  expect(await resource.refresh(), "the drift").not.toEqual([]);
-  expect((await resource.up(last.inputs)).op, "the repair").not.toBe("same");
-  await expectSettled(last);
+  if (!scenario.isEvent) {
+    await scenario.drift(known(resource));
+    expect(await resource.refresh(), "the drift").not.toEqual([]);
+    expect((await resource.up(last.inputs)).op, "the repair").not.toBe("same");
+    await expectSettled(last);
+  }
 
   await expectImport(provider, scenario, known(resource));
+  if (scenario.isEvent) {
+    await scenario.drift(known(resource));
+    expect(await resource.refresh(), "a refresh once it is forgotten").toEqual([]);
+  }
 
   const [saved, before] = [resource.saved as Saved, known(resource)];
   await resource.destroy();
@@ -78,7 +86,7 @@ export async function runLifecycle(provider: Provider, scenario: Scenario): Prom
   } else {
     await eventually(async () => expect(await scenario.stored(before), "after the delete").toBeUndefined());
     resource.saved = saved;
-    expect(await resource.refresh(), "a refresh after the delete").toBe("gone");
+    expect(await resource.refresh(), "a refresh after the delete").toEqual(scenario.isEvent ? [] : "gone");
   }
 }
 

@@ -14,6 +14,7 @@ const scenario: ScenarioFactory = async (agent, name) => {
     rows: [row("January"), { ...row("February"), replaces: true }],
     stored: ({ id }) => fetchStored(agent, url(id)),
     drift: ({ id }) => agent.api("DELETE", `${url(id)}?purge=true`),
+    isEvent: true,
     importId: ({ id }) => `${id}@default`,
   };
 };
