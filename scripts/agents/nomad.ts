@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type Agent, type AgentOptions, type Config, startAgent, type Until } from "./agent.ts";
+import { type PortRange, reserveTaskPorts } from "./ports.ts";
 
 type Port = "http" | "rpc" | "serf";
 export type NomadAgent = Agent<Port>;
@@ -11,9 +12,10 @@ export interface NomadOptions extends AgentOptions<Port> {
   consulAddress?: string;
 }
 
-export function startNomad(options: NomadOptions = {}): Promise<NomadAgent> {
+export async function startNomad(options: NomadOptions = {}): Promise<NomadAgent> {
   const { client = true } = options;
   const isDev = client && !options.clustered;
+  const role = client ? clientConfig(await reserveTaskPorts()) : serverConfig;
   return startAgent<Port>(
     {
       tool: "nomad",
@@ -23,7 +25,7 @@ export function startNomad(options: NomadOptions = {}): Promise<NomadAgent> {
       args: ["agent", ...(isDev ? ["-dev"] : []), "-config"],
       config: (agent) => ({
         ...commonConfig(agent, options),
-        ...(client ? clientConfig : serverConfig),
+        ...role,
         ...(!isDev && { data_dir: join(agent.directory, "data") }),
       }),
       listening: /Nomad agent started/,
@@ -66,10 +68,12 @@ function commonConfig({ ports, directory }: Pick<NomadAgent, "ports" | "director
 /** On a loaded machine a heartbeat can be late, and the node's allocations would be lost. */
 const patient = { heartbeat_grace: "10m" };
 
-const clientConfig = {
+const clientConfig = (taskPorts: PortRange) => ({
   server: patient,
   client: {
     cpu_total_compute: 20_000,
+    min_dynamic_port: taskPorts.first,
+    max_dynamic_port: taskPorts.last,
     // Tests read the logs of allocations that have ended, however many there are and however full the disk is.
     gc_max_allocs: 10_000,
     gc_disk_usage_threshold: 100,
@@ -80,7 +84,7 @@ const clientConfig = {
       "driver.allowlist": "raw_exec",
     },
   },
-};
+});
 
 const serverConfig = { server: { ...patient, enabled: true, bootstrap_expect: 1, num_schedulers: 0 } };
 

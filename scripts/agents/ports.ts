@@ -5,6 +5,11 @@
 import { randomInt } from "node:crypto";
 import { createServer, type Server } from "node:net";
 
+export interface PortRange {
+  first: number;
+  last: number;
+}
+
 const BLOCK_SIZE = 100;
 
 /** Both lie below the ports that the kernel gives to outgoing connections. */
@@ -18,7 +23,7 @@ function listenOn(port: number): Promise<Server | undefined> {
   });
 }
 
-async function reserveBlock({ lowest, blocks }: typeof FOR_AGENTS): Promise<{ first: number; last: number }> {
+async function reserveBlock({ lowest, blocks }: typeof FOR_AGENTS): Promise<PortRange> {
   // The block that was let go last may still have agents that are shutting down, so the search starts anywhere.
   const offset = randomInt(blocks);
   for (let tried = 0; tried < blocks; tried++) {
