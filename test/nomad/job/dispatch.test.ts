@@ -1,9 +1,11 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import scenario from "../../faults/scenarios/nomad/job-dispatch.ts";
 import { useNomad } from "../../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { eventually } from "../../support/eventually.ts";
+import { runLifecycle } from "../../support/lifecycle.ts";
 import { byHand, hcl, noRetry } from "./jobs.ts";
 
 const nomad = await useNomad();
@@ -21,6 +23,9 @@ const parent = (id: string, script = "true") =>
       script: `echo $NOMAD_META_day $(cat local/in) >> ${tally(id)}; ${script}`,
     }),
   );
+
+test.concurrent("a dispatch passes the lifecycle", async () =>
+  runLifecycle(provider, { ...(await scenario(nomad, "life")), unreadable: ["waitFor"] }));
 
 test.concurrent("a dispatch runs once for each set of inputs, even when its state was lost", async () => {
   await parent("report");
