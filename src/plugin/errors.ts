@@ -1,10 +1,10 @@
-import type { Bag } from "../model/value.ts";
+import type { PartialState } from "./partial.ts";
 
 /** A failure, worded for the user and free of secrets. With `partial`, the object exists and is to be saved. */
 export class Failure extends Error {
-  readonly partial: { id: string; outputs: Bag } | undefined;
+  readonly partial: PartialState | undefined;
 
-  constructor(message: string, partial?: { id: string; outputs: Bag }) {
+  constructor(message: string, partial?: PartialState) {
     super(message);
     this.partial = partial;
   }

@@ -15,18 +15,27 @@ const KINDS = { add: 0, delete: 2, update: 4 };
 
 export function diffResponse({ changes, deleteFirst }: { changes: Change[]; deleteFirst?: boolean }): Response<"Diff"> {
   const topKeys = (some: Change[]) => [...new Set(some.map(({ path }) => String(path[0])))];
-  const detailedDiff = changes.map(({ path, kind, replaces }) => {
-    // The engine cannot read a step that is empty or ends in a backslash, so the change goes to the parent.
+  // The engine takes one entry for each path.
+  const byPath = new Map<string, { kind: number; replaces: boolean }>();
+  for (const { path, kind, replaces } of changes) {
+    // It cannot read a step that is empty or ends in a backslash, so the change goes to the parent.
     const end = path.findIndex((step) => step === "" || String(step).endsWith("\\"));
-    const diff = { kind: KINDS[end < 0 ? kind : "update"] + Number(replaces) };
-    return { path: formatPath(end < 0 ? path : path.slice(0, end)), diff };
-  });
+    const shown = formatPath(end < 0 ? path : path.slice(0, end));
+    const earlier = byPath.get(shown);
+    byPath.set(shown, {
+      kind: KINDS[end < 0 && !earlier ? kind : "update"],
+      replaces: replaces || Boolean(earlier?.replaces),
+    });
+  }
   return {
     changes: changes.length > 0 ? DIFF_SOME : DIFF_NONE,
     diffs: topKeys(changes),
     replaces: topKeys(changes.filter((change) => change.replaces)),
     deleteFirst,
-    detailedDiff,
+    detailedDiff: Array.from(byPath, ([path, { kind, replaces }]) => ({
+      path,
+      diff: { kind: kind + Number(replaces) },
+    })),
     hasDetailedDiff: true,
   };
 }

@@ -1,6 +1,6 @@
 import type { Field, Fields } from "../model/field.ts";
 import type { Path } from "../model/path.ts";
-import { asBag, type Bag, contains, isBag, mapValues, own } from "../model/value.ts";
+import { asBag, type Bag, contains, isBag, isZero, mapValues, own } from "../model/value.ts";
 
 export class Secret {
   readonly value: unknown;
@@ -28,6 +28,20 @@ export function isSecretAt(marked: unknown, [step, ...rest]: Path): boolean {
   if (step === undefined) return containsSecret(marked);
   return marked instanceof Secret || isSecretAt(child(marked, step), rest);
 }
+
+/** Whether `stored` has in clear what the program marks as secret in `given`. */
+export function isExposed(field: Field | undefined, given: unknown, stored: unknown): boolean {
+  // A declared secret's mark is ours and not the program's, and state from the bridged providers may lack it.
+  if (field?.traits.secret || stored instanceof Secret || isZero(stored)) return false;
+  if (given instanceof Secret) return contains(stored, (item) => typeof item !== "object" && !isZero(item));
+  if (!Array.isArray(given) && !isBag(given)) return false;
+  const shape = field?.traits.shape;
+  const inner = (key: string) => (shape?.kind === "object" ? own(shape.fields, key) : itemOf(field));
+  return Object.entries(given).some(([key, item]) => isExposed(inner(key), item, child(stored, key)));
+}
+
+const itemOf = (field: Field | undefined): Field | undefined =>
+  field && "item" in field.traits.shape ? field.traits.shape.item : undefined;
 
 export interface Concealment {
   /** Earlier forms of the same value, with their secret marks. Whatever is secret in one of them stays secret. */
@@ -66,7 +80,7 @@ function concealValue(field: Field | undefined, value: unknown, concealment: Con
   if (value === null || value === undefined || (concealment === NO_SECRETS && !field?.declaresSecret)) return value;
   if (field?.traits.secret || like.some((form) => form instanceof Secret)) return new Secret(value);
   if (typeof value === "string") return !like.includes(value) && taint?.isIn(value) ? new Secret(value) : value;
-  const item = shape?.kind === "list" || shape?.kind === "map" ? shape.item : undefined;
+  const item = itemOf(field);
   if (Array.isArray(value)) {
     // Once items come or go, their positions no longer tell which was the secret one.
     const hasShifted = like.some((form) => Array.isArray(form) && form.length !== value.length && containsSecret(form));

@@ -10,9 +10,9 @@ import {
 import type { Environment, Package } from "../model/package.ts";
 import { Engine } from "./engine.ts";
 import { Failure, reasonFor, shorten } from "./errors.ts";
-import type { Message } from "./protocol/message.ts";
-import { type Method, partialFailure, providerMethods } from "./protocol/methods.ts";
-import { providerService, type Service } from "./service.ts";
+import { partialTrailer } from "./partial.ts";
+import { codecs, type Request, type Response } from "./protocol/methods.ts";
+import { providerService, type Service, type UnaryMethod, type UnaryService } from "./service.ts";
 import { Session } from "./session.ts";
 
 /** As large as the engine's own limit. */
@@ -26,8 +26,9 @@ export async function serve(pkg: Package, environment: Environment, engineAddres
   const session = new Session(pkg, environment);
   if (engineAddress) session.engine = new Engine(engineAddress);
   const server = new Server({ ...MESSAGE_LIMITS, "grpc.enable_channelz": 0 });
-  const service = providerService(session);
-  for (const method of Object.keys(service)) register(server, service, method as Method);
+  const { List, ...unary } = providerService(session);
+  registerUnary<UnaryMethod>(server, unary);
+  registerList(server, List);
   const port = await promisify(server.bindAsync.bind(server))("127.0.0.1:0", ServerCredentials.createInsecure());
   const stop = async () => {
     session.cancel();
@@ -39,35 +40,42 @@ export async function serve(pkg: Package, environment: Environment, engineAddres
   return { port, stop };
 }
 
-function register(server: Server, service: Service, method: Method): void {
-  const [request, response]: readonly [Message<unknown>, Message<object>] = providerMethods[method];
-  // The method decides both how the request is decoded and what answers it.
-  const answer = async (call: { request: unknown }) => service[method](call.request as never);
-  const unary = (call: { request: unknown }, respond: sendUnaryData<object>) =>
-    answer(call).then(
-      (value) => respond(null, value ?? {}),
-      (error) => respond(errorResponse(error)),
-    );
-  const streaming = (call: ServerWritableStream<unknown, object>) =>
-    answer(call).then(
-      (values) => {
-        for (const value of [values ?? []].flat()) call.write(value);
-        call.end();
-      },
-      (error) => call.emit("error", errorResponse(error)),
-    );
-  const path = `/pulumirpc.ResourceProvider/${method}`;
-  if (method === "List") server.register(path, streaming, response.encode, request.decode, "serverStream");
-  else server.register(path, unary, response.encode, request.decode, "unary");
+function registerUnary<M extends UnaryMethod>(server: Server, service: UnaryService<M>): void {
+  for (const method in service) {
+    const [request, response] = codecs[method];
+    const handle = async (
+      call: { request: Request<typeof method> },
+      respond: sendUnaryData<Response<typeof method>>,
+    ) => {
+      try {
+        respond(null, await service[method](call.request));
+      } catch (error) {
+        respond(errorResponse(error));
+      }
+    };
+    server.register(pathOf(method), handle, response.encode, request.decode, "unary");
+  }
 }
 
-/** A partly made object travels in a trailer, from which the engine saves it. */
+function registerList(server: Server, list: Service["List"]): void {
+  const [request, response] = codecs.List;
+  const handle = async (call: ServerWritableStream<Request<"List">, Response<"List">>) => {
+    try {
+      for (const answer of await list(call.request)) call.write(answer);
+      call.end();
+    } catch (error) {
+      call.emit("error", errorResponse(error));
+    }
+  };
+  server.register(pathOf("List"), handle, response.encode, request.decode, "serverStream");
+}
+
+const pathOf = (method: string) => `/pulumirpc.ResourceProvider/${method}`;
+
 function errorResponse(error: unknown) {
   const [code, message, metadata] = [status.UNKNOWN, shorten(reasonFor(error)).toWellFormed(), new Metadata()];
   if (error instanceof Failure && error.partial) {
-    const value = { ...error.partial, reasons: [message] };
-    const detail = { type: "type.googleapis.com/pulumirpc.ErrorResourceInitFailed", value };
-    metadata.set("grpc-status-details-bin", partialFailure.encode({ code, message, detail }));
+    metadata.set("grpc-status-details-bin", partialTrailer(code, message, error.partial));
   }
   return { code, details: message, metadata };
 }

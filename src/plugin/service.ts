@@ -12,8 +12,11 @@ import { writeResource } from "./resource/write.ts";
 import { diffResponse, listResponses, withFailures } from "./responses.ts";
 import type { Session } from "./session.ts";
 
-type Answer<M extends Method> = M extends "List" ? Response<M>[] : Response<M> | undefined;
-export type Service = { [M in Method]: (request: Request<M>) => Answer<M> | Promise<Answer<M>> };
+export type UnaryMethod = Exclude<Method, "List">;
+export type UnaryService<Methods extends UnaryMethod = UnaryMethod> = {
+  [M in Methods]: (request: Request<M>) => Response<M> | Promise<Response<M>>;
+};
+export type Service = UnaryService & { List(request: Request<"List">): Promise<Response<"List">[]> };
 
 const CAPABILITIES = { acceptSecrets: true, acceptResources: true, supportsPreview: true, supportsAutonaming: true };
 const NAMING_MODES = ["propose", "enforce", "disable"] as const;
@@ -31,8 +34,14 @@ export function providerService(session: Session): Service {
       useEngine(request);
       return CAPABILITIES;
     },
-    Attach: (request) => void useEngine(request),
-    Cancel: () => void session.cancel(),
+    Attach(request) {
+      useEngine(request);
+      return {};
+    },
+    Cancel() {
+      session.cancel();
+      return {};
+    },
     GetPluginInfo: () => ({ version: pkg.version }),
     GetSchema: () => ({ schema: JSON.stringify(packageSchema(pkg)) }),
 
@@ -48,8 +57,8 @@ export function providerService(session: Session): Service {
     Diff: async (request) => diffResponse(await diffResource(session, request)),
     Create: (request) => writeResource(session, request),
     Update: (request) => writeResource(session, request),
-    Read: (request) => readResource(session, request),
-    Delete: (request) => deleteResource(session, request).then(() => undefined),
+    Read: async (request) => (await readResource(session, request)) ?? {},
+    Delete: (request) => deleteResource(session, request).then(() => ({})),
     List: async (request) => listResponses(await list(session, request.token, request.query), request),
     Invoke: async ({ token, args, isPreview }) => withFailures(await invoke(session, token, args, isPreview)),
 
@@ -60,7 +69,7 @@ export function providerService(session: Session): Service {
     },
     GetMappings: ({ key }) => ({ providers: isTerraform(key) ? [pkg.name] : [] }),
     async GetMapping({ key, provider }) {
-      if (!isTerraform(key) || ![pkg.name, ""].includes(provider)) return undefined;
+      if (!isTerraform(key) || ![pkg.name, ""].includes(provider)) return {};
       const { terraformMapping } = await import("./terraform/mapping.ts");
       return { provider: pkg.name, data: JSON.stringify(terraformMapping(pkg)) };
     },

@@ -107,17 +107,18 @@ export class Session {
       throw new Failure(message, error instanceof Failure ? error.partial : undefined);
     } finally {
       clearTimeout(timer);
-      this.#running.delete(controller);
       await flush();
+      // Only now, since a shutdown waits for no call that has stopped counting.
+      this.#running.delete(controller);
     }
   }
 
   #logFor(urn: string, mask: Mask): { log: Log; flush(): Promise<void> | undefined } {
     let sent: Promise<void> | undefined;
-    let last: string | undefined;
+    let last: { severity: Severity; message: string } | undefined;
     const at = (severity: Severity) => (message: string) => {
-      if (message === last) return;
-      last = message;
+      if (message === last?.message && severity === last.severity) return;
+      last = { severity, message };
       sent = Promise.resolve(sent).then(() => this.engine?.log(severity, urn, mask.apply(message)));
     };
     return { log: { status: at("status"), info: at("info"), warn: at("warning") }, flush: () => sent };

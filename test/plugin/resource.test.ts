@@ -1,6 +1,7 @@
 import pb from "@pulumi/pulumi/proto/provider_pb.js";
 import { describe, expect, test } from "vitest";
 import { decode, encode } from "../../scripts/pulumi/structs.ts";
+import { diffResponse } from "../../src/plugin/responses.ts";
 import { stopAfterAll } from "../support/agents.ts";
 import { Provider, UNKNOWN } from "../support/driver.ts";
 import { eventually, failureOf } from "../support/eventually.ts";
@@ -49,6 +50,21 @@ test("a preview changes nothing, and knows what it can", async () => {
   const update = await box.preview({ name: "seen", labels: UNKNOWN });
   expect(update).toMatchObject({ op: "update", outputs: { serial: box.outputs.serial, summary: UNKNOWN } });
   expect((await box.preview({ name: UNKNOWN })).op).toBe("replace");
+});
+
+test("the preview of an update keeps an unset input known, and no value that is taken out", async () => {
+  const box = await provider.create("Box", { lifetime: "1h" });
+  const { outputs } = await box.preview({ items: [{ text: "new" }] });
+  expect([outputs.labels, outputs.lifetime]).toEqual([{}, undefined]);
+});
+
+test("a detailed diff names each path once", () => {
+  const changes = [
+    { path: ["labels", ""], kind: "add", replaces: true },
+    { path: ["labels", "C:\\"], kind: "delete", replaces: false },
+  ];
+  const { UPDATE_REPLACE } = pb.PropertyDiff.Kind;
+  expect(diffResponse({ changes }).detailedDiff).toEqual([{ path: "labels", diff: { kind: UPDATE_REPLACE } }]);
 });
 
 describe("a replacement", () => {

@@ -40,6 +40,17 @@ test("a value that becomes secret is rewritten, and not replaced", async () => {
   expect(inClear(box.saved)).not.toContain("oval");
 });
 
+test("so is one beside an older secret, or beside a field that is declared secret", async () => {
+  const inputs = (mark) => ({
+    labels: { a: secret("first"), b: mark("second") },
+    items: [{ text: mark("third"), pin: "4711" }],
+  });
+  const box = await provider.create("Box", inputs(String));
+  expect((await box.up(inputs(secret))).changes).toEqual({ labels: "update", items: "update" });
+  expect(inClear(box.saved)).not.toMatch(/second|third/);
+  expect((await box.up(inputs(secret))).op).toBe("same");
+});
+
 test("previews, errors, partial state and results keep secrets", async () => {
   const box = provider.resource("Box");
   expect((await box.preview({ labels: secret(UNKNOWN) })).outputs.labels).toStrictEqual(secret(UNKNOWN));

@@ -20,7 +20,7 @@ const box = resourcesOf()({
     labels: f.stringMap("Its labels."),
     items: f.objectList("What is in it.", { text: f.string("An item."), pin: f.string("A code.").secret() }),
     lifetime: f.duration("How long it lasts."),
-    fault: f.string("How writing it goes wrong.").oneOf("before", "after", "hang", "bug").local(),
+    fault: f.string("How writing it goes wrong.").oneOf("before", "halfway", "after", "hang", "bug").local(),
   },
   outputs: { serial: f.integer("Never changes.").stable(), summary: f.string("Quotes its labels.") },
   id: ({ name }) => name,
@@ -33,6 +33,10 @@ const box = resourcesOf()({
       summary: Object.values(contents.labels ?? {}).join(),
     };
     boxes.set(contents.name, stored);
+    if (fault === "halfway") {
+      checkpoint({ ...stored, items: contents.items.slice(0, 1) });
+      throw new Error("it broke off");
+    }
     checkpoint(stored);
     for (const message of ["packing", "packing", `packed ${stored.summary}`]) log.status(message);
     if (fault === "after") throw new Error("it is not healthy");

@@ -40,7 +40,6 @@ const diff = [
 ] as const;
 
 const existing = { id: [1, string], urn: [2, string], oldOutputs: [3, struct] } as const;
-const invocation = message({ token: [1, string], args: [2, struct], isPreview: [7, bool] });
 
 /** Each method of `pulumirpc.ResourceProvider`, with its request and its response. */
 export const providerMethods = {
@@ -91,8 +90,11 @@ export const providerMethods = {
     message({ id: [1, string], outputs: [2, struct], inputs: [3, struct] }),
   ],
   Delete: [message({ ...existing, timeout: [4, double], oldInputs: [5, struct], type: [7, string] }), empty],
-  Invoke: [invocation, message({ result: [1, struct], failures: [2, failures] })],
-  Call: [invocation, message({ result: [1, struct] })],
+  Invoke: [
+    message({ token: [1, string], args: [2, struct], isPreview: [7, bool] }),
+    message({ result: [1, struct], failures: [2, failures] }),
+  ],
+  Call: [message({ token: [1, string] }), message({ result: [1, struct] })],
   List: [
     message({
       token: [1, string],
@@ -115,6 +117,11 @@ type Part<M extends Method, Side extends 0 | 1> =
 export type Request<M extends Method> = Part<M, 0>;
 export type Response<M extends Method> = Partial<Part<M, 1>>;
 
+/** The same table, typed so that a method that is only a type parameter still gives its own messages. */
+export const codecs: {
+  [M in Method]: readonly [{ decode(data: Uint8Array): Request<M> }, { encode(value: Response<M>): Buffer }];
+} = providerMethods;
+
 export const logRequest = message({
   severity: [1, integer],
   message: [2, string],
@@ -122,15 +129,12 @@ export const logRequest = message({
   ephemeral: [5, bool],
 });
 
-/** `google.rpc.Status`, with an `ErrorResourceInitFailed` as its one detail. */
+/** `ErrorResourceInitFailed`. */
+export const partialState = message({ id: [1, string], outputs: [2, struct], reasons: [3, strings] });
+
+/** `google.rpc.Status`, with a partial state as its one detail. */
 export const partialFailure = message({
   code: [1, integer],
   message: [2, string],
-  detail: [
-    3,
-    message({
-      type: [1, string],
-      value: [2, message({ id: [1, string], outputs: [2, struct], reasons: [3, strings] })],
-    }),
-  ],
+  detail: [3, message({ type: [1, string], value: [2, partialState] })],
 });

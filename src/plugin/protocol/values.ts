@@ -5,7 +5,6 @@ import { Secret } from "../secrets.ts";
 const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
 const SECRET = "1b47061264138c4ac30d75fd1eb44270";
 const RESOURCE_REFERENCE = "5cf8f73096256a8f31e491e813e4eb8e";
-const OUTPUT_VALUE = "d0e6a833031e9bbcd3f4e8bde6ca49a4";
 
 const UNKNOWN_STRING = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 /** The engine has a marker for an unknown of each type. */
@@ -27,10 +26,6 @@ export function interpretObject(bag: Bag): unknown {
       return new Secret(bag.value ?? null);
     case RESOURCE_REFERENCE:
       return bag.id === "" ? UNKNOWN : (bag.id ?? bag.urn);
-    case OUTPUT_VALUE: {
-      const value = "value" in bag ? bag.value : UNKNOWN;
-      return bag.secret ? new Secret(value) : value;
-    }
     default:
       return bag;
   }

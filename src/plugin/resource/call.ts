@@ -4,8 +4,9 @@ import { normalize } from "../../model/normalize.ts";
 import { graft, type Path, parsePath } from "../../model/path.ts";
 import type { Resource } from "../../model/resource.ts";
 import { settle, zeroFilled } from "../../model/settle.ts";
-import { asBag, type Bag, isZero, mapValues } from "../../model/value.ts";
+import { asBag, asList, type Bag, isZero, mapValues } from "../../model/value.ts";
 import { Owner, TAKEOVER } from "../ownership.ts";
+import { IN_INPUTS } from "../partial.ts";
 import { conceal, reveal } from "../secrets.ts";
 import type { Session, TaskContext } from "../session.ts";
 
@@ -70,7 +71,11 @@ export class ResourceCall {
   /** The recorded state. What the server never reports comes from the old inputs. */
   get old(): Bag & { id: string } {
     if (!this.#old) {
-      const outputs = normalize(this.fields, reveal(this.#request.oldOutputs));
+      const { oldInputs, oldOutputs } = this.#request;
+      const standIns = mapValues(oldInputs, (value, key) =>
+        asList(oldOutputs[IN_INPUTS]).includes(key) ? value : undefined,
+      );
+      const outputs = normalize(this.fields, reveal({ ...oldOutputs, ...standIns }));
       const state = settle(this.fields, this.context.declared ?? outputs, outputs);
       // An object that was made with no scope stays without one, whatever the provider's settings are now.
       const scope = mapValues(this.resource.inputs, (field) => (field.traits.inherited ? zeroOf(field) : undefined));

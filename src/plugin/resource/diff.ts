@@ -1,7 +1,7 @@
 import { type Change, diff } from "../../model/diff.ts";
 import { isUnder } from "../../model/path.ts";
 import { type Bag, containsUnknown, isZero } from "../../model/value.ts";
-import { containsSecret, reveal } from "../secrets.ts";
+import { containsSecret, isExposed, reveal } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { ResourceCall, type ResourceRequest } from "./call.ts";
 import { hasGeneratedName } from "./naming.ts";
@@ -47,10 +47,7 @@ function wouldCollide(call: ResourceCall, wanted: Bag, news: Bag, isKnown: boole
 
 /** With no diff the engine keeps the old outputs, where a value that just became secret would stay in clear. */
 function newlySecret({ resource }: ResourceCall, oldOutputs: Bag, news: Bag): Change[] {
-  const isExposed = (key: string) =>
-    containsSecret(news[key]) && !isZero(oldOutputs[key]) && !containsSecret(oldOutputs[key]);
-  // A declared secret's mark is ours and not the program's, and state from the bridged providers may lack it.
   return Object.entries(resource.inputs)
-    .filter(([key, field]) => isExposed(key) && !field.declaresSecret)
+    .filter(([key, field]) => containsSecret(news[key]) && isExposed(field, news[key], oldOutputs[key]))
     .map(([key]) => ({ path: [key], kind: "update", replaces: false }));
 }

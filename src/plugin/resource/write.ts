@@ -1,5 +1,6 @@
 import { check } from "../../model/check.ts";
 import type { WriteContext } from "../../model/context.ts";
+import { isSame } from "../../model/diff.ts";
 import { Unreachable } from "../../model/errors.ts";
 import { type Field, type Fields, isKept } from "../../model/field.ts";
 import type { Resource } from "../../model/resource.ts";
@@ -50,7 +51,15 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
     const live = await handle(resource, inputs, context);
     return record({ ...asStored(resource.inputs, inputs), ...reached, ...live });
   } catch (error) {
-    throw reached ? new Failure(reasonFor(error), record(reached)) : error;
+    if (!reached) throw error;
+    const { id, outputs } = record(reached);
+    // The engine keeps the old inputs after a failed update, and takes the new ones after a failed create.
+    const [savedInputs, written] = old ? [call.context.declared ?? {}, old] : [inputs, reveal(outputs)];
+    const isInInputs = (key: string) => {
+      const field = resource.inputs[key];
+      return field !== undefined && isSame(field, written[key], savedInputs[key]);
+    };
+    throw new Failure(reasonFor(error), { id, outputs, isInInputs });
   }
 }
 
@@ -85,9 +94,14 @@ async function noteTakeover({ resource, context }: ResourceCall, known: Bag & { 
 /** The inputs come out as they went in. What the server decides is unknown, unless it is stable or foreseen. */
 async function preview({ resource, context, fields }: ResourceCall, inputs: Bag, old: Old): Promise<Bag> {
   const foreseen: Bag = (containsUnknown(inputs) ? undefined : await resource.preview?.(inputs, old, context)) ?? {};
-  return mapValues(fields, ({ traits: { stable, computed, inherited, internal, writeOnly } }, key) => {
+  return mapValues(fields, (field, key) => {
+    const { stable, computed, inherited, internal, writeOnly } = field.traits;
     if (writeOnly) return undefined;
-    if (key in resource.inputs) return foreseen[key] ?? inputs[key] ?? (computed || inherited ? UNKNOWN : undefined);
+    if (key in resource.inputs) {
+      if (computed || inherited) return foreseen[key] ?? inputs[key] ?? UNKNOWN;
+      // The SDKs take a missing output for an unknown one, so what was unset and stays so is given as it was.
+      return foreseen[key] ?? inputs[key] ?? (isSame(field, old?.[key], undefined) ? old?.[key] : undefined);
+    }
     if (internal) return foreseen[key] ?? old?.[key];
     return foreseen[key] ?? (stable ? old?.[key] : undefined) ?? UNKNOWN;
   });
