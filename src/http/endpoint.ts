@@ -1,7 +1,10 @@
 import http from "node:http";
 import https from "node:https";
+import querystring from "node:querystring";
+import type { Environment } from "../model/package.ts";
 import { Locks, Semaphore } from "./concurrency.ts";
 import { connectionError, type RawReply } from "./errors.ts";
+import { proxyFor, withoutBrackets } from "./proxy.ts";
 import { type TlsSettings, tlsOptions } from "./tls.ts";
 
 export interface EndpointSettings extends TlsSettings {
@@ -25,7 +28,7 @@ export interface RawRequest {
 
 /** Two lanes of this size let two provider processes stay under Nomad's 100 connections for each address. */
 const LANE_SIZE = 24;
-const SILENCE_MILLISECONDS = 60_000;
+const ANSWER_MILLISECONDS = 60_000;
 /** A cancelled write gets this long to finish, so that what it made can be recorded. */
 const WRITE_GRACE_MILLISECONDS = 2000;
 
@@ -42,36 +45,24 @@ export class Endpoint {
   readonly #lane = new Semaphore(LANE_SIZE);
   readonly #transport: typeof http | typeof https;
   readonly #options: https.RequestOptions;
-  readonly #headers: Record<string, string[]> = {};
+  readonly #headers: http.OutgoingHttpHeaders;
   readonly #prefix: string;
 
-  constructor(product: string, settings: EndpointSettings, environment: Record<string, string | undefined>) {
+  constructor(product: string, settings: EndpointSettings, environment: Environment) {
     const { url, socketPath } = parseAddress(settings.address, settings.https);
     const isTls = url.protocol === "https:";
-    const hostname = url.hostname.replace(/^\[|\]$/g, "");
-    const isLocal = socketPath !== undefined || /^(localhost|127\.[\d.]+|::1)$/.test(hostname);
+    const hostname = withoutBrackets(url.hostname);
+    const proxy = proxyFor(url, environment);
     const tls = isTls ? tlsOptions(settings) : {};
 
     this.product = product;
     this.#prefix = url.pathname.replace(/\/+$/, "");
     this.address = socketPath ? `unix://${socketPath}` : url.origin + this.#prefix;
     this.#transport = isTls ? https : http;
-    // As in Go, HTTPS_PROXY and its kin apply to every host but this one.
-    const pooling = { ...tls, keepAlive: true, proxyEnv: isLocal ? undefined : environment };
+    const pooling = { ...tls, keepAlive: true, proxyEnv: { HTTP_PROXY: proxy, HTTPS_PROXY: proxy } };
     const agent = new this.#transport.Agent(pooling);
     this.#options = { ...tls, agent, ...(socketPath ? { socketPath } : { hostname, port: url.port || undefined }) };
-
-    const fromUrl = url.username && decodeURIComponent(`${url.username}:${url.password}`);
-    const credentials = settings.httpAuth?.replace(/^\uFEFF|[\r\n]+$/g, "") || fromUrl;
-    if (credentials) {
-      const pair = credentials.includes(":") ? credentials : `${credentials}:`;
-      this.#headers.authorization = [`Basic ${Buffer.from(pair).toString("base64")}`];
-    }
-    for (const { name, value } of settings.headers ?? []) {
-      const key = name.trim().toLowerCase();
-      if (!/^[\w!#$%&'*+.^`|~-]+$/.test(key)) throw new Error(`headers: ${JSON.stringify(name)} is not a header name`);
-      this.#headers[key] = [...(this.#headers[key] ?? []), headerValue(`the value of header ${name}`, value)];
-    }
+    this.#headers = sharedHeaders(settings, url);
   }
 
   send(request: RawRequest): Promise<RawReply> {
@@ -82,25 +73,27 @@ export class Endpoint {
     signal.throwIfAborted();
     const { promise, resolve, reject } = Promise.withResolvers<RawReply>();
     const fail = (error: Error) => reject(connectionError(error, this.product, this.address));
-    const { host: [host] = [], ...shared } = this.#headers;
-    const options = { ...this.#options, method, path: this.#prefix + target };
-    const request = this.#transport.request(
-      { ...options, headers: { ...shared, ...(host && { host }), ...headers } },
-      (response) => {
-        const chunks: Buffer[] = [];
-        response.on("data", (chunk: Buffer) => chunks.push(chunk));
-        response.on("error", fail);
-        response.on("end", () =>
-          resolve({ status: response.statusCode ?? 0, headers: response.headers, bytes: Buffer.concat(chunks) }),
-        );
-      },
-    );
+    const options = {
+      ...this.#options,
+      method,
+      path: this.#prefix + target,
+      headers: { ...this.#headers, ...headers },
+    };
+    const request = this.#transport.request(options, (response) => {
+      const chunks: Buffer[] = [];
+      response.on("data", (chunk: Buffer) => chunks.push(chunk));
+      response.on("error", fail);
+      response.on("end", () =>
+        resolve({ status: response.statusCode ?? 0, headers: response.headers, bytes: Buffer.concat(chunks) }),
+      );
+    });
     const giveUpAfter = (milliseconds: number, reason: () => void) =>
       setTimeout(() => {
         reason();
         request.destroy();
       }, milliseconds);
-    let timer = giveUpAfter(SILENCE_MILLISECONDS + holdMilliseconds, () => fail(new Error("no answer in time")));
+    const patience = ANSWER_MILLISECONDS + holdMilliseconds;
+    let timer = giveUpAfter(patience, () => fail(new Error(`no answer within ${Math.round(patience / 1000)} seconds`)));
     const onAbort = () => {
       clearTimeout(timer);
       timer = giveUpAfter(method === "GET" ? 0 : WRITE_GRACE_MILLISECONDS, () => reject(signal.reason));
@@ -113,6 +106,23 @@ export class Endpoint {
       signal.removeEventListener("abort", onAbort);
     });
   }
+}
+
+/** What every request carries: the basic authentication, and the headers of the settings. */
+function sharedHeaders({ httpAuth, headers = [] }: EndpointSettings, url: URL): http.OutgoingHttpHeaders {
+  const values = new Map<string, string[]>();
+  const fromUrl = url.username && querystring.unescape(`${url.username}:${url.password}`);
+  const credentials = httpAuth?.replace(/^\uFEFF|[\r\n]+$/g, "") || fromUrl;
+  if (credentials) {
+    const pair = credentials.includes(":") ? credentials : `${credentials}:`;
+    values.set("authorization", [`Basic ${Buffer.from(pair).toString("base64")}`]);
+  }
+  for (const { name, value } of headers) {
+    const key = name.trim().toLowerCase();
+    if (!/^[\w!#$%&'*+.^`|~-]+$/.test(key)) throw new Error(`headers: ${JSON.stringify(name)} is not a header name`);
+    values.set(key, [...(values.get(key) ?? []), headerValue(`the value of header ${name}`, value)]);
+  }
+  return Object.fromEntries(Array.from(values, ([key, list]) => [key, key === "host" ? list[0] : list]));
 }
 
 /** Takes a value as people save it, with a BOM or a line end, and refuses what a header cannot carry. */
@@ -129,6 +139,6 @@ function parseAddress(given: string, forceTls = false): { url: URL; socketPath?:
   if (scheme === "unix") return { url: new URL(`${forceTls ? "https" : "http"}://localhost`), socketPath: rest };
   const url = /^https?$/i.test(scheme) ? URL.parse(`${protocol}://${rest}`) : null;
   if (url) return { url };
-  const shown = JSON.stringify(address.replace(/[^/]*@/, ""));
+  const shown = JSON.stringify(address.replace(/^([a-z][a-z\d+.-]*:\/\/)?.*@/is, "$1"));
   throw new Error(`address ${shown} is not valid: use host:port, http://…, https://… or unix://…`);
 }

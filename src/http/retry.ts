@@ -64,7 +64,14 @@ export async function withRetries<T>(
   const started = Date.now();
   let firstFault: number | undefined;
   let mayHaveActed = false;
-  const unsettled = (error: Error) => (mayHaveActed && lookUp ? new Error(`${error.message}\n${UNSETTLED}`) : error);
+  let lastFault: Error | undefined;
+  /** Adds what the caller cannot know: what the time was spent on, and that a write may have landed. */
+  const unsettled = (error: Error) => {
+    const isCutShort = error === signal.reason;
+    const cause = isCutShort && lastFault ? `. The last failure: ${lastFault.message}` : "";
+    const advice = mayHaveActed && (once ?? (lookUp && UNSETTLED));
+    return cause || advice ? new Error([error.message + cause, advice].filter(Boolean).join("\n")) : error;
+  };
   // An object that is not found now is lost to the state, so even a lasting failure gets a few more tries.
   const look = async (count = 1): Promise<T | undefined> =>
     lookUp?.().catch(async (error) => {
@@ -98,9 +105,10 @@ export async function withRetries<T>(
         return found;
       }
 
+      lastFault = error;
       log.status(isAwaited ? `waiting: ${firstLine(error.message)}` : `retrying: ${gist(error)}`);
       await sleep(backOff(count), signal).catch((reason: Error) => {
-        throw unsettled(new Error(`${reason.message}. The last failure: ${error.message}`));
+        throw unsettled(reason);
       });
       const found = kind === "uncertain" ? await look() : undefined;
       if (found !== undefined) return found;

@@ -35,10 +35,10 @@ export function tlsOptions(settings: TlsSettings): AgentOptions {
   if (cert && key && !cert.parsed.checkPrivateKey(key.parsed)) {
     throw new Error("the client key (keyFile or keyPem) does not belong to the certificate (certFile or certPem)");
   }
+  const roots = ca?.pem ?? (settings.caPath ? readDirectory(settings.caPath) : systemRoots());
   return {
-    ca: ca?.pem ?? (settings.caPath ? readDirectory(settings.caPath) : systemRoots()),
-    cert: cert?.pem,
-    key: key?.pem,
+    // Given as text, the certificates would be parsed for each connection and copied for each request.
+    secureContext: tls.createSecureContext({ ca: roots, cert: cert?.pem, key: key?.pem }),
     servername: settings.tlsServerName || undefined,
     rejectUnauthorized: !settings.skipVerify,
   };

@@ -1,6 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { stopAfterAll, useConsul, useNomad } from "../support/agents.ts";
 import { useProvider } from "../support/driver.ts";
+import { eventually, failureOf } from "../support/eventually.ts";
 import { startProxy } from "../support/proxy.ts";
 
 const [nomadAgent, consulAgent] = await Promise.all([useNomad({ client: false }), useConsul()]);
@@ -12,6 +13,8 @@ const providers = {
   nomad: await useProvider("nomad", proxies.nomad),
   consul: await useProvider("consul", proxies.consul),
 };
+// A server that has never answered is given up on after two seconds, which a loaded machine may take for the faults.
+await Promise.all(Object.values(providers).map((provider) => provider.list("AclPolicy")));
 const rules = { nomad: { rulesHcl: 'node { policy = "read" }' }, consul: { rules: 'operator = "read"' } };
 const page = "<!DOCTYPE html><title>Not Found</title>";
 
@@ -103,10 +106,15 @@ test.each(["nomad", "consul"])("%s sends no token to where a redirect points", a
   expect(elsewhere.requests).toEqual([]);
 });
 
-test("a timeout ends the retries, and names the last failure", async () => {
-  proxies.consul.fault = () => ({ status: 503, body: "overloaded" });
-  const policy = providers.consul.resource("AclPolicy");
-  await expect(policy.up(rules.consul, { timeout: 2 })).rejects.toThrow(/timed out after 2s.*overloaded/);
+test.each([
+  ["between two tries", () => ({ status: 429, body: "overloaded" })],
+  ["during a try", () => (writes("consul").length > 1 ? new Promise(() => {}) : { status: 429, body: "overloaded" })],
+])("a cancellation %s ends the retries, and names the last failure", async (_, fault) => {
+  proxies.consul.fault = fault;
+  const failure = failureOf(providers.consul.create("AclPolicy", rules.consul));
+  await eventually(() => expect(writes("consul").length).toBeGreaterThan(1));
+  await providers.consul.cancel();
+  expect(await failure).toMatch(/was cancelled. The last failure: .*overloaded/);
 });
 
 test("a nested error reads as one sentence and one list", async () => {

@@ -41,6 +41,7 @@ describe.concurrent.each([
     await connect({ address: `${proxy.address}/`, httpAuth: "ann:pa:ss", headers }, { [AUTH]: "loser" });
     await connect({ address: proxy.address }, { [AUTH]: "bob" });
     await connect({ address: proxy.address.replace("//", "//eve:p%40ss@") });
+    await connect({ address: proxy.address.replace("//", "//joe:100%@") });
     expect(proxy.requests).toMatchObject([
       {
         url: expect.stringMatching("^/behind/proxy/v1/acl/"),
@@ -48,7 +49,21 @@ describe.concurrent.each([
       },
       { headers: { authorization: basic("bob:") } },
       { headers: { authorization: basic("eve:p@ss") } },
+      { headers: { authorization: basic("joe:100%") } },
     ]);
+  });
+
+  test("goes through the proxy that the environment names, except to this machine", async () => {
+    await using proxy = await startProxy(agent);
+    proxy.fault = () => ({ status: 200, body: "[]" });
+    // This is the agent too, by an address that does not count as this machine's.
+    const address = agent.address.replace("127.0.0.1", "0.0.0.0");
+    await connect({}, { HTTP_PROXY: proxy.address });
+    await connect({ address }, { HTTP_PROXY: proxy.address, no_proxy: "0.0.0.0/8" });
+    expect(proxy.requests).toEqual([]);
+    await connect({ address }, { HTTP_PROXY: proxy.address });
+    await connect({ address }, { http_proxy: proxy.address.replace("http://", "") });
+    expect(proxy.requests.map(({ url }) => url.split("/v1/")[0])).toEqual([address, address]);
   });
 
   test("names the cause of each mistake, and never the token", async () => {
@@ -60,6 +75,7 @@ describe.concurrent.each([
       /the token .* has a character that HTTP cannot carry/,
     );
     expect(await failure({ address: "ftp://ann:hunter2@host" })).toContain('address "ftp://host" is not valid');
+    expect(await failure({ address: "http://ann:hun/ter2@host" })).toContain('address "http://host" is not valid');
     expect(await failure({ address: `127.0.0.1:${await freePort()}` })).toMatch(
       /cannot reach .*ECONNREFUSED.*Check the address/,
     );
