@@ -48,7 +48,7 @@ function checkObject(fields: Fields, bag: Bag, path: Path, findings: Findings): 
 }
 
 function checkValue(field: Field, given: unknown, path: Path, findings: Findings): void {
-  const value = coerce(field, given);
+  const value = coerce(field, given) ?? given;
   if (value === UNKNOWN || value === null) return;
   const { shape, validate } = field.traits;
   const before = findings.problems.length;

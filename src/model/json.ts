@@ -9,17 +9,34 @@ declare global {
 }
 
 const LONG_NUMBER = /(?:^|[:,[])\s*-?\d{16}/;
+/** Every number that may be past 2^53, and whatever looks like one inside a string. */
+const LARGE_NUMBERS = /[:,[]\s*(-?(?:\d{16}|[\d.]+[eE])[\d.eE+-]*)/g;
 
 /** Like `JSON.parse`, but takes a BOM, and an integer that a double cannot hold becomes a bigint. */
 export function parseJson(text: string): unknown {
   const json = text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
-  // A reviver is several times slower, so it runs only when a number may need it.
-  return LONG_NUMBER.test(json) ? JSON.parse(json, reviveInteger) : JSON.parse(json);
+  if (!LONG_NUMBER.test(json)) return JSON.parse(json);
+  // A reviver is several times slower, so it runs only when two numbers round to the same double.
+  const sources = new Map<number, string>();
+  for (const [, source = ""] of `[${json}`.matchAll(LARGE_NUMBERS)) {
+    if ((sources.get(Number(source)) ?? source) !== source) return JSON.parse(json, reviveInteger);
+    sources.set(Number(source), source);
+  }
+  return withExactIntegers(JSON.parse(json), sources);
 }
 
+function withExactIntegers(value: unknown, sources: Map<number, string>): unknown {
+  if (typeof value === "number") return exactInteger(value, sources.get(value));
+  if (Array.isArray(value)) return value.map((item) => withExactIntegers(item, sources));
+  if (isBag(value)) for (const key in value) value[key] = withExactIntegers(value[key], sources);
+  return value;
+}
+
+const exactInteger = (value: number, source = "") =>
+  !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value;
+
 function reviveInteger(_key: string, value: unknown, context?: { source?: string }): unknown {
-  if (typeof value !== "number" || Number.isSafeInteger(value)) return value;
-  return context?.source && /^-?\d+$/.test(context.source) ? BigInt(context.source) : value;
+  return typeof value === "number" ? exactInteger(value, context?.source) : value;
 }
 
 /** Like `JSON.stringify`, but writes a bigint as a number. */

@@ -42,6 +42,9 @@ test("unknowns, nulls and the bridged providers' conversions pass", () => {
   expect(problems({ description: UNKNOWN, port: "80", meta: { n: 1, none: null }, mode: null })).toEqual([]);
   expect(problems({ rules: [UNKNOWN, { ttl: UNKNOWN, __defaults: [] }], meta: { __defaults: [] } })).toEqual([]);
   expect(problems({ port: "-1" })).toEqual(["port must be positive"]);
+  expect(check({ ports: f.list("", f.integer()) }, { ports: ["80", ""] }).problems).toEqual([
+    "ports[1] must be a whole number, not a string",
+  ]);
   expect(problems({ port: "eighty" })).toEqual(["port must be a whole number, not a string"]);
 });
 

@@ -23,6 +23,16 @@ test("only integers that need it become bigints", () => {
   ]);
 });
 
+test.each([
+  ["9007199254740993", 9007199254740993n],
+  ["[1700000000000000001, 1700000000000000002]", [1700000000000000001n, 1700000000000000002n]],
+  ['["at:1700000000000000001", 1700000000000000002]', ["at:1700000000000000001", 1700000000000000002n]],
+  ["[1e18, 1000000000000000001, 9007199254740993.5]", [1e18, 1000000000000000001n, 9007199254740994]],
+  ['{"__proto__": -9007199254740993}', { ["__proto__"]: -9007199254740993n }],
+])("no number in %s is taken for another that rounds the same", (text, value) => {
+  expect(parseJson(text)).toEqual(value);
+});
+
 test("canonical JSON ignores the order of keys, but not of items", () => {
   expect(canonicalJson({ b: [2, 1], a: { d: null, c: undefined } })).toBe('{"a":{"d":null},"b":[2,1]}');
 });
