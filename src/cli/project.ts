@@ -66,9 +66,11 @@ export const pluginEntries = (data: unknown): PluginEntry[] =>
       version: version ? String(version) : undefined,
     }));
 
-/** The source that `packages` gives for one package. */
-export function packageSource({ data }: Project, name: string): string | undefined {
+/** What `packages` gives for one package. */
+export function packageEntry({ data }: Project, name: string): { source: string; version?: string } | undefined {
   const entry = asBag(data.packages)[name];
-  const source = isBag(entry) ? entry.source : entry;
-  return typeof source === "string" ? source : undefined;
+  const { source, version } = isBag(entry) ? entry : { source: entry, version: undefined };
+  if (typeof source !== "string") return undefined;
+  const [, bare = source, suffix] = /^(.+)@(v?\d[^/\\]*)$/.exec(source) ?? [];
+  return { source: bare, version: (version ? String(version) : suffix)?.replace(/^v/, "") };
 }

@@ -172,6 +172,15 @@ test.each([
   expect(found["nomad plugin"]).toMatch(expected);
 });
 
+test.each([
+  [{}, says(/^warning: `pulumi install` will fail/)],
+  [slot("2.100.0"), undefined],
+])("a package that `pulumi install` could not get is warned of: %#", async (files, expected) => {
+  const cwd = directoryWith({ "Pulumi.yaml": `${PROJECT}packages:\n  nomad: nomad@2.100.0\n`, ...files });
+  const found = await doctor(cwd, { PULUMI_HOME: join(cwd, "home"), NOMAD_ADDR: nomad.address }, "nomad");
+  expect(found["pulumi packages"]).toEqual(expected);
+});
+
 test("the report for people puts each fix under its failure", async () => {
   const { out } = await steppe(["doctor", "nomad"], { cwd: directoryWith(), env: { NOMAD_ADDR: nomad.address } });
   expect(out).toMatch(/\nnomad\n.*\n {2}failed +token +ACLs are on.*\n +Fix: Set nomad:secretId or NOMAD_TOKEN/s);

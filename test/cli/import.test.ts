@@ -35,11 +35,11 @@ describe("nomad", () => {
   const jobs = ["Web@é/1@default", "nightly@default", "report@default", "site@default", "web@default", "web@shop"];
 
   test("built-in objects and the children of jobs are left out", async () => {
-    const cwd = directoryWith();
+    const cwd = directoryWith({ "Pulumi.yaml": "name: a\nruntime: { name: python }\n", "imported.py": "" });
     const { code, out, err } = await steppe(["import", "nomad"], { cwd, env });
     expect([code, out]).toEqual([
       0,
-      "Wrote 9 resources to nomad-import.json.\nNext, run: pulumi import --file nomad-import.json\n",
+      "Wrote 9 resources to nomad-import.json.\nNext, run: pulumi import --file nomad-import.json --out imported2.py\n",
     ]);
     expect(err).toContain("     6  Job\n");
     expect(JSON.parse(readFileSync(join(cwd, "nomad-import.json"), "utf8")).resources).toContainEqual({
@@ -74,6 +74,14 @@ describe("nomad", () => {
         { type: "Variable", id: "web/db@shop", reason: "the token may not read this" },
       ]),
     );
+  });
+
+  test("a stopped job is named", async () => {
+    await nomad.api("DELETE", "/v1/job/site");
+    expect(await importing("nomad --type Job --prefix site")).toMatchObject({
+      found: ["Job site@default"],
+      warnings: [{ id: "site@default", reason: expect.stringContaining("it is stopped") }],
+    });
   });
 
   test("the token in use is left out", async () => {
@@ -195,6 +203,15 @@ test.each([
   ["nomad --type Namespace --set region=global", "Pulumi does not see --address, --token or --set"],
 ])("`import %s` ends with a hint", async (line, hint) => {
   expect((await steppe(["import", ...line.split(" ")], { cwd: directoryWith(), env })).out).toContain(hint);
+});
+
+test("a type that a proxy hides behind its 404 page is reported", async () => {
+  await using proxy = await startProxy(nomad);
+  proxy.breakNext(/^GET .v1.jobs/, { status: 404, body: "404 page not found" });
+  expect(await importing(`nomad --address ${proxy.address} --type Job`)).toMatchObject({
+    code: 3,
+    unseen: [{ type: "Job", reason: expect.stringContaining("404") }],
+  });
 });
 
 test("a token that a server echoes is not shown", async () => {

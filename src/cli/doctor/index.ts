@@ -8,7 +8,7 @@ import { runPulumi } from "../pulumi.ts";
 import { sdksOf } from "../sdks.ts";
 import { checkCluster } from "./cluster.ts";
 import { type Finding, failed, ok, warning } from "./finding.ts";
-import { checkPlugin } from "./plugin.ts";
+import { checkPackageEntry, checkPlugin } from "./plugin.ts";
 
 export interface DoctorOptions extends ConnectionOptions {
   json?: boolean;
@@ -18,12 +18,12 @@ export async function doctor(only: PackageName | undefined, options: DoctorOptio
   if (!only && (options.address || options.token || options.set)) {
     throw new UsageError("say which cluster the settings are for: `steppe doctor nomad` or `steppe doctor consul`.");
   }
-  const project = findProject(host.cwd);
+  const [project, names] = [findProject(host.cwd), only ? [only] : packageNames];
   const section = async (subject: string, findings: Promise<Finding[]>) =>
     (await findings).map((finding) => ({ subject, ...finding }));
   const sections = await Promise.all([
-    section("pulumi", checkPulumi(project, host)),
-    ...(only ? [only] : packageNames).map((name) => section(name, checkPackage(name, !only, project, options, host))),
+    section("pulumi", checkPulumi(project, names, host)),
+    ...names.map((name) => section(name, checkPackage(name, !only, project, options, host))),
   ]);
 
   const checks = sections.flat();
@@ -36,13 +36,14 @@ export async function doctor(only: PackageName | undefined, options: DoctorOptio
 const line = ({ status, check, detail, fix }: Finding): string =>
   `  ${status.padEnd(9)}${check.padEnd(10)}${detail}\n${fix ? `${" ".repeat(21)}Fix: ${fix}\n` : ""}`;
 
-async function checkPulumi(project: Project | undefined, host: Host): Promise<Finding[]> {
+async function checkPulumi(project: Project | undefined, names: PackageName[], host: Host): Promise<Finding[]> {
   const cli = await runPulumi(["version"], host).then(
     (version) => ok("CLI", version),
     (error) => warning("CLI", messageOf(error), "Install Pulumi and put it on PATH."),
   );
   const where = `there is no Pulumi.yaml in ${host.cwd} or above it`;
-  return [cli, project ? ok("project", project.file) : warning("project", where, "Run this in a Pulumi project.")];
+  if (!project) return [cli, warning("project", where, "Run this in a Pulumi project.")];
+  return [cli, ok("project", project.file), ...names.flatMap((name) => checkPackageEntry(name, project, host))];
 }
 
 /** A package that was not asked for by name, and that nothing uses, is not the cause of a failure. */

@@ -5,7 +5,7 @@ import { isTrue } from "../../model/package.ts";
 import { executableIn, namesIn, onPath } from "../files.ts";
 import type { Host } from "../host.ts";
 import { isSteppeVersion, type PackageName } from "../packages.ts";
-import { type Project, packageSource, pluginEntries } from "../project.ts";
+import { type Project, packageEntry, pluginEntries } from "../project.ts";
 import { outputOf, pulumiHome } from "../pulumi.ts";
 import { sdksOf } from "../sdks.ts";
 import { compareVersions, type Finding, failed, ok, warning } from "./finding.ts";
@@ -41,38 +41,55 @@ export async function checkPlugin(name: PackageName, project: Project | undefine
   }
 }
 
+/** `pulumi package add` with an executable records a version that `pulumi install` can find only in the plugin cache. */
+export function checkPackageEntry(name: PackageName, project: Project, host: Host): Finding[] {
+  const { source, version = "" } = packageEntry(project, name) ?? {};
+  if (source !== name || !isSteppeVersion(name, version) || cached(name, version, host)) return [];
+  const detail = `\`pulumi install\` will fail: it cannot download ${name} ${version}, which packages.${name} names`;
+  return [warning("packages", detail, `Remove packages.${name} from the project file. The SDK can stay.`)];
+}
+
 interface Location {
   source: string;
   directory?: string;
   file?: string;
 }
 
-function locate(name: string, wanted: string | undefined, project: Project | undefined, host: Host) {
-  const executable = `pulumi-resource-${name}`;
-  const inDirectory = (source: string, directory: string): Location => ({
-    source,
-    directory,
-    file: executableIn(directory, executable),
-  });
+function locate(
+  name: string,
+  wanted: string | undefined,
+  project: Project | undefined,
+  host: Host,
+): Location | undefined {
   if (project) {
     const fits = (version?: string) => !version || !wanted || version.replace(/^v/, "") === wanted;
     const entry = pluginEntries(project.data).find((entry) => entry.name === name && fits(entry.version));
-    if (entry) return inDirectory(`plugins in ${project.file}`, resolve(project.directory, entry.path));
-    const source = packageSource(project, name);
+    if (entry) return inDirectory(name, `plugins in ${project.file}`, resolve(project.directory, entry.path));
+    const source = packageEntry(project, name)?.source;
     if (source && /^(\.|\/|\w:)/.test(source)) {
-      return inDirectory(`packages in ${project.file}`, resolve(project.directory, source));
+      return inDirectory(name, `packages in ${project.file}`, resolve(project.directory, source));
     }
   }
-  const ambient = isTrue(host.env.PULUMI_IGNORE_AMBIENT_PLUGINS) ? undefined : onPath(executable, host.env);
-  if (ambient) return { source: "PATH", file: ambient };
+  const ambient = isTrue(host.env.PULUMI_IGNORE_AMBIENT_PLUGINS)
+    ? undefined
+    : onPath(`pulumi-resource-${name}`, host.env);
+  return ambient ? { source: "PATH", file: ambient } : cached(name, wanted, host);
+}
 
+const inDirectory = (name: string, source: string, directory: string): Location => ({
+  source,
+  directory,
+  file: executableIn(directory, `pulumi-resource-${name}`),
+});
+
+/** The slot of this very version, or without one the newest. */
+function cached(name: string, wanted: string | undefined, host: Host): Location | undefined {
   const [cache, prefix] = [join(pulumiHome(host), "plugins"), `resource-${name}-v`];
   const names = namesIn(cache);
-  const slots = names
-    // The marker of an installation that did not finish.
-    .filter((slot) => !names.includes(`${slot}.partial`))
-    .filter((slot) => (wanted ? slot === prefix + wanted : slot.startsWith(prefix)))
+  const isInstalled = (slot: string) => !names.includes(`${slot}.partial`);
+  return names
+    .filter((slot) => (wanted ? slot === prefix + wanted : slot.startsWith(prefix)) && isInstalled(slot))
     .sort(compareVersions)
-    .map((slot) => inDirectory("the plugin cache", join(cache, slot)));
-  return slots.findLast(({ file }) => file);
+    .map((slot) => inDirectory(name, "the plugin cache", join(cache, slot)))
+    .findLast(({ file }) => file);
 }

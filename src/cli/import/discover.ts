@@ -110,6 +110,7 @@ export class Discovery {
     const namespace = typeof state.namespace === "string" ? state.namespace : undefined;
     this.found.push({ ...about, name: object.name, namespace });
     if (resource.name === "DynamicHostVolume") warnings.push(DESTROYS_DATA);
+    if (resource.name === "Job" && state.stop) warnings.push(IS_STOPPED);
     for (const reason of warnings) this.warnings.push({ ...about, reason });
   }
 }
@@ -122,6 +123,7 @@ interface Trial {
 
 const IN_STACK = "the stack already manages it";
 const DESTROYS_DATA = "Nomad destroys its data when it is deleted, so keep it protected or set retainOnDelete";
+const IS_STOPPED = "it is stopped. Once Nomad has collected it, a refresh and an update would start it again";
 
 const refusalOf = (error: unknown): string =>
   isRefusal(error, 403) ? "the token may not read this" : messageOf(error);
@@ -133,6 +135,8 @@ const isAsItStarts = ({ name }: Resource<unknown>, state: Bag): boolean =>
   !state.memoryOversubscriptionEnabled &&
   Object.entries(asBag(state.preemptionConfig)).every(([key, isOn]) => isOn === key.startsWith("system_"));
 
-/** An edition, a version or a configuration that has no such objects at all. */
-const isAbsentFeature = (error: ApiError): boolean =>
-  [404, 501, /ACL support disabled|Enterprise|must be enabled/i].some((refusal) => isRefusal(error, refusal));
+/** An edition, a version or a configuration that has no such objects at all. A proxy's 404 has words of its own. */
+const isAbsentFeature = ({ status, text }: ApiError): boolean =>
+  status === 501 ||
+  (status === 404 && /^$|^Invalid URL path/.test(text)) ||
+  /ACL support disabled|Enterprise|must be enabled/i.test(text);

@@ -12,7 +12,7 @@ import { Claims } from "./claims.ts";
 import { Discovery, type Remark } from "./discover.ts";
 import { withNamespaces } from "./listing.ts";
 import { importEntries } from "./names.ts";
-import { summary } from "./report.ts";
+import { codeFile, summary } from "./report.ts";
 import { chooseTypes } from "./types.ts";
 import { hintsFor, type ImportOptions, refuseMisuse, refuseTarget } from "./usage.ts";
 
@@ -61,7 +61,8 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
   const report = { file, resources: entries, skipped, unseen, warnings };
   const hints = hintsFor(options, types, found, hasOurSdk);
   if (options.json) host.out(asJson(report));
-  else (file ? host.out : host.err)(summary(report, hints, file && out, connection.stack));
+  else if (!file) host.err(summary(report, hints));
+  else host.out(summary(report, hints, { file: out, out: codeFile(project, host.cwd), stack: connection.stack }));
   return unseen.length > 0 ? EXIT.incomplete : EXIT.ok;
 }
 

@@ -1,10 +1,9 @@
 /** Looks for what would stop working under the bridged providers. It reads the program's text, and so can only guess. */
 import { relative } from "node:path";
-import { asBag } from "../../model/value.ts";
 import { ADDITIONS } from "../additions.ts";
 import { readText } from "../files.ts";
 import { isSteppeVersion, type PackageName } from "../packages.ts";
-import { type Project, packageSource } from "../project.ts";
+import { type Project, packageEntry } from "../project.ts";
 import { filesOf, sdksOf } from "../sdks.ts";
 
 /** One sentence for each reason that the project still needs Steppe. */
@@ -24,13 +23,12 @@ export function dependenceOnSteppe(project: Project, names: PackageName[]): stri
 
 function sdkWarnings(project: Project, name: PackageName): string[] {
   const sdk = sdksOf(project, name).find(({ version }) => isSteppeVersion(name, version));
-  const source = packageSource(project, name);
-  const version = String(asBag(asBag(project.data.packages)[name]).version ?? source?.split("@").at(-1));
+  const { source, version = "" } = packageEntry(project, name) ?? {};
   const isAdded = source && (/steppe|^[./]/i.test(source) || isSteppeVersion(name, version));
   const warnings = [
     sdk &&
       `the project uses Steppe's ${name} SDK (${sdk.file}), which needs Steppe. Install the published SDK instead.`,
-    isAdded && `packages.${name} still names ${source}. Remove it to use the bridged provider.`,
+    isAdded && `packages.${name} still names Steppe. Remove it to use the bridged provider.`,
   ];
   return warnings.filter((warning) => typeof warning === "string");
 }
