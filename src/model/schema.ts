@@ -41,6 +41,13 @@ export function packageSchema(pkg: Package) {
         inputTypes: "classes-and-dicts",
         pyproject: { enabled: true },
       },
+      go: {
+        respectSchemaVersion: true,
+        importBasePath: `github.com/pulumi/pulumi-${pkg.name}/sdk/v${Number.parseInt(pkg.version, 10)}/go/${pkg.name}`,
+        generateResourceContainerTypes: true,
+        generateExtraInputTypes: true,
+      },
+      csharp: { respectSchemaVersion: true, compatibility, packageReferences: { Pulumi: "3.*" } },
     },
     config: { variables: properties(pkg.settings, { ...site(""), isConfig: true }) },
     provider: {

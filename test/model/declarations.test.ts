@@ -20,6 +20,15 @@ describe.each([nomad, consul])("the $name package", (pkg) => {
     expect(unclear.map(({ name }) => name)).toEqual([]);
   });
 
+  test("gives a generated Go SDK the import path of the published one", () => {
+    expect(schema.language.go.importBasePath).toBe(
+      {
+        nomad: "github.com/pulumi/pulumi-nomad/sdk/v2/go/nomad",
+        consul: "github.com/pulumi/pulumi-consul/sdk/v3/go/consul",
+      }[pkg.name],
+    );
+  });
+
   test("describes every property", () => {
     const owners = Object.entries({ ...schema.resources, ...schema.types, provider: schema.provider });
     const results = Object.entries(schema.functions).map(([token, { outputs }]) => [token, outputs]);
