@@ -29,7 +29,9 @@ function settleValue(field: Field, wanted: unknown, live: unknown): unknown {
       return [...kept, ...liveItems.filter((_, index) => strays.has(index))];
     }
   }
-  return isSame(field, live, wanted) ? wanted : live;
+  if (!isSame(field, live, wanted)) return live;
+  // Items that are only equal as a whole get the zero values that the server would have given them one by one.
+  return shape.kind === "list" && !isZero(live) ? fill(field, wanted) : wanted;
 }
 
 /** The shortest inputs that describe a state: what a person would have written. */

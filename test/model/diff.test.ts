@@ -146,3 +146,11 @@ test("any inputs go to the API and come back, in their own spelling and as minim
     }),
   );
 });
+
+test("a list that is compared as a whole settles to the same state from the shortest inputs as from none", () => {
+  const whole = {
+    items: f.objectSet("", { id: f.string(), tags: f.stringSet("") }).meaning((all) => all.map(({ id }) => id)),
+  };
+  const live = { items: [{ id: "a", tags: [] }] };
+  expect(settle(whole, minimal(whole, live), live)).toEqual(live);
+});

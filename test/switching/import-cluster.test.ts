@@ -5,10 +5,12 @@ import * as pulumi from "@pulumi/pulumi";
 import { expect, test } from "vitest";
 import { buildExecutables } from "../../scripts/build/index.ts";
 import { packageNames } from "../../src/cli/packages.ts";
+import { mapValues } from "../../src/model/value.ts";
 import { Provider, settingsFor } from "../support/driver.ts";
 import { declareResource, inline, useStack } from "../support/pulumi.ts";
+import { resourceOf } from "./bridged.ts";
 import { fillConsul, fillNomad } from "./by-hand.ts";
-import { fromState, resourcesIn } from "./state.ts";
+import { fromState, resourcesIn, type StateEntry } from "./state.ts";
 import { lastRows, useRealSuites } from "./suites.ts";
 
 const { nomad, consul, suites } = await useRealSuites();
@@ -61,6 +63,17 @@ test("every importable kind is imported once, and the imported inputs give no di
     const { changeSummary, stdout } = await stack.preview({ program, refresh, diff: true });
     expect(changeSummary, stdout).toEqual({ same: count + 1 });
   }
+
+  // Outputs that are not inputs too, such as a job's status, may move on by themselves.
+  const settled = (entries: StateEntry[]) =>
+    Object.fromEntries(
+      entries.map(({ urn, type, outputs }) => {
+        const { inputs } = resourceOf(type.split(":")[0], type.split(":").at(-1));
+        return [urn, mapValues(inputs, (_, key) => outputs[key])];
+      }),
+    );
+  await stack.refresh({ program });
+  expect(settled(resourcesIn(await stack.exportStack())), "after a refresh").toEqual(settled(imported));
 
   // What the stack now manages gets no second owner.
   for (const name of packageNames) {

@@ -1,6 +1,6 @@
 import { diff } from "../../model/diff.ts";
 import { messageOf } from "../../model/errors.ts";
-import { zeroOf } from "../../model/field.ts";
+import { isKept, zeroOf } from "../../model/field.ts";
 import { normalize } from "../../model/normalize.ts";
 import { minimal } from "../../model/settle.ts";
 import { type Bag, isZero, mapValues } from "../../model/value.ts";
@@ -62,9 +62,11 @@ async function adopt(call: ResourceCall, importId: string, markedArguments: Bag)
   const id = String(live.id ?? known.id);
   const state = call.merge(known, live);
   const inputs = minimal(resource.inputs, state);
+  // A refresh takes what cannot be read from the inputs, where a required one is empty and not absent.
+  const unread = mapValues(resource.inputs, (field, key) => (isKept(field) ? inputs[key] : undefined));
   return {
     id,
-    outputs: call.outputs(id, state, markedArguments),
+    outputs: call.outputs(id, { ...unread, ...state }, markedArguments),
     inputs: conceal(resource.inputs, resource.trim?.(inputs) ?? inputs, {
       like: [markedArguments],
       taint: context.taint,
