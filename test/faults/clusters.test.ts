@@ -50,8 +50,9 @@ describe.concurrent.each(sites)("a $product cluster", (site) => {
     const slow = update().replace("100ms", "3s");
     const inputs = { jobspec: hcl("cancelled", { job: slow }), waitFor: "healthy", purgeOnDestroy: true };
     const job = provider.resource("Job");
-    // The wait is cancelled when it first looks at the deployment, which it then never sees.
-    site.proxy.fault = async ({ url }) => void (url.startsWith("/v1/deployment/") && (await provider.cancel()));
+    // The cancel comes with the first request after the job is stored, so the wait never hears a verdict.
+    const isStored = async () => (await site.cluster.fetch("GET", "/v1/job/cancelled")).ok;
+    site.proxy.fault = async () => void ((await isStored()) && (await provider.cancel()));
     await expect(job.up(inputs)).rejects.toThrow("cancelled");
     site.proxy.fault = undefined;
     expect(job.saved).toMatchObject({ id: "cancelled", isPartial: true });

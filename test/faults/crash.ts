@@ -76,10 +76,14 @@ export async function runCrashes(site: Site, start: () => Promise<Provider>): Pr
     await expectNoFailure(stack, (member) => up(member).catch(({ message }) => recover(member, message, step)));
     await expectNoFailure(stack, (member) => member.expectAgreement(step));
     await provider.configure();
-    for (const { scenario, id: own } of doubling) {
+    for (const member of doubling) {
+      const { scenario, id: own } = member;
       const strays = (await listed(scenario.type)).filter((id) => id !== own && !earlier.includes(id));
       expect(strays.length, `stray ${scenario.type}s`).toBeLessThanOrEqual(1);
-      for (const id of strays) await (await provider.import(scenario.type, id)).destroy();
+      for (const id of strays) {
+        if (product === "nomad") expect(member.logged("warning"), `a stray ${scenario.type}`).toContain(id);
+        await (await provider.import(scenario.type, id)).destroy();
+      }
     }
   }
 

@@ -24,6 +24,12 @@ const RAFT_MULTIPLIER = 3;
 
 const onLoopback = (port: number) => `127.0.0.1:${port}`;
 
+/** A server that reaches itself takes that for a success and stops trying, so it is told only of the others. */
+const joining = (gossipPorts: number[], own?: number) => ({
+  retry_join: gossipPorts.filter((port) => port !== own).map(onLoopback),
+  retry_interval: "1s",
+});
+
 /** Waits for a step of the start. If that never comes, the error has the end of each agent's log. */
 const until = (what: string, agents: Agent[], condition: () => unknown) =>
   eventually(async () => {
@@ -39,16 +45,17 @@ const untilLogged = (words: string, agents: Agent[]) =>
 export async function startNomadCluster(tls: AgentTls): Promise<Cluster> {
   const allPorts = await Promise.all(NAMES.map(() => freePortsFor(["rpc", "serf"])));
   const raftAddresses = allPorts.map(({ rpc }) => onLoopback(rpc));
-  const server = {
-    bootstrap_expect: NAMES.length,
-    num_schedulers: 1,
-    raft_multiplier: RAFT_MULTIPLIER,
-    server_join: { retry_join: allPorts.map(({ serf }) => onLoopback(serf)), retry_interval: "1s" },
-  };
+  const gossipPorts = allPorts.map(({ serf }) => serf);
   const servers = await Promise.all(
-    NAMES.map((name, index) =>
-      startNomad({ clustered: true, client: false, tls, ports: allPorts[index], config: { name, server } }),
-    ),
+    allPorts.map((ports, index) => {
+      const server = {
+        bootstrap_expect: NAMES.length,
+        num_schedulers: 1,
+        raft_multiplier: RAFT_MULTIPLIER,
+        server_join: joining(gossipPorts, ports.serf),
+      };
+      return startNomad({ clustered: true, client: false, tls, ports, config: { name: NAMES[index], server } });
+    }),
   );
   // A client that finds no leader waits for a long time before it asks again.
   await untilLogged("initialized keyring", servers);
@@ -71,13 +78,13 @@ export async function startNomadCluster(tls: AgentTls): Promise<Cluster> {
 
 export async function startConsulCluster(tls: AgentTls): Promise<Cluster> {
   const allPorts = await Promise.all(NAMES.map(() => freePortsFor(["server", "serfLan", "peering"])));
+  const gossipPorts = allPorts.map(({ serfLan }) => serfLan);
   const token = randomUUID();
-  const start = async (name: string, config = {}, ports = {}) => {
+  const start = async (name: string, config = {}, ports: { serfLan?: number } = {}) => {
     const common = {
       acl: { tokens: { initial_management: token, agent: token } },
       node_name: name,
-      retry_join: allPorts.map(({ serfLan }) => onLoopback(serfLan)),
-      retry_interval: "1s",
+      ...joining(gossipPorts, ports.serfLan),
     };
     const agent = await startConsul({ clustered: true, tls, ports, config: { ...common, ...config } });
     return { ...agent, token, ...agentClient(agent.address, "X-Consul-Token", token, tls) };
