@@ -15,3 +15,7 @@ export const codeIn = (language: string) =>
       code,
     })),
   );
+
+/** Code whose relative imports lead, from anywhere, where they would from this directory of the project. */
+export const asIfIn = (directory: string, code: string) =>
+  code.replace(/from "(\..*)"/g, (_, path) => `from ${JSON.stringify(join(root, directory, path))}`);

@@ -10,7 +10,7 @@ import { tokenOf } from "../../src/model/package.ts";
 import { nomad } from "../../src/nomad/index.ts";
 import { withCamelCaseInside } from "../../src/plugin/snake-case.ts";
 import { generatedSdks, interpreter } from "../support/python.ts";
-import { codeIn } from "./pages.ts";
+import { asIfIn, codeIn } from "./pages.ts";
 
 // Inside the checkout, so that its dependencies are found.
 await mkdir(dist, { recursive: true });
@@ -21,13 +21,11 @@ const IMPORTS = { fs: "node:fs", pulumi: "@pulumi/pulumi", nomad: "@pulumi/nomad
 
 test("the TypeScript in the docs compiles under --strict", async () => {
   await buildSdks("nodejs");
-  const snippets = codeIn("ts");
+  // Tests are not type-checked. The worked example's scenario is run instead.
+  const snippets = codeIn("ts").filter(({ code }) => !code.includes("ScenarioFactory"));
   for (const { name, code } of snippets) {
     const implied = Object.entries(IMPORTS).map(([alias, module]) => `import * as ${alias} from "${module}";`);
-    // The worked example is a file of src/nomad/resources, and imports accordingly.
-    const placed = code
-      .replaceAll(/from "\.\.\/\.\.\//g, 'from "../../src/')
-      .replaceAll(/from "\.\.\/(?=\w)/g, 'from "../../src/nomad/');
+    const placed = asIfIn("src/nomad/resources", code);
     await writeFile(join(scratch, `${name}.ts`), /^import /m.test(code) ? placed : implied.join("") + code);
   }
   const compilerOptions = { target: "es2024", module: "preserve", allowImportingTsExtensions: true };
