@@ -32,7 +32,7 @@ const LOOK_UP_TRIES = 3;
 
 /** The server turned the request away without acting on it. */
 const TURNED_AWAY =
-  /No cluster leader|not ready to serve|Not ready to serve|rate limit exceeded|no servers|No known Consul servers|keyring has not been initialized|node is not the leader|CA is already in state/;
+  /No cluster leader|Raft leader not found|[Nn]ot ready to serve|rate limit exceeded|no servers|No known Consul servers|keyring has not been initialized|node is not the leader|CA is already in state/;
 /** The request was on its way through the cluster when something broke. */
 const INTERRUPTED =
   /leadership lost|leadership transfer in progress|raft is already shutdown|timed out enqueuing|^rpc error: code = Unavailable/i;

@@ -43,6 +43,13 @@ test.each(["nomad", "consul"])("%s fails at once on a lasting error that arrives
   expect(writes(name)).toHaveLength(1);
 });
 
+test("Consul is asked again while it knows no address for its new leader", async () => {
+  const body = "rpc error: code = Unknown desc = Raft leader not found in server lookup mapping";
+  proxies.consul.breakNext(/^PUT/, { status: 500, body });
+  await providers.consul.create("AclPolicy", rules.consul);
+  expect(writes("consul")).toHaveLength(2);
+});
+
 test("a lasting error is not retried because another agent passed it on", async () => {
   proxies.consul.fault = () => ({ status: 500, body: "rpc error making call: cannot parse: expected a key, got: EOF" });
   await expect(providers.consul.create("AclPolicy", rules.consul)).rejects.toThrow("cannot parse");
