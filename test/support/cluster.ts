@@ -22,6 +22,8 @@ const NAMES = ["one", "two", "three"];
 /** Elections take a few seconds, and a loaded machine causes none. */
 const RAFT_MULTIPLIER = 3;
 
+const RAFT = "/v1/operator/raft/configuration";
+
 const onLoopback = (port: number) => `127.0.0.1:${port}`;
 
 /** A server that reaches itself takes that for a success and stops trying, so it is told only of the others. */
@@ -84,6 +86,8 @@ export async function startConsulCluster(tls: AgentTls): Promise<Cluster> {
     const common = {
       acl: { tokens: { initial_management: token, agent: token } },
       node_name: name,
+      // Neither a slow server nor one that is being restarted is declared failed, and taken out of the cluster.
+      gossip_lan: { suspicion_mult: 120 },
       ...joining(gossipPorts, ports.serfLan),
     };
     const agent = await startConsul({ clustered: true, tls, ports, config: { ...common, ...config } });
@@ -111,7 +115,7 @@ function clusterOf(client: Agent, servers: Agent[], raftAddresses: string[]): Cl
   const untilLed = (what: string, isEnough: (voters: number) => boolean) =>
     until(what, servers, async () => {
       type Member = { Address: string; Voter: boolean; Leader: boolean };
-      const { Servers } = await client.api<{ Servers: Member[] }>("GET", "/v1/operator/raft/configuration");
+      const { Servers } = await client.api<{ Servers: Member[] }>("GET", RAFT);
       leader = raftAddresses.indexOf(Servers.find(({ Leader }) => Leader)?.Address);
       return leader >= 0 && isEnough(Servers.filter(({ Voter }) => Voter).length);
     });
@@ -124,6 +128,9 @@ function clusterOf(client: Agent, servers: Agent[], raftAddresses: string[]): Cl
       await servers[victim].crash();
       if (!mayWinAgain) await untilLed("another leader", () => leader !== victim);
       servers[victim] = await servers[victim].restart();
+      // It is among the voters all along, but can pass a request on only once it has found the leader.
+      const passesOn = async () => (await servers[victim].fetch("GET", RAFT, undefined, client.token)).ok;
+      await until("the restarted server", servers, passesOn);
       await findLeader();
     },
     async stop() {
