@@ -1,5 +1,4 @@
 import { advise, HttpClient, type Reply, type RequestOptions } from "../http/client.ts";
-import { Memo } from "../http/concurrency.ts";
 import type { Endpoint } from "../http/endpoint.ts";
 import { isRefusal } from "../http/errors.ts";
 import type { Operation } from "../model/context.ts";
@@ -12,16 +11,6 @@ export interface NomadConnection {
   namespace: string | undefined;
   /** Waits for the cluster if it is told to, and gives the token, logging in the first time if need be. */
   authenticate(client: NomadClient, operation: Operation, isAnonymous: boolean): Promise<string>;
-}
-
-/** A store for what all operations of one run ask Nomad only once for each key. */
-export function oncePerRun<T>() {
-  const memos = new WeakMap<NomadConnection, Memo<T>>();
-  return ({ connection }: NomadClient, key: string, ask: () => Promise<T>): Promise<T> => {
-    const memo = memos.get(connection) ?? new Memo<T>();
-    memos.set(connection, memo);
-    return memo.get(key, ask);
-  };
 }
 
 const PAGE_SIZE = 500;

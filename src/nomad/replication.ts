@@ -1,11 +1,12 @@
 /** In a federation, cluster-wide objects are written in the authoritative region, and reach the others a little later. */
 import { ignoring } from "../http/errors.ts";
 import type { Query } from "../http/path.ts";
+import { oncePerRun } from "../http/per-run.ts";
 import { fromApi } from "../model/api.ts";
 import type { Context } from "../model/context.ts";
 import type { Fields, Values } from "../model/field.ts";
 import { asBag } from "../model/value.ts";
-import { type NomadClient, oncePerRun } from "./client.ts";
+import type { NomadClient } from "./client.ts";
 import { isSatisfied, warnOfIgnored } from "./stored.ts";
 import { pacer } from "./waiting.ts";
 

@@ -1,7 +1,9 @@
 /** Nothing makes a token or a binding rule unique, so the run after a killed one makes it a second time. */
+
+import { oncePerRun } from "../http/per-run.ts";
 import type { Context } from "../model/context.ts";
 import { canonicalJson } from "../model/json.ts";
-import { type NomadClient, oncePerRun } from "./client.ts";
+import type { NomadClient } from "./client.ts";
 
 export interface Likeness {
   /** What makes two objects alike. */

@@ -1,20 +1,19 @@
 /** Consul chooses the IDs of these objects, so only what was there before tells a new one from a look-alike. */
-import { Memo } from "../../http/concurrency.ts";
 import { namingObstacle } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
+import { oncePerRun } from "../../http/per-run.ts";
 import type { Log } from "../../model/context.ts";
 import type { Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client.ts";
-import { perRun } from "../per-run.ts";
 import { tenantOf } from "../scope.ts";
 import type { ApiToken } from "./holders.ts";
 import { type ApiObject, idIn } from "./objects.ts";
 
 /** Learns something once in a run for each scope, however many resources are made there. */
 function oncePerScope<T>(learn: (consul: ConsulClient) => Promise<T>) {
-  const memoOf = perRun(() => new Memo<T>());
+  const once = oncePerRun<T>();
   return (consul: ConsulClient) =>
-    memoOf(consul).get(`${consul.scope.datacenter}/${tenantOf(consul.scope)}`, () => learn(consul));
+    once(consul, `${consul.scope.datacenter}/${tenantOf(consul.scope)}`, () => learn(consul));
 }
 
 const idsAt = (list: string) =>

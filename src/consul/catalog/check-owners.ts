@@ -1,7 +1,8 @@
 /** A check's ID is unique on its node, and Consul moves the check to whichever service registers that ID last. */
+
+import { perRun } from "../../http/per-run.ts";
 import type { Context, Log } from "../../model/context.ts";
 import type { ConsulClient } from "../client.ts";
-import { perRun } from "../per-run.ts";
 import type { Scope } from "../scope.ts";
 import { type ApiCheck, caseless, nodeIdentity } from "./api.ts";
 

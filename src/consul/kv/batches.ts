@@ -1,6 +1,7 @@
 /** Cuts work into transactions that the server takes, learning its limits from its refusals. */
-import type { Endpoint } from "../../http/endpoint.ts";
+
 import { isRefusal } from "../../http/errors.ts";
+import { perRun } from "../../http/per-run.ts";
 import type { ConsulClient } from "../client.ts";
 import { DEFAULT_MAX_BYTES } from "./entry.ts";
 
@@ -19,16 +20,13 @@ const FRAME_BYTES = 300;
 
 const AT_ONCE = 8;
 
-const learned = new WeakMap<Endpoint, Limits>();
+const learned = perRun((): { limits: Limits } => ({ limits: { operations: 128, bytes: DEFAULT_MAX_BYTES } }));
 
 const sizeOf = ({ Key, Value }: Operation) =>
   FRAME_BYTES + Buffer.byteLength(JSON.stringify(Key)) + (Value?.length ?? 0);
 
-const limitsOf = ({ endpoint }: ConsulClient): Limits =>
-  learned.get(endpoint) ?? { operations: 128, bytes: DEFAULT_MAX_BYTES };
-
 export const fitsTransaction = (consul: ConsulClient, operation: Operation): boolean =>
-  sizeOf(operation) <= limitsOf(consul).bytes;
+  sizeOf(operation) <= learned(consul).limits.bytes;
 
 /**
  * Sends the operations in order, except that a few batches go at once where `mayOverlap` holds for all that is in
@@ -40,7 +38,7 @@ export async function inBatches<O extends Operation>(
   send: (batch: O[]) => Promise<void>,
   mayOverlap: (operation: O) => boolean,
 ): Promise<void> {
-  let limits = limitsOf(consul);
+  let { limits } = learned(consul);
   let queue = cut(operations, limits);
   for (let width = 1; queue.length > 0; ) {
     const ordered = queue.slice(0, width).findIndex((batch) => !batch.operations.every(mayOverlap));
@@ -52,12 +50,12 @@ export async function inBatches<O extends Operation>(
       if (outcome?.status !== "rejected") continue;
       if (!isRefusal(outcome.reason, 413) || batch.bytes > limits.bytes) throw outcome.reason;
       const sent = { operations: batch.operations.length, bytes: batch.bytes };
-      learned.set(consul.endpoint, lowered(limits, outcome.reason.text, sent));
+      learned(consul).limits = lowered(limits, outcome.reason.text, sent);
       tooLarge.push(batch);
     }
     width = tooLarge.length > 0 ? 1 : AT_ONCE;
     if (tooLarge.length === 0) continue;
-    limits = limitsOf(consul);
+    limits = learned(consul).limits;
     const unsent = [...tooLarge, ...queue].flatMap((batch) => batch.operations);
     queue = cut(unsent, limits);
   }

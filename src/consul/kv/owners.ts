@@ -1,7 +1,8 @@
 /** Which resources of one run answer for which keys. */
+
+import { perRun } from "../../http/per-run.ts";
 import type { Context, ResourceContext } from "../../model/context.ts";
 import type { ConsulClient } from "../client.ts";
-import { perRun } from "../per-run.ts";
 import { type Scope, tenantOf } from "../scope.ts";
 
 export type KvContext = ResourceContext<ConsulClient, unknown>;
