@@ -1,5 +1,6 @@
 import { tlsConflicts } from "../http/tls.ts";
 import type { Package } from "../model/package.ts";
+import { bridged } from "./bridged.ts";
 import type { ConsulClient } from "./client.ts";
 import { connect } from "./connect.ts";
 import * as functions from "./functions/index.ts";
@@ -24,4 +25,5 @@ export const consul: Package<ConsulClient, typeof settings> = {
   inherit,
   resources: Object.values(resources).map(resolvingBlanks),
   functions: Object.values(functions),
+  bridged,
 };

@@ -23,6 +23,24 @@ export interface Package<C = unknown, S extends Fields = Fields> {
   inherit?(field: string, client: C): Promise<string | undefined>;
   resources: Resource<C>[];
   functions: ProviderFunction<C>[];
+  bridged: Bridged;
+}
+
+/** How a package differs from the bridged one of the same name, and from the Terraform provider behind that. */
+export interface Bridged {
+  /** What only Steppe has. */
+  additions: {
+    /** Resources and functions. */
+    members: string[];
+    /** Inputs by resource, and settings under `Provider`. Dots lead into objects and lists. */
+    inputs: Record<string, string[]>;
+  };
+  /** The names that are not the Pulumi ones in snake case. */
+  terraformNames: {
+    /** Lists that are named in the singular: wherever they occur, or as `owner.key` anywhere inside one owner. */
+    singular: string[];
+    irregular: Record<string, string>;
+  };
 }
 
 export const tokenOf = (pkg: { name: string }, member: string): string =>

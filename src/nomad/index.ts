@@ -1,5 +1,6 @@
 import { tlsConflicts } from "../http/tls.ts";
 import type { Package } from "../model/package.ts";
+import { bridged } from "./bridged.ts";
 import type { NomadClient } from "./client.ts";
 import { connect } from "./connect.ts";
 import * as functions from "./functions/index.ts";
@@ -16,4 +17,5 @@ export const nomad: Package<NomadClient, typeof settings> = {
   connect,
   resources: Object.values(resources),
   functions: Object.values(functions),
+  bridged,
 };

@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import manifest from "../../package.json" with { type: "json" };
-import { ADDITIONS } from "../../src/cli/additions.ts";
 import { packageNames, packages } from "../../src/cli/packages.ts";
 import type { Fields } from "../../src/model/field.ts";
 import { fieldsOf } from "../switching/bridged.ts";
@@ -118,8 +117,12 @@ test.each(packageNames)("every addition that --undo looks for is in the %s packa
       ...pathsIn(fieldsOf(field) ?? {}, `${owner}.${key}`),
     ]);
   const names = members.flatMap(({ name, inputs }) => [name, ...pathsIn(inputs, name)]);
-  const inputs = Object.entries(ADDITIONS[name].inputs).flatMap(([type, keys]) => keys.map((key) => `${type}.${key}`));
-  expect([...ADDITIONS[name].members, ...inputs].filter((addition) => !names.includes(addition))).toEqual([]);
+  const inputs = Object.entries(packages[name].bridged.additions.inputs).flatMap(([type, keys]) =>
+    keys.map((key) => `${type}.${key}`),
+  );
+  expect(
+    [...packages[name].bridged.additions.members, ...inputs].filter((addition) => !names.includes(addition)),
+  ).toEqual([]);
 });
 
 test("exit codes tell success, failure and a wrong command line apart", async () => {

@@ -1,5 +1,4 @@
 /** Rewrites a resource's state as the bridged providers would have saved it. */
-import { ADDITIONS } from "../../src/cli/additions.ts";
 import { type PackageName, packages } from "../../src/cli/packages.ts";
 import { formatDuration, parseDuration } from "../../src/model/duration.ts";
 import { type Field, type Fields, zeroOf } from "../../src/model/field.ts";
@@ -15,7 +14,8 @@ export const BRIDGED_VERSIONS = { nomad: "2.6.1", consul: "3.15.1" };
 export const resourceOf = (name: PackageName, type: string) =>
   (packages[name].resources as Resource<unknown>[]).find(({ name }) => name === type) as Resource<unknown>;
 
-export const isPublished = (name: PackageName, type: string) => !ADDITIONS[name].members.includes(type);
+export const isPublished = (name: PackageName, type: string) =>
+  !packages[name].bridged.additions.members.includes(type);
 
 /** The fields of an object, or of the objects in a list. */
 export function fieldsOf({ traits: { shape } }: Field): Fields | undefined {
@@ -29,7 +29,7 @@ export function published(name: PackageName, type: string, values: Bag, keep: st
     if (!isBag(value)) return value;
     return mapValues(value, (item, at) => (at !== key ? item : rest.length > 0 ? without(item, rest) : undefined));
   };
-  const additions = (ADDITIONS[name].inputs[type] ?? []).filter((path) => !keep.includes(path));
+  const additions = (packages[name].bridged.additions.inputs[type] ?? []).filter((path) => !keep.includes(path));
   return asBag(additions.reduce<unknown>((bag, path) => without(bag, path.split(".")), values));
 }
 

@@ -1,8 +1,7 @@
 /** Looks for what would stop working under the bridged providers. It reads the program's text, and so can only guess. */
 import { relative } from "node:path";
-import { ADDITIONS } from "../additions.ts";
 import { readText } from "../files.ts";
-import { isSteppeVersion, type PackageName } from "../packages.ts";
+import { isSteppeVersion, type PackageName, packages } from "../packages.ts";
 import { type Project, packageEntry } from "../project.ts";
 import { filesOf, sdksOf } from "../sdks.ts";
 
@@ -38,7 +37,7 @@ const spelt = (name: string) => name.replace(/(?<=.)[A-Z]/g, "_?$&");
 
 function additionsIn(text: string, name: PackageName): string[] {
   if (!new RegExp(name, "i").test(text)) return [];
-  const { members, inputs } = ADDITIONS[name];
+  const { members, inputs } = packages[name].bridged.additions;
   // A member of another package, or a function of the program's own, may have the same name.
   const mentions = (member: string) => {
     const qualified = `${name}[.:](?:index[\\w/]*:|providers:)?(?:New|Lookup)?`;

@@ -1,24 +1,21 @@
 /** The providers' `terraformConfig` method, which hands their settings to a Terraform module. */
 import type { Field, Fields } from "../../model/field.ts";
+import type { Package } from "../../model/package.ts";
 import { isPublic } from "../../model/schema.ts";
 import { asBag, asList, type Bag, mapValues } from "../../model/value.ts";
 import { reveal, Secret } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { attributeName } from "./names.ts";
 
-/** Terraform would refuse these, since only Steppe has them. */
-const OURS: Record<string, string[]> = {
-  nomad: ["waitForReady", "tlsServerName", "caPath"],
-  consul: ["waitForReady", "tlsServerName", "tokenFile"],
-};
-
 export function terraformConfig({ pkg, connection }: Session): Bag {
-  const known = mapValues(pkg.settings, (field, key) => (OURS[pkg.name]?.includes(key) ? undefined : field));
-  const config = block(pkg.name, ["Provider"], known, reveal(connection.settings));
+  // Terraform would refuse the settings that only Steppe has.
+  const ours = pkg.bridged.additions.inputs.Provider ?? [];
+  const known = mapValues(pkg.settings, (field, key) => (ours.includes(key) ? undefined : field));
+  const config = block(pkg, ["Provider"], known, reveal(connection.settings));
   return { result: mapValues(config, (value) => new Secret(value)) };
 }
 
-function block(pkg: string, owners: string[], fields: Fields, values: Bag): Bag {
+function block(pkg: Package, owners: string[], fields: Fields, values: Bag): Bag {
   const given = Object.entries(fields).filter(([key, field]) => isPublic(field) && values[key] !== undefined);
   return Object.fromEntries(
     given.map(([key, field]) => [
@@ -29,7 +26,7 @@ function block(pkg: string, owners: string[], fields: Fields, values: Bag): Bag 
 }
 
 /** An object is a block, and Terraform gives blocks as a list even where it allows only one. */
-function attribute(pkg: string, owners: string[], field: Field, value: unknown): unknown {
+function attribute(pkg: Package, owners: string[], field: Field, value: unknown): unknown {
   const { shape } = field.traits;
   if (shape.kind === "object") return [block(pkg, owners, shape.fields, asBag(value))];
   return shape.kind === "list" ? asList(value).flatMap((item) => attribute(pkg, owners, shape.item, item)) : value;

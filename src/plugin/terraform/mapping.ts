@@ -10,7 +10,7 @@ import { attributeName, memberName } from "./names.ts";
 const TYPES = { boolean: 1, integer: 2, number: 3, string: 4, list: 5, map: 6, set: 7, any: 8 };
 
 interface Place {
-  pkg: string;
+  pkg: Package;
   owners: string[];
   isOutput: boolean;
 }
@@ -24,13 +24,13 @@ interface Described {
 export function terraformMapping(pkg: Package) {
   const describe = (owner: string, inputs: Fields, outputs: Fields = {}) => {
     const [given, got] = [inputs, outputs].map((fields, index) =>
-      attributes(fields, { pkg: pkg.name, owners: [owner], isOutput: index > 0 }),
+      attributes(fields, { pkg, owners: [owner], isOutput: index > 0 }),
     );
     const fields = { ...got?.info, ...given?.info };
     return { schema: { ...got?.schema, ...given?.schema }, info: { tok: tokenOf(pkg, owner), fields } };
   };
   const byName = <M extends { name: string; inputs: Fields }>(members: M[], outputs: (member: M) => Fields) =>
-    split(members.map((each) => [memberName(pkg.name, each.name), describe(each.name, each.inputs, outputs(each))]));
+    split(members.map((each) => [memberName(pkg, each.name), describe(each.name, each.inputs, outputs(each))]));
 
   const provider = describe("Provider", pkg.settings);
   const resources = byName(pkg.resources, ({ outputs = {} }) => outputs);

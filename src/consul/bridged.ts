@@ -1,21 +1,14 @@
-import type { PackageName } from "./packages.ts";
+import type { Bridged } from "../model/package.ts";
 
-interface Additions {
-  /** Resources and functions that only Steppe has. */
-  members: string[];
-  /** Inputs that only Steppe has, by resource. Dots lead into objects and lists. */
-  inputs: Record<string, string[]>;
-}
+const singular = `
+  cookieConfigs destinations exposes failovers https jwts keys leastRequestConfigs loadBalancers meshGateways
+  namespaceRules passiveHealthChecks queryParams redirects removes retryJoins retryJoinWans retryOns ringHashConfigs
+  startJoins startJoinWans transparentProxies upstreamConfigs values CatalogEntry.services getService.services
+  getCatalogService.services getServiceHealth.services getServiceHealth.nodes Service.checks Service.headers
+  Provider.headers ConfigEntryServiceRouter.headers verifyClaims.paths`;
 
-export const ADDITIONS: Record<PackageName, Additions> = {
-  nomad: {
-    members: ["VariableItem", "JobDispatch", "AclBootstrap", "getService", "getServices"],
-    inputs: {
-      Job: ["spec", "namespace", "waitFor", "promote", "runOnce", "triggers", "stopChildren", "preserveResources"],
-      Provider: ["waitForReady", "caPath", "tlsServerName"],
-    },
-  },
-  consul: {
+export const bridged: Bridged = {
+  additions: {
     members: [
       "ServiceIntention",
       "AclBootstrap",
@@ -44,6 +37,14 @@ export const ADDITIONS: Record<PackageName, Additions> = {
       Keys: ["adopt", "cas"],
       KeyPrefix: ["adopt", "cas"],
       Provider: ["waitForReady", "tokenFile", "tlsServerName"],
+    },
+  },
+  terraformNames: {
+    singular: singular.trim().split(/\s+/),
+    irregular: {
+      subkeyCollection: "subkey",
+      enforcingConsecutive5xx: "enforcing_consecutive_5xx",
+      aclEnforce08Semantics: "acl_enforce_0_8_semantics",
     },
   },
 };
