@@ -33,6 +33,7 @@ export interface Traits {
   api?: string;
   typeName?: string;
   sharedTypeName?: string;
+  csharpName?: string;
   choices?: readonly string[];
   /** The choices become an enum type in the SDKs. */
   enumerated?: true;
@@ -182,6 +183,11 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
   /** The whole name of its SDK type, for one type that is used in several places. */
   sharedTypeName(name: string) {
     return this.with({ sharedTypeName: name });
+  }
+
+  /** Its name in C#, where no member of a class can be named as the class is. */
+  csharpName(name: string) {
+    return this.with({ csharpName: name });
   }
 
   oneOf<const C extends string>(this: Field<string, P>, ...choices: C[]) {

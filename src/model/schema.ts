@@ -118,7 +118,7 @@ const keys = (fields: Fields, test: (field: Field) => boolean): string[] =>
 function properties(fields: Fields, site: Site): Record<string, Bag> {
   return mapValues(fields, (field, key) => {
     if (!isPublic(field)) return undefined;
-    const { secret, replaces, deprecated, shape, typeName } = field.traits;
+    const { secret, replaces, deprecated, shape, typeName, csharpName } = field.traits;
     const part = typeName ?? capitalize(shape.kind === "list" ? singular(key) : key);
     return {
       ...typeOf(field, { ...site, owner: site.isConfig && !site.owner ? key : site.owner + part }),
@@ -126,6 +126,7 @@ function properties(fields: Fields, site: Site): Record<string, Bag> {
       secret,
       willReplaceOnChanges: replaces,
       deprecationMessage: deprecated && capitalize(deprecated),
+      language: csharpName && { csharp: { name: csharpName } },
     };
   });
 }

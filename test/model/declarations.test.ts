@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { consul } from "../../src/consul/index.ts";
+import { capitalize } from "../../src/model/api.ts";
 import { check } from "../../src/model/check.ts";
 import { packageSchema } from "../../src/model/schema.ts";
 import { nomad } from "../../src/nomad/index.ts";
@@ -27,6 +28,15 @@ describe.each([nomad, consul])("the $name package", (pkg) => {
         consul: "github.com/pulumi/pulumi-consul/sdk/v3/go/consul",
       }[pkg.name],
     );
+  });
+
+  test("names no property as its class, which C# would not compile", () => {
+    const clashes = Object.entries(schema.resources).flatMap(([token, { properties }]) =>
+      Object.entries(properties)
+        .map(([key, { language }]) => language?.csharp.name ?? capitalize(key))
+        .filter((member) => token.endsWith(`:${member}`)),
+    );
+    expect(clashes).toEqual([]);
   });
 
   test("describes every property", () => {

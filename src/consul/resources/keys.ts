@@ -22,7 +22,8 @@ const inputs = {
       name: f.string("The name of its value in `var`.").default("").deprecated("read keys with getKeys instead."),
       default: f.string("What `var` holds when the key is missing or empty.").default(""),
     })
-    .keyedBy((key) => JSON.stringify([key.path, key.name, key.delete, key.default])),
+    .keyedBy((key) => JSON.stringify([key.path, key.name, key.delete, key.default]))
+    .csharpName("KeysCollection"),
   adopt: f
     .boolean(
       "What to do with a key that already exists with other contents: `true` overwrites it and `false` fails. " +

@@ -41,7 +41,7 @@ export const license = defineResource({
   example: { license: "02MV4UU43BK5…" },
   importId: "<any text>",
   inputs: {
-    license: f.source("The signed licence.").required().secret().unreadable(),
+    license: f.source("The signed licence.").required().secret().unreadable().csharpName("ConsulLicense"),
     datacenter: f.string("The datacenter, where it is not the provider's.").replaces().local(),
   },
   outputs: { ...outputs, __written: f.string("The ID of the licence that was last written.").internal() },

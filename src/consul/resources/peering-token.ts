@@ -19,7 +19,11 @@ export const peeringToken = defineResource({
   importId: "<peer name>",
   inputs,
   outputs: {
-    peeringToken: f.string("The token for the other cluster's Peering. It is empty after an import.").secret().stable(),
+    peeringToken: f
+      .string("The token for the other cluster's Peering. It is empty after an import.")
+      .secret()
+      .stable()
+      .csharpName("Token"),
   },
 
   id: ({ peerName }) => peerName,
