@@ -23,10 +23,12 @@ function settleValue(field: Field, wanted: unknown, live: unknown): unknown {
       const [items, liveItems] = [asList(wanted), asList(live)];
       if (shape.form !== "set") return liveItems.map((item, index) => settleValue(shape.item, items[index], item));
       const { partners, strays } = pair(field, shape.item, liveItems, items);
-      const kept = partners.flatMap((item, index) =>
-        item === undefined ? [] : [settleValue(shape.item, items[index], item)],
+      const others = liveItems.filter((_, index) => strays.has(index));
+      // An item that took another's place takes its position too, and with that any secret mark.
+      const placed = partners.flatMap((item, index) =>
+        item === undefined ? others.splice(0, 1) : [settleValue(shape.item, items[index], item)],
       );
-      return [...kept, ...liveItems.filter((_, index) => strays.has(index))];
+      return [...placed, ...others];
     }
   }
   if (!isSame(field, live, wanted)) return live;

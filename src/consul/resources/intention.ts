@@ -42,11 +42,13 @@ const identity = ({ sourceName, sourceNamespace, destinationName, destinationNam
 /** The intention between the same two services, whatever its ID. */
 async function findByEnds(consul: ConsulClient, wanted: Ends): Promise<ApiIntention | undefined> {
   const name = `${wanted.destinationNamespace}/${wanted.destinationName}`;
-  const query = { by: "destination", name };
-  const matches = await inPrimary(consul, (primary) =>
-    primary.get<Record<string, ApiIntention[] | null>>("/v1/connect/intentions/match", { query }),
-  );
-  return matches?.[name]?.find((match) => identity(fromApi(inputs, match)) === identity(wanted));
+  const matches = await inPrimary(consul, async (primary) => {
+    // A match would take a slash in the service's name for the end of a namespace.
+    if (wanted.destinationName.includes("/")) return primary.list<ApiIntention>("/v1/connect/intentions");
+    const query = { by: "destination", name };
+    return (await primary.get<Record<string, ApiIntention[] | null>>("/v1/connect/intentions/match", { query }))[name];
+  });
+  return matches?.find((match) => identity(fromApi(inputs, match)) === identity(wanted));
 }
 
 /** Writing a destination as a config entry keeps its intentions, and takes their IDs away. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
-import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
+import { inClear, Provider, secret, settingsFor, useProvider } from "../../support/driver.ts";
 import { eventually } from "../../support/eventually.ts";
 import { fetchStored } from "../../support/lifecycle.ts";
 import { startProxy } from "../../support/proxy.ts";
@@ -170,4 +170,41 @@ test.each([
   ["KeyPrefix", { pathPrefix: "pasted\t/" }],
 ])("Consul's wordless refusal of an unprintable %s is explained", async (type, inputs) => {
   await expect(provider.create(type, inputs)).rejects.toThrow("only printable characters");
+});
+
+test("an update of an imported AgentService keeps what it has no input for", async () => {
+  const kept = {
+    Kind: "connect-proxy",
+    Proxy: { DestinationServiceName: "crane" },
+    Meta: { team: "dock" },
+    Weights: { Passing: 5, Warning: 2 },
+    EnableTagOverride: true,
+  };
+  const TaggedAddresses = { wan: { Address: "192.0.2.99", Port: 1 } };
+  const Check = { TTL: "1h" };
+  const service = { Name: "hoist", Address: address, Port: 80, TaggedAddresses, Check, ...kept };
+  await agent.api("PUT", "/v1/agent/service/register", service);
+
+  const imported = await provider.import("AgentService", "hoist");
+  await imported.up({ ...imported.inputs, port: 81 });
+  expect(await agent.api("GET", "/v1/agent/service/hoist")).toMatchObject({
+    ...kept,
+    Port: 81,
+    TaggedAddresses: { ...TaggedAddresses, lan_ipv4: { Address: address, Port: 81 } },
+  });
+  expect(await agent.api("GET", "/v1/agent/checks")).toHaveProperty(["service:hoist"]);
+});
+
+test("what takes the place of a secret item of a set is secret too", async () => {
+  await byHand("tug");
+  const header = (name: string, value: unknown) => ({ name, values: [value] });
+  const headers = [header("X-Key", secret("first-password")), header("X-Team", "dock")];
+  const service = await provider.create("Service", { name: "winch", node: "tug", checks: [{ ...c2, headers }] });
+
+  const [check] = await checksAt("tug");
+  check.Definition.Header = { "X-Team": ["dock"], "X-Rotated-Key": ["second-password"] };
+  await byHand("tug", { Check: check });
+  await service.refresh();
+  expect(JSON.stringify(service.outputs)).toContain("second-password");
+  expect(inClear(service.saved)).not.toContain("second-password");
 });

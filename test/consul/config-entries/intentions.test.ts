@@ -119,3 +119,11 @@ test("a source that arrives between the read and the write of a delete survives 
   await last.destroy();
   expect(await callersOf("yard")).toEqual(["b"]);
 });
+
+test("an Intention's services may have a slash in their names", async () => {
+  const intention = await provider.create("Intention", allow("team/web", "team/db"));
+  expect(await callersOf("team/db")).toEqual(["team/web"]);
+  await expect(other.create("Intention", allow("team/web", "team/db"))).rejects.toThrow(intention.id);
+  await intention.destroy();
+  expect(await stored("team/db")).toBeUndefined();
+});
