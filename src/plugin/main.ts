@@ -10,6 +10,8 @@ export async function main(pkg: Package): Promise<void> {
     process.stdout.write(`${pkg.version}\n`);
     return;
   }
+  // Pulumi shows what a plugin prints, and a user can do nothing about the old calls of a bundled library.
+  process.noDeprecation = true;
   const engineAddress = args.findLast(
     (arg, index) => !arg.startsWith("-") && !/^--?tracing$/.test(args[index - 1] ?? ""),
   );

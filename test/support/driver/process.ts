@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
 import { Server, ServerCredentials } from "@grpc/grpc-js";
 import engineServices from "@pulumi/pulumi/proto/engine_grpc_pb.js";
 import engineMessages from "@pulumi/pulumi/proto/engine_pb.js";
@@ -53,14 +54,17 @@ export async function startPlugin(
 
   const child = spawn(join(bin, `pulumi-resource-${pkg}`), [engine], {
     env: { PATH: process.env.PATH, ...env },
-    stdio: ["ignore", "pipe", "inherit"],
+    stdio: ["ignore", "pipe", "pipe"],
   });
-  const exit = once(child, "exit");
-  const early = exit.then(() => Promise.reject(new Error("the plugin exited before it gave its port")));
+  const exit = Promise.all([text(child.stderr), once(child, "exit")]).then(([stderr]) => stderr);
+  const early = exit.then((stderr) =>
+    Promise.reject(new Error(`the plugin exited before it gave its port: ${stderr}`)),
+  );
   const [port] = await Promise.race([once(createInterface(child.stdout), "line"), early]);
   const stop = async () => {
     child.kill("SIGINT");
-    await exit;
+    const stderr = await exit;
+    if (stderr) throw new Error(`the plugin printed this, which Pulumi would show to the user: ${stderr}`);
   };
   return { port: Number(port), pid: child.pid, stop };
 }
