@@ -7,7 +7,7 @@ import { root } from "../../scripts/paths.ts";
 import { run } from "../../scripts/run.ts";
 import { useConsul, useNomad } from "../support/agents.ts";
 import { useStack } from "../support/pulumi.ts";
-import { generatedSdks, runPython } from "../support/python.ts";
+import { adoptPython, generatedSdks } from "../support/python.ts";
 
 const [nomad, consul] = await Promise.all([useNomad({ client: false }), useConsul()]);
 const project = await useStack({ nomad, consul, plugins: false });
@@ -28,7 +28,8 @@ test("a Python program on the generated SDKs runs on plugins from Pulumi's cache
   await writeFile(join(project.directory, ".env"), "NOMAD_REGION=nowhere\n");
   await writeFile(join(project.directory, "bunfig.toml"), 'preload = ["./missing.ts"]\n');
 
-  await runPython(project, [sdks], join(import.meta.dirname, "programs", "generated.py"), "up");
+  const pulumi = await adoptPython(project, [sdks], join(import.meta.dirname, "programs", "generated.py"));
+  await pulumi("up", "--yes", "--skip-preview");
   expect(await project.stack.outputs()).toMatchObject({
     drivers: { value: [["docker"], ["exec"]] },
     items: { value: { password: "hunter2" }, secret: true },
