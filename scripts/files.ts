@@ -11,7 +11,7 @@ export async function writeAtomically(path: string, content: string | Uint8Array
 }
 
 /** A short hash of the content of files and directory trees. */
-export async function fingerprint(paths: string[]): Promise<string> {
+async function fingerprint(paths: string[]): Promise<string> {
   const hash = createHash("sha256");
   const add = async (path: string): Promise<void> => {
     if ((await stat(path)).isFile()) return void hash.update(await readFile(path));

@@ -15,16 +15,8 @@ export function outputOf(command: string, args: string[], { cwd, env }: Host): P
   const options = { cwd, env, shell, timeout: TIMEOUT_MILLISECONDS, maxBuffer: Number.POSITIVE_INFINITY };
   return new Promise((resolve, reject) => {
     execFile(shell ? `"${command}"` : command, args, options, (error, stdout, stderr) => {
-      if (error)
-        reject(
-          new Error(
-            stderr
-              .trim()
-              .split("\n")
-              .at(-1)
-              ?.replace(/^error: /, "") || error.message.trim(),
-          ),
-        );
+      const lastLine = stderr.trim().split("\n").at(-1) ?? "";
+      if (error) reject(new Error(lastLine.replace(/^error: /, "") || error.message.trim()));
       else resolve(stdout.trim());
     }).stdin?.end();
   });

@@ -59,6 +59,27 @@ export function withEnvironment(fields: Fields, settings: Bag, environment: Envi
   return normalize(fields, resolved);
 }
 
+/** Adds the provider's value for each inherited field that is left out. */
+export async function inheriting<C, T extends Bag>(
+  pkg: Package<C>,
+  resource: Resource<C>,
+  values: T,
+  client: C,
+): Promise<T> {
+  const inherited: Bag = {};
+  for (const [key, { traits }] of Object.entries(resource.inputs)) {
+    if (traits.inherited && !values[key]) inherited[key] = (await pkg.inherit?.(key, client)) ?? "";
+  }
+  return { ...values, ...inherited };
+}
+
+/** What `read` is told on an import. `located` holds what the import ID, and any arguments, say of the object. */
+export function importReference<C>(pkg: Package<C>, resource: Resource<C>, importId: string, located: Bag, client: C) {
+  const given = mapValues(located, (value) => value);
+  const known = { ...normalize({ ...resource.inputs, ...resource.outputs }, given), ...given };
+  return inheriting(pkg, resource, { ...known, id: String(given.id ?? importId) }, client);
+}
+
 const prefix = f.string("Keeps only the objects whose name starts with this.");
 
 export const listFilters = <C>(resource: Resource<C>): Fields => ({ prefix, ...resource.filters });

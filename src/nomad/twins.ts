@@ -5,7 +5,7 @@ import type { Context } from "../model/context.ts";
 import { canonicalJson } from "../model/json.ts";
 import type { NomadClient } from "./client.ts";
 
-export interface Likeness {
+interface Likeness {
   /** What makes two objects alike. */
   traits: unknown[];
   id: string;

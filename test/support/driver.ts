@@ -4,8 +4,8 @@ import { Provider } from "./driver/provider.ts";
 
 export { UNKNOWN } from "../../src/model/value.ts";
 export { Secret } from "../../src/plugin/secrets.ts";
-export { CallError, Provider } from "./driver/provider.ts";
-export type { Managed, Saved, Step } from "./driver/resource.ts";
+export { Provider } from "./driver/provider.ts";
+export type { Managed, Saved } from "./driver/resource.ts";
 
 export const secret = (value: unknown) => new Secret(value);
 

@@ -1,6 +1,6 @@
 /** Edits of text by position, which leave every other byte alone. */
 
-export const splice = (text: string, start: number, end: number, added = ""): string =>
+const splice = (text: string, start: number, end: number, added = ""): string =>
   text.slice(0, start) + added + text.slice(end);
 
 export function lineStart(text: string, at: number): number {

@@ -1,6 +1,7 @@
 import type { ResourceContext } from "../../model/context.ts";
 import { type Fields, isKept, zeroOf } from "../../model/field.ts";
 import { normalize } from "../../model/normalize.ts";
+import type { Package } from "../../model/package.ts";
 import { graft, type Path, parsePath } from "../../model/path.ts";
 import type { Resource } from "../../model/resource.ts";
 import { settle, zeroFilled } from "../../model/settle.ts";
@@ -30,10 +31,10 @@ export const nameOf = (urn: string): string => urn.split("::").slice(3).join("::
 
 /** One engine call about one resource: it turns the request into what handlers see, and their results into state. */
 export class ResourceCall {
+  readonly pkg: Package;
   readonly resource: Resource<unknown>;
   readonly fields: Fields;
   readonly context: ResourceContext<unknown, Bag> & TaskContext;
-  readonly #session: Session;
   readonly #request: Required<Pick<ResourceRequest, "news" | "oldInputs" | "oldOutputs">> & ResourceRequest;
   readonly #owner: Owner;
   #old: (Bag & { id: string }) | undefined;
@@ -42,7 +43,7 @@ export class ResourceCall {
     const { urn, news = {}, oldInputs = {}, oldOutputs = {}, ignoreChanges = [] } = request;
     this.resource = resource;
     this.fields = { ...resource.inputs, ...resource.outputs };
-    this.#session = session;
+    this.pkg = session.pkg;
     this.#request = { ...request, news, oldInputs, oldOutputs };
     this.#owner = new Owner(session.connection.claims, urn, oldOutputs[TAKEOVER]);
     this.context = {
@@ -100,16 +101,6 @@ export class ResourceCall {
     const regraft = (inputs: unknown, path: Path) => graft(inputs, old, path);
     const inputs = asBag(ignored.reduce(regraft, { ...given, ...carried }));
     return ignored.length === 0 ? inputs : normalize(this.resource.inputs, inputs);
-  }
-
-  /** Adds the provider's value for each inherited field that is left out. */
-  async inheriting<T extends Bag>(values: T): Promise<T> {
-    const inherited: Bag = {};
-    for (const [key, { traits }] of Object.entries(this.resource.inputs)) {
-      if (!traits.inherited || values[key]) continue;
-      inherited[key] = (await this.#session.pkg.inherit?.(key, this.context.client)) ?? "";
-    }
-    return { ...values, ...inherited };
   }
 
   /** The name of the object on the server, where the program chooses it. */

@@ -2,6 +2,7 @@ import { diff } from "../../model/diff.ts";
 import { messageOf } from "../../model/errors.ts";
 import { isKept, zeroOf } from "../../model/field.ts";
 import { normalize } from "../../model/normalize.ts";
+import { importReference } from "../../model/package.ts";
 import { minimal } from "../../model/settle.ts";
 import { type Bag, isZero, mapValues } from "../../model/value.ts";
 import { conceal, reveal } from "../secrets.ts";
@@ -49,14 +50,10 @@ async function refresh(call: ResourceCall, oldInputs: Bag, oldOutputs: Bag): Pro
 }
 
 async function adopt(call: ResourceCall, importId: string, markedArguments: Bag): Promise<Found | undefined> {
-  const { resource, context, fields } = call;
+  const { pkg, resource, context } = call;
   const given = reveal(markedArguments);
   const located: Bag = { ...given, ...parseId(call, importId.trim(), !isZero(given)) };
-  const known = await call.inheriting({
-    ...normalize(fields, located),
-    ...located,
-    id: String(located.id ?? importId),
-  });
+  const known = await importReference(pkg, resource, importId, located, context.client);
   const live = await resource.read(known, context);
   if (!live) return undefined;
   const id = String(live.id ?? known.id);

@@ -3,6 +3,7 @@ import type { WriteContext } from "../../model/context.ts";
 import { isSame } from "../../model/diff.ts";
 import { Unreachable } from "../../model/errors.ts";
 import { type Field, type Fields, isKept } from "../../model/field.ts";
+import { inheriting } from "../../model/package.ts";
 import type { Resource } from "../../model/resource.ts";
 import { zeroFilled } from "../../model/settle.ts";
 import { type Bag, containsUnknown, mapValues, UNKNOWN } from "../../model/value.ts";
@@ -25,7 +26,8 @@ export function writeResource(session: Session, request: ResourceRequest): Promi
     const { problems } = check(call.resource.inputs, reveal(news));
     if (containsUnknown(inputs)) problems.push("an input is still unknown");
     if (problems.length > 0) throw new Error(problems.join("; "));
-    return apply(call, old ? inputs : await call.inheriting(inputs), old, news);
+    const placed = old ? inputs : await inheriting(call.pkg, call.resource, inputs, call.context.client);
+    return apply(call, placed, old, news);
   });
 }
 

@@ -21,7 +21,7 @@ export interface ProviderOptions {
 const CHANNEL = { ...MESSAGE_LIMITS, "grpc.use_local_subchannel_pool": 1, "grpc.enable_http_proxy": 0 };
 
 /** A failed call. `partial` is the state that the engine would save. */
-export class CallError extends Error {
+class CallError extends Error {
   readonly code: number;
   readonly partial?: { id: string; outputs: Bag };
 

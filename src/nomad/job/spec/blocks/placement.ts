@@ -18,7 +18,7 @@ function spellOut({ DistinctHosts, DistinctProperty, ...body }: Bag): Bag {
   return { ...body, Operand: body.Operand || "=" };
 }
 
-export const constraint = block(
+const constraint = block(
   "Constraint",
   "A condition that a node must meet.",
   {
