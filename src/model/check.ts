@@ -1,5 +1,5 @@
 import type { Field, Fields, Shape } from "./field.ts";
-import { isTooDeep, MAX_ENTRIES, MAX_TEXT_BYTES, TOO_DEEP } from "./limits.ts";
+import { isTooDeep, MAX_ENTRIES, MAX_TEXT_BYTES, TOO_DEEP, TOO_MANY } from "./limits.ts";
 import { coerce, isDefaultsList, normalize } from "./normalize.ts";
 import { formatPath, type Path } from "./path.ts";
 import { type Bag, containsUnknown, isBag, isZero, UNKNOWN } from "./value.ts";
@@ -80,7 +80,7 @@ function shapeProblem({ traits: { shape, choices, required } }: Field, value: un
   if (shape.kind === "any") return isTooDeep(value) ? TOO_DEEP : undefined;
   const size = typeof value === "object" && value !== null ? Object.keys(value).length : 0;
   if (shape.kind === "list" && shape.form === "single" && size > 1) return `takes one element, not ${size}`;
-  return size > MAX_ENTRIES ? `has more than the limit of ${MAX_ENTRIES.toLocaleString("en")} entries` : undefined;
+  return size > MAX_ENTRIES ? `has ${TOO_MANY}` : undefined;
 }
 
 function kindOf(value: unknown): string {

@@ -5,6 +5,9 @@ export const MAX_ENTRIES = 200_000;
 
 export const TOO_DEEP = `is nested more than ${MAX_DEPTH} levels deep, which is the limit`;
 
+/** Spelt out, since formatting a number for a locale loads megabytes of tables into every process. */
+export const TOO_MANY = "more than the limit of 200,000 entries";
+
 export function isTooDeep(value: unknown, depth = 0): boolean {
   if (typeof value !== "object" || value === null) return false;
   return depth >= MAX_DEPTH || Object.values(value).some((item) => isTooDeep(item, depth + 1));

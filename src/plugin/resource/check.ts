@@ -1,13 +1,11 @@
 import { check } from "../../model/check.ts";
-import { MAX_ENTRIES } from "../../model/limits.ts";
+import { MAX_ENTRIES, TOO_MANY } from "../../model/limits.ts";
 import { normalize } from "../../model/normalize.ts";
 import { type Bag, containsUnknown, mapValues } from "../../model/value.ts";
 import { conceal, reveal, Secret } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { nameOf, type ResourceRequest, typeOf } from "./call.ts";
 import { generateName, type Naming } from "./naming.ts";
-
-const TOO_MANY = `the lists and maps have more than the limit of ${MAX_ENTRIES.toLocaleString("en")} entries in all`;
 
 /** This comes before all else, since merely going through so many entries takes seconds. */
 function countEntries(inputs: Bag): number {
@@ -22,7 +20,8 @@ export function checkResource(session: Session, request: ResourceRequest, naming
   const resource = session.resource(typeOf(request));
   const logicalName = nameOf(urn);
   return session.run({ action: `check ${resource.name} "${logicalName}"`, urn, marked: [news] }, (context) => {
-    if (countEntries(news) > MAX_ENTRIES) return { inputs: {}, problems: [TOO_MANY] };
+    if (countEntries(news) > MAX_ENTRIES)
+      return { inputs: {}, problems: [`the lists and maps have ${TOO_MANY} in all`] };
     const given = reveal(news);
     const { problems, warnings } = check(resource.inputs, given);
     for (const warning of warnings) context.log.warn(warning);
