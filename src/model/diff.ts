@@ -85,7 +85,8 @@ function diffValue(field: Field, old: unknown, wanted: unknown, place: Place): v
     }
   } else if (shape.kind === "map") {
     const [before, after] = [asBag(old), asBag(wanted)];
-    for (const key of new Set([...Object.keys(after), ...Object.keys(before)])) {
+    const removed = Object.keys(before).filter((key) => !Object.hasOwn(after, key));
+    for (const key of Object.keys(after).concat(removed)) {
       const [was, is] = [own(before, key), own(after, key)];
       if (was !== is) diffEntry(shape.item, was, is, inside(place, key, shape.item));
     }

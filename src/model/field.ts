@@ -240,3 +240,6 @@ export function zeroOf({ traits: { shape } }: Field): unknown {
 
 /** Whether the state keeps the program's value, for want of one from the server. */
 export const isKept = ({ traits }: Field): boolean => Boolean(traits.unreadable || traits.local);
+
+/** Whether it is a string that equals only itself. */
+export const isPlainText = ({ traits }: Field): boolean => traits.shape.kind === "string" && !traits.meaning;

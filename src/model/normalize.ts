@@ -1,4 +1,4 @@
-import type { Field, Fields } from "./field.ts";
+import { type Field, type Fields, isPlainText } from "./field.ts";
 import { type Bag, isBag, mapValues } from "./value.ts";
 
 /** Applies the conversions that the bridged providers allow: `8080` for a string, `"5"` or `"true"` for the reverse. */
@@ -23,6 +23,8 @@ function normalizeValue(field: Field, value: unknown): unknown {
   if (value === null || value === undefined) return undefined;
   if (shape.kind === "object" && isBag(value)) return normalize(shape.fields, value);
   if (shape.kind === "map" && isBag(value)) {
+    // A map may hold a whole key/value store, so one that needs no change is not copied.
+    if (isPlainText(shape.item) && Object.values(value).every((item) => typeof item === "string")) return value;
     return mapValues(value, (item, key) => (isDefaultsList(key, item) ? undefined : normalizeValue(shape.item, item)));
   }
   if (shape.kind === "list" && Array.isArray(value)) {

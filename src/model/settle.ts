@@ -1,5 +1,5 @@
 import { isSame, pair } from "./diff.ts";
-import { type Field, type Fields, isKept, zeroOf } from "./field.ts";
+import { type Field, type Fields, isKept, isPlainText, zeroOf } from "./field.ts";
 import { asBag, asList, type Bag, isBag, isZero, mapValues, own } from "./value.ts";
 
 /** The server's values, in the program's spelling and order wherever the meaning is the same. */
@@ -17,6 +17,7 @@ function settleValue(field: Field, wanted: unknown, live: unknown): unknown {
   if (!meaning && !isZero(live)) {
     if (shape.kind === "object") return settle(shape.fields, asBag(wanted), asBag(live));
     if (shape.kind === "map") {
+      if (isPlainText(shape.item)) return live;
       return mapValues(asBag(live), (item, key) => settleValue(shape.item, own(asBag(wanted), key), item));
     }
     if (shape.kind === "list") {
