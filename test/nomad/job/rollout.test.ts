@@ -110,6 +110,12 @@ describe.concurrent("a wait", () => {
     const inputs = { jobspec: hcl(id, { job: strict(), group: `${group}\n${gate}` }), detach: false };
     const job = provider.resource("Job");
     await expect(job.up(inputs)).rejects.toThrow(/exit code 1/);
+    // Nomad may never judge an allocation that joins a new deployment before it was judged in the old one.
+    await eventually(async () => {
+      for (const { DeploymentStatus } of await hand.get(id, "/allocations")) {
+        expect(DeploymentStatus?.Healthy).toBeTypeOf("boolean");
+      }
+    });
     await job.refresh();
     await writeFile(ready, "");
     return { job, inputs };
