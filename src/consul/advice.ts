@@ -18,6 +18,8 @@ export function withAdvice(words: string, status: number, path: string, hasOwnTo
   if (/Enterprise|not a recognized HTTP API endpoint/.test(words) || (status === 404 && ENTERPRISE_PATH.test(path))) {
     return advise(words, "This needs Consul Enterprise, or a newer Consul.");
   }
+  // Every Consul has this path, and it is among the first that a run asks for.
+  if (status === 404 && path === "/v1/catalog/datacenters") return advise(words, "Check that the address is Consul's.");
   const field = /decoding failed: json: unknown field "(\w+)"/.exec(words)?.[1];
   if (field) return advise(words, `This needs ${NEEDED_FOR[field] ?? "a newer Consul"}.`);
   if (/ACL support disabled/.test(words)) return advise(words, "Set acl.enabled in the agents' configuration.");

@@ -64,6 +64,10 @@ export class NomadClient extends HttpClient {
     // The body of this conflict is the variable as it stands, items and all.
     if (status === 409 && path.startsWith("/v1/var/"))
       return "the variable is held as a lock, or someone else changed it.";
+    // Only at the start: Nomad also passes on what its own Consul says.
+    if (/^(Invalid URL path: not a recognized|ACL not found|Permission denied: .* lacks permission)/.test(words)) {
+      return advise(words, "Those are Consul's words: check that the address is Nomad's.");
+    }
     if (status === 501 || /unlicensed|Enterprise only/i.test(words))
       return advise(words, "This needs Nomad Enterprise.");
     if (/non-existent quota/.test(words)) return advise(words, "Make the quota first. Quotas need Nomad Enterprise.");

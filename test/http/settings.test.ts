@@ -131,3 +131,16 @@ test("Consul's variables have their order", async () => {
     expect(await connectWith("consul", {}, { ...address, ...tokens })).toBe("connected");
   }
 });
+
+test.each([
+  ["nomad", consul, "Job", { jobspec: 'job "web" {}' }, "the address is Nomad's"],
+  ["nomad", consul, "AclPolicy", { rulesHcl: "#" }, "the address is Nomad's"],
+  ["consul", nomad, "KeyPrefix", { pathPrefix: "shop/" }, "the address is Consul's"],
+  ["consul", nomad, "AclPolicy", { rules: "#" }, "set the address to Consul's own"],
+] as const)(
+  "the %s provider says when it has the other product's address (%#)",
+  async (name, other, type, inputs, advice) => {
+    await using provider = await Provider.start(name, { address: other.address });
+    await expect(provider.create(type, inputs)).rejects.toThrow(advice);
+  },
+);
