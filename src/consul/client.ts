@@ -1,5 +1,4 @@
 import { HttpClient, type Reply, type RequestOptions } from "../http/client.ts";
-import type { Memo } from "../http/concurrency.ts";
 import { type Endpoint, headerValue } from "../http/endpoint.ts";
 import { isRefusal } from "../http/errors.ts";
 import type { Operation } from "../model/context.ts";
@@ -15,8 +14,6 @@ export interface ConsulConnection {
   defaults: Scope;
   /** The namespace that new objects take: the provider's `namespace`, else the environment's. */
   namespace: string | undefined;
-  /** What has been learned about the cluster. */
-  facts: Memo<string>;
   /** Waits for the cluster if it is told to, and gives the token, logging in the first time if need be. */
   authenticate(client: ConsulClient, operation: Operation, isAnonymous: boolean): Promise<string>;
 }

@@ -1,4 +1,3 @@
-import { Memo } from "../http/concurrency.ts";
 import { Endpoint, headerValue } from "../http/endpoint.ts";
 import { gatekeeper } from "../http/gatekeeper.ts";
 import { readSetting } from "../http/tls.ts";
@@ -23,7 +22,6 @@ export function connect(settings: Settings, environment: Environment): (operatio
     endpoint,
     defaults: { datacenter: settings.datacenter, namespace, partition: environment.CONSUL_PARTITION?.trim() },
     namespace: settings.namespace || namespace,
-    facts: new Memo(),
     authenticate: gatekeeper(endpoint, {
       waitForReady: settings.waitForReady,
       token: headerValue("the token (token or CONSUL_HTTP_TOKEN)", token),

@@ -1,10 +1,13 @@
 /** What a provider asks about its cluster once, for all of its operations. */
 import { ignoring, isRefusal } from "../http/errors.ts";
+import { oncePerRun } from "../http/per-run.ts";
 import type { ConsulClient } from "./client.ts";
+
+const facts = oncePerRun<string>();
 
 function fact(consul: ConsulClient, name: string, learn: (client: ConsulClient) => Promise<string | undefined>) {
   const client = consul.at({ token: consul.scope.token });
-  return consul.connection.facts.get(name, async () => (await learn(client)) ?? "");
+  return facts(consul, name, async () => (await learn(client)) ?? "");
 }
 
 async function agentConfig(client: ConsulClient) {
