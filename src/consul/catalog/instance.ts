@@ -108,7 +108,7 @@ export async function registerInstance(
 }
 
 /** What an imported service may have that no field here describes, and that registering again would erase. */
-function unmodelled(live: ApiService | undefined) {
+export function unmodelled(live: ApiService | undefined) {
   const { Kind, TaggedAddresses, Connect, Locality } = live ?? {};
   return { Kind, TaggedAddresses, Proxy: live?.Proxy, Connect, Locality };
 }

@@ -3,7 +3,8 @@ import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { asBag, type Bag, mapValues } from "../../model/value.ts";
-import { port } from "../catalog/instance.ts";
+import type { ApiService } from "../catalog/api.ts";
+import { port, unmodelled } from "../catalog/instance.ts";
 import type { ConsulClient } from "../client.ts";
 import { defineResource } from "../define.ts";
 import { refuseUnreachable } from "../names.ts";
@@ -17,18 +18,21 @@ const inputs = {
 
 const unknownService = ignoring(/^unknown service/i);
 
-const findService = (client: ConsulClient, id: string) =>
-  client.get<Bag>(path`/v1/agent/service/${id}`).catch(unknownService);
+type ApiAgentService = ApiService & Bag;
 
-/** What an imported service may have that no input describes, and that registering again would erase. */
-function unmodelled({ Kind, Meta, Weights, EnableTagOverride, Connect, Locality, ...live }: Bag): Bag {
+const findService = (client: ConsulClient, id: string) =>
+  client.get<ApiAgentService>(path`/v1/agent/service/${id}`).catch(unknownService);
+
+/** It has fewer inputs than a Service, so more has to be sent back. */
+function settingsToKeep(live: ApiAgentService): Bag {
+  const { Meta, Weights, EnableTagOverride } = live;
   // The agent derives these from the address and port, but only where they are missing.
   const isDerived = (tag: string, { Address, Port }: Bag) =>
     /^[lw]an_ipv[46]$/.test(tag) && Address === live.Address && Port === live.Port;
   const TaggedAddresses = mapValues(asBag(live.TaggedAddresses), (at, tag) =>
     isDerived(tag, asBag(at)) ? undefined : at,
   );
-  return { Kind, Meta, Weights, EnableTagOverride, Connect, Locality, Proxy: live.Proxy, TaggedAddresses };
+  return { ...unmodelled(live), Meta, Weights, EnableTagOverride, TaggedAddresses };
 }
 
 export const agentService = defineResource({
@@ -44,7 +48,7 @@ export const agentService = defineResource({
   async write({ name, ...service }, { client, old }) {
     refuseUnreachable(name);
     const live = old && (await findService(client, old.id));
-    const body = { ...(live && unmodelled(live)), ...toApi(inputs, service), ID: old?.id ?? name, Name: name };
+    const body = { ...(live && settingsToKeep(live)), ...toApi(inputs, service), ID: old?.id ?? name, Name: name };
     await client.put("/v1/agent/service/register", body);
     return { address: service.address ?? "" };
   },
