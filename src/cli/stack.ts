@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
 import { messageOf } from "../model/errors.ts";
+import { nameIn } from "../model/urn.ts";
 import { asBag, asList, type Bag, contains, isBag, mapValues } from "../model/value.ts";
 import { isFile, namesIn, readJson } from "./files.ts";
 import { type Host, UsageError } from "./host.ts";
@@ -80,7 +81,7 @@ export async function stackResources(stack: string, host: Host): Promise<StackRe
     .map(asBag)
     .map(({ type, urn, id, outputs, provider, external }) => ({
       type: String(type),
-      name: String(urn).split("::").slice(3).join("::"),
+      name: nameIn(String(urn)),
       id,
       outputs: asBag(outputs),
       isOfDefaultProvider: !external && /::default(_[^:]*)?::/.test(String(provider)),

@@ -2,6 +2,7 @@
 
 import { perRun } from "../../http/per-run.ts";
 import type { Context, ResourceContext } from "../../model/context.ts";
+import { nameIn, typeIn } from "../../model/urn.ts";
 import type { ConsulClient } from "../client.ts";
 import { type Scope, tenantOf } from "../scope.ts";
 
@@ -56,10 +57,7 @@ export function declare({ client, log, urn }: Context<ConsulClient> & { urn: str
 
 export const forget = ({ client, urn }: KvContext) => runOf(client).holdings.delete(urn);
 
-function describe(urn: string): string {
-  const [, , type = "", ...name] = urn.split("::");
-  return `${type.split(":").at(-1)} "${name.join("::")}"`;
-}
+const describe = (urn: string) => `${typeIn(urn).split(":").at(-1)} "${nameIn(urn)}"`;
 
 /** Tells which keys under a prefix belong to a narrower resource of the program. */
 export function heldInside({ client, urn }: KvContext, scope: Scope, prefix: string): (key: string) => boolean {

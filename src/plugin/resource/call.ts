@@ -5,6 +5,7 @@ import type { Package } from "../../model/package.ts";
 import { graft, type Path, parsePath } from "../../model/path.ts";
 import type { Resource } from "../../model/resource.ts";
 import { settle, zeroFilled } from "../../model/settle.ts";
+import { nameIn, typeIn } from "../../model/urn.ts";
 import { asBag, asList, type Bag, isZero, mapValues } from "../../model/value.ts";
 import { Owner, TAKEOVER } from "../ownership.ts";
 import { IN_INPUTS } from "../partial.ts";
@@ -24,10 +25,8 @@ export interface ResourceRequest {
   isPreview?: boolean;
 }
 
-/** Older engines send the type only inside the URN, after the types of the parents. */
-export const typeOf = ({ type, urn }: ResourceRequest): string => type || (urn.split("::")[2]?.split("$").at(-1) ?? "");
-
-export const nameOf = (urn: string): string => urn.split("::").slice(3).join("::");
+/** Older engines send the type only inside the URN. */
+export const typeOf = ({ type, urn }: ResourceRequest): string => type || typeIn(urn);
 
 /** One engine call about one resource: it turns the request into what handlers see, and their results into state. */
 export class ResourceCall {
@@ -63,7 +62,7 @@ export class ResourceCall {
       resource.outputs?.[key]?.traits.derivedFrom ? undefined : value,
     );
     const marked = [news, oldInputs, telling].filter((bag): bag is Bag => !isZero(bag));
-    const action = `${verb} ${resource.name} "${verb === "import" ? id : nameOf(urn)}"`;
+    const action = `${verb} ${resource.name} "${verb === "import" ? id : nameIn(urn)}"`;
     return session.run({ action, urn, marked, timeout, isPreview }, (context) =>
       work(new ResourceCall(session, resource, request, context)),
     );

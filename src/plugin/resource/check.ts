@@ -1,10 +1,11 @@
 import { check } from "../../model/check.ts";
 import { MAX_ENTRIES, TOO_MANY } from "../../model/limits.ts";
 import { normalize } from "../../model/normalize.ts";
+import { nameIn } from "../../model/urn.ts";
 import { type Bag, containsUnknown, mapValues } from "../../model/value.ts";
 import { conceal, reveal, Secret } from "../secrets.ts";
 import type { Session } from "../session.ts";
-import { nameOf, type ResourceRequest, typeOf } from "./call.ts";
+import { type ResourceRequest, typeOf } from "./call.ts";
 import { generateName, type Naming } from "./naming.ts";
 
 /** This comes before all else, since merely going through so many entries takes seconds. */
@@ -18,7 +19,7 @@ function countEntries(inputs: Bag): number {
 export function checkResource(session: Session, request: ResourceRequest, naming: Omit<Naming, "logicalName">) {
   const { urn, news = {}, oldInputs = {} } = request;
   const resource = session.resource(typeOf(request));
-  const logicalName = nameOf(urn);
+  const logicalName = nameIn(urn);
   return session.run({ action: `check ${resource.name} "${logicalName}"`, urn, marked: [news] }, (context) => {
     if (countEntries(news) > MAX_ENTRIES)
       return { inputs: {}, problems: [`the lists and maps have ${TOO_MANY} in all`] };

@@ -1,0 +1,4 @@
+/** The last of a URN's types. Those before it are its parents'. */
+export const typeIn = (urn: string): string => urn.split("::")[2]?.split("$").at(-1) ?? "";
+
+export const nameIn = (urn: string): string => urn.split("::").slice(3).join("::");
