@@ -4,7 +4,8 @@ import { describe, expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { eventually, failureOf } from "../../support/eventually.ts";
-import { byHand, hcl, noRetry } from "./jobs.ts";
+import { startProxy } from "../../support/proxy.ts";
+import { byHand, hcl, noRetry, type Stored } from "./jobs.ts";
 
 const nomad = await useNomad();
 const provider = await useProvider("nomad", nomad);
@@ -54,6 +55,22 @@ describe.concurrent("waiting for completion", () => {
     const jobspec = batch("second", `test $(wc -c < ${tally("second")}) = 2`, { group });
     await provider.create("Job", { jobspec, waitFor: "complete" });
     expect(await runs("second")).toBe(2);
+  });
+
+  test("outlasts a failure that shows before the evaluation that reschedules it", async () => {
+    await using proxy = await startProxy(nomad);
+    await using own = await Provider.start("nomad", settingsFor("nomad", proxy, nomad.token));
+    // The first look after each change of the allocations is shown no evaluation but the first.
+    proxy.fault = async ({ url }) => {
+      if (!url.includes("/evaluations") || !/allocations.*index=/.test(proxy.requests.at(-2).url)) return undefined;
+      const evaluations = await hand.get("early", "/evaluations");
+      const older = evaluations.filter(({ TriggeredBy }: Stored) => TriggeredBy === "job-register");
+      return { status: 200, body: JSON.stringify(older) };
+    };
+    const group = noRetry.replace("attempts = 0\n unlimited", 'attempts = 1\n delay = "5s"\n unlimited');
+    const jobspec = batch("early", `test $(wc -c < ${tally("early")}) = 2`, { group });
+    await own.create("Job", { jobspec, waitFor: "complete" });
+    expect(await runs("early")).toBe(2);
   });
 
   test("does not sit out the delay of a reschedule that the next update has brought forward", async () => {

@@ -1,7 +1,8 @@
+import { sleep } from "../../../http/concurrency.ts";
 import { ignoring, isRefusal } from "../../../http/errors.ts";
 import { path } from "../../../http/path.ts";
 import type { Operation } from "../../../model/context.ts";
-import type { Allocation, Deployment, LiveJob } from "../api.ts";
+import type { Allocation, Deployment, Evaluation, LiveJob } from "../api.ts";
 import type { JobHandle } from "../handle.ts";
 import type { Redactor } from "../redactor.ts";
 import { describeShortages, indented } from "../report.ts";
@@ -22,6 +23,7 @@ import {
 const GLANCE_MILLISECONDS = 15_000;
 const LAST_GLANCE_MILLISECONDS = 3_000;
 const QUIET_MILLISECONDS = 5_000;
+const FOLLOW_UP_MILLISECONDS = 100;
 const PURGED = "was purged before its result was known";
 const AWAITED = { healthy: "to be healthy", canaries: "to have healthy canaries", complete: "to complete" };
 
@@ -127,8 +129,15 @@ export class Rollout {
       const run = runOf(this.#job, evaluations, allocations);
       this.#report(runProgress(run));
       const verdict = judgeRun(run, this.#wait.goal);
-      if (verdict !== "pending") return verdict === "failed" ? `failed (${runProgress(run)})` : undefined;
+      if (verdict === "reached") return undefined;
+      if (verdict === "failed" && !(await this.#hasMoreThan(evaluations))) return `failed (${runProgress(run)})`;
     }
+  }
+
+  /** A failed allocation can show a moment before the evaluation that reschedules it. */
+  async #hasMoreThan(known: Evaluation[]): Promise<boolean> {
+    await sleep(FOLLOW_UP_MILLISECONDS, this.#operation.signal);
+    return (await this.#handle.evaluations()).length > known.length;
   }
 
   #explain(): Promise<string[]> {
