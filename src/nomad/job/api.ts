@@ -134,6 +134,7 @@ export interface Allocation {
   ClientStatus: string;
   DesiredStatus: string;
   DeploymentStatus?: Maybe<{ Healthy?: Maybe<boolean> }>;
+  RescheduleTracker?: Maybe<{ Events?: Maybe<unknown[]> }>;
   TaskStates?: Maybe<Record<string, { State: string; Failed: boolean; Events?: Maybe<TaskEvent[]> }>>;
 }
 

@@ -15,6 +15,12 @@ const tally = (id: string) => join(nomad.directory, `${id}.runs`);
 const runs = async (id: string) => (await readFile(tally(id), "utf8")).length;
 const batch = (id: string, script = "true", { job = 'type = "batch"', group = noRetry } = {}) =>
   hcl(id, { job, group, script: `printf . >> ${tally(id)}; ${script}` });
+const oneRetry = (delay: string) =>
+  noRetry.replace("attempts = 0\n unlimited", `attempts = 1\n delay = "${delay}"\n unlimited`);
+const secondTimeLucky = (id: string, delay: string) => ({
+  jobspec: batch(id, `test $(wc -c < ${tally(id)}) = 2`, { group: oneRetry(delay) }),
+  waitFor: "complete",
+});
 
 describe.concurrent("waiting for completion", () => {
   test.each(["batch", "sysbatch"])("returns when a %s job has ended well", async (type) => {
@@ -51,35 +57,41 @@ describe.concurrent("waiting for completion", () => {
   });
 
   test("outlasts a failure that Nomad reschedules", async () => {
-    const group = noRetry.replace("attempts = 0\n unlimited", 'attempts = 1\n delay = "5s"\n unlimited');
-    const jobspec = batch("second", `test $(wc -c < ${tally("second")}) = 2`, { group });
-    await provider.create("Job", { jobspec, waitFor: "complete" });
+    await provider.create("Job", secondTimeLucky("second", "5s"));
     expect(await runs("second")).toBe(2);
   });
 
   test("outlasts a failure that shows before the evaluation that reschedules it", async () => {
     await using proxy = await startProxy(nomad);
     await using own = await Provider.start("nomad", settingsFor("nomad", proxy, nomad.token));
-    // The first look after each change of the allocations is shown no evaluation but the first.
+    // The first five looks after each change of the allocations are shown no evaluation but the first.
+    let blindLooks = 0;
     proxy.fault = async ({ url }) => {
-      if (!url.includes("/evaluations") || !/allocations.*index=/.test(proxy.requests.at(-2).url)) return undefined;
+      if (/allocations.*index=/.test(url)) blindLooks = 5;
+      if (!url.includes("/evaluations") || blindLooks-- <= 0) return undefined;
       const evaluations = await hand.get("early", "/evaluations");
       const older = evaluations.filter(({ TriggeredBy }: Stored) => TriggeredBy === "job-register");
       return { status: 200, body: JSON.stringify(older) };
     };
-    const group = noRetry.replace("attempts = 0\n unlimited", 'attempts = 1\n delay = "5s"\n unlimited');
-    const jobspec = batch("early", `test $(wc -c < ${tally("early")}) = 2`, { group });
-    await own.create("Job", { jobspec, waitFor: "complete" });
+    await own.create("Job", secondTimeLucky("early", "5s"));
     expect(await runs("early")).toBe(2);
+  });
+
+  test("fails after one more look when the attempts are used up", async () => {
+    await using proxy = await startProxy(nomad);
+    await using own = await Provider.start("nomad", settingsFor("nomad", proxy, nomad.token));
+    const jobspec = batch("spent", "exit 3", { group: oneRetry("5s") });
+    await expect(own.create("Job", { jobspec, waitFor: "complete" })).rejects.toThrow(/exit code 3/);
+    const urls = proxy.requests.map(({ url }) => url);
+    const afterLastChange = urls.slice(urls.findLastIndex((url) => /allocations.*index=/.test(url)));
+    // One to judge by, one more, and one for the explanation.
+    const looks = afterLastChange.filter((url) => url.includes("/evaluations") && !url.includes("index="));
+    expect([await runs("spent"), looks.length]).toEqual([2, 3]);
   });
 
   test("does not sit out the delay of a reschedule that the next update has brought forward", async () => {
     await using own = await Provider.start("nomad", settingsFor("nomad", nomad));
-    const group = noRetry.replace("attempts = 0\n unlimited", 'attempts = 1\n delay = "1h"\n unlimited');
-    const inputs = {
-      jobspec: batch("hurried", `test $(wc -c < ${tally("hurried")}) = 2`, { group }),
-      waitFor: "complete",
-    };
+    const inputs = secondTimeLucky("hurried", "1h");
     const job = own.resource("Job");
     const failure = failureOf(job.up(inputs));
     await eventually(() => expect(job.logged("status")).toContain("1 failed"));
@@ -90,9 +102,9 @@ describe.concurrent("waiting for completion", () => {
   });
 
   test("fails when the job is stopped", async () => {
-    const waiting = provider.create("Job", { jobspec: batch("halted", "exec sleep 900"), waitFor: "complete" });
-    const failure = failureOf(waiting);
-    await eventually(() => runs("halted"));
+    const job = provider.resource("Job");
+    const failure = failureOf(job.up({ jobspec: batch("halted", "exec sleep 900"), waitFor: "complete" }));
+    await eventually(() => expect(job.logged("status")).toContain("1 running"));
     await hand.stop("halted");
     expect(await failure).toMatch(/was stopped/);
   });

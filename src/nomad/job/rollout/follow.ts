@@ -11,11 +11,13 @@ import {
   areCanariesReady,
   deploymentProgress,
   type Goal,
+  hasAttemptsLeft,
   hasUnhealthy,
   isWhole,
   judgeDeployment,
   judgeRun,
   needsPromotion,
+  type Run,
   runOf,
   runProgress,
 } from "./verdict.ts";
@@ -24,6 +26,7 @@ const GLANCE_MILLISECONDS = 15_000;
 const LAST_GLANCE_MILLISECONDS = 3_000;
 const QUIET_MILLISECONDS = 5_000;
 const FOLLOW_UP_MILLISECONDS = 100;
+const MOST_FOLLOW_UP_LOOKS = 30;
 const PURGED = "was purged before its result was known";
 const AWAITED = { healthy: "to be healthy", canaries: "to have healthy canaries", complete: "to complete" };
 
@@ -130,14 +133,18 @@ export class Rollout {
       this.#report(runProgress(run));
       const verdict = judgeRun(run, this.#wait.goal);
       if (verdict === "reached") return undefined;
-      if (verdict === "failed" && !(await this.#hasMoreThan(evaluations))) return `failed (${runProgress(run)})`;
+      if (verdict === "failed" && !(await this.#isFollowedUp(run, evaluations))) return `failed (${runProgress(run)})`;
     }
   }
 
-  /** A failed allocation can show a moment before the evaluation that reschedules it. */
-  async #hasMoreThan(known: Evaluation[]): Promise<boolean> {
-    await sleep(FOLLOW_UP_MILLISECONDS, this.#operation.signal);
-    return (await this.#handle.evaluations()).length > known.length;
+  /** A failed allocation can show before the evaluation that reschedules it. */
+  async #isFollowedUp(run: Run, known: Evaluation[]): Promise<boolean> {
+    // One that has used up its attempts gets one look too, since old attempts expire by the server's clock.
+    for (let looks = hasAttemptsLeft(run) ? MOST_FOLLOW_UP_LOOKS : 1; looks > 0; looks--) {
+      await sleep(FOLLOW_UP_MILLISECONDS, this.#operation.signal);
+      if ((await this.#handle.evaluations()).length > known.length) return true;
+    }
+    return false;
   }
 
   #explain(): Promise<string[]> {

@@ -96,6 +96,13 @@ export function runOf(job: LiveJob, evaluations: readonly Evaluation[], allocati
 export const hasFailed = ({ ClientStatus, DesiredStatus }: Allocation): boolean =>
   ClientStatus === "failed" || ClientStatus === "lost" || (ClientStatus === "complete" && DesiredStatus !== "run");
 
+/** Whether an allocation has failed that its group's policy gives another attempt. */
+export const hasAttemptsLeft = ({ job, allocations }: Run): boolean =>
+  allocations.some(({ ClientStatus, TaskGroup, RescheduleTracker }) => {
+    const { Attempts, Unlimited } = asBag(groupIn(job, TaskGroup)?.ReschedulePolicy);
+    return ClientStatus === "failed" && (Unlimited || Number(Attempts) > (RescheduleTracker?.Events?.length ?? 0));
+  });
+
 /** Nomad calls an allocation running as soon as one task is, even a prestart task. */
 function isStarting({ ClientStatus, TaskGroup, TaskStates }: Allocation, job: LiveJob): boolean {
   const isLast = (task: string) => asBag(taskIn(groupIn(job, TaskGroup), task)?.Lifecycle).Hook === "poststop";
