@@ -8,6 +8,14 @@ const { primary, secondary } = await useDatacenters();
 const provider = await useProvider("consul", secondary);
 const twelve = Array.from({ length: 12 }, (_, index) => `lag-${index}`).sort();
 
+/** The secret of a new token that both datacenters know, with its policy. */
+async function replicatedToken(name: string, rules: string) {
+  const { AccessorID, SecretID } = await tokenWith(primary, name, rules);
+  await eventually(() => secondary.api("GET", `/v1/acl/policy/name/${name}`));
+  await eventually(() => secondary.api("GET", `/v1/acl/token/${AccessorID}`));
+  return SecretID;
+}
+
 test.concurrent.for([
   {
     type: "AclPolicy",
@@ -56,22 +64,16 @@ test("a local token waits for the copies of what it links to", async () => {
 });
 
 test("the primary is found through its own agent, by a token that may not ask agents", async () => {
-  const { SecretID } = await tokenWith(primary, "acl-only", 'acl = "write"');
-  await eventually(async () =>
-    expect((await secondary.fetch("GET", "/v1/acl/roles", undefined, SecretID)).status).toBe(200),
-  );
-  await using remote = await Provider.start("consul", {
-    ...settingsFor("consul", primary, SecretID),
-    datacenter: "dc2",
-  });
+  const token = await replicatedToken("acl-only", 'acl = "write"');
+  await using remote = await Provider.start("consul", { ...settingsFor("consul", primary, token), datacenter: "dc2" });
   const refreshed = twelve.map(async () => (await remote.create("AclPolicy", { rules: "" })).refresh());
   expect((await Promise.all(refreshed)).flat()).toEqual([]);
 });
 
 test("a token that may not ask agents learns the datacenter of each", async () => {
-  const { SecretID } = await tokenWith(primary, "keys-only", 'key_prefix "" { policy = "read" }');
+  const token = await replicatedToken("keys-only", 'key_prefix "" { policy = "read" }');
   for (const [datacenter, agent] of Object.entries({ dc1: primary, dc2: secondary })) {
-    await using weak = await Provider.start("consul", settingsFor("consul", agent, SecretID));
+    await using weak = await Provider.start("consul", settingsFor("consul", agent, token));
     expect(await weak.invoke("getKeys")).toMatchObject({ datacenter });
   }
 });

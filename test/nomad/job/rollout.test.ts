@@ -157,10 +157,10 @@ describe.concurrent("a wait", () => {
   );
 
   test("fails when a newer version takes over", async () => {
-    const waiting = provider.create("Job", { jobspec: hcl("overtaken", { memory: 900_000 }), detach: false });
-    const failure = failureOf(waiting);
-    await eventually(async () => expect(await hand.get("overtaken", "/deployment")).toBeDefined());
-    await hand.edit("overtaken", (job) => Object.assign(job, { Priority: 9 }));
+    const job = provider.resource("Job");
+    const failure = failureOf(job.up({ jobspec: hcl("overtaken", { memory: 900_000 }), detach: false }));
+    await eventually(() => expect(job.logged("status")).toContain("placed"));
+    await hand.edit("overtaken", (live) => Object.assign(live, { Priority: 9 }));
     expect(await failure).toMatch(/newer version/);
   });
 
