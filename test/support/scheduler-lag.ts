@@ -5,14 +5,14 @@ import type { NomadAgent } from "../../scripts/agents/index.ts";
 const WORKERS = "/v1/agent/schedulers/config";
 const LAG_MILLISECONDS = 100;
 
-/** Nomad can panic when only the kinds change, so the two differ in number too. */
+/** Nomad can panic when kinds are only added, so the two differ in number too. */
 const PAUSED = { num_schedulers: 2, enabled_schedulers: ["_core"] };
 const WORKING = { num_schedulers: 1, enabled_schedulers: ["_core", "service", "batch", "system", "sysbatch"] };
 
 export async function lagScheduler(agent: NomadAgent) {
   const { num_schedulers } = await agent.api<typeof WORKING>("GET", WORKERS);
   let isOn = num_schedulers > 0;
-  if (isOn) await agent.api("PUT", WORKERS, { ...PAUSED, num_schedulers: num_schedulers + 1 });
+  if (isOn) await agent.api("PUT", WORKERS, PAUSED);
 
   async function cycle() {
     while (isOn) {
