@@ -19,7 +19,7 @@ export interface Cluster extends Agent {
 }
 
 const NAMES = ["one", "two", "three"];
-/** Elections take a few seconds, and a loaded machine causes none. */
+/** Elections take a few seconds, and a loaded machine seldom causes one. */
 const RAFT_MULTIPLIER = 3;
 
 const RAFT = "/v1/operator/raft/configuration";
@@ -122,6 +122,15 @@ function clusterOf(client: Agent, servers: Agent[], raftAddresses: string[]): Cl
   const findLeader = () => untilLed("a leader and all voters", (voters) => voters === servers.length);
   return {
     ...client,
+    // A stalled machine can cause an election of its own, which the test's own requests have to outlast too.
+    api: (...request) => eventually(() => client.api(...request)),
+    fetch: (...request) =>
+      eventually(async () => {
+        const response = await client.fetch(...request);
+        const refusal = response.status >= 500 ? await response.clone().text() : "";
+        if (/leader/i.test(refusal)) throw new Error(refusal);
+        return response;
+      }),
     findLeader,
     async killLeader({ mayWinAgain }) {
       const victim = leader;
