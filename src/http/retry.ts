@@ -27,7 +27,8 @@ export interface Caller {
 }
 
 const PASSING_FAULT_SECONDS = 30;
-const FIRST_CONTACT_SECONDS = 2;
+/** Counted rather than timed, since a cluster in an election can hold one try for many seconds. */
+const FIRST_CONTACT_TRIES = 7;
 const LOOK_UP_TRIES = 3;
 
 /** The server turned the request away without acting on it. */
@@ -63,6 +64,7 @@ export async function withRetries<T>(
 ): Promise<T> {
   const started = Date.now();
   let firstFault: number | undefined;
+  let unanswered = 0;
   let mayHaveActed = false;
   let lastFault: Error | undefined;
   /** Adds what the caller cannot know: what the time was spent on, and that a write may have landed. */
@@ -91,9 +93,9 @@ export async function withRetries<T>(
 
       if (kind !== "lasting") {
         firstFault ??= Date.now();
-        const isStranger = error instanceof ConnectionError && !hasAnswered();
-        const limit = isStranger ? FIRST_CONTACT_SECONDS : PASSING_FAULT_SECONDS;
-        if (Date.now() - firstFault > limit * 1000) throw unsettled(error);
+        if (error instanceof ConnectionError && !hasAnswered()) unanswered++;
+        const isOver = unanswered === FIRST_CONTACT_TRIES || Date.now() - firstFault > PASSING_FAULT_SECONDS * 1000;
+        if (isOver) throw unsettled(error);
       } else if (isAwaited && patience) {
         firstFault = undefined;
         if (Date.now() - started > patience.seconds * 1000) throw amended(error, patience.advice);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, expect, test } from "vitest";
 import { stopAfterAll, useConsul, useNomad } from "../support/agents.ts";
 import { useProvider } from "../support/driver.ts";
@@ -13,8 +14,6 @@ const providers = {
   nomad: await useProvider("nomad", proxies.nomad),
   consul: await useProvider("consul", proxies.consul),
 };
-// A server that has never answered is given up on after two seconds, which a loaded machine may take for the faults.
-await Promise.all(Object.values(providers).map((provider) => provider.list("AclPolicy")));
 const rules = { nomad: { rulesHcl: 'node { policy = "read" }' }, consul: { rules: 'operator = "read"' } };
 const page = "<!DOCTYPE html><title>Not Found</title>";
 
@@ -41,6 +40,24 @@ test.each(["nomad", "consul"])("%s fails at once on a lasting error that arrives
   const broken = { [Object.keys(rules[name])[0]]: "not {{ rules" };
   await expect(providers[name].create("AclPolicy", broken)).rejects.toThrow(/answered (400|500) to PUT/);
   expect(writes(name)).toHaveLength(1);
+});
+
+test("a run that starts while requests are held, as in an election, outlasts broken connections", async () => {
+  await providers.nomad.configure();
+  proxies.nomad.fault = async () => {
+    const tries = proxies.nomad.requests.length;
+    if (tries === 2) await sleep(2500);
+    return tries <= 2 ? "refuse" : undefined;
+  };
+  const { id } = await providers.nomad.create("AclPolicy", rules.nomad);
+  expect(await nomadAgent.api("GET", `/v1/acl/policy/${id}`)).toMatchObject({ Name: id });
+});
+
+test("an address that never answers is given up on after seven tries", async () => {
+  await providers.nomad.configure();
+  proxies.nomad.fault = () => "refuse";
+  await expect(providers.nomad.invoke("getNamespaces")).rejects.toThrow("the connection broke");
+  expect(proxies.nomad.requests).toHaveLength(7);
 });
 
 test("Consul is asked again while it knows no address for its new leader", async () => {
