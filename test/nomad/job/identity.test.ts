@@ -76,8 +76,11 @@ test.each([false, true])("a dead job whose namespace is gone can be deleted (pur
   await nomad.api("DELETE", `/v1/job/stray?namespace=${namespace}`);
   await eventually(() => nomad.api("DELETE", `/v1/namespace/${namespace}`));
   await job.destroy();
-  // Nomad queues an evaluation even for a stop that it refuses, so the status is pending again for a moment.
   expect((await hand.get("stray", "", namespace))?.Stop).toBe(purgeOnDestroy ? undefined : true);
+  // Nomad queues an evaluation even for a stop that it refuses, so the status is pending again for a moment.
+  await eventually(async () =>
+    expect((await hand.get("stray", "", namespace))?.Status).toBe(purgeOnDestroy ? undefined : "dead"),
+  );
 });
 
 test("a token for one namespace manages a job whose namespace only parsing reveals", async () => {
