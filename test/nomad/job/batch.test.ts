@@ -63,7 +63,7 @@ describe.concurrent("waiting for completion", () => {
 
   test("outlasts a failure that shows before the evaluation that reschedules it", async () => {
     await using proxy = await startProxy(nomad);
-    await using own = await Provider.start("nomad", settingsFor("nomad", proxy, nomad.token));
+    await using own = await Provider.start("nomad", settingsFor("nomad", proxy));
     // The first five looks after each change of the allocations are shown no evaluation but the first.
     let blindLooks = 0;
     proxy.fault = async ({ url }) => {
@@ -79,7 +79,7 @@ describe.concurrent("waiting for completion", () => {
 
   test("fails after one more look when the attempts are used up", async () => {
     await using proxy = await startProxy(nomad);
-    await using own = await Provider.start("nomad", settingsFor("nomad", proxy, nomad.token));
+    await using own = await Provider.start("nomad", settingsFor("nomad", proxy));
     const jobspec = batch("spent", "exit 3", { group: oneRetry("5s") });
     await expect(own.create("Job", { jobspec, waitFor: "complete" })).rejects.toThrow(/exit code 3/);
     const urls = proxy.requests.map(({ url }) => url);
