@@ -1,8 +1,8 @@
 /** What a cluster says about itself and about the caller's token. */
-import type { ConsulClient } from "../consul/client.ts";
+import type { ConsulClient } from "../consul/client/client.ts";
 import { ignoring, isRefusal } from "../http/errors.ts";
 import type { Package } from "../model/package.ts";
-import type { NomadClient } from "../nomad/client.ts";
+import type { NomadClient } from "../nomad/client/client.ts";
 import { type Connection, tokenSetting } from "./connection.ts";
 import { type PackageName, packages } from "./packages.ts";
 

@@ -1,12 +1,27 @@
 import { tlsConflicts } from "../http/tls.ts";
-import type { Package } from "../model/package.ts";
+import { membersOf, type Package } from "../model/package.ts";
+import * as acl from "./acl/index.ts";
 import { bridged } from "./bridged.ts";
-import type { ConsulClient } from "./client.ts";
-import { connect } from "./connect.ts";
-import * as functions from "./functions/index.ts";
-import { inherit, resolvingBlanks } from "./placement.ts";
-import * as resources from "./resources/index.ts";
-import { settings } from "./settings.ts";
+import * as catalog from "./catalog/index.ts";
+import type { ConsulClient } from "./client/client.ts";
+import { connect } from "./client/connect.ts";
+import { inherit, resolvingBlanks } from "./client/placement.ts";
+import { settings } from "./client/settings.ts";
+import * as configEntries from "./config-entries/index.ts";
+import * as enterprise from "./enterprise/index.ts";
+import * as kv from "./kv/index.ts";
+import * as operator from "./operator/index.ts";
+import * as peering from "./peering/index.ts";
+
+const { resources, functions } = membersOf<ConsulClient>([
+  acl,
+  catalog,
+  configEntries,
+  enterprise,
+  kv,
+  operator,
+  peering,
+]);
 
 export const consul: Package<ConsulClient, typeof settings> = {
   name: "consul",
@@ -23,7 +38,7 @@ export const consul: Package<ConsulClient, typeof settings> = {
   ],
   connect,
   inherit,
-  resources: Object.values(resources).map(resolvingBlanks),
-  functions: Object.values(functions),
+  resources: resources.map(resolvingBlanks),
+  functions,
   bridged,
 };

@@ -43,6 +43,15 @@ export interface Bridged {
   };
 }
 
+/** The resources and functions that a package's topics export, by name. */
+export function membersOf<C>(topics: Record<string, Resource<C> | ProviderFunction<C>>[]) {
+  const members = topics.flatMap((topic) => Object.values(topic)).sort((a, b) => (a.name < b.name ? -1 : 1));
+  return {
+    resources: members.flatMap((member) => ("call" in member ? [] : [member])),
+    functions: members.flatMap((member) => ("call" in member ? [member] : [])),
+  };
+}
+
 export const tokenOf = (pkg: { name: string }, member: string): string =>
   `${pkg.name}:index/${member.charAt(0).toLowerCase()}${member.slice(1)}:${member}`;
 

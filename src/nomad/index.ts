@@ -1,11 +1,17 @@
 import { tlsConflicts } from "../http/tls.ts";
-import type { Package } from "../model/package.ts";
+import { membersOf, type Package } from "../model/package.ts";
+import * as acl from "./acl/index.ts";
 import { bridged } from "./bridged.ts";
-import type { NomadClient } from "./client.ts";
-import { connect } from "./connect.ts";
-import * as functions from "./functions/index.ts";
-import * as resources from "./resources/index.ts";
-import { settings } from "./settings.ts";
+import type { NomadClient } from "./client/client.ts";
+import { connect } from "./client/connect.ts";
+import { settings } from "./client/settings.ts";
+import * as cluster from "./cluster/index.ts";
+import * as jobs from "./jobs/index.ts";
+import * as nodes from "./nodes/index.ts";
+import * as variables from "./variables/index.ts";
+import * as volumes from "./volumes/index.ts";
+
+const { resources, functions } = membersOf<NomadClient>([acl, cluster, jobs, nodes, variables, volumes]);
 
 export const nomad: Package<NomadClient, typeof settings> = {
   name: "nomad",
@@ -15,7 +21,7 @@ export const nomad: Package<NomadClient, typeof settings> = {
   settings,
   check: tlsConflicts,
   connect,
-  resources: Object.values(resources),
-  functions: Object.values(functions),
+  resources,
+  functions,
   bridged,
 };

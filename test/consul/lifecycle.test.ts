@@ -6,7 +6,7 @@ import { runLifecycle, scenariosIn } from "../support/lifecycle.ts";
 const agent = await useConsul();
 const provider = await useProvider("consul", agent);
 
-test.each(scenariosIn(import.meta.glob("./scenarios/*.ts")))("the lifecycle of $name", async ({ name, load }) => {
+test.each(scenariosIn(import.meta.glob("./*/scenarios/*.ts")))("the lifecycle of $name", async ({ name, load }) => {
   const scenario = await load();
   await runLifecycle(provider, await scenario(agent, name));
 });

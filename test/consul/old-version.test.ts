@@ -16,7 +16,7 @@ const forOld = (key: string, value: unknown) =>
 // Keys, nodes, services and config entries meet this version beside their other tests.
 const scenarios = scenariosIn(
   import.meta.glob(
-    "./scenarios/{acl-policy,acl-role*,acl-token*,agent-service,autopilot-config,catalog-entry,intention,prepared-query}.ts",
+    "./*/scenarios/{acl-policy,acl-role*,acl-token*,agent-service,autopilot-config,catalog-entry,intention,prepared-query}.ts",
   ),
 );
 

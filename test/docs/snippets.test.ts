@@ -25,7 +25,7 @@ test("the TypeScript in the docs compiles under --strict", async () => {
   const snippets = codeIn("ts").filter(({ code }) => !code.includes("ScenarioFactory"));
   for (const { name, code } of snippets) {
     const implied = Object.entries(IMPORTS).map(([alias, module]) => `import * as ${alias} from "${module}";`);
-    const placed = asIfIn("src/nomad/resources", code);
+    const placed = asIfIn("src/nomad/nodes", code);
     await writeFile(join(scratch, `${name}.ts`), /^import /m.test(code) ? placed : implied.join("") + code);
   }
   const compilerOptions = { target: "es2024", module: "preserve", allowImportingTsExtensions: true };

@@ -18,8 +18,8 @@ test("the resource of the worked example passes its own scenario", async ({ onTe
     return import(join(scratch, `${name}.ts`));
   };
   const [resource, table] = codeIn("ts").filter(({ name }) => name.includes("adding-a-resource"));
-  const { nodePool } = await load("src/nomad/resources", resource);
-  const { default: scenario } = await load("test/nomad/scenarios", table);
+  const { nodePool } = await load("src/nomad/nodes", resource);
+  const { default: scenario } = await load("test/nomad/nodes/scenarios", table);
 
   await using provider = await Provider.start({ ...nomad, resources: [nodePool] }, settingsFor("nomad", agent));
   await runLifecycle(provider, scenario(agent, "worked"));

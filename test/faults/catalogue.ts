@@ -1,5 +1,5 @@
 /** The scenario of every resource type that a real server supports, but for the bootstraps, which work only once. */
-import { startCsiPlugin } from "../nomad/csi/start.ts";
+import { startCsiPlugin } from "../nomad/volumes/csi/start.ts";
 import { type Agent, freePort, useConsul, useNomad } from "../support/agents.ts";
 import { fetchStored, type Scenario, type ScenarioFactory, scenariosIn } from "../support/lifecycle.ts";
 
@@ -34,11 +34,11 @@ const usePeer = async (datacenter: string) =>
 export async function useCatalogue(product: Product, agent: Agent): Promise<Entry[]> {
   if (product === "nomad") {
     await startCsiPlugin(agent);
-    return entriesOf(agent, import.meta.glob(["../nomad/{,csi/}scenarios/*.ts", "./scenarios/nomad/*.ts"]));
+    return entriesOf(agent, import.meta.glob(["../nomad/{*,volumes/csi}/scenarios/*.ts", "./scenarios/nomad/*.ts"]));
   }
   const peer = await usePeer("west");
   return [
-    ...entriesOf(agent, import.meta.glob(["../consul/scenarios/*.ts", "./scenarios/consul/*.ts"])),
+    ...entriesOf(agent, import.meta.glob(["../consul/*/scenarios/*.ts", "./scenarios/consul/*.ts"])),
     { name: "peering", prepare: async (name) => peeringWith(peer)(agent, name) },
   ];
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { buildExecutables } from "../../scripts/build/index.ts";
-import { hcl, update } from "../nomad/job/jobs.ts";
+import { hcl, update } from "../nomad/jobs/jobs.ts";
 import { stopAfterAll } from "../support/agents.ts";
 import { makeCertificates } from "../support/certificates.ts";
 import { startConsulCluster, startNomadCluster } from "../support/cluster.ts";

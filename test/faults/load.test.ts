@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { apiJob, useIdleNomad } from "../nomad/job/jobs.ts";
+import { apiJob, useIdleNomad } from "../nomad/jobs/jobs.ts";
 import { useConsul } from "../support/agents.ts";
 import { Provider, settingsFor } from "../support/driver.ts";
 import { eventually } from "../support/eventually.ts";

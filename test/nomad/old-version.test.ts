@@ -11,7 +11,7 @@ const provider = await useProvider("nomad", agent);
 const TOO_NEW = /nodeIdentityTtl|NetworkModes|oidcEnablePkce|oidcClientAssertion/;
 
 const scenarios = scenariosIn(
-  import.meta.glob("./scenarios/{acl-*,namespace,node-pool,scheduler-config,variable*}.ts"),
+  import.meta.glob("./*/scenarios/{acl-*,namespace,node-pool,scheduler-config,variable*}.ts"),
 );
 
 test.each(scenarios)(`the lifecycle of $name on Nomad ${oldVersions.nomad}`, async ({ name, load }) => {

@@ -3,8 +3,8 @@ import type { PackageName } from "../../src/cli/packages.ts";
 import { startStandIn } from "../consul/config-entries/stand-in.ts";
 import { enterprise } from "../consul/enterprise/stand-in.ts";
 import { startFront } from "../consul/stand-in.ts";
-import { startCsiPlugin } from "../nomad/csi/start.ts";
-import { startEnterprise } from "../nomad/enterprise/stand-in.ts";
+import { startEnterprise } from "../nomad/cluster/enterprise/stand-in.ts";
+import { startCsiPlugin } from "../nomad/volumes/csi/start.ts";
 import { type Agent, freePort, stopAfterAll, useConsul, useNomad } from "../support/agents.ts";
 import { scenariosIn } from "../support/lifecycle.ts";
 import { JOBS, LICENSE, peerings, type Rows, V2_EXPORTS } from "./rows.ts";
@@ -35,13 +35,13 @@ export async function useRealSuites() {
   const [nomad, consul, peer] = await Promise.all([useNomad(), usePeer("dc1"), usePeer("west")]);
   await startCsiPlugin(nomad);
   const ofConsul = [
-    ...fromFiles(consul, import.meta.glob("../consul/scenarios/*.ts")),
+    ...fromFiles(consul, import.meta.glob("../consul/*/scenarios/*.ts")),
     ...fromRows(await peerings(peer)),
   ];
   const ofNomad = [
-    ...fromFiles(nomad, import.meta.glob("../nomad/scenarios/*.ts")),
+    ...fromFiles(nomad, import.meta.glob("../nomad/*/scenarios/*.ts")),
     ...fromRows(JOBS),
-    ...fromFiles(nomad, import.meta.glob("../nomad/csi/scenarios/*.ts")),
+    ...fromFiles(nomad, import.meta.glob("../nomad/volumes/csi/scenarios/*.ts")),
   ];
   const suites: Suite[] = [
     { title: "Consul", name: "consul", agent: consul, members: ofConsul },
@@ -57,8 +57,8 @@ export async function useStandInSuites(agents: Record<PackageName, Agent>): Prom
     stopAfterAll(startFront(agents.consul, enterprise(agents.consul))),
     stopAfterAll(startStandIn()),
   ]);
-  const ofNomad = fromFiles(nomad, import.meta.glob("../nomad/enterprise/scenarios/*.ts"), "licensed-");
-  const ofConsul = fromFiles(consul, import.meta.glob("../consul/enterprise/scenarios/*.ts"), "licensed-");
+  const ofNomad = fromFiles(nomad, import.meta.glob("../nomad/cluster/enterprise/scenarios/*.ts"), "licensed-");
+  const ofConsul = fromFiles(consul, import.meta.glob("../consul/enterprise/stand-in-scenarios/*.ts"), "licensed-");
   return [
     { title: "Nomad Enterprise's stand-in", name: "nomad", agent: nomad, members: ofNomad },
     {

@@ -1,5 +1,5 @@
 /** Turns the command's filters into calls of the providers' own `list`. */
-import { ConsulClient } from "../../consul/client.ts";
+import { ConsulClient } from "../../consul/client/client.ts";
 import { ignoring } from "../../http/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { listObjects, type Package } from "../../model/package.ts";

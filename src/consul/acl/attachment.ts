@@ -1,8 +1,8 @@
 import type { Field, Fields, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
-import type { ConsulClient } from "../client.ts";
+import type { ConsulClient } from "../client/client.ts";
+import type { Scope } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
-import type { Scope } from "../scope.ts";
 import { claimLinks, editLinks, type Holder, type LinkList, linkIdentity, refersTo } from "./links.ts";
 import { parseScopedId, scopedId } from "./objects.ts";
 

@@ -2,7 +2,7 @@ import { fromApi } from "../../model/api.ts";
 import { milliseconds } from "../../model/duration.ts";
 import * as f from "../../model/fields.ts";
 import type { Bag } from "../../model/value.ts";
-import { inBothForms } from "../two-forms.ts";
+import { inBothForms } from "../client/two-forms.ts";
 
 export interface ApiAuthMethod {
   Name: string;

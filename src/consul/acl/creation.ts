@@ -4,8 +4,8 @@ import { path } from "../../http/path.ts";
 import { oncePerRun } from "../../http/per-run.ts";
 import type { Log } from "../../model/context.ts";
 import type { Bag } from "../../model/value.ts";
-import type { ConsulClient } from "../client.ts";
-import { tenantOf } from "../scope.ts";
+import type { ConsulClient } from "../client/client.ts";
+import { tenantOf } from "../client/scope.ts";
 import type { ApiToken } from "./holders.ts";
 import { type ApiObject, idIn } from "./objects.ts";
 

@@ -2,7 +2,7 @@
 import type { RequestOptions } from "../../http/client.ts";
 import { path } from "../../http/path.ts";
 import type { Bag } from "../../model/value.ts";
-import type { ConsulClient } from "../client.ts";
+import type { ConsulClient } from "../client/client.ts";
 import { type Holder, linkList } from "./links.ts";
 
 export const policyLinks = linkList("policy", "Policies");

@@ -6,7 +6,7 @@ import { backOff, sleep } from "../../http/concurrency.ts";
 import { path } from "../../http/path.ts";
 import type { Ownership } from "../../model/context.ts";
 import { asBag, asList, type Bag } from "../../model/value.ts";
-import type { ConsulClient } from "../client.ts";
+import type { ConsulClient } from "../client/client.ts";
 import { isUuid } from "./objects.ts";
 
 export interface Link {

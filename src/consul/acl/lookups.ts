@@ -1,8 +1,8 @@
 /** What the functions that look ACL objects up have in common. */
 import { path } from "../../http/path.ts";
 import * as f from "../../model/fields.ts";
-import type { ConsulClient } from "../client.ts";
-import type { Scope } from "../scope.ts";
+import type { ConsulClient } from "../client/client.ts";
+import type { Scope } from "../client/scope.ts";
 import type { ApiToken } from "./holders.ts";
 
 export const linkResults = (description: string) =>

@@ -4,8 +4,8 @@ import { diff } from "../../model/diff.ts";
 import type { Fields } from "../../model/field.ts";
 import type { Listed } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
-import type { ConsulClient } from "../client.ts";
-import { type Scope, scopeName, tenantOf } from "../scope.ts";
+import type { ConsulClient } from "../client/client.ts";
+import { type Scope, scopeName, tenantOf } from "../client/scope.ts";
 
 export interface ApiObject {
   ID: string;

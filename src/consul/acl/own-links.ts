@@ -1,7 +1,7 @@
 import type { ResourceContext } from "../../model/context.ts";
 import * as f from "../../model/fields.ts";
 import type { Bag } from "../../model/value.ts";
-import type { ConsulClient } from "../client.ts";
+import type { ConsulClient } from "../client/client.ts";
 import {
   claimLinks,
   editLinks,

@@ -1,6 +1,6 @@
 import { ignoring } from "../../http/errors.ts";
 import * as f from "../../model/fields.ts";
-import type { ConsulClient } from "../client.ts";
+import type { ConsulClient } from "../client/client.ts";
 import type { ApiToken } from "./holders.ts";
 import { isUuid } from "./objects.ts";
 

@@ -2,10 +2,10 @@
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import type { Bag } from "../../model/value.ts";
-import { inPartition, tenancy } from "../body-scope.ts";
-import type { ConsulClient } from "../client.ts";
-import type { Scope } from "../scope.ts";
-import { isAbsence, notPermitted, transact } from "../transaction.ts";
+import { inPartition, tenancy } from "../client/body-scope.ts";
+import type { ConsulClient } from "../client/client.ts";
+import type { Scope } from "../client/scope.ts";
+import { isAbsence, notPermitted, transact } from "../client/transaction.ts";
 
 export interface ApiNode {
   ID: string;

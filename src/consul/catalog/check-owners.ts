@@ -2,8 +2,8 @@
 
 import { perRun } from "../../http/per-run.ts";
 import type { Context, Log } from "../../model/context.ts";
-import type { ConsulClient } from "../client.ts";
-import type { Scope } from "../scope.ts";
+import type { ConsulClient } from "../client/client.ts";
+import type { Scope } from "../client/scope.ts";
 import { type ApiCheck, caseless, nodeIdentity } from "./api.ts";
 
 const ADVICE = "Check IDs are unique on a node, so give this one another checkId.";

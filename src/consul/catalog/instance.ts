@@ -5,7 +5,7 @@ import type { Log } from "../../model/context.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { mapValues } from "../../model/value.ts";
-import type { ConsulClient } from "../client.ts";
+import type { ConsulClient } from "../client/client.ts";
 import { AGENT_CHECK, type ApiService, caseless, checksOn, deregister, findNode, notEmpty, register } from "./api.ts";
 import { guardTakeover } from "./check-owners.ts";
 import { checkFromApi, checks, checkToApi } from "./checks.ts";

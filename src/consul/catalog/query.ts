@@ -2,8 +2,8 @@
 import { milliseconds } from "../../model/duration.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
-import type { ConsulClient } from "../client.ts";
-import { scopeName } from "../scope.ts";
+import type { ConsulClient } from "../client/client.ts";
+import { scopeName } from "../client/scope.ts";
 
 /** How long Consul holds a blocking query that names no time. */
 const DEFAULT_WAIT = "5m";

@@ -2,8 +2,8 @@
 import type { ResourceContext, WriteContext } from "../../model/context.ts";
 import * as f from "../../model/fields.ts";
 import type { Bag } from "../../model/value.ts";
-import type { ConsulClient } from "../client.ts";
-import { scopeName } from "../scope.ts";
+import type { ConsulClient } from "../client/client.ts";
+import { scopeName } from "../client/scope.ts";
 import type { Location } from "./location.ts";
 import { INTENTIONS, keepSources, sourceIdentity, sourcesOf } from "./sources.ts";
 import { deleteEntry, type Entry, findEntry, putEntry } from "./store.ts";

@@ -1,5 +1,5 @@
 /** Which entry is meant: its identity among resources, and its import ID. */
-import type { ConsulClient } from "../client.ts";
+import type { ConsulClient } from "../client/client.ts";
 import { factsOf } from "./kinds.ts";
 
 export interface Tenancy {

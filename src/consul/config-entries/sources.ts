@@ -2,7 +2,7 @@
 import { backOff, sleep } from "../../http/concurrency.ts";
 import type { Context } from "../../model/context.ts";
 import { asBag, asList, type Bag } from "../../model/value.ts";
-import type { ConsulClient } from "../client.ts";
+import type { ConsulClient } from "../client/client.ts";
 import { bodyOf, relativeTo, sourceName, valueAt } from "./body.ts";
 import { entryIdentity, type Location } from "./location.ts";
 import { deleteEntry, findEntry, putEntry } from "./store.ts";

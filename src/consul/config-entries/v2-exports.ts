@@ -3,7 +3,7 @@ import { ignoring, isRefusal } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
-import type { ConsulClient } from "../client.ts";
+import type { ConsulClient } from "../client/client.ts";
 import type { Location } from "./location.ts";
 
 export const V2_KINDS = ["ExportedServices", "NamespaceExportedServices", "PartitionExportedServices"];

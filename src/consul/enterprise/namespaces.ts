@@ -1,7 +1,7 @@
 import { path } from "../../http/path.ts";
 import { type Holder, linkList } from "../acl/links.ts";
-import { inPartition } from "../body-scope.ts";
-import type { ConsulClient } from "../client.ts";
+import { inPartition } from "../client/body-scope.ts";
+import type { ConsulClient } from "../client/client.ts";
 import { findTenant } from "./tenancy.ts";
 
 export const policyDefaults = linkList("policy", "PolicyDefaults", "ACLs");

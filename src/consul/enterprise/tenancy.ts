@@ -5,7 +5,7 @@ import { path } from "../../http/path.ts";
 import type { Operation } from "../../model/context.ts";
 import type { Listed } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
-import { type ConsulClient, FILTERED } from "../client.ts";
+import { type ConsulClient, FILTERED } from "../client/client.ts";
 
 type Kind = "namespace" | "partition";
 export type ApiTenant = Bag & { Name: string; DeletedAt?: string };

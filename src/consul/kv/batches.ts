@@ -2,7 +2,7 @@
 
 import { isRefusal } from "../../http/errors.ts";
 import { perRun } from "../../http/per-run.ts";
-import type { ConsulClient } from "../client.ts";
+import type { ConsulClient } from "../client/client.ts";
 import { DEFAULT_MAX_BYTES } from "./entry.ts";
 
 export interface Operation {

@@ -1,6 +1,6 @@
 /** The inputs that getKeys and getKeyPrefix share. */
 import * as f from "../../model/fields.ts";
-import { scopeName, token } from "../scope.ts";
+import { scopeName, token } from "../client/scope.ts";
 
 export const namedKeys = (pathDescription: string) =>
   f.objectSet("The keys to read into `var`.", {

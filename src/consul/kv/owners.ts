@@ -3,8 +3,8 @@
 import { perRun } from "../../http/per-run.ts";
 import type { Context, ResourceContext } from "../../model/context.ts";
 import { nameIn, typeIn } from "../../model/urn.ts";
-import type { ConsulClient } from "../client.ts";
-import { type Scope, tenantOf } from "../scope.ts";
+import type { ConsulClient } from "../client/client.ts";
+import { type Scope, tenantOf } from "../client/scope.ts";
 
 export type KvContext = ResourceContext<ConsulClient, unknown>;
 

@@ -1,7 +1,7 @@
 /** The two forms in which a KeyPrefix holds its keys, and what it means to own a prefix. */
 import { mapValues, own } from "../../model/value.ts";
-import type { ConsulClient } from "../client.ts";
-import type { Scope } from "../scope.ts";
+import type { ConsulClient } from "../client/client.ts";
+import type { Scope } from "../client/scope.ts";
 import { type Entries, entryOf, matches, naming, type Store, textOf } from "./entry.ts";
 import { heldInside, type KvContext, runOf } from "./owners.ts";
 import { keyPath, listKeys, proveReadable, readTree } from "./read.ts";

@@ -1,9 +1,9 @@
 /** Reads that never mistake a key that the token cannot see for one that is not there. */
 import { isRefusal } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
-import { tenancy } from "../body-scope.ts";
-import { type ConsulClient, FILTERED } from "../client.ts";
-import { isAbsence, notPermitted, transact } from "../transaction.ts";
+import { tenancy } from "../client/body-scope.ts";
+import { type ConsulClient, FILTERED } from "../client/client.ts";
+import { isAbsence, notPermitted, transact } from "../client/transaction.ts";
 import { inBatches } from "./batches.ts";
 import { naming, type Store, type Stored } from "./entry.ts";
 

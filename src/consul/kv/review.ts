@@ -4,8 +4,8 @@ import { isUnreachable } from "../../http/path.ts";
 import type { Log } from "../../model/context.ts";
 import type { Change } from "../../model/diff.ts";
 import * as f from "../../model/fields.ts";
-import type { ConsulClient } from "../client.ts";
-import type { Scope } from "../scope.ts";
+import type { ConsulClient } from "../client/client.ts";
+import type { Scope } from "../client/scope.ts";
 import {
   bytesOf,
   contentFor,

@@ -1,6 +1,6 @@
 /** Takes keys from their recorded state to the wanted one, touching only those that differ. */
-import type { ConsulClient } from "../client.ts";
-import type { Scope } from "../scope.ts";
+import type { ConsulClient } from "../client/client.ts";
+import type { Scope } from "../client/scope.ts";
 import { contentFor, type Entries, type Entry, matches, mayBeApproximate, naming, type Store } from "./entry.ts";
 import { claim, identitiesIn, type KvContext } from "./owners.ts";
 import { readKeys } from "./read.ts";

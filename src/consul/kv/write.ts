@@ -1,8 +1,8 @@
 /** Sends writes and deletes: in transactions, and alone where a value is too large for one. */
 import { isRefusal } from "../../http/errors.ts";
-import { tenancy } from "../body-scope.ts";
-import type { ConsulClient } from "../client.ts";
-import { transact } from "../transaction.ts";
+import { tenancy } from "../client/body-scope.ts";
+import type { ConsulClient } from "../client/client.ts";
+import { transact } from "../client/transaction.ts";
 import { fitsTransaction, inBatches } from "./batches.ts";
 import { bytesOf, naming, type Stored } from "./entry.ts";
 import { keyPath, readKeys } from "./read.ts";

@@ -1,6 +1,6 @@
 /** The fields from which the four CSI resources pick. */
 import * as f from "../../model/fields.ts";
-import { namespaceField, namespaceFilter } from "../namespaced.ts";
+import { namespaceField, namespaceFilter } from "../client/namespaced.ts";
 import { atLeastOne, capability } from "./shared.ts";
 
 type Segments = { Segments: Record<string, string> | null } | null;

@@ -6,9 +6,9 @@ import { fromApi, toApi } from "../../model/api.ts";
 import type { Context, ResourceContext, WriteContext } from "../../model/context.ts";
 import { type Change, diff } from "../../model/diff.ts";
 import type { Values } from "../../model/field.ts";
-import type { NomadClient } from "../client.ts";
-import { splitNamespace } from "../namespaced.ts";
-import { pacer } from "../waiting.ts";
+import type { NomadClient } from "../client/client.ts";
+import { splitNamespace } from "../client/namespaced.ts";
+import { pacer } from "../client/waiting.ts";
 import { type ApiCsiVolume, type CsiVolume, csiChanges, csiFields, refuseCsiChanges } from "./csi-changes.ts";
 import { capacityOutputs, type csiFilters, statusOutputs } from "./csi-fields.ts";
 import {

@@ -7,9 +7,9 @@ import { type Change, diff } from "../../model/diff.ts";
 import type { Fields, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { formatSize } from "../../model/size.ts";
-import type { NomadClient } from "../client.ts";
-import { createOnce } from "../creation.ts";
-import { splitNamespace } from "../namespaced.ts";
+import type { NomadClient } from "../client/client.ts";
+import { createOnce } from "../client/creation.ts";
+import { splitNamespace } from "../client/namespaced.ts";
 import {
   atLeastOne,
   capability,

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { servicesFor } from "../../../src/consul/login-aws.ts";
+import { servicesFor } from "../../../src/consul/client/login-aws.ts";
 import type { Environment } from "../../../src/model/package.ts";
 import { stopAfterAll, useConsul } from "../../support/agents.ts";
 import { Provider } from "../../support/driver.ts";

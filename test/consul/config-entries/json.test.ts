@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { oldVersions, useConsul } from "../../support/agents.ts";
 import { inClear, secret, useProvider } from "../../support/driver.ts";
 import { runLifecycle } from "../../support/lifecycle.ts";
-import scenario from "../scenarios/config-entry.ts";
+import scenario from "./scenarios/config-entry.ts";
 import { entryInputs, putEntry, speakHttp, storedEntry } from "./support.ts";
 
 const [agent, oldAgent] = await Promise.all([useConsul(), useConsul({ version: oldVersions.consul })]);

@@ -45,7 +45,7 @@ function unset({ traits: { shape } }: Field, values: unknown[], path: string): s
 }
 
 test("no declared property is left out of both the scenarios and the newer fields", async () => {
-  const files = scenariosIn(import.meta.glob(["../scenarios/config-entry-*.ts", "../scenarios/*intention.ts"]));
+  const files = scenariosIn(import.meta.glob(["./scenarios/config-entry-*.ts", "./scenarios/*intention.ts"]));
   const scenarios = await Promise.all(files.map(async ({ name, load }) => (await load())(agent, name)));
   const rows = [...scenarios.flatMap(({ type, rows }) => rows.map((row) => ({ type, ...row }))), ...newerFields];
 

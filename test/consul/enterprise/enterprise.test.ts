@@ -13,9 +13,12 @@ const provider = await useProvider("consul", standIn);
 const community = await useProvider("consul", agent);
 
 describe("against a stand-in for Consul Enterprise", () => {
-  test.each(scenariosIn(import.meta.glob("./scenarios/*.ts")))("the lifecycle of $name", async ({ name, load }) => {
-    await runLifecycle(provider, await (await load())(standIn, name));
-  });
+  test.each(scenariosIn(import.meta.glob("./stand-in-scenarios/*.ts")))(
+    "the lifecycle of $name",
+    async ({ name, load }) => {
+      await runLifecycle(provider, await (await load())(standIn, name));
+    },
+  );
 
   test("the lifecycle of license", () =>
     runLifecycle(provider, {

@@ -10,7 +10,7 @@ const agent = await useConsul();
 const scopes = new Set<string>();
 const provider = await useProvider("consul", await stopAfterAll(startFront(agent, recordingScopes(scopes))));
 
-const cases = scenariosIn(import.meta.glob("../scenarios/{key-prefix,keys,node,service}.ts")).flatMap((scenario) => [
+const cases = scenariosIn(import.meta.glob("../*/scenarios/{key-prefix,keys,node,service}.ts")).flatMap((scenario) => [
   { ...scenario, partition: "north", namespace: "team" },
   { ...scenario, partition: "default", namespace: "default" },
 ]);

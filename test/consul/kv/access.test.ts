@@ -4,10 +4,10 @@ import { oldVersions, useConsul } from "../../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { runLifecycle } from "../../support/lifecycle.ts";
 import { tokenWith } from "../acl/support.ts";
-import keyPrefix from "../scenarios/key-prefix.ts";
-import keys from "../scenarios/keys.ts";
-import node from "../scenarios/node.ts";
-import service from "../scenarios/service.ts";
+import node from "../catalog/scenarios/node.ts";
+import service from "../catalog/scenarios/service.ts";
+import keyPrefix from "./scenarios/key-prefix.ts";
+import keys from "./scenarios/keys.ts";
 import { manyKeys, valuesUnder } from "./store.ts";
 import { tappedProvider } from "./tap.ts";
 

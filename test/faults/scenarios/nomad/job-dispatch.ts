@@ -1,4 +1,4 @@
-import { apiJob } from "../../../nomad/job/jobs.ts";
+import { apiJob } from "../../../nomad/jobs/jobs.ts";
 import { fetchStored, type ScenarioFactory } from "../../../support/lifecycle.ts";
 
 const scenario: ScenarioFactory = async (agent, name) => {

@@ -1,4 +1,4 @@
-import { hcl, update } from "../../../nomad/job/jobs.ts";
+import { hcl, update } from "../../../nomad/jobs/jobs.ts";
 import { fetchStored, type ScenarioFactory } from "../../../support/lifecycle.ts";
 
 const scenario: ScenarioFactory = (agent, name) => {

@@ -1,0 +1,56 @@
+import { path } from "../../http/path.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import * as f from "../../model/fields.ts";
+import { namespace, partition } from "../client/scope.ts";
+import { defineResource } from "../define.ts";
+import { createNamed } from "./creation.ts";
+import {
+  type ApiObject,
+  agrees,
+  deleteObject,
+  isBuiltIn,
+  listScoped,
+  parseScopedId,
+  scopedId,
+  scopeFilters,
+} from "./objects.ts";
+
+const inputs = {
+  name: f.name("The policy's name, by which tokens and roles refer to it."),
+  description: f.string("What the policy is for."),
+  rules: f.source("The rules, in HCL or JSON.").required(),
+  datacenters: f.stringSet("If given, the only datacenters in which the policy applies."),
+  namespace,
+  partition,
+};
+
+export const aclPolicy = defineResource({
+  name: "AclPolicy",
+  description: "A named set of ACL rules.",
+  example: { name: "shop-read", rules: 'key_prefix "shop/" { policy = "read" }' },
+  importId: scopedId("<policy ID>"),
+  inputs,
+  filters: scopeFilters,
+  parseId: parseScopedId,
+
+  async create(policy, { client }) {
+    const isAsSent = (found: ApiObject) => agrees(inputs, fromApi(inputs, found), policy);
+    const created = await createNamed(client.in(policy), "policy", toApi(inputs, policy), isAsSent);
+    return { id: created.ID, ...fromApi(inputs, created) };
+  },
+  async update(policy, { id }, { client }) {
+    return fromApi(inputs, await client.in(policy).put<ApiObject>(path`/v1/acl/policy/${id}`, toApi(inputs, policy)));
+  },
+  async read(known, { client }) {
+    const isExpected = (copy: ApiObject) => agrees(inputs, fromApi(inputs, copy), known);
+    return fromApi(inputs, await client.in(known).findReplicated(path`/v1/acl/policy/${known.id}`, { isExpected }));
+  },
+  delete: (old, { client }) => deleteObject(client.in(old), path`/v1/acl/policy/${old.id}`),
+  list: (filters, { client }) =>
+    listScoped<ApiObject>(
+      client,
+      "/v1/acl/policies",
+      filters,
+      ({ ID, Name }) => !isBuiltIn(ID) && { id: ID, name: Name },
+    ),
+});

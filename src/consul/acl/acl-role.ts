@@ -1,0 +1,49 @@
+import { path } from "../../http/path.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import * as f from "../../model/fields.ts";
+import type { Bag } from "../../model/value.ts";
+import { namespace, partition } from "../client/scope.ts";
+import { defineResource } from "../define.ts";
+import { createNamed } from "./creation.ts";
+import { policyLinks, roleHolder } from "./holders.ts";
+import { identities } from "./identities.ts";
+import { type ApiObject, agrees, deleteObject, listScoped, parseScopedId, scopedId, scopeFilters } from "./objects.ts";
+import { linkField, ownLinks } from "./own-links.ts";
+
+const fields = {
+  name: f.name("The role's name, by which tokens and binding rules refer to it."),
+  description: f.string("What the role is for."),
+  ...identities,
+};
+const inputs = { ...fields, policies: linkField("Its policies, by ID or by name."), namespace, partition };
+const links = ownLinks([["policies", policyLinks, "ID"]]);
+
+export const aclRole = defineResource({
+  name: "AclRole",
+  description: "A named set of policies and identities, for tokens to share.",
+  example: { name: "shop", policies: ["shop-read"], serviceIdentities: [{ serviceName: "shop" }] },
+  importId: scopedId("<role ID>"),
+  inputs,
+  filters: scopeFilters,
+  parseId: parseScopedId,
+
+  async create(role, { client }) {
+    const consul = client.in(role);
+    const body = await links.added(consul, toApi(fields, role), role);
+    const created = await createNamed(consul, "role", body, (found) => agrees(fields, fromApi(fields, found), role));
+    return { id: created.ID, ...fromApi(fields, created) };
+  },
+  async update(role, { id }, context) {
+    const holder = roleHolder(context.client.in(role), id);
+    return fromApi(fields, await links.update(holder, role, context, () => toApi(fields, role)));
+  },
+  async read(known, context) {
+    const isExpected = (copy: Bag) =>
+      agrees(inputs, { ...fromApi(fields, copy), ...links.spelled(copy, known) }, known);
+    const role = await context.client.in(known).findReplicated(path`/v1/acl/role/${known.id}`, { isExpected });
+    return role && { ...fromApi(fields, role), ...links.refreshed(role, known, context) };
+  },
+  delete: (old, { client }) => deleteObject(client.in(old), path`/v1/acl/role/${old.id}`),
+  list: (filters, { client }) =>
+    listScoped<ApiObject>(client, "/v1/acl/roles", filters, ({ ID, Name }) => ({ id: ID, name: Name })),
+});

@@ -1,0 +1,13 @@
+import { namespace, partition } from "../client/scope.ts";
+import { defineAttachment } from "./attachment.ts";
+import { policyLinks, tokenHolder } from "./holders.ts";
+
+export const aclTokenPolicyAttachment = defineAttachment({
+  name: "AclTokenPolicyAttachment",
+  description: "Links one policy to a token, and leaves the token's other links alone.",
+  example: { tokenId: "7c1d52b4-9e0a-4f36-8b21-5a3e6d90c7f8", policy: "shop-read" },
+  from: ["tokenId", "The token's accessor ID."],
+  scope: { namespace, partition },
+  holder: tokenHolder,
+  list: policyLinks,
+});

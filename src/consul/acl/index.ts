@@ -1,0 +1,14 @@
+export { aclAuthMethod } from "./acl-auth-method.ts";
+export { aclBindingRule } from "./acl-binding-rule.ts";
+export { aclBootstrap } from "./acl-bootstrap.ts";
+export { aclPolicy } from "./acl-policy.ts";
+export { aclRole } from "./acl-role.ts";
+export { aclRolePolicyAttachment } from "./acl-role-policy-attachment.ts";
+export { aclToken } from "./acl-token.ts";
+export { aclTokenPolicyAttachment } from "./acl-token-policy-attachment.ts";
+export { aclTokenRoleAttachment } from "./acl-token-role-attachment.ts";
+export { getAclAuthMethod } from "./get-acl-auth-method.ts";
+export { getAclPolicy } from "./get-acl-policy.ts";
+export { getAclRole } from "./get-acl-role.ts";
+export { getAclToken } from "./get-acl-token.ts";
+export { getAclTokenSecretId } from "./get-acl-token-secret-id.ts";

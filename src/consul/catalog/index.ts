@@ -1,0 +1,10 @@
+export { agentService } from "./agent-service.ts";
+export { catalogEntry } from "./catalog-entry.ts";
+export { getDatacenters } from "./get-datacenters.ts";
+export { getCatalogNodes, getNodes } from "./get-nodes.ts";
+export { getCatalogService, getService } from "./get-service.ts";
+export { getServiceHealth } from "./get-service-health.ts";
+export { getCatalogServices, getServices } from "./get-services.ts";
+export { node } from "./node.ts";
+export { preparedQuery } from "./prepared-query.ts";
+export { service } from "./service.ts";

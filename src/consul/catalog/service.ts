@@ -1,0 +1,50 @@
+import * as f from "../../model/fields.ts";
+import { datacenter, namespace, partition } from "../client/scope.ts";
+import { defineResource } from "../define.ts";
+import { type ApiService, deregister, externalNodes, serviceIdentity, visibleNode } from "./api.ts";
+import { declareChecks } from "./check-owners.ts";
+import { instance, readInstance, registerInstance } from "./instance.ts";
+
+const idOf = ({ serviceId, name }: { serviceId?: string; name: string }) => serviceId || name;
+
+const isManagedElsewhere = ({ ID, Service, Meta }: ApiService) =>
+  Service === "consul" || ID.startsWith("_nomad-") || Meta?.["external-source"] === "nomad";
+
+export const service = defineResource({
+  name: "Service",
+  description: "One instance of a service in the catalog, on a node that runs no agent.",
+  example: { name: "ledger", node: "db-1", port: 5432, tags: ["primary"] },
+  importId: "<node name>/<service ID>",
+  inputs: {
+    ...instance,
+    external: f
+      .boolean("Has no effect.")
+      .local()
+      .meaning(() => null)
+      .deprecated("it has no effect, and can be removed."),
+    datacenter,
+    namespace,
+    partition,
+  },
+
+  check: (service, context) => declareChecks(service, idOf(service), context),
+  id: idOf,
+  identity: (service) => serviceIdentity(service, service.node, idOf(service)),
+  parseId(importId) {
+    const [, node, id] = /^([^/]+)\/(.+)$/s.exec(importId) ?? [];
+    if (!node || !id) throw new Error("the node or the service ID is missing");
+    return { node: node.replaceAll("%2F", "/"), id };
+  },
+  trim: (inputs) => ({ ...inputs, serviceId: inputs.serviceId === inputs.name ? undefined : inputs.serviceId }),
+
+  write: (service, context) => registerInstance(context.client.in(service), service, context),
+  read: (known, { client }) => readInstance(client.in(known), known.node, known.id, known.meta),
+  delete: (old, { client }) => deregister(client.in(old), old.node, { ServiceID: old.id }),
+  async list(_, { client }) {
+    const onNode = async (node: string) =>
+      [...((await visibleNode(client, node))?.services.values() ?? [])]
+        .filter((service) => !isManagedElsewhere(service))
+        .map(({ ID }) => ({ id: `${node.replaceAll("/", "%2F")}/${ID}`, name: `${ID}-${node}` }));
+    return (await Promise.all((await externalNodes(client)).map(onNode))).flat();
+  },
+});

@@ -1,0 +1,40 @@
+/** The next step after each of Consul's refusals that any call can meet. */
+import { advise } from "../../http/client.ts";
+import { isPrintable } from "./names.ts";
+
+export const CHECK_TOKEN = "Check the provider's token (token or CONSUL_HTTP_TOKEN)";
+
+const ENTERPRISE_PATH = /^\/v1\/(namespaces?|partitions?|operator\/(area|license|segment))\b/;
+
+const NEEDED_FOR: Record<string, string> = {
+  NodeIdentities: "Consul 1.8.1 or newer",
+  TemplatedPolicies: "Consul 1.17 or newer",
+  BindVars: "Consul 1.17 or newer",
+  DisableGossip: "Consul 1.19 or newer",
+  NamespaceRules: "Consul Enterprise",
+};
+
+export function withAdvice(words: string, status: number, path: string, hasOwnToken: boolean): string {
+  if (/Enterprise|not a recognized HTTP API endpoint/.test(words) || (status === 404 && ENTERPRISE_PATH.test(path))) {
+    return advise(words, "This needs Consul Enterprise, or a newer Consul.");
+  }
+  // Every Consul has this path, and it is among the first that a run asks for.
+  if (status === 404 && path === "/v1/catalog/datacenters") return advise(words, "Check that the address is Consul's.");
+  const field = /decoding failed: json: unknown field "(\w+)"/.exec(words)?.[1];
+  if (field) return advise(words, `This needs ${NEEDED_FOR[field] ?? "a newer Consul"}.`);
+  if (/ACL support disabled/.test(words)) return advise(words, "Set acl.enabled in the agents' configuration.");
+  if (/UUID must be 36/.test(words)) return advise(words, "Give the ID, not the name.");
+  if (/TLS for gRPC must be enabled/.test(words)) return advise(words, "Set ports.grpc_tls on the servers.");
+  if (status === 400 && !isPrintable(decodeURIComponent(path))) {
+    return advise(words, "Consul takes only printable characters in a URL, so look for a line break or a tab.");
+  }
+  if (path === "/v1/acl/bootstrap") return words;
+  if (path === "/v1/acl/login") {
+    return advise(words, "Check the provider's authJwt or authLoginAws, the auth method and its binding rules.");
+  }
+  const whose = hasOwnToken ? "Check the token given here" : CHECK_TOKEN;
+  if (/ACL not found/.test(words)) return advise(words, `${whose}: it may have expired or been deleted.`);
+  if (status === 403) return advise(words, `${whose} and its policies.`);
+  if (status === 401 && !/ACL/.test(words)) return advise(words, "Check httpAuth and headers.");
+  return /No path to datacenter/.test(words) ? advise(words, "Check the datacenter.") : words;
+}

@@ -1,0 +1,47 @@
+/** What a provider asks about its cluster once, for all of its operations. */
+import { ignoring, isRefusal } from "../../http/errors.ts";
+import { oncePerRun } from "../../http/per-run.ts";
+import type { ConsulClient } from "./client.ts";
+
+const facts = oncePerRun<string>();
+
+function fact(consul: ConsulClient, name: string, learn: (client: ConsulClient) => Promise<string | undefined>) {
+  const client = consul.at({ token: consul.scope.token });
+  return facts(consul, name, async () => (await learn(client)) ?? "");
+}
+
+async function agentConfig(client: ConsulClient) {
+  type Self = { Config?: { Datacenter?: string; PrimaryDatacenter?: string } };
+  return (await client.get<Self>("/v1/agent/self").catch(ignoring(403)))?.Config;
+}
+
+/** A token that may not ask the agent may still list the datacenters, nearest first. */
+export const agentDatacenter = (consul: ConsulClient): Promise<string> =>
+  fact(consul, "datacenter", async (client) => {
+    const nearest = async () => (await client.list<string>("/v1/catalog/datacenters").catch(ignoring(403)))?.[0];
+    return (await agentConfig(client))?.Datacenter ?? nearest();
+  });
+
+/** The datacenter that ACLs and config entries are written in. It may be empty when that is the scope's own. */
+export function primaryDatacenter(consul: ConsulClient): Promise<string> {
+  const { datacenter } = consul.scope;
+  return fact(consul, `primary of ${datacenter ?? ""}`, async (client) => {
+    // Only a secondary datacenter names its source, and it does so to any token.
+    const replication = await client
+      .in({ datacenter })
+      .get<{ SourceDatacenter?: string }>("/v1/acl/replication")
+      .catch(ignoring(401, 403));
+    return replication?.SourceDatacenter || (await agentConfig(client))?.PrimaryDatacenter;
+  });
+}
+
+export async function isEnterprise(consul: ConsulClient): Promise<boolean> {
+  const edition = await fact(consul, "edition", (client) =>
+    // No token is sent, because a login may be what is waiting for the answer.
+    client.get("/v1/namespaces", { token: "" }).then(
+      () => "enterprise",
+      (error) => (isRefusal(error, /ACL|denied/i) ? "enterprise" : ignoring(404)(error)),
+    ),
+  );
+  return edition === "enterprise";
+}

@@ -1,0 +1,26 @@
+/** Consul's transaction endpoint, which the key/value store and the catalog share. */
+import { isRefusal } from "../../http/errors.ts";
+import type { ConsulClient } from "./client.ts";
+
+interface Rejection {
+  OpIndex: number;
+  What: string;
+}
+
+/** A transaction has results or, when it was rolled back, rejections. */
+export async function transact<R>(consul: ConsulClient, operations: object[]) {
+  try {
+    const { Results } = await consul.put<{ Results: R[] | null }>("/v1/txn", operations);
+    return { results: Results ?? [], rejections: [] };
+  } catch (error) {
+    if (!isRefusal(error, 409) || !error.text.startsWith("{")) throw error;
+    const { Errors }: { Errors: Rejection[] } = JSON.parse(error.text);
+    return { results: [], rejections: Errors };
+  }
+}
+
+/** Consul says this of a `get` before it applies ACLs, so unlike an empty answer it proves an absence. */
+export const isAbsence = ({ What }: Rejection): boolean => What.endsWith("doesn't exist");
+
+export const notPermitted = (action: string): Error =>
+  new Error(`the token may not ${action}. Check the token in use and its policies.`);

@@ -1,0 +1,102 @@
+import * as f from "../../model/fields.ts";
+import { formatPath } from "../../model/path.ts";
+import { namespace, partition } from "../client/scope.ts";
+import { defineResource } from "../define.ts";
+import { bodyOf, fold, LOCATION_KEYS } from "./body.ts";
+import { formatEntry, parseEntry } from "./json.ts";
+import { factsOf, impliedName, knownKinds } from "./kinds.ts";
+import { entryName, removeEntry, tenancyFilters, writeEntry } from "./lifecycle.ts";
+import { entryIdentity, formatImportId, parseImportId } from "./location.ts";
+import { differences, isEdited } from "./meaning.ts";
+import { findEntry, listAllKinds, listKind, locationOf } from "./store.ts";
+
+export const configEntry = defineResource({
+  name: "ConfigEntry",
+  description: "A config entry of any kind, given as JSON. Every field goes to Consul as it is written.",
+  example: { kind: "service-defaults", name: "shop", configJson: '{"Protocol": "http"}' },
+  importId: "[<partition>/<namespace>/]<kind>/<name>",
+  inputs: {
+    kind: f
+      .string("The kind of entry, such as `service-defaults`.")
+      .validate((kind) => (/^[^\s/]+$/.test(kind) ? undefined : 'must be a kind such as "service-defaults"'))
+      .required()
+      .replaces(),
+    name: entryName.describe("The entry's name. A `mesh`, `proxy-defaults` or `exported-services` entry needs none."),
+    configJson: f
+      .json("The entry's other fields, as a JSON object.")
+      // An empty file is more often a failed export than a wish to blank the entry.
+      .validate((text) => (text === "" ? 'is empty; give "{}" for an entry with no fields' : undefined)),
+    namespace,
+    partition,
+  },
+  outputs: {
+    __stored: f
+      .string("What Consul made of `configJson`. It is empty when that text came from Consul itself.")
+      .internal()
+      .derivedFrom("configJson"),
+  },
+  filters: { kind: f.string("Keeps only the entries of this kind."), ...tenancyFilters },
+
+  defaults: ({ kind = "", partition }) => ({ name: impliedName(kind, partition) }),
+  check(entry, { log }) {
+    const fixedName = factsOf(entry.kind)?.fixedName ?? entry.name;
+    const problems = fixedName === entry.name ? [] : [`name must be "${fixedName}" for a ${entry.kind} entry`];
+    for (const [key, value] of Object.entries(parseEntry(entry.configJson))) {
+      const input = LOCATION_KEYS.find((name) => name === fold(key));
+      if (!input || !value || value === (entry[input] || "default")) continue;
+      const clash = `configJson has a ${key} that differs from the resource's ${input}`;
+      // The bridged provider overrode the other spellings, so programs may rely on that.
+      if (key === "Kind" || key === "Name") problems.push(`${clash}: set ${input} to it, or take it out`);
+      else log.warn(`${clash}, and is ignored.`);
+    }
+    return problems;
+  },
+
+  id: ({ kind, name }) => `${kind}-${name}`,
+  identity: entryIdentity,
+  parseId(id) {
+    // `get` is given a resource ID, in which a dash follows the kind.
+    const prefix = knownKinds.find((kind) => id.startsWith(`${kind}-`) && !id.includes("/"));
+    const { parts, ...tenancy } = parseImportId(prefix ? id.replace(`${prefix}-`, `${prefix}/`) : id, 2);
+    const [kind = "", name = ""] = parts;
+    return { id: `${kind}-${name}`, kind, name, ...tenancy };
+  },
+
+  diff(entry, old, { changes }) {
+    const [before, after] = [parseEntry(old.configJson), parseEntry(entry.configJson)];
+    const isChanged = old.__stored ? isEdited(old, before, after) : differences(old, before, after).length > 0;
+    return { changes: changes.filter(({ path }) => isChanged || path[0] !== "configJson") };
+  },
+
+  async write(entry, context) {
+    const stored = await writeEntry(context, entry, bodyOf(entry.kind, parseEntry(entry.configJson)));
+    return { __stored: stored ? formatEntry(entry.kind, stored, context) : "" };
+  },
+
+  async read(known, context) {
+    const live = await findEntry(context.client, known);
+    if (!live) return undefined;
+    const text = formatEntry(known.kind, live, context);
+    const { declared, isSecret, log } = context;
+    if (!declared) return { configJson: text };
+
+    const drift = differences(known, parseEntry(known.__stored || known.configJson), live);
+    if (known.__stored && drift.length === 0) return { __stored: text };
+    if (differences(known, parseEntry(declared.configJson), live).length === 0) {
+      return { configJson: declared.configJson ?? "{}", __stored: "" };
+    }
+    // The keys of a secret's maps are secret too.
+    const fields = new Set(drift.map((path) => formatPath(isSecret("configJson") ? path.slice(0, 1) : path)));
+    if (fields.size > 0) log.warn(`The entry was changed outside Pulumi: ${[...fields].join(", ")}`);
+    return { configJson: text, __stored: "" };
+  },
+
+  delete: (old, context) => removeEntry(context, old),
+
+  async list({ kind, ...tenancy }, { client }) {
+    const entries = await (kind ? listKind(client.in(tenancy), kind) : listAllKinds(client.in(tenancy)));
+    return entries
+      .map(locationOf)
+      .map((entry) => ({ id: formatImportId(entry, entry.kind, entry.name), name: entry.name }));
+  },
+});

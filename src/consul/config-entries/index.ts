@@ -1,0 +1,16 @@
+export { configEntry } from "./config-entry.ts";
+export { configEntryExportedServices } from "./config-entry-exported-services.ts";
+export { configEntryIngressGateway } from "./config-entry-ingress-gateway.ts";
+export { configEntryMesh } from "./config-entry-mesh.ts";
+export { configEntryProxyDefaults } from "./config-entry-proxy-defaults.ts";
+export { configEntryServiceDefaults } from "./config-entry-service-defaults.ts";
+export { configEntryServiceIntentions } from "./config-entry-service-intentions.ts";
+export { configEntryServiceResolver } from "./config-entry-service-resolver.ts";
+export { configEntryServiceRouter } from "./config-entry-service-router.ts";
+export { configEntryServiceSplitter } from "./config-entry-service-splitter.ts";
+export { configEntryTerminatingGateway } from "./config-entry-terminating-gateway.ts";
+export { configEntryV2ExportedServices } from "./config-entry-v2-exported-services.ts";
+export { getConfigEntry } from "./get-config-entry.ts";
+export { getConfigEntryV2ExportedServices } from "./get-config-entry-v2-exported-services.ts";
+export { intention } from "./intention.ts";
+export { serviceIntention } from "./service-intention.ts";

@@ -1,0 +1,110 @@
+import { ignoring, isRefusal, namingObstacle } from "../../http/errors.ts";
+import { path } from "../../http/path.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import type { Operation } from "../../model/context.ts";
+import type { Values } from "../../model/field.ts";
+import * as f from "../../model/fields.ts";
+import type { ConsulClient } from "../client/client.ts";
+import { datacenter } from "../client/scope.ts";
+import { defineResource } from "../define.ts";
+import { action } from "./intention-fields.ts";
+import { INTENTIONS, sourceIdentity } from "./sources.ts";
+import { inPrimary } from "./store.ts";
+
+const namespace = f.string("Its namespace. Any other than the default needs Consul Enterprise.").default("default");
+
+const inputs = {
+  sourceName: f.string("The calling service, or `*` for any.").required(),
+  sourceNamespace: namespace.api("SourceNS"),
+  destinationName: f.string("The called service, or `*` for any.").required().replaces(),
+  destinationNamespace: namespace.replaces().api("DestinationNS"),
+  action: action("What to do with each connection.").required(),
+  description: f.string("What the intention is for."),
+  meta: f.stringMap("Labels for the intention."),
+  datacenter,
+};
+
+type Ends = Omit<Values<typeof inputs>, "action">;
+
+interface ApiIntention {
+  /** Only those that were made through this API have one. */
+  ID?: string;
+  SourceName: string;
+  DestinationName: string;
+}
+
+const identity = ({ sourceName, sourceNamespace, destinationName, destinationNamespace }: Ends) =>
+  sourceIdentity(
+    { kind: INTENTIONS, name: destinationName, namespace: destinationNamespace },
+    { Name: sourceName, Namespace: sourceNamespace },
+  );
+
+/** The intention between the same two services, whatever its ID. */
+async function findByEnds(consul: ConsulClient, wanted: Ends): Promise<ApiIntention | undefined> {
+  const name = `${wanted.destinationNamespace}/${wanted.destinationName}`;
+  const matches = await inPrimary(consul, async (primary) => {
+    // A match would take a slash in the service's name for the end of a namespace.
+    if (wanted.destinationName.includes("/")) return primary.list<ApiIntention>("/v1/connect/intentions");
+    const query = { by: "destination", name };
+    return (await primary.get<Record<string, ApiIntention[] | null>>("/v1/connect/intentions/match", { query }))[name];
+  });
+  return matches?.find((match) => identity(fromApi(inputs, match)) === identity(wanted));
+}
+
+/** Writing a destination as a config entry keeps its intentions, and takes their IDs away. */
+async function warnIfConverted(consul: ConsulClient, old: Ends, { log }: Operation): Promise<void> {
+  const successor = await findByEnds(consul, old);
+  if (!successor || successor.ID) return;
+  log.warn("The intention is still in force, as part of a service-intentions entry. ServiceIntention can import it.");
+}
+
+function explain(error: unknown): never {
+  if (isRefusal(error, /cannot use legacy intention API/i)) error.message += "\nUse ServiceIntention instead.";
+  throw error;
+}
+
+export const intention = defineResource({
+  name: "Intention",
+  description: "Allows or denies connections from one service to another, through the API of Consul before 1.9.",
+  example: { sourceName: "web", destinationName: "shop", action: "allow" },
+  importId: "<intention ID>",
+  inputs,
+  identity,
+
+  async create(wanted, { client }) {
+    const consul = client.in(wanted);
+    const earlier = await findByEnds(consul, wanted);
+    const lookUp = async () => (earlier ? undefined : findByEnds(consul, wanted));
+    const created = await consul
+      .post("/v1/connect/intentions", toApi(inputs, wanted), { lookUp })
+      .catch(namingObstacle(/more than once|duplicate intention/i, async () => earlier?.ID))
+      .catch(explain);
+    return { id: created.ID };
+  },
+  async update(wanted, { id }, { client }) {
+    await client.in(wanted).put(path`/v1/connect/intentions/${id}`, toApi(inputs, wanted)).catch(explain);
+  },
+  async read(known, context) {
+    const consul = context.client.in(known);
+    const found = await inPrimary(consul, (primary) =>
+      primary.get<ApiIntention>(path`/v1/connect/intentions/${known.id}`).catch(ignoring(/Intention not found$/)),
+    );
+    const { sourceName, destinationName } = known;
+    if (!found && sourceName && destinationName) {
+      await warnIfConverted(consul, { ...known, sourceName, destinationName }, context);
+    }
+    return fromApi(inputs, found);
+  },
+  async delete(old, context) {
+    const consul = context.client.in(old);
+    const gone = ignoring(/non-existent intention/);
+    const isDeleted = await consul.delete(path`/v1/connect/intentions/${old.id}`).catch(gone);
+    if (!isDeleted) await warnIfConverted(consul, old, context);
+  },
+  async list(_, { client }) {
+    const all = await client.list<ApiIntention>("/v1/connect/intentions");
+    return all.flatMap(({ ID, SourceName, DestinationName }) =>
+      ID ? [{ id: ID, name: `${SourceName}-to-${DestinationName}` }] : [],
+    );
+  },
+});

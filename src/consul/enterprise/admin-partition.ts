@@ -1,0 +1,38 @@
+import { path } from "../../http/path.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import * as f from "../../model/fields.ts";
+import type { ConsulClient } from "../client/client.ts";
+import { defineResource } from "../define.ts";
+import { type ApiTenant, createTenant, deleteTenant, findTenant, listTenants } from "./tenancy.ts";
+
+const inputs = {
+  name: f.name("The partition's name.").replaces(),
+  description: f.string("What the partition is for."),
+  disableGossip: f.boolean("Gives it no gossip pool, for a partition without client agents. Needs Consul 1.19."),
+};
+
+const abovePartitions = (client: ConsulClient) => client.at({ datacenter: client.scope.datacenter });
+
+export const adminPartition = defineResource({
+  name: "AdminPartition",
+  description:
+    "A tenant with its own agents and namespaces. Deleting it deletes all it holds. Needs Consul Enterprise.",
+  example: { name: "retail", description: "The retail division" },
+  importId: "<name>",
+  inputs,
+
+  async create(partition, context) {
+    const consul = abovePartitions(context.client);
+    const created = await createTenant(consul, "partition", partition.name, toApi(inputs, partition), context);
+    return { id: partition.name, ...fromApi(inputs, created) };
+  },
+  async update(partition, { id }, { client }) {
+    return fromApi(
+      inputs,
+      await abovePartitions(client).put<ApiTenant>(path`/v1/partition/${id}`, toApi(inputs, partition)),
+    );
+  },
+  read: async ({ id }, { client }) => fromApi(inputs, await findTenant(abovePartitions(client), "partition", id)),
+  delete: ({ id }, context) => deleteTenant(abovePartitions(context.client), "partition", id, context),
+  list: (_, { client }) => listTenants(abovePartitions(client), "partition"),
+});

@@ -1,0 +1,55 @@
+import { ignoring } from "../../http/errors.ts";
+import { path, withoutSlash } from "../../http/path.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import * as f from "../../model/fields.ts";
+import { createOnce } from "../client/creation.ts";
+import { authorityOf, findReplicated, readBack } from "../client/replication.ts";
+import { isSatisfied } from "../client/stored.ts";
+import { defineResource } from "../define.ts";
+
+interface ApiRole {
+  ID: string;
+  Name: string;
+}
+
+export const roleFields = {
+  name: f.name("The role's name."),
+  description: f.string("What the role is for."),
+  policies: f
+    .objectSet("The policies that it grants, which must exist.", { name: f.string("The policy's name.").required() })
+    .required()
+    .validate((policies) => (policies.length > 0 ? undefined : "must name at least one policy")),
+};
+
+export const roleUrl = (id: string): string => path`/v1/acl/role/${withoutSlash(id)}`;
+
+export const aclRole = defineResource({
+  name: "AclRole",
+  description: "A named group of ACL policies, for tokens to refer to.",
+  example: { name: "deployer", policies: [{ name: "deploy" }] },
+  importId: "<id>",
+  inputs: roleFields,
+
+  async create(role, context) {
+    const { ID } = await createOnce<ApiRole, ApiRole>(context.client, {
+      path: "/v1/acl/role",
+      body: toApi(roleFields, role),
+      listPath: "/v1/acl/roles",
+      query: await authorityOf(context.client),
+      recognize: (stub) => (isSatisfied(roleFields, fromApi(roleFields, stub), role) ? stub : undefined),
+      namesake: ({ ID, Name }) => Name === role.name && ID,
+    });
+    context.checkpoint({ id: ID });
+    await readBack(context, roleFields, roleUrl(ID), role);
+    return { id: ID };
+  },
+  async update(role, { id }, { client }) {
+    await client.put(roleUrl(id), { ...toApi(roleFields, role), ID: id });
+  },
+  read: async ({ id }, { client }) => fromApi(roleFields, await findReplicated<object>(client, roleUrl(id))),
+  delete: ({ id }, { client }) => client.delete(roleUrl(id)).catch(ignoring(/ACL role not found/i)),
+  async list(_, { client }) {
+    const roles = await client.list<ApiRole>("/v1/acl/roles");
+    return roles.map(({ ID, Name }) => ({ id: ID, name: Name }));
+  },
+});

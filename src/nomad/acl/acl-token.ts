@@ -1,0 +1,123 @@
+import { ignoring } from "../../http/errors.ts";
+import type { Query } from "../../http/path.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import type { Values } from "../../model/field.ts";
+import * as f from "../../model/fields.ts";
+import { isZero } from "../../model/value.ts";
+import type { NomadClient } from "../client/client.ts";
+import { createOnce } from "../client/creation.ts";
+import { authorityOf, findReplicated, readBack } from "../client/replication.ts";
+import { isSatisfied } from "../client/stored.ts";
+import { defineResource } from "../define.ts";
+import { type ApiToken, accessorId, hasExpired, isBootstrapToken, secretId, tokenTimes, tokenUrl } from "./tokens.ts";
+import { warnOfTwins } from "./twins.ts";
+
+const inputs = {
+  name: f.name("The token's name, which need not be unique. It may be empty.").keepsZero(),
+  type: f.string("Whether it may do what its policies allow, or anything.").required().oneOf("client", "management"),
+  policies: f.stringSet("The names of its policies."),
+  roles: f.objectSet("Its roles.", {
+    id: f.string("The role's ID.").required(),
+    name: f.string("The role's name, which Nomad fills in.").computed(),
+  }),
+  global: f.boolean("Makes it valid in every region.").default(false).replaces(),
+  expirationTtl: f.duration("How long it lasts from its creation; zero is for ever.").default("0s").replaces(),
+};
+
+const outputs = { accessorId, secretId, ...tokenTimes };
+
+const stateOf = (token: ApiToken) => ({ id: token.AccessorID, ...fromApi({ ...inputs, ...outputs }, token) });
+
+const TOKENS = "/v1/acl/tokens";
+
+/** A global token belongs to the authoritative region. Any other may not know it yet, and says that there is none. */
+const homeOf = async (client: NomadClient, token: { global: boolean }) =>
+  token.global ? authorityOf(client) : undefined;
+
+/** Only a read gives the names of the roles. */
+async function withRoleNames(client: NomadClient, written: ApiToken, query: Query | undefined) {
+  const url = tokenUrl(written.AccessorID);
+  const read = isZero(written.Roles) ? undefined : await client.find<ApiToken>(url, { query });
+  return stateOf(read?.ModifyIndex === written.ModifyIndex ? read : written);
+}
+
+const traitsOf = ({ name, type, global, policies = [], roles = [] }: Values<typeof inputs>) => [
+  name,
+  type,
+  global,
+  policies.toSorted(),
+  roles.map(({ id }) => id).sort(),
+];
+
+async function likenesses(client: NomadClient) {
+  const tokens = (await client.list<ApiToken>(TOKENS)).filter((token) => !hasExpired(token));
+  return tokens.map((token) => ({ id: token.AccessorID, traits: traitsOf(fromApi(inputs, token)) }));
+}
+
+export const aclToken = defineResource({
+  name: "AclToken",
+  description: "An ACL token. An update keeps its secret and its expiry.",
+  example: { name: "ci", type: "client", policies: ["deploy"], expirationTtl: "12h" },
+  importId: "<accessorId>",
+  inputs,
+  outputs,
+
+  check: ({ type, policies, roles }) => [
+    type === "client" && isZero(policies) && isZero(roles) && "a client token needs policies or roles",
+    type === "management" && !(isZero(policies) && isZero(roles)) && "a management token takes no policies or roles",
+  ],
+
+  async create(token, context) {
+    const { client, checkpoint } = context;
+    if (token.name) {
+      await warnOfTwins(context, {
+        scope: "tokens",
+        list: () => likenesses(client),
+        traits: traitsOf(token),
+        url: tokenUrl,
+        deleteCommand: "nomad acl token delete",
+      });
+    }
+    const query = await homeOf(client, token);
+    const created = await createOnce<ApiToken, ApiToken>(client, {
+      path: "/v1/acl/token",
+      body: toApi(inputs, token),
+      listPath: TOKENS,
+      query,
+      async recognize({ AccessorID, Name }) {
+        const found = Name === token.name ? await client.find<ApiToken>(tokenUrl(AccessorID), { query }) : undefined;
+        return found && isSatisfied(inputs, stateOf(found), token) ? found : undefined;
+      },
+    });
+    checkpoint(stateOf(created));
+    if (query) await readBack(context, inputs, tokenUrl(created.AccessorID), token);
+    return withRoleNames(client, created, query);
+  },
+  async update(token, { id }, { client }) {
+    const query = await homeOf(client, token);
+    // Nomad drops the expiry unless it is sent back, and fails on one that is not the token's own as it is now.
+    const { ExpirationTTL, ExpirationTime } = await client.get<ApiToken>(tokenUrl(id), { query });
+    const body = { ...toApi(inputs, token), AccessorID: id, ExpirationTTL, ExpirationTime };
+    return withRoleNames(client, await client.put<ApiToken>(tokenUrl(id), body, { query }), query);
+  },
+  async read({ id, global }, { client, log }) {
+    const url = tokenUrl(id);
+    const token = await (global ? findReplicated<ApiToken>(client, url) : client.find<ApiToken>(url));
+    if (!token) return undefined;
+    if (hasExpired(token)) log.warn("The token has expired. Replace it to get a new one.");
+    if (token.ExpirationTTL && !token.ExpirationTime) {
+      log.warn("An earlier update made the token lose its expiry, so it is valid for ever. Replace it to restore one.");
+    }
+    return stateOf(token);
+  },
+  async delete(token, { client }) {
+    const query = await homeOf(client, token);
+    await client.delete(tokenUrl(token.id), { query }).catch(ignoring(/Cannot delete nonexistent tokens/i));
+  },
+  async list(_, { client }) {
+    const tokens = await client.list<ApiToken>(TOKENS);
+    return tokens
+      .filter((token) => !isBootstrapToken(token) && !hasExpired(token))
+      .map(({ AccessorID, Name }) => ({ id: AccessorID, name: Name || AccessorID }));
+  },
+});

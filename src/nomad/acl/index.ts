@@ -1,0 +1,13 @@
+export { aclAuthMethod } from "./acl-auth-method.ts";
+export { aclBindingRule } from "./acl-binding-rule.ts";
+export { aclBootstrap } from "./acl-bootstrap.ts";
+export { aclPolicy } from "./acl-policy.ts";
+export { aclRole } from "./acl-role.ts";
+export { aclToken } from "./acl-token.ts";
+export { getAclPolicies } from "./get-acl-policies.ts";
+export { getAclPolicy } from "./get-acl-policy.ts";
+export { getAclRole } from "./get-acl-role.ts";
+export { getAclRoles } from "./get-acl-roles.ts";
+export { getAclToken } from "./get-acl-token.ts";
+export { getAclTokens } from "./get-acl-tokens.ts";
+export { getJwks } from "./get-jwks.ts";

@@ -1,0 +1,93 @@
+import { advise, HttpClient, type Reply, type RequestOptions } from "../../http/client.ts";
+import type { Endpoint } from "../../http/endpoint.ts";
+import { isRefusal } from "../../http/errors.ts";
+import type { Operation } from "../../model/context.ts";
+
+/** What all operations of one configured provider share. */
+export interface NomadConnection {
+  endpoint: Endpoint;
+  region: string | undefined;
+  /** From `NOMAD_NAMESPACE`. It reaches only the calls that name no namespace. */
+  namespace: string | undefined;
+  /** Waits for the cluster if it is told to, and gives the token, logging in the first time if need be. */
+  authenticate(client: NomadClient, operation: Operation, isAnonymous: boolean): Promise<string>;
+}
+
+const PAGE_SIZE = 500;
+
+export class NomadClient extends HttpClient {
+  readonly connection: NomadConnection;
+  readonly #operation: Operation;
+
+  constructor(connection: NomadConnection, operation: Operation) {
+    super(connection.endpoint, operation);
+    this.connection = connection;
+    this.#operation = operation;
+  }
+
+  /** A server that has just restarted may judge a token before it has caught up, so a denial is asked about twice. */
+  override request<T>(method: string, path: string, options?: RequestOptions<T>): Promise<Reply<T>> {
+    const send = () => super.request(method, path, options);
+    return send().catch((error) => (isRefusal(error, /^Permission denied$/) ? send() : Promise.reject(error)));
+  }
+
+  /** The object, or `undefined` when Nomad itself says that there is none. A proxy's 404 has no index header. */
+  async find<T>(path: string, options?: RequestOptions<T>): Promise<T | undefined> {
+    try {
+      return await this.get(path, options);
+    } catch (error) {
+      if (isRefusal(error, 404) && "x-nomad-index" in error.headers) return undefined;
+      throw error;
+    }
+  }
+
+  /** Every page of a list. */
+  async list<T>(path: string, options: RequestOptions<T[]> = {}): Promise<T[]> {
+    const pages: T[][] = [];
+    let next = "";
+    do {
+      const query = { per_page: PAGE_SIZE, ...options.query, next_token: next };
+      const { body, headers } = await this.request<T[] | null>("GET", path, { ...options, query });
+      pages.push(body ?? []);
+      next = String(headers["x-nomad-nexttoken"] ?? "");
+    } while (next);
+    return pages.flat();
+  }
+
+  protected async prepare({ token }: RequestOptions) {
+    const { region, namespace } = this.connection;
+    const own = await this.connection.authenticate(this, this.#operation, token !== undefined);
+    return { token: token ?? own, query: { region, namespace } };
+  }
+
+  protected explain(words: string, status: number, path: string): string {
+    // The body of this conflict is the variable as it stands, items and all.
+    if (status === 409 && path.startsWith("/v1/var/"))
+      return "the variable is held as a lock, or someone else changed it.";
+    // Only at the start: Nomad also passes on what its own Consul says.
+    if (/^(Invalid URL path: not a recognized|ACL not found|Permission denied: .* lacks permission)/.test(words)) {
+      return advise(words, "Those are Consul's words: check that the address is Nomad's.");
+    }
+    if (status === 501 || /unlicensed|Enterprise only/i.test(words))
+      return advise(words, "This needs Nomad Enterprise.");
+    if (/non-existent quota/.test(words)) return advise(words, "Make the quota first. Quotas need Nomad Enterprise.");
+    if (/ACL support disabled/.test(words)) return advise(words, "Set acl.enabled in the agents' configuration.");
+    if (/unknown node without force/.test(words)) {
+      return advise(words, "If its node will never return, run `nomad volume delete -type host -force` on it.");
+    }
+    if (
+      /ACL token (not found|expired)|ACL token is invalid|failed to parse signed token/i.test(words) &&
+      status !== 404
+    ) {
+      return advise(words, "Nomad does not accept the provider's token: check secretId or NOMAD_TOKEN.");
+    }
+    if (status === 403) {
+      return advise(
+        words,
+        "Check that the provider's token (secretId or NOMAD_TOKEN) is valid and its policies allow this.",
+      );
+    }
+    if (status === 401 && !path.endsWith("/login")) return advise(words, "Check httpAuth and headers.");
+    return /No path to region/.test(words) ? advise(words, "Check the region.") : words;
+  }
+}

@@ -1,0 +1,61 @@
+/** In a federation, cluster-wide objects are written in the authoritative region, and reach the others a little later. */
+import { ignoring } from "../../http/errors.ts";
+import type { Query } from "../../http/path.ts";
+import { oncePerRun } from "../../http/per-run.ts";
+import { fromApi } from "../../model/api.ts";
+import type { Context } from "../../model/context.ts";
+import type { Fields, Values } from "../../model/field.ts";
+import { asBag } from "../../model/value.ts";
+import type { NomadClient } from "./client.ts";
+import { isSatisfied, warnOfIgnored } from "./stored.ts";
+import { pacer } from "./waiting.ts";
+
+interface ApiAgent {
+  config: { Region: string; Server: { Enabled: boolean; AuthoritativeRegion: string } };
+}
+
+const REPLICATION_SECONDS = 15;
+
+const authorities = oncePerRun<Query | undefined>();
+
+const isFederated = async (client: NomadClient) => (await client.get<string[]>("/v1/regions")).length > 1;
+
+/** The query that sends a request to the authoritative region of a federation. Only a server can say which that is. */
+export const authorityOf = (client: NomadClient): Promise<Query | undefined> =>
+  authorities(client, "", async () => {
+    if (!(await isFederated(client))) return undefined;
+    const agent = await client.get<ApiAgent>("/v1/agent/self").catch(ignoring(403));
+    if (!agent?.config.Server.Enabled) return undefined;
+    return { region: agent.config.Server.AuthoritativeRegion || agent.config.Region };
+  });
+
+/** As `find`, but a region that lags behind is not believed when it says that the object is gone. */
+export async function findReplicated<T>(client: NomadClient, url: string): Promise<T | undefined> {
+  const found = await client.find<T>(url);
+  if (found) return found;
+  const query = await authorityOf(client);
+  return query && client.find<T>(url, { query });
+}
+
+/** Reads an object that was just written, once the provider's region has it and what depends on it can use it. */
+export async function readBack<F extends Fields>(
+  context: Context<NomadClient>,
+  fields: F,
+  url: string,
+  written: Values<F>,
+): Promise<Values<F> | undefined> {
+  const { client, log } = context;
+  const pause = pacer(context, REPLICATION_SECONDS);
+  let mayLag = false;
+  do {
+    const live = fromApi(fields, await client.find<object>(url));
+    if (live && isSatisfied(fields, live, asBag(written))) return live;
+    mayLag ||= await isFederated(client);
+    if (!mayLag) {
+      if (live) warnOfIgnored(log, fields, live, asBag(written));
+      return live;
+    }
+  } while (await pause("the change has not reached this region"));
+  log.warn("The change has not reached this region yet. Check the servers' replication_token.");
+  return undefined;
+}

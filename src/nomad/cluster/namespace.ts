@@ -1,0 +1,91 @@
+import { ignoring, isRefusal } from "../../http/errors.ts";
+import type { Patience } from "../../http/retry.ts";
+import { fromApi, toApi } from "../../model/api.ts";
+import * as f from "../../model/fields.ts";
+import { readBack } from "../client/replication.ts";
+import { defineResource } from "../define.ts";
+import { type ApiNamespace, keepingAccess, namespaceUrl, withoutQuota } from "./governance.ts";
+
+export const access = (things: string) => ({
+  default: f.string(`Which of the ${things} a job gets when it names none.`).computed(),
+  alloweds: f
+    .stringSet(`Patterns of the ${things} that jobs may use. An empty list is the same as none.`)
+    .api("Allowed"),
+  denieds: f.stringSet(`Patterns of the ${things} that jobs may not use.`).api("Denied"),
+});
+
+export const capabilities = {
+  enabledTaskDrivers: f.stringList("If given, the only drivers allowed.").optional(),
+  disabledTaskDrivers: f.stringList("Drivers that are forbidden.").optional(),
+  enabledNetworkModes: f.stringList("If given, the only network modes allowed.").optional(),
+  disabledNetworkModes: f.stringList("Network modes that are forbidden.").optional(),
+};
+
+export const namespaceFields = {
+  description: f.string("What the namespace is for."),
+  meta: f.stringMap("Free-form labels."),
+  quota: f.string("The quota that limits it. Needs Nomad Enterprise."),
+  capabilities: f.object("The task drivers and network modes that its jobs may use.", capabilities),
+  nodePoolConfig: f
+    .object("The node pools that its jobs may use. Needs Nomad Enterprise.", access("node pools"))
+    .computed()
+    .api("NodePoolConfiguration"),
+  vaultConfig: f
+    .object("The Vault clusters that its jobs may use. Needs Nomad Enterprise.", access("Vault clusters"))
+    .computed()
+    .api("VaultConfiguration"),
+  consulConfig: f
+    .object("The Consul clusters that its jobs may use. Needs Nomad Enterprise.", access("Consul clusters"))
+    .computed()
+    .api("ConsulConfiguration"),
+};
+
+const inputs = { name: f.name("The namespace's name.").replaces(), ...namespaceFields };
+
+const STILL_RUNNING: Patience = {
+  refusal: /non-terminal/,
+  seconds: 120,
+  advice: "Stop its jobs first, or make them depend on the namespace so that they go before it.",
+};
+/** Its volumes and variables may be on their way out in the same run. */
+const NOT_EMPTY: Patience = {
+  refusal: /has (volumes|variables)|contains at least one/,
+  seconds: 30,
+  advice: "Remove them first, or make them depend on the namespace so that they go before it.",
+};
+
+export const namespace = defineResource({
+  name: "Namespace",
+  description: "A namespace, which keeps jobs, variables and volumes apart from those of others.",
+  example: { name: "shop", description: "The web shop", meta: { owner: "retail" } },
+  importId: "<name>",
+  inputs,
+
+  id: ({ name }) => name,
+
+  async write(namespace, context) {
+    const { client, old } = context;
+    const [url, body] = [namespaceUrl(namespace.name), toApi(inputs, namespace)];
+    await client.put(url, old ? await keepingAccess(client, url, body) : body);
+    return readBack(context, inputs, url, namespace);
+  },
+  read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(namespaceUrl(id))),
+  async delete({ id }, { client }) {
+    if (id === "default") {
+      // Nomad cannot be without it, so it goes back to how it started.
+      return client.put("/v1/namespace/default", { Name: id, Description: "Default shared namespace" });
+    }
+    const url = namespaceUrl(id);
+    const live = await client.find<ApiNamespace>(url);
+    const remove = (patience: Patience) => client.delete(url, { patience }).catch(ignoring(/namespace not found/i));
+    await withoutQuota(client, live?.Quota ? [live] : [], () =>
+      remove(STILL_RUNNING).catch((error) =>
+        isRefusal(error, NOT_EMPTY.refusal) ? remove(NOT_EMPTY) : Promise.reject(error),
+      ),
+    );
+  },
+  async list(_, { client }) {
+    const namespaces = await client.list<{ Name: string }>("/v1/namespaces");
+    return namespaces.filter(({ Name }) => Name !== "default").map(({ Name }) => ({ id: Name, name: Name }));
+  },
+});

@@ -1,0 +1,95 @@
+import type { ResourceContext, WriteContext } from "../../model/context.ts";
+import type { Change } from "../../model/diff.ts";
+import type { Values } from "../../model/field.ts";
+import * as f from "../../model/fields.ts";
+import type { Live, State } from "../../model/resource.ts";
+import type { NomadClient } from "../client/client.ts";
+import { jobspecProblem } from "./source/problems.ts";
+import { specField } from "./spec/index.ts";
+import { summary } from "./summary.ts";
+
+const option = (description: string, fallback = false) => f.boolean(description).default(fallback);
+const WORKLOAD_IDENTITY = "Nomad now gives tasks their own identities, and no longer takes a token with a job";
+
+export const inputs = {
+  jobspec: f.string("The job as HCL text, or as the API's JSON with `json`.").validate(jobspecProblem),
+  spec: specField,
+  json: option("`jobspec` is the API's JSON, with or without the `Job` wrapper."),
+  hcl2: f.object("How an HCL `jobspec` is evaluated.", {
+    vars: f.stringMap("Values for the jobspec's variables, with the meaning of the Nomad CLI's `-var`."),
+    allowFs: option("Lets the jobspec call `file` and the like, with paths relative to the program's directory."),
+    enabled: f.boolean().legacy("HCL2 is the only syntax"),
+  }),
+  namespace: f.string("The namespace, for a job that does not name one itself.").whenGiven(),
+
+  detach: option('Returns once the job is registered. `false` is the same as `waitFor: "healthy"`.', true),
+  waitFor: f.enumeration(
+    "What a create or update waits for: the registration, a healthy deployment, healthy canaries, or the " +
+      "successful end of a batch job. It takes precedence over `detach`.",
+    ["registered", "healthy", "canaries", "complete"],
+  ),
+  promote: option("Promotes the canaries once they are healthy, and waits for the rest of the deployment."),
+  runOnce: option("Runs a batch job to completion once for each value of `triggers`, whatever else changes."),
+  triggers: f.any("Any value. When it changes, the job runs again or is rolled out again."),
+  rerunIfDead: option("Registers the job again when a refresh has found it dead."),
+
+  preserveCounts: option("Keeps the counts that existing groups have on the cluster."),
+  preserveResources: option("Keeps the resources that existing tasks have on the cluster."),
+  policyOverride: option("Overrides soft-mandatory Sentinel policies."),
+
+  deregisterOnDestroy: option("Stops the job when the resource is deleted.", true),
+  deregisterOnIdChange: option("Stops the old job when the job's ID changes. Otherwise it is left running.", true),
+  purgeOnDestroy: option("Also erases the job and its history when the resource is deleted."),
+  stopChildren: option("Also stops the jobs that a periodic or parameterized job launched, when it is deleted."),
+
+  readAllocationIds: option("Fills in `allocationIds`.").deprecated("use getAllocations"),
+  hcl1: f.boolean().legacy("Nomad has dropped HCL1, so the jobspec is read as HCL2"),
+  consulToken: f.string().secret().legacy(WORKLOAD_IDENTITY),
+  vaultToken: f.string().secret().legacy(WORKLOAD_IDENTITY),
+};
+
+/** The inputs that say what the job is. The others say how it is handled. */
+export const SOURCES = ["jobspec", "spec", "json", "hcl2", "namespace", "triggers"] as const;
+
+export const isSource = ({ path: [key] }: Change): boolean => SOURCES.some((source) => source === key);
+
+/** What was last applied. State written by the bridged provider has none. */
+const applied = f.object("", {
+  /** A digest of the job that the program asked for. */
+  wanted: f.string().required(),
+  /** A digest of what Nomad made of it, and the index at which the live job was last known to be that. */
+  stored: f.string().required(),
+  index: f.integer().required(),
+  floating: f.stringList("").required(),
+  /** For a typed job, the stored job as a spec. */
+  snapshot: f.string(),
+  /** The program itself asked for the job to be stopped, as a job in JSON can. */
+  isStopped: f.boolean(),
+  /** A refresh found the live job to be something else. */
+  hasDrifted: f.boolean(),
+  /** The wait failed or was cut short. Unlike the engine's own mark, this one survives a refresh. */
+  isUnfinished: f.boolean(),
+});
+
+export const outputs = {
+  ...summary,
+  jobspec: f.string("The jobspec that was applied; empty for a typed job."),
+  name: f.string("The job's ID."),
+  namespace: f.string("The namespace that holds the job.").computed(),
+  modifyIndex: f.string("The Raft index at which the job's specification last changed."),
+  datacenters: summary.datacenters.derivedFrom(...SOURCES),
+  constraints: summary.constraints.derivedFrom(...SOURCES),
+  periodicConfigs: summary.periodicConfigs.derivedFrom(...SOURCES),
+  taskGroups: summary.taskGroups.derivedFrom(...SOURCES),
+  deploymentId: f.string("The deployment that was last waited for."),
+  deploymentStatus: f.string("The status of that deployment."),
+  allocationIds: f.stringList("The job's allocations, with `readAllocationIds`.").deprecated("use getAllocations"),
+  __applied: applied.internal().derivedFrom(...SOURCES),
+};
+
+export type Inputs = Values<typeof inputs>;
+export type JobState = State<typeof inputs, typeof outputs>;
+export type Learned = Live<typeof inputs, typeof outputs>;
+export type Applied = NonNullable<JobState["__applied"]>;
+export type JobContext = ResourceContext<NomadClient, Inputs>;
+export type JobWriteContext = WriteContext<NomadClient, Inputs, Learned> & { old: JobState | undefined };

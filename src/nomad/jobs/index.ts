@@ -1,0 +1,10 @@
+export { getAllocations } from "./get-allocations.ts";
+export { getDeployments } from "./get-deployments.ts";
+export { getJob } from "./get-job.ts";
+export { getJobParser } from "./get-job-parser.ts";
+export { getScalingPolicies } from "./get-scaling-policies.ts";
+export { getScalingPolicy } from "./get-scaling-policy.ts";
+export { getService } from "./get-service.ts";
+export { getServices } from "./get-services.ts";
+export { job } from "./job.ts";
+export { jobDispatch } from "./job-dispatch.ts";

@@ -1,0 +1,121 @@
+import { isUtf8 } from "node:buffer";
+import { isRefusal } from "../../http/errors.ts";
+import * as f from "../../model/fields.ts";
+import { asBag, asList, mapValues } from "../../model/value.ts";
+import { namespaceField, namespaceFilter, splitNamespace } from "../client/namespaced.ts";
+import { defineResource } from "../define.ts";
+import { isTemplate, type JobStub } from "./api.ts";
+import { dispatch, hasFailedForGood, tokenFor } from "./dispatch.ts";
+import { JobHandle } from "./handle.ts";
+import { Redactor } from "./redactor.ts";
+import { Rollout } from "./rollout/follow.ts";
+
+const MAX_PAYLOAD_BYTES = 16 * 1024;
+
+export const jobDispatch = defineResource({
+  name: "JobDispatch",
+  description:
+    "One run of a parameterized job. It is dispatched once for each set of inputs, however often an update is " +
+    "interrupted, and not again when Nomad has forgotten it. Deleting it purges the dispatched job.",
+  example: { jobId: "report", meta: { month: "2030-01" }, waitFor: "complete" },
+  importId: "<dispatched job's id>@<namespace>",
+  inputs: {
+    jobId: f.string("The ID of the parameterized job.").required().replaces(),
+    namespace: namespaceField,
+    meta: f.stringMap("Values for the job's `meta_required` and `meta_optional` keys.").replaces(),
+    payload: f
+      .string("Text for the job's `dispatch_payload`, of at most 16 KiB.")
+      .validate((text) => (Buffer.byteLength(text) > MAX_PAYLOAD_BYTES ? "is over Nomad's limit of 16 KiB" : undefined))
+      .replaces(),
+    triggers: f.any("Any value. When it changes, the job is dispatched again.").replaces(),
+    idPrefixTemplate: f.string("Text to put into the ID of the dispatched job.").unreadable().replaces(),
+    idempotencyToken: f
+      .string("Dispatches with the same token share one run. By default it follows from the resource and its inputs.")
+      .unreadable()
+      .replaces(),
+    waitFor: f
+      .enumeration("What to wait for: the dispatch, or the successful end of the run.", ["registered", "complete"])
+      .default("registered"),
+  },
+  outputs: {
+    dispatchedJobId: f.string("The ID of the job that was dispatched."),
+    region: f.string("The region that holds it."),
+    status: f.string("Its status: `pending`, `running` or `dead`."),
+    __isUnfinished: f.boolean().internal(),
+  },
+  filters: namespaceFilter,
+
+  identity: ({ namespace, dispatchedJobId }) => JSON.stringify(["dispatch", namespace, dispatchedJobId]),
+  parseId: splitNamespace,
+  diff: (inputs, old, { changes }) => ({
+    changes: old.__isUnfinished ? [{ path: ["waitFor"], kind: "update", replaces: false }, ...changes] : changes,
+    // While the old run exists, a chosen token would only find it again.
+    deleteFirst: Boolean(inputs.idempotencyToken) && inputs.idempotencyToken === old.idempotencyToken,
+  }),
+
+  async write(inputs, context) {
+    const { client, old, urn, checkpoint } = context;
+    const region = old?.region || client.connection.region;
+    const handleOf = (id: string) => new JobHandle(client, { id, namespace: inputs.namespace, region });
+    const mustComplete = inputs.waitFor === "complete";
+    const earlier = old && handleOf(old.dispatchedJobId ?? old.id);
+    let live = await earlier?.find();
+    if (old && !(mustComplete && (live || old.__isUnfinished))) return { __isUnfinished: false };
+    if (earlier && live && old.__isUnfinished && (await hasFailedForGood(earlier, live))) {
+      await earlier.purge();
+      live = undefined;
+    }
+
+    if (!live) {
+      const { id, existed } = await dispatch(handleOf(inputs.jobId), inputs, tokenFor(urn, inputs));
+      if (existed && !old) context.ownership.tookOver();
+      checkpoint({ id, dispatchedJobId: id, region, __isUnfinished: true });
+      live = await handleOf(id).get();
+    }
+    checkpoint({ region: live.Region, status: live.Status, __isUnfinished: true });
+    // What a periodic job dispatches is a schedule, which has no end.
+    if (!mustComplete || isTemplate(live)) return { __isUnfinished: false };
+    const redactor = new Redactor(context.mask, inputs);
+    await new Rollout(handleOf(live.ID), live, { goal: "complete", promote: false, redactor }, context).follow();
+    return { status: "dead", __isUnfinished: false };
+  },
+  async read({ id, namespace, region, dispatchedJobId }, { client }) {
+    const live = await new JobHandle(client, { id: dispatchedJobId ?? id, namespace, region }).find();
+    // A run cannot be edited, and it has happened even when Nomad has forgotten it.
+    if (dispatchedJobId) return { status: live?.Status ?? "dead" };
+    if (!live) return undefined;
+    if (!live.Dispatched) throw new Error(`"${id}" was not dispatched; import it as a Job`);
+
+    const { MetaRequired, MetaOptional } = asBag(live.ParameterizedJob);
+    const keys = [...asList(MetaRequired), ...asList(MetaOptional)];
+    const defaults = (await new JobHandle(client, { id: live.ParentID, namespace }).find())?.Meta ?? {};
+    const isGiven = (value: string, key: string) =>
+      keys.includes(key) && (asList(MetaRequired).includes(key) || value !== defaults[key]);
+    const payload = Buffer.from(String(live.Payload ?? ""), "base64");
+    return {
+      jobId: live.ParentID,
+      meta: mapValues(live.Meta ?? {}, (value, key) => (isGiven(value, key) ? value : undefined)),
+      payload: isUtf8(payload) ? payload.toString() : undefined,
+      dispatchedJobId: live.ID,
+      region: live.Region,
+      status: live.Status,
+    };
+  },
+  // A stopped job would keep its token, and so keep the same dispatch from ever running again.
+  async delete({ id, dispatchedJobId = id, namespace, region }, { client, log }) {
+    const handle = new JobHandle(client, { id: dispatchedJobId, namespace, region });
+    try {
+      await handle.purge();
+    } catch (error) {
+      const isOver = isRefusal(error, 403) && ((await handle.find())?.Status ?? "dead") === "dead";
+      if (!isOver) throw error;
+      log.info("The token may not purge the finished run, so it is left to Nomad's garbage collection.");
+    }
+  },
+  async list({ namespace, prefix }, { client }) {
+    const jobs = await client.list<JobStub>("/v1/jobs", { query: { namespace, prefix } });
+    return jobs
+      .filter(({ ID, ParentID }) => ParentID && ID.startsWith(`${ParentID}/dispatch-`) && !ID.includes("/periodic-"))
+      .map(({ ID, Namespace }) => ({ id: `${ID}@${Namespace}`, name: ID }));
+  },
+});

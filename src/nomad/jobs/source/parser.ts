@@ -1,0 +1,43 @@
+import { ignoring, isRefusal } from "../../../http/errors.ts";
+import type { NomadClient, NomadConnection } from "../../client/client.ts";
+import type { Job } from "../api.ts";
+import type { Parse } from "../hcl/evaluate.ts";
+
+const lastPermitted = new WeakMap<NomadConnection, string>();
+
+/**
+ * Nomad's parse endpoint. It checks the token against a namespace in the URL, although the job's own is known only
+ * after parsing. Any namespace that the token may parse in will do, so the likely ones are tried first.
+ */
+export function parserOf(client: NomadClient, likely: (string | undefined)[], canonicalize = false): Parse<Job> {
+  async function* namespaces() {
+    yield* [lastPermitted.get(client.connection), ...likely, client.connection.namespace, "default"];
+    const visible = await client.get<{ Name: string }[]>("/v1/namespaces").catch(ignoring(403));
+    yield* visible?.map(({ Name }) => Name) ?? [];
+  }
+
+  return async (JobHCL, Variables) => {
+    const tried = new Set<string>();
+    let denial: unknown;
+    for await (const namespace of namespaces()) {
+      if (!namespace || tried.has(namespace)) continue;
+      tried.add(namespace);
+      try {
+        const body = { JobHCL, Variables, Canonicalize: canonicalize };
+        const job = await client.post<Job>("/v1/jobs/parse", body, { query: { namespace } });
+        lastPermitted.set(client.connection, namespace);
+        return { job };
+      } catch (error) {
+        if (isRefusal(error, 400) && /^(Failed to parse job|Job spec is empty)/.test(error.text)) {
+          return { refusal: error.text };
+        }
+        if (!isRefusal(error, 403)) throw error;
+        denial = error;
+      }
+    }
+    throw denial;
+  };
+}
+
+/** The first namespace that the text seems to name. It is only a guess. */
+export const namespaceIn = (text: string): string | undefined => /\bnamespace"?\s*[=:]\s*"([\w-]+)"/i.exec(text)?.[1];

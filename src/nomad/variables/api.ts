@@ -1,0 +1,66 @@
+/** What the resources and the function for Nomad variables share. */
+import { ignoring } from "../../http/errors.ts";
+import { path } from "../../http/path.ts";
+import * as f from "../../model/fields.ts";
+import { canonicalJson } from "../../model/json.ts";
+import { isZero } from "../../model/value.ts";
+import type { NomadClient } from "../client/client.ts";
+
+type Items = Record<string, string>;
+
+export interface ApiVariable {
+  Path: string;
+  Namespace: string;
+  /** A variable that was made as a lock may have none. */
+  Items?: Items;
+  Lock?: object | null;
+  ModifyIndex: number;
+}
+
+interface VariableAddress {
+  path: string;
+  namespace: string;
+}
+
+export const variablePath = f
+  .string("The variable's path, such as `nomad/jobs/web`.")
+  .required()
+  .replaces()
+  .validate((text) => {
+    if (!/^[\w~/-]{1,128}$/.test(text)) return "must be 1 to 128 letters, digits, or characters from -_~/";
+    if (/^\/|\/\//.test(text)) return 'cannot start with "/" or hold "//"';
+    const isReserved = /^nomad(\/|$)/.test(text) && !/^nomad\/(jobs(\/|$)|job-templates\/.)/.test(text);
+    return isReserved ? "can only be under nomad/ as nomad/jobs, nomad/jobs/… or nomad/job-templates/…" : undefined;
+  });
+
+export const variableUrl = (variable: { path: string }): string => path`/v1/var/${variable.path.split("/")}`;
+
+export const findVariable = (client: NomadClient, variable: VariableAddress) =>
+  client.find<ApiVariable>(variableUrl(variable), { query: { namespace: variable.namespace } });
+
+/** Changes some items and keeps the rest, whoever else is writing. A variable that is left with none is removed. */
+export function editItems(client: NomadClient, variable: VariableAddress, edit: (items: Items) => Items) {
+  const { namespace } = variable;
+  return client.exclusively(variableIdentity(variable), async () => {
+    let refusedIndex: number | undefined;
+    while (true) {
+      const { Items: before = {}, ModifyIndex: cas = 0 } = (await findVariable(client, variable)) ?? {};
+      const after = edit(before);
+      if (canonicalJson(after) === canonicalJson(before)) return;
+      // Index 0 stands for "absent", which a variable can be again after others made and removed it.
+      if (cas > 0 && cas === refusedIndex) throw new Error("Nomad refuses the write. Is the variable held as a lock?");
+
+      const [method, body] = isZero(after) ? ["DELETE"] : ["PUT", { Namespace: namespace, Items: after }];
+      const request = client.request(method, variableUrl(variable), { body, query: { namespace, cas } });
+      if (await request.catch(ignoring(409))) return;
+      refusedIndex = cas;
+    }
+  });
+}
+
+export const variableId = ({ path, namespace }: VariableAddress): string => `${path}@${namespace}`;
+
+/** A run may move a variable between one `Variable` and several `VariableItem`s. These name who wrote what. */
+export const variableIdentity = (variable: VariableAddress): string => `variable ${variableId(variable)}`;
+export const someItemIdentity = (variable: VariableAddress): string => `an item of ${variableId(variable)}`;
+export const itemIdentity = (variable: VariableAddress, key: string): string => `item ${variableId(variable)}/${key}`;

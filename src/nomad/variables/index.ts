@@ -1,0 +1,3 @@
+export { getVariable } from "./get-variable.ts";
+export { variable } from "./variable.ts";
+export { variableItem } from "./variable-item.ts";

@@ -1,0 +1,25 @@
+import { defineResource } from "../define.ts";
+import { csiLister, registrationHandlers } from "./csi.ts";
+import {
+  capacityInputs,
+  capacityOutputs,
+  csiFilters,
+  registrationExample,
+  registrationInputs,
+  statusOutputs,
+} from "./csi-fields.ts";
+import { checkCapacityRange } from "./shared.ts";
+
+export const csiVolumeRegistration = defineResource({
+  name: "CsiVolumeRegistration",
+  description: "Makes storage that already exists a CSI volume for jobs. Deleting it leaves the data.",
+  example: registrationExample,
+  importId: "<volumeId>@<namespace>",
+  inputs: { ...registrationInputs, ...capacityInputs, capabilities: registrationInputs.capabilities.computed() },
+  outputs: { ...capacityOutputs, ...statusOutputs },
+  filters: csiFilters,
+
+  check: checkCapacityRange,
+  ...registrationHandlers,
+  list: csiLister("registered"),
+});

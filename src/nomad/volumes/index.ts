@@ -1,0 +1,10 @@
+export { csiVolume } from "./csi-volume.ts";
+export { csiVolumeRegistration } from "./csi-volume-registration.ts";
+export { dynamicHostVolume } from "./dynamic-host-volume.ts";
+export { dynamicHostVolumeRegistration } from "./dynamic-host-volume-registration.ts";
+export { externalVolume } from "./external-volume.ts";
+export { getDynamicHostVolume } from "./get-dynamic-host-volume.ts";
+export { getPlugin } from "./get-plugin.ts";
+export { getPlugins } from "./get-plugins.ts";
+export { getVolumes } from "./get-volumes.ts";
+export { volume } from "./volume.ts";

@@ -1,0 +1,16 @@
+import type { ScenarioFactory } from "../../../support/lifecycle.ts";
+import { attachmentScenario } from "../attachment-scenario.ts";
+import { makeToken } from "../support.ts";
+
+const scenario: ScenarioFactory = async (agent, name) => {
+  const { AccessorID } = await makeToken(agent, { Description: name });
+  return attachmentScenario(agent, name, {
+    type: "AclTokenPolicyAttachment",
+    to: "policy",
+    from: { tokenId: AccessorID },
+    path: `/v1/acl/token/${AccessorID}`,
+    list: ["Policies"],
+  });
+};
+
+export default scenario;

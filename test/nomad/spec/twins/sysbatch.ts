@@ -1,8 +1,0 @@
-import type { JobSpec } from "../../../../src/nomad/job/spec/index.ts";
-
-export const spec: JobSpec = {
-  id: "sysbatch",
-  type: "sysbatch",
-  periodic: { cron: "@yearly" },
-  groups: [{ name: "web", tasks: [{ name: "main", driver: "exec" }] }],
-};
