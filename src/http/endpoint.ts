@@ -92,8 +92,8 @@ export class Endpoint {
         reason();
         request.destroy();
       }, milliseconds);
-    const patience = ANSWER_MILLISECONDS + holdMilliseconds;
-    let timer = giveUpAfter(patience, () => fail(new Error(`no answer within ${Math.round(patience / 1000)} seconds`)));
+    const waitTime = ANSWER_MILLISECONDS + holdMilliseconds;
+    let timer = giveUpAfter(waitTime, () => fail(new Error(`no answer within ${Math.round(waitTime / 1000)} seconds`)));
     const onAbort = () => {
       clearTimeout(timer);
       timer = giveUpAfter(method === "GET" ? 0 : WRITE_GRACE_MILLISECONDS, () => reject(signal.reason));

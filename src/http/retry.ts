@@ -2,7 +2,7 @@ import { backOff, sleep } from "./concurrency.ts";
 import { ApiError, ConnectionError } from "./errors.ts";
 
 /** A refusal that is expected to end, such as "still in use", and how long to wait for that. */
-export interface Patience {
+export interface RetryWhile {
   refusal: RegExp;
   /** Unlimited waits end with the operation's timeout. */
   seconds: number;
@@ -18,7 +18,7 @@ export interface RetryOptions<T> {
   lookUp?(): Promise<T | undefined>;
   /** For a write that can neither be repeated nor looked up: the advice to give when its reply is lost. */
   once?: string;
-  patience?: Patience;
+  retryWhile?: RetryWhile;
 }
 
 export interface Caller {
@@ -58,7 +58,7 @@ export const isUnavailable = (error: unknown): boolean =>
 /** Runs an attempt until it succeeds, fails for good, or has met passing faults for too long. */
 export async function withRetries<T>(
   attempt: () => Promise<T>,
-  { lookUp, once, patience }: RetryOptions<T>,
+  { lookUp, once, retryWhile }: RetryOptions<T>,
   { signal, log }: Caller,
   hasAnswered: () => boolean,
 ): Promise<T> {
@@ -87,7 +87,7 @@ export async function withRetries<T>(
     } catch (error) {
       if (!(error instanceof Error)) throw error;
       const kind = classify(error);
-      const isAwaited = error instanceof ApiError && patience?.refusal.test(error.text);
+      const isAwaited = error instanceof ApiError && retryWhile?.refusal.test(error.text);
       if (once && kind === "uncertain") throw amended(error, once);
       mayHaveActed ||= kind === "uncertain" || error === signal.reason;
 
@@ -96,9 +96,9 @@ export async function withRetries<T>(
         if (error instanceof ConnectionError && !hasAnswered()) unanswered++;
         const isOver = unanswered === FIRST_CONTACT_TRIES || Date.now() - firstFault > PASSING_FAULT_SECONDS * 1000;
         if (isOver) throw unsettled(error);
-      } else if (isAwaited && patience) {
+      } else if (isAwaited && retryWhile) {
         firstFault = undefined;
-        if (Date.now() - started > patience.seconds * 1000) throw amended(error, patience.advice);
+        if (Date.now() - started > retryWhile.seconds * 1000) throw amended(error, retryWhile.advice);
       } else {
         // A repeat can be refused because the first try did land, later than we looked.
         if (signal.aborted) throw unsettled(error);

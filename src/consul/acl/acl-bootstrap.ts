@@ -49,7 +49,7 @@ export const aclBootstrap = defineResource({
     const consul = clusterOf(client);
     const secret = old?.secretId || secretId?.trim() || randomUUID();
     hide(secret);
-    const request = { token: "", once: `${LOST} ${reset()}`, patience: { refusal: NOT_READY, seconds: Infinity } };
+    const request = { token: "", once: `${LOST} ${reset()}`, retryWhile: { refusal: NOT_READY, seconds: Infinity } };
     const token = await consul
       .put<ApiToken>("/v1/acl/bootstrap", { BootstrapSecret: secret }, request)
       .catch(async (error) => {

@@ -51,7 +51,7 @@ const waitingForReplication = { refusal: /No such ACL (policy|role)/, seconds: 1
 export async function putToken(consul: ConsulClient, at: string, token: Bag, options?: RequestOptions<ApiToken>) {
   const home = atAgent(consul);
   const mayLag = token.Local && (await home.inPrimary()) !== home;
-  return consul.put<ApiToken>(at, token, { ...options, patience: mayLag ? waitingForReplication : undefined });
+  return consul.put<ApiToken>(at, token, { ...options, retryWhile: mayLag ? waitingForReplication : undefined });
 }
 
 export function tokenHolder(consul: ConsulClient, accessorId: string): Holder {

@@ -14,12 +14,12 @@ interface Call {
   method: string;
   path: string;
   /** It was already repeated for as long as its refusal could pass. */
-  isPatient: boolean;
+  wasRetried: boolean;
   signal: AbortSignal;
 }
 
 /** Sends a request, and once more if its answer may have come from such a leader. */
-export async function outlastingCatchUp<T>(send: () => Promise<T>, { method, path, isPatient, signal }: Call) {
+export async function retryAfterElection<T>(send: () => Promise<T>, { method, path, wasRetried, signal }: Call) {
   const started = Date.now();
   const wasHeld = () => method !== "GET" && Date.now() - started > ELECTION_MILLISECONDS;
   try {
@@ -31,7 +31,7 @@ export async function outlastingCatchUp<T>(send: () => Promise<T>, { method, pat
     // Of one ACL object, "ACL not found" says that it is missing, and `find` sorts that out.
     const isAclRead = method === "GET" && /^\/v1\/acl\/[\w-]+\//.test(path);
     const isTokenUnknown = isRefusal(error, /ACL not found$/) && !isAclRead;
-    const isRefusedByNewLeader = isRefusal(error, 500) && !isUnavailable(error) && !isPatient && wasHeld();
+    const isRefusedByNewLeader = isRefusal(error, 500) && !isUnavailable(error) && !wasRetried && wasHeld();
     if (!isTokenUnknown && !isRefusedByNewLeader) throw error;
   }
   await sleep(CATCH_UP_MILLISECONDS, signal);

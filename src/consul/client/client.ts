@@ -3,7 +3,7 @@ import { type Endpoint, headerValue } from "../../http/endpoint.ts";
 import { isRefusal } from "../../http/errors.ts";
 import type { Operation } from "../../model/context.ts";
 import { CHECK_TOKEN, withAdvice } from "./advice.ts";
-import { outlastingCatchUp } from "./catch-up.ts";
+import { retryAfterElection } from "./catch-up.ts";
 import { agentDatacenter, isEnterprise, primaryDatacenter } from "./facts.ts";
 import type { Scope } from "./scope.ts";
 
@@ -61,7 +61,12 @@ export class ConsulClient extends HttpClient {
   override request<T>(method: string, path: string, options: RequestOptions<T> = {}): Promise<Reply<T>> {
     const consistent = (method === "GET" || path === "/v1/txn") && !options.query?.stale;
     const send = () => super.request(method, path, { ...options, query: { consistent, ...options.query } });
-    return outlastingCatchUp(send, { method, path, isPatient: Boolean(options.patience), signal: this.caller.signal });
+    return retryAfterElection(send, {
+      method,
+      path,
+      wasRetried: Boolean(options.retryWhile),
+      signal: this.caller.signal,
+    });
   }
 
   /** The object, or `undefined` when Consul itself says that there is none to a token that could see it. */

@@ -1,5 +1,5 @@
+import { authenticator } from "../../http/authenticate.ts";
 import { Endpoint, headerValue } from "../../http/endpoint.ts";
-import { gatekeeper } from "../../http/gatekeeper.ts";
 import { readSetting } from "../../http/tls.ts";
 import type { Operation } from "../../model/context.ts";
 import { type Environment, isTrue } from "../../model/package.ts";
@@ -22,7 +22,7 @@ export function connect(settings: Settings, environment: Environment): (operatio
     endpoint,
     defaults: { datacenter: settings.datacenter, namespace, partition: environment.CONSUL_PARTITION?.trim() },
     namespace: settings.namespace || namespace,
-    authenticate: gatekeeper(endpoint, {
+    authenticate: authenticator(endpoint, {
       waitForReady: settings.waitForReady,
       token: headerValue("the token (token or CONSUL_HTTP_TOKEN)", token),
       logIn: loginFor(settings, environment),

@@ -37,7 +37,7 @@ async function logIn(client: ConsulClient, { authMethod, meta, ...scope }: Metho
       throw error;
     });
   // A server that has not heard of the token yet would refuse it, and its agent would remember the refusal.
-  const patience = { refusal: /ACL not found|token does not exist/, seconds: 10 };
-  await consul.get("/v1/acl/token/self", { token, query: { stale: true }, patience });
+  const retryWhile = { refusal: /ACL not found|token does not exist/, seconds: 10 };
+  await consul.get("/v1/acl/token/self", { token, query: { stale: true }, retryWhile });
   return token;
 }

@@ -1,6 +1,6 @@
 /** What Consul's refusals of config entries mean. It gives most of them as 500, so they are told apart by their text. */
 import { ApiError } from "../../http/errors.ts";
-import type { Patience } from "../../http/retry.ts";
+import type { RetryWhile } from "../../http/retry.ts";
 import { own } from "../../model/value.ts";
 import { fold } from "./body.ts";
 import { factsOf } from "./kinds.ts";
@@ -20,7 +20,7 @@ const CONFLICTS = [
 ];
 
 /** Consul checks each write against the other entries, which the same update may be about to put right. */
-export const waitingForOtherEntries: Patience = {
+export const waitingForOtherEntries: RetryWhile = {
   refusal: new RegExp(CONFLICTS.join("|"), "i"),
   seconds: 20,
   advice:

@@ -9,7 +9,7 @@ import { refuseUnreachable } from "../client/names.ts";
 import { relativeTo } from "./body.ts";
 import { knownKinds } from "./kinds.ts";
 import { clientFor, type Location } from "./location.ts";
-import { explaining, waitingForOtherEntries as patience, UNKNOWN_KIND } from "./refusals.ts";
+import { explaining, waitingForOtherEntries as retryWhile, UNKNOWN_KIND } from "./refusals.ts";
 
 export type Entry = Bag & { Kind: string; Name?: string; Namespace?: string; Partition?: string; ModifyIndex: number };
 
@@ -43,13 +43,13 @@ export async function putEntry(client: ConsulClient, location: Location, body: B
   const sent = canonicalJson(plain) === canonicalJson(body) || (await client.isEnterprise()) ? body : plain;
   const entry = { Kind: kind, ...(kind !== "mesh" && { Name: name }), ...sent };
   return clientFor(client, location)
-    .put<boolean>("/v1/config", entry, { query: { cas }, patience })
+    .put<boolean>("/v1/config", entry, { query: { cas }, retryWhile })
     .catch(explaining(kind));
 }
 
 /** With `cas`, it gives false when the entry's `ModifyIndex` is no longer that. */
 export async function deleteEntry(client: ConsulClient, location: Location, cas?: number): Promise<boolean> {
-  return (await clientFor(client, location).delete(pathOf(location), { query: { cas }, patience })) !== false;
+  return (await clientFor(client, location).delete(pathOf(location), { query: { cas }, retryWhile })) !== false;
 }
 
 export const listKind = (client: ConsulClient, kind: string): Promise<Entry[]> =>

@@ -1,5 +1,5 @@
+import { authenticator } from "../../http/authenticate.ts";
 import { Endpoint, headerValue } from "../../http/endpoint.ts";
-import { gatekeeper } from "../../http/gatekeeper.ts";
 import type { Operation } from "../../model/context.ts";
 import type { Environment } from "../../model/package.ts";
 import { isZero } from "../../model/value.ts";
@@ -19,7 +19,7 @@ export function connect(settings: Settings, environment: Environment): (operatio
     endpoint,
     region: settings.region || variable("NOMAD_REGION"),
     namespace: variable("NOMAD_NAMESPACE"),
-    authenticate: gatekeeper(endpoint, {
+    authenticate: authenticator(endpoint, {
       waitForReady: settings.waitForReady,
       token: headerValue("the token (secretId or NOMAD_TOKEN)", settings.secretId ?? ""),
       logIn: authJwt && ((client: NomadClient) => logIn(client, authJwt)),
@@ -32,6 +32,9 @@ async function logIn(client: NomadClient, { authMethod, loginToken }: NonNullabl
   const body = { AuthMethodName: authMethod, LoginToken: loginToken.trim() };
   const { SecretID } = await client.post<{ SecretID: string }>("/v1/acl/login", body, { token: "" });
   // A global token is made in the authoritative region, and takes a moment to arrive in this one.
-  await client.get("/v1/acl/token/self", { token: SecretID, patience: { refusal: /not found|denied/i, seconds: 60 } });
+  await client.get("/v1/acl/token/self", {
+    token: SecretID,
+    retryWhile: { refusal: /not found|denied/i, seconds: 60 },
+  });
   return SecretID;
 }

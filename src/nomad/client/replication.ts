@@ -2,13 +2,13 @@
 import { ignoring } from "../../http/errors.ts";
 import type { Query } from "../../http/path.ts";
 import { oncePerRun } from "../../http/per-run.ts";
+import { poller } from "../../http/poll.ts";
 import { fromApi } from "../../model/api.ts";
 import type { Context } from "../../model/context.ts";
 import type { Fields, Values } from "../../model/field.ts";
 import { asBag } from "../../model/value.ts";
 import type { NomadClient } from "./client.ts";
 import { isSatisfied, warnOfIgnored } from "./stored.ts";
-import { pacer } from "./waiting.ts";
 
 interface ApiAgent {
   config: { Region: string; Server: { Enabled: boolean; AuthoritativeRegion: string } };
@@ -45,7 +45,7 @@ export async function readBack<F extends Fields>(
   written: Values<F>,
 ): Promise<Values<F> | undefined> {
   const { client, log } = context;
-  const pause = pacer(context, REPLICATION_SECONDS);
+  const pause = poller(context, REPLICATION_SECONDS);
   let mayLag = false;
   do {
     const live = fromApi(fields, await client.find<object>(url));

@@ -1,5 +1,5 @@
 import { ignoring, isRefusal } from "../../http/errors.ts";
-import type { Patience } from "../../http/retry.ts";
+import type { RetryWhile } from "../../http/retry.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { readBack } from "../client/replication.ts";
@@ -42,13 +42,13 @@ export const namespaceFields = {
 
 const inputs = { name: f.name("The namespace's name.").replaces(), ...namespaceFields };
 
-const STILL_RUNNING: Patience = {
+const STILL_RUNNING: RetryWhile = {
   refusal: /non-terminal/,
   seconds: 120,
   advice: "Stop its jobs first, or make them depend on the namespace so that they go before it.",
 };
 /** Its volumes and variables may be on their way out in the same run. */
-const NOT_EMPTY: Patience = {
+const NOT_EMPTY: RetryWhile = {
   refusal: /has (volumes|variables)|contains at least one/,
   seconds: 30,
   advice: "Remove them first, or make them depend on the namespace so that they go before it.",
@@ -77,7 +77,8 @@ export const namespace = defineResource({
     }
     const url = namespaceUrl(id);
     const live = await client.find<ApiNamespace>(url);
-    const remove = (patience: Patience) => client.delete(url, { patience }).catch(ignoring(/namespace not found/i));
+    const remove = (retryWhile: RetryWhile) =>
+      client.delete(url, { retryWhile }).catch(ignoring(/namespace not found/i));
     await withoutQuota(client, live?.Quota ? [live] : [], () =>
       remove(STILL_RUNNING).catch((error) =>
         isRefusal(error, NOT_EMPTY.refusal) ? remove(NOT_EMPTY) : Promise.reject(error),

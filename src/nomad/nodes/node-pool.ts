@@ -48,12 +48,12 @@ export const nodePool = defineResource({
   read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(poolUrl(id))),
   async delete({ id }, { client }) {
     if (BUILT_IN.includes(id)) return;
-    const patience = {
+    const retryWhile = {
       refusal: /has nodes|non-terminal/,
       seconds: 120,
       advice: "Stop its jobs and move its nodes to another pool first.",
     };
-    await client.delete(poolUrl(id), { patience }).catch(ignoring(/node pool .*not found/i));
+    await client.delete(poolUrl(id), { retryWhile }).catch(ignoring(/node pool .*not found/i));
   },
   async list(_, { client }) {
     const pools = await client.list<{ Name: string }>("/v1/node/pools");

@@ -1,14 +1,14 @@
 /** The calls that the four CSI resources share. */
 import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
-import type { Patience } from "../../http/retry.ts";
+import { poller } from "../../http/poll.ts";
+import type { RetryWhile } from "../../http/retry.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Context, ResourceContext, WriteContext } from "../../model/context.ts";
 import { type Change, diff } from "../../model/diff.ts";
 import type { Values } from "../../model/field.ts";
 import type { NomadClient } from "../client/client.ts";
 import { splitNamespace } from "../client/namespaced.ts";
-import { pacer } from "../client/waiting.ts";
 import { type ApiCsiVolume, type CsiVolume, csiChanges, csiFields, refuseCsiChanges } from "./csi-changes.ts";
 import { capacityOutputs, type csiFilters, statusOutputs } from "./csi-fields.ts";
 import {
@@ -29,7 +29,7 @@ type Writing = WriteContext<NomadClient, unknown, { id?: string }> & { old: Old 
 /** A plugin that the same run deploys needs time to start, and a busy one asks to be called again. */
 const PLUGIN_NOT_READY =
   /no CSI plugin named|plugin has no controller|plugin missing|failed to find (clients|instance|any).*controller|no (healthy )?controllers|plugin .* not found|code = (Unavailable|Aborted|DeadlineExceeded)/;
-const PLUGIN_PATIENCE: Patience = {
+const WHILE_PLUGIN_STARTS: RetryWhile = {
   refusal: PLUGIN_NOT_READY,
   seconds: 540,
   advice: "Check pluginId, and that the plugin's job is healthy.",
@@ -67,7 +67,7 @@ const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: Wr
     const body = { Volumes: [{ MountOptions: {}, ...toApi(csiFields, wanted) }] };
     const options = {
       query: { namespace: address.namespace },
-      patience: PLUGIN_PATIENCE,
+      retryWhile: WHILE_PLUGIN_STARTS,
       holdMilliseconds: STORAGE_MILLISECONDS,
     };
     passOnWarnings(log, await client.put<Warned>(volumeUrl(address.id) + suffix, body, options));
@@ -106,16 +106,16 @@ export const creationHandlers = {
       context.log.info("The storage stays, because this update gave it to another volume.");
       return deregister(old, context);
     }
-    const patience = { ...PLUGIN_PATIENCE, refusal: new RegExp(`in use|${PLUGIN_NOT_READY.source}`) };
-    const options = { query: { namespace: old.namespace }, patience, holdMilliseconds: STORAGE_MILLISECONDS };
+    const retryWhile = { ...WHILE_PLUGIN_STARTS, refusal: new RegExp(`in use|${PLUGIN_NOT_READY.source}`) };
+    const options = { query: { namespace: old.namespace }, retryWhile, holdMilliseconds: STORAGE_MILLISECONDS };
     await context.client.delete(`${volumeUrl(old.id)}/delete`, options).catch(ignoring(/volume not found/));
   },
 };
 
 async function deregister({ id, namespace }: Address, { client }: Calling) {
-  const patience = { refusal: /in use/, seconds: RELEASE_SECONDS, advice: STOP_ADVICE };
+  const retryWhile = { refusal: /in use/, seconds: RELEASE_SECONDS, advice: STOP_ADVICE };
   await client
-    .delete(volumeUrl(id), { query: { namespace, force: true }, patience })
+    .delete(volumeUrl(id), { query: { namespace, force: true }, retryWhile })
     .catch(ignoring(/volume not found/));
 }
 
@@ -133,7 +133,7 @@ export const registrationHandlers = {
 
 /** A volume that is registered before its plugin has named its provider can never be updated. */
 async function whenPluginReported(pluginId: string, context: Calling): Promise<void> {
-  const pause = pacer(context, PLUGIN_START_SECONDS, PLUGIN_PATIENCE.advice);
+  const pause = poller(context, PLUGIN_START_SECONDS, WHILE_PLUGIN_STARTS.advice);
   const obstacle = `the CSI plugin "${pluginId}" has not started`;
   do {
     const plugin = await context.client
@@ -148,7 +148,7 @@ async function whenPluginReported(pluginId: string, context: Calling): Promise<v
 
 /** The volume once no allocation claims it. Nomad would destroy the storage first, and only then find it in use. */
 async function whenReleased(address: Address, context: Calling) {
-  const pause = pacer(context, RELEASE_SECONDS, STOP_ADVICE);
+  const pause = poller(context, RELEASE_SECONDS, STOP_ADVICE);
   while (true) {
     const volume = await findVolume(context.client, address);
     if (!volume?.Allocations?.length) return volume;

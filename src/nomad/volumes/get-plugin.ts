@@ -1,8 +1,8 @@
 import { path } from "../../http/path.ts";
+import { poller } from "../../http/poll.ts";
 import { fromApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { byName } from "../client/lookup.ts";
-import { pacer } from "../client/waiting.ts";
 import { defineFunction } from "../define.ts";
 import { pluginHealth } from "./csi-fields.ts";
 
@@ -27,7 +27,7 @@ export const getPlugin = defineFunction({
   outputs,
 
   async call({ pluginId: id, waitForRegistration, waitForHealthy }, context) {
-    const pause = pacer(context, Number.POSITIVE_INFINITY);
+    const pause = poller(context, Number.POSITIVE_INFINITY);
     while (true) {
       const plugin = fromApi(outputs, await context.client.find<object>(path`/v1/plugin/csi/${id}`));
       const { controllersHealthy = 0, controllersExpected = 0, nodesHealthy = 0, nodesExpected = 0 } = plugin ?? {};

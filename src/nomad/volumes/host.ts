@@ -150,8 +150,8 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
     },
     read: readHostVolume,
     delete({ id, namespace }: Address, { client }: Context<NomadClient>) {
-      const patience = { refusal: /in use by allocations/, seconds: 120, advice: STOP_ADVICE };
-      const options = { query: { namespace }, patience, holdMilliseconds: STORAGE_MILLISECONDS };
+      const retryWhile = { refusal: /in use by allocations/, seconds: 120, advice: STOP_ADVICE };
+      const options = { query: { namespace }, retryWhile, holdMilliseconds: STORAGE_MILLISECONDS };
       return client.delete(volumeUrl(id), options).catch(ignoring(/no such volume/));
     },
     async list({ namespace }: { namespace: string }, { client }: Context<NomadClient>) {

@@ -58,10 +58,10 @@ export class ResourceCall {
     const resource = session.resource(typeOf(request));
     const { urn, id, news, oldInputs, oldOutputs, timeout, isPreview } = request;
     // A derived output is secret as a whole. Masking each name and number in it would blot out every message.
-    const telling = mapValues(oldOutputs ?? {}, (value, key) =>
+    const maskedOutputs = mapValues(oldOutputs ?? {}, (value, key) =>
       resource.outputs?.[key]?.traits.derivedFrom ? undefined : value,
     );
-    const marked = [news, oldInputs, telling].filter((bag): bag is Bag => !isZero(bag));
+    const marked = [news, oldInputs, maskedOutputs].filter((bag): bag is Bag => !isZero(bag));
     const action = `${verb} ${resource.name} "${verb === "import" ? id : nameIn(urn)}"`;
     return session.run({ action, urn, marked, timeout, isPreview }, (context) =>
       work(new ResourceCall(session, resource, request, context)),

@@ -26,7 +26,7 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
 
   let { live, isNew } = await register(intent, inputs, old, context);
   const isUnproven =
-    isNew || !old || asksForMore(inputs, old) || (!ignoresJob(context) && wentUnseen(intent, live, old));
+    isNew || !old || asksForMore(inputs, old) || (!ignoresJob(context) && wasNeverAwaited(intent, live, old));
   const goal = isUnproven && !live.Stop && !isTemplate(live) ? goalOf(inputs) : undefined;
   if (!isNew && goal && (await restartIfFailed(intent, live, goal, inputs.policyOverride))) {
     ({ live } = await register(intent, inputs, undefined, context));
@@ -58,7 +58,7 @@ const asksForMore = (inputs: Inputs, old: JobState) =>
   old.__applied?.isUnfinished || goalOf(inputs) !== goalOf(old) || inputs.promote !== old.promote;
 
 /** Whether the program's edit is live already, as after an update that was killed, so that nobody saw how it ended. */
-const wentUnseen = ({ digest }: Intent, live: LiveJob, old: JobState) =>
+const wasNeverAwaited = ({ digest }: Intent, live: LiveJob, old: JobState) =>
   digest !== old.__applied?.wanted && !isAsRecorded(live, old);
 
 /** Registers the job unless the live one will do. It looks again whenever another write comes between. */

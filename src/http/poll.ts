@@ -1,6 +1,6 @@
-import { advise } from "../../http/client.ts";
-import { backOff, sleep } from "../../http/concurrency.ts";
-import type { Operation } from "../../model/context.ts";
+import type { Operation } from "../model/context.ts";
+import { advise } from "./client.ts";
+import { backOff, sleep } from "./concurrency.ts";
 
 const LONGEST_PAUSE_MILLISECONDS = 500;
 
@@ -8,7 +8,7 @@ const LONGEST_PAUSE_MILLISECONDS = 500;
  * Paces a loop that polls. Each call shows what is in the way and pauses, or gives false once the time is up.
  * If the operation ends first, its error names that obstacle.
  */
-export function pacer({ log, signal }: Operation, seconds: number, advice?: string) {
+export function poller({ log, signal }: Operation, seconds: number, advice?: string) {
   const deadline = Date.now() + seconds * 1000;
   let attempt = 0;
   return async (obstacle: string): Promise<boolean> => {

@@ -5,20 +5,20 @@ import type { Endpoint } from "./endpoint.ts";
 import { ConnectionError } from "./errors.ts";
 import type { Caller } from "./retry.ts";
 
-export interface Admission<Client> {
+export interface Credentials<Client> {
   waitForReady: string | undefined;
   token: string;
   logIn?(client: Client): Promise<string>;
 }
 
 /** Gives the step before every request. It waits for the cluster and logs in, each once, and gives the token. */
-export function gatekeeper<Client>(endpoint: Endpoint, { waitForReady, token, logIn }: Admission<Client>) {
-  const patience = milliseconds(waitForReady);
+export function authenticator<Client>(endpoint: Endpoint, { waitForReady, token, logIn }: Credentials<Client>) {
+  const waitTime = milliseconds(waitForReady);
   const logins = new Memo<string>();
-  let isReady = patience === 0;
+  let isReady = waitTime === 0;
   return async (client: Client, operation: Operation, isAnonymous: boolean): Promise<string> => {
     if (!isReady && !operation.isPreview) {
-      await waitForLeader(endpoint, patience, operation);
+      await waitForLeader(endpoint, waitTime, operation);
       isReady = true;
     }
     if (isAnonymous || !logIn) return token;
@@ -29,14 +29,14 @@ export function gatekeeper<Client>(endpoint: Endpoint, { waitForReady, token, lo
 }
 
 /** Both products answer this path without a token. */
-async function waitForLeader(endpoint: Endpoint, patience: number, { signal, log }: Caller): Promise<void> {
-  const deadline = Date.now() + patience;
+async function waitForLeader(endpoint: Endpoint, waitTime: number, { signal, log }: Caller): Promise<void> {
+  const deadline = Date.now() + waitTime;
   for (let attempt = 0; ; attempt++) {
-    const obstacle = await obstacleTo(endpoint, AbortSignal.any([signal, AbortSignal.timeout(5000)]));
+    const obstacle = await whyNotReady(endpoint, AbortSignal.any([signal, AbortSignal.timeout(5000)]));
     if (!obstacle) return;
     signal.throwIfAborted();
     if (Date.now() >= deadline) {
-      const message = `${endpoint.product} was not ready within waitForReady (${patience / 1000}s): ${obstacle}`;
+      const message = `${endpoint.product} was not ready within waitForReady (${waitTime / 1000}s): ${obstacle}`;
       throw new ConnectionError(message, { wasSent: false, isPassing: false });
     }
     log.status(`waiting for ${endpoint.product} at ${endpoint.address} to be ready`);
@@ -44,7 +44,7 @@ async function waitForLeader(endpoint: Endpoint, patience: number, { signal, log
   }
 }
 
-async function obstacleTo(endpoint: Endpoint, signal: AbortSignal): Promise<string | undefined> {
+async function whyNotReady(endpoint: Endpoint, signal: AbortSignal): Promise<string | undefined> {
   try {
     const { status, bytes } = await endpoint.send({ method: "GET", target: "/v1/status/leader", headers: {}, signal });
     if (status === 200) return /^"[^"]+"/.test(bytes.toString()) ? undefined : "the cluster has no leader";
