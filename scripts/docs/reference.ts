@@ -3,7 +3,7 @@ import { capitalize } from "../../src/model/api.ts";
 import type { Field, Fields } from "../../src/model/field.ts";
 import { resultFields } from "../../src/model/function.ts";
 import { listFilters, type Package } from "../../src/model/package.ts";
-import { describe, isPublic } from "../../src/model/schema.ts";
+import { describe, describeWithRelease, isPublic } from "../../src/model/schema.ts";
 import { inPython, inTypeScript, type Member } from "./example.ts";
 
 const NOTICE = "<!-- Generated from the field declarations by ./dev docs. -->";
@@ -17,11 +17,16 @@ const anchor = (title: string) => title.toLowerCase().replace(/[^\w -]/g, "");
 /** Each object type gets one section, however many properties use it. */
 class Sections {
   readonly #titles = new Map<Fields, string>();
+  readonly #pkg: Package;
+
+  constructor(pkg: Package) {
+    this.#pkg = pkg;
+  }
 
   properties(heading: string, fields: Fields, path = "", isInput = true): string | undefined {
     const rows = Object.entries(fields)
       .filter(([, field]) => isPublic(field))
-      .map(([key, field]) => [`\`${key}\``, this.#type(field, path + key), notesOn(field, isInput)]);
+      .map(([key, field]) => [`\`${key}\``, this.#type(field, path + key), notesOn(this.#pkg, field, isInput)]);
     return rows.length > 0 ? `${heading}\n\n${table(["Property", "Type", "Description"], rows)}` : undefined;
   }
 
@@ -43,11 +48,11 @@ class Sections {
   }
 }
 
-function notesOn(field: Field, isInput: boolean): string {
+function notesOn(pkg: Package, field: Field, isInput: boolean): string {
   const { required, secret, replaces, unreadable, deprecated } = field.traits;
   const notes = [
     isInput && required && "**Required.**",
-    describe(field),
+    describe(field, pkg),
     secret && "Secret.",
     isInput && replaces && "A change replaces the resource.",
     isInput && unreadable && "It cannot be read back.",
@@ -56,11 +61,15 @@ function notesOn(field: Field, isInput: boolean): string {
   return notes.filter(Boolean).join(" ");
 }
 
-function memberPage(pkg: Package, member: Member & { description: string; deprecated?: string }, outputs: Fields) {
-  const sections = new Sections();
+function memberPage(
+  pkg: Package,
+  member: Member & { description: string; deprecated?: string; since?: string },
+  outputs: Fields,
+) {
+  const sections = new Sections(pkg);
   return [
     `# ${pkg.name}.${member.name}`,
-    member.description,
+    describeWithRelease(member, pkg),
     member.deprecated && `**Deprecated.** ${capitalize(member.deprecated)}`,
     `\`\`\`ts\n${inTypeScript(pkg.name, member)}\n\`\`\``,
     `\`\`\`python\n${inPython(pkg.name, member)}\n\`\`\``,
@@ -88,7 +97,7 @@ export function referencePages(pkg: Package): Map<string, string> {
     ]);
     return `## ${kind}s\n\n${table([kind, "Summary"], rows)}`;
   };
-  const sections = new Sections();
+  const sections = new Sections(pkg);
   const overview = [index("Resource", pkg.resources), index("Function", pkg.functions)];
   const settings = sections.properties("## Provider settings", pkg.settings);
   return pages.set("README.md", page(`# ${pkg.displayName} reference`, ...overview, settings, ...sections.nested()));

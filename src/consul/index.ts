@@ -1,7 +1,6 @@
 import { tlsConflicts } from "../http/tls.ts";
 import { membersOf, type Package } from "../model/package.ts";
 import * as acl from "./acl/index.ts";
-import { bridged } from "./bridged.ts";
 import * as catalog from "./catalog/index.ts";
 import type { ConsulClient } from "./client/client.ts";
 import { connect } from "./client/connect.ts";
@@ -12,6 +11,7 @@ import * as enterprise from "./enterprise/index.ts";
 import * as kv from "./kv/index.ts";
 import * as operator from "./operator/index.ts";
 import * as peering from "./peering/index.ts";
+import { terraformNames } from "./terraform-names.ts";
 
 const { resources, functions } = membersOf<ConsulClient>([
   acl,
@@ -40,5 +40,5 @@ export const consul: Package<ConsulClient, typeof settings> = {
   inherit,
   resources: resources.map(resolvingBlanks),
   functions,
-  bridged,
+  terraformNames,
 };

@@ -9,7 +9,7 @@ export const connectionSettings = {
   certPem: f.string("The client certificate as PEM text."),
   keyFile: f.string("A PEM file with the client certificate's private key."),
   keyPem: f.string("The client certificate's private key as PEM text.").secret(),
-  tlsServerName: f.string("The name to expect in the server's certificate, where it is not the address's."),
+  tlsServerName: f.string("The name to expect in the server's certificate, where it is not the address's.").addition(),
   httpAuth: f.string("Basic authentication for a proxy in front of the server: `user` or `user:password`.").secret(),
   headers: f
     .objectList("Headers added to every request. A name may repeat.", {
@@ -17,5 +17,7 @@ export const connectionSettings = {
       value: f.string("The header's value.").required().secret(),
     })
     .secret(),
-  waitForReady: f.duration("How long to wait for a cluster that is still starting, such as `2m`. Previews never wait."),
+  waitForReady: f
+    .duration("How long to wait for a cluster that is still starting, such as `2m`. Previews never wait.")
+    .addition(),
 };

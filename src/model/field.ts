@@ -29,6 +29,8 @@ export interface Traits {
   derivedFrom?: string[];
   deprecated?: string;
   legacy?: string;
+  addition?: true;
+  since?: string;
   env?: string[];
   api?: string;
   typeName?: string;
@@ -165,6 +167,16 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with({ legacy: warning, local: true });
   }
 
+  /** An input or setting that the bridged providers lack, so a program that gives it needs Steppe. */
+  addition() {
+    return this.with({ addition: true });
+  }
+
+  /** The first server release that has it: `1.17`, or `Enterprise 1.17`. */
+  since(release: string) {
+    return this.with({ since: release });
+  }
+
   /** The environment variables that stand in for a provider setting; the first that is set wins. */
   env(...variables: string[]) {
     return this.with({ env: variables });
@@ -218,6 +230,15 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
 
 const fieldsIn = (shape: Shape): Field[] =>
   shape.kind === "object" ? Object.values(shape.fields) : "item" in shape ? [shape.item] : [];
+
+/** Every field that passes the test, with its path. Dots lead into objects and lists. Its own fields are not searched. */
+export function findFields(fields: Fields, test: (field: Field) => unknown): [path: string, field: Field][] {
+  const inside = ({ traits: { shape } }: Field): Fields =>
+    shape.kind === "object" ? shape.fields : "item" in shape ? inside(shape.item) : {};
+  return Object.entries(fields).flatMap(([key, field]): [string, Field][] =>
+    test(field) ? [[key, field]] : findFields(inside(field), test).map(([path, found]) => [`${key}.${path}`, found]),
+  );
+}
 
 /** The value that the servers report for a field that was never set. Objects have none. */
 export function zeroOf({ traits: { shape } }: Field): unknown {

@@ -8,6 +8,10 @@ export interface FunctionDefinition<C, I extends Fields, O extends Fields> {
   name: string;
   description: string;
   deprecated?: string;
+  /** The bridged provider lacks it, so a program that uses it needs Steppe. */
+  addition?: true;
+  /** The first server release that has it: `1.17`, or `Enterprise 1.17`. */
+  since?: string;
   example: Draft<Values<NoInfer<I>>>;
   inputs: I;
   outputs: O;

@@ -1,5 +1,5 @@
 import type { Context, Operation } from "./context.ts";
-import type { Fields, Values } from "./field.ts";
+import { type Fields, findFields, type Values } from "./field.ts";
 import * as f from "./fields.ts";
 import type { ProviderFunction } from "./function.ts";
 import { normalize } from "./normalize.ts";
@@ -23,23 +23,24 @@ export interface Package<C = unknown, S extends Fields = Fields> {
   inherit?(field: string, client: C): Promise<string | undefined>;
   resources: Resource<C>[];
   functions: ProviderFunction<C>[];
-  bridged: Bridged;
+  terraformNames: TerraformNames;
 }
 
-/** How a package differs from the bridged one of the same name, and from the Terraform provider behind that. */
-export interface Bridged {
-  /** What only Steppe has. */
-  additions: {
-    /** Resources and functions. */
-    members: string[];
-    /** Inputs by resource, and settings under `Provider`. Dots lead into objects and lists. */
-    inputs: Record<string, string[]>;
-  };
-  /** The names that are not the Pulumi ones in snake case. */
-  terraformNames: {
-    /** Lists that are named in the singular: wherever they occur, or as `owner.key` anywhere inside one owner. */
-    singular: string[];
-    irregular: Record<string, string>;
+/** The Terraform provider's names that are not the Pulumi ones in snake case. */
+export interface TerraformNames {
+  /** Lists that are named in the singular: wherever they occur, or as `owner.key` anywhere inside one owner. */
+  singular: string[];
+  irregular: Record<string, string>;
+}
+
+/** What the bridged provider lacks: whole members, and the inputs of the others. Settings are under `Provider`. */
+export function additionsOf({ resources, functions, settings }: Package) {
+  const members = [...resources, ...functions, { name: "Provider", inputs: settings, addition: false }];
+  const added = (fields: Fields) => findFields(fields, ({ traits }) => traits.addition).map(([path]) => path);
+  const shared = members.filter(({ addition }) => !addition);
+  return {
+    members: members.filter(({ addition }) => addition).map(({ name }) => name),
+    inputs: Object.fromEntries(shared.map(({ name, inputs }) => [name, added(inputs)])),
   };
 }
 

@@ -39,6 +39,10 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   name: string;
   description: string;
   deprecated?: string;
+  /** The bridged provider lacks it, so a program that uses it needs Steppe. */
+  addition?: true;
+  /** The first server release that has it: `1.17`, or `Enterprise 1.17`. */
+  since?: string;
   example: Draft<Values<NoInfer<I>>>;
   /** The form of the import ID, such as `<path>@<namespace>`. */
   importId: string;

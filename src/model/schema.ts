@@ -81,7 +81,7 @@ function resourceSchema(resource: Resource<unknown>, site: Site): Bag {
   const { inputs, outputs = {} } = resource;
   const state = properties({ ...inputs, ...outputs }, site);
   return {
-    description: `${resource.description}\n\nImport ID: \`${resource.importId}\`.`,
+    description: `${describeWithRelease(resource, site.pkg)}\n\nImport ID: \`${resource.importId}\`.`,
     deprecationMessage: resource.deprecated,
     inputProperties: properties(inputs, site),
     requiredInputs: keys(inputs, isRequired),
@@ -96,7 +96,7 @@ function functionSchema(fn: ProviderFunction<unknown>, site: Site): Bag {
   const inputs = properties(fn.inputs, site);
   const outputs = resultFields(fn);
   return {
-    description: fn.description,
+    description: describeWithRelease(fn, site.pkg),
     deprecationMessage: fn.deprecated,
     inputs: isZero(inputs) ? undefined : { type: "object", properties: inputs, required: keys(fn.inputs, isRequired) },
     outputs: {
@@ -122,7 +122,7 @@ function properties(fields: Fields, site: Site): Record<string, Bag> {
     const part = typeName ?? capitalize(shape.kind === "list" ? singular(key) : key);
     return {
       ...typeOf(field, { ...site, owner: site.isConfig && !site.owner ? key : site.owner + part }),
-      description: describe(field),
+      description: describe(field, site.pkg),
       secret,
       willReplaceOnChanges: replaces,
       deprecationMessage: deprecated && capitalize(deprecated),
@@ -133,11 +133,14 @@ function properties(fields: Fields, site: Site): Record<string, Bag> {
 
 export const singular = (name: string): string => name.replace(/ies$/, "y").replace(/(?<!s)s$/, "");
 
+export const describeWithRelease = ({ description, since }: { description: string; since?: string }, pkg: Package) =>
+  since ? `${description} Needs ${pkg.displayName} ${since}.` : description;
+
 /** A field's description, with what its declaration adds. */
-export function describe({ traits }: Field): string {
+export function describe({ traits }: Field, pkg: Package): string {
   const quoted = (values: readonly unknown[]) => values.map((value) => `\`${value}\``).join(", ");
   const sentences = [
-    traits.description,
+    describeWithRelease(traits, pkg),
     traits.choices && `One of ${quoted(traits.choices)}.`,
     traits.default !== undefined && traits.default !== "" && `The default is \`${JSON.stringify(traits.default)}\`.`,
     traits.assumed !== undefined && `The default is \`${JSON.stringify(traits.assumed)}\`.`,

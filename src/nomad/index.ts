@@ -1,13 +1,13 @@
 import { tlsConflicts } from "../http/tls.ts";
 import { membersOf, type Package } from "../model/package.ts";
 import * as acl from "./acl/index.ts";
-import { bridged } from "./bridged.ts";
 import type { NomadClient } from "./client/client.ts";
 import { connect } from "./client/connect.ts";
 import { settings } from "./client/settings.ts";
 import * as cluster from "./cluster/index.ts";
 import * as jobs from "./jobs/index.ts";
 import * as nodes from "./nodes/index.ts";
+import { terraformNames } from "./terraform-names.ts";
 import * as variables from "./variables/index.ts";
 import * as volumes from "./volumes/index.ts";
 
@@ -23,5 +23,5 @@ export const nomad: Package<NomadClient, typeof settings> = {
   connect,
   resources,
   functions,
-  bridged,
+  terraformNames,
 };

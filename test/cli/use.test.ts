@@ -3,9 +3,6 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import manifest from "../../package.json" with { type: "json" };
-import { packageNames, packages } from "../../src/cli/packages.ts";
-import type { Fields } from "../../src/model/field.ts";
-import { fieldsOf } from "../switching/bridged.ts";
 import { installedIn, steppe, useDirectories } from "./command.ts";
 
 const directoryWith = useDirectories();
@@ -106,23 +103,6 @@ test("--undo has no warning for a program that the bridged providers can run", a
       consul.getService({ name: token.secretId });`,
   });
   expect((await steppe(["use", "--undo"], { cwd })).err).toBe("");
-});
-
-test.each(packageNames)("every addition that --undo looks for is in the %s package", (name) => {
-  const { resources, functions, settings } = packages[name];
-  const members = [...resources, ...functions, { name: "Provider", inputs: settings }];
-  const pathsIn = (fields: Fields, owner: string): string[] =>
-    Object.entries(fields).flatMap(([key, field]) => [
-      `${owner}.${key}`,
-      ...pathsIn(fieldsOf(field) ?? {}, `${owner}.${key}`),
-    ]);
-  const names = members.flatMap(({ name, inputs }) => [name, ...pathsIn(inputs, name)]);
-  const inputs = Object.entries(packages[name].bridged.additions.inputs).flatMap(([type, keys]) =>
-    keys.map((key) => `${type}.${key}`),
-  );
-  expect(
-    [...packages[name].bridged.additions.members, ...inputs].filter((addition) => !names.includes(addition)),
-  ).toEqual([]);
 });
 
 test("exit codes tell success, failure and a wrong command line apart", async () => {

@@ -1,7 +1,9 @@
 /** Rewrites a resource's state as the bridged providers would have saved it. */
+
 import { type PackageName, packages } from "../../src/cli/packages.ts";
 import { formatDuration, parseDuration } from "../../src/model/duration.ts";
 import { type Field, type Fields, zeroOf } from "../../src/model/field.ts";
+import { additionsOf } from "../../src/model/package.ts";
 import type { Resource } from "../../src/model/resource.ts";
 import { isPublic } from "../../src/model/schema.ts";
 import { asBag, asList, type Bag, isBag, mapValues } from "../../src/model/value.ts";
@@ -14,8 +16,7 @@ export const BRIDGED_VERSIONS = { nomad: "2.6.1", consul: "3.15.1" };
 export const resourceOf = (name: PackageName, type: string) =>
   (packages[name].resources as Resource<unknown>[]).find(({ name }) => name === type) as Resource<unknown>;
 
-export const isPublished = (name: PackageName, type: string) =>
-  !packages[name].bridged.additions.members.includes(type);
+export const isPublished = (name: PackageName, type: string) => !additionsOf(packages[name]).members.includes(type);
 
 /** The fields of an object, or of the objects in a list. */
 export function fieldsOf({ traits: { shape } }: Field): Fields | undefined {
@@ -29,7 +30,7 @@ export function published(name: PackageName, type: string, values: Bag, keep: st
     if (!isBag(value)) return value;
     return mapValues(value, (item, at) => (at !== key ? item : rest.length > 0 ? without(item, rest) : undefined));
   };
-  const additions = (packages[name].bridged.additions.inputs[type] ?? []).filter((path) => !keep.includes(path));
+  const additions = (additionsOf(packages[name]).inputs[type] ?? []).filter((path) => !keep.includes(path));
   return asBag(additions.reduce<unknown>((bag, path) => without(bag, path.split(".")), values));
 }
 

@@ -1,4 +1,5 @@
 /** Which types to import as. Several can own the same object, and each object must get exactly one owner. */
+import { additionsOf } from "../../model/package.ts";
 import type { Resource } from "../../model/resource.ts";
 import { UsageError } from "../host.ts";
 import { type PackageName, packages } from "../packages.ts";
@@ -64,7 +65,7 @@ export function chooseTypes(name: PackageName, options: TypeOptions, hasOurSdk: 
     (only.length === 0 || (options.keys !== undefined && isKeyType(type))) &&
     !(type in PARTS[name] || losers.includes(type) || Object.values(STANDS_IN_FOR).includes(type)) &&
     !(isTypedEntry(type) && preferred.includes(GENERIC_ENTRY)) &&
-    (hasOurSdk || !packages[name].bridged.additions.members.includes(type));
+    (hasOurSdk || !additionsOf(packages[name]).members.includes(type));
   return resources
     .filter(({ name }) => (asked.includes(name) || isDefault(name)) && !excluded.includes(name))
     .sort((a, b) => turnOf(a) - turnOf(b) || (a.name < b.name ? -1 : 1));

@@ -1,5 +1,7 @@
 /** Looks for what would stop working under the bridged providers. It reads the program's text, and so can only guess. */
+
 import { relative } from "node:path";
+import { additionsOf } from "../../model/package.ts";
 import { readText } from "../files.ts";
 import { isSteppeVersion, type PackageName, packages } from "../packages.ts";
 import { type Project, packageEntry } from "../project.ts";
@@ -37,7 +39,7 @@ const spelt = (name: string) => name.replace(/(?<=.)[A-Z]/g, "_?$&");
 
 function additionsIn(text: string, name: PackageName): string[] {
   if (!new RegExp(name, "i").test(text)) return [];
-  const { members, inputs } = packages[name].bridged.additions;
+  const { members, inputs } = additionsOf(packages[name]);
   // A member of another package, or a function of the program's own, may have the same name.
   const mentions = (member: string) => {
     const qualified = `${name}[.:](?:index[\\w/]*:|providers:)?(?:New|Lookup)?`;

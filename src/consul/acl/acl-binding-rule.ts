@@ -16,7 +16,7 @@ const inputs = {
     .required()
     .replaces(),
   bindName: f.string("The name of that, which may interpolate the identity's values.").required(),
-  bindVars: f.object("What a templated policy is filled in with. Needs Consul 1.17.", templateVariables),
+  bindVars: f.object("What a templated policy is filled in with.", templateVariables).since("1.17"),
   namespace,
   partition,
 };

@@ -30,6 +30,7 @@ export const aclBootstrap = defineResource({
   name: "AclBootstrap",
   description:
     "Makes the first management token of a new cluster. Its provider needs no token. Deleting it leaves the token.",
+  addition: true,
   example: {},
   importId: "<accessor ID>",
   inputs: {

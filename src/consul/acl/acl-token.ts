@@ -39,8 +39,8 @@ const inputs = {
   ...fields,
   policies: linkField("The names of its policies."),
   roles: linkField("The names of its roles."),
-  secretId,
-  exposeSecretId: f.boolean("Puts the secret that Consul chose into the `secretId` output.").local(),
+  secretId: secretId.addition(),
+  exposeSecretId: f.boolean("Puts the secret that Consul chose into the `secretId` output.").local().addition(),
   namespace,
   partition,
 };

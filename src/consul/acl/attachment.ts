@@ -1,5 +1,6 @@
 import type { Field, Fields, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { mapValues } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import type { Scope } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
@@ -28,7 +29,7 @@ const reference = (description: string) =>
 /** A resource that owns one link of a role, token or namespace. */
 export function defineAttachment({ from: [from, fromDescription], scope, holder, list, ...about }: Attachment) {
   const inputs: Record<string, Field<string>> = {
-    ...scope,
+    ...mapValues(scope, (field) => field.addition()),
     [from]: reference(fromDescription),
     [list.to]: reference(`The name of the ${list.to}.`),
   };

@@ -20,7 +20,7 @@ export const templateVariables = { name: f.string("The name of the service, node
 
 const SERVICES = "The services whose standard rights it has.";
 const NODES = "The nodes whose standard rights it has.";
-const TEMPLATES = "Policies made from Consul's built-in templates. Needs Consul 1.17.";
+const TEMPLATES = "Policies made from Consul's built-in templates.";
 const VARIABLES = "What the template is filled in with.";
 
 /** Consul merges the entries for one service, and gives them back in any order. */
@@ -35,14 +35,18 @@ function merged(services: { serviceName: string; datacenters?: string[] }[]) {
 export const identities = {
   serviceIdentities: f.objectSet(SERVICES, serviceIdentity).meaning(merged),
   nodeIdentities: f.objectSet(NODES, nodeIdentity),
-  templatedPolicies: f.objectSet(TEMPLATES, { ...template, templateVariables: f.object(VARIABLES, templateVariables) }),
+  templatedPolicies: f
+    .objectSet(TEMPLATES, { ...template, templateVariables: f.object(VARIABLES, templateVariables) })
+    .since("1.17"),
 };
 
 /** The same, as functions give them. */
 export const identityResults = {
   ...identities,
-  templatedPolicies: f.objectList(TEMPLATES, {
-    ...template,
-    templateVariables: f.single(VARIABLES, templateVariables),
-  }),
+  templatedPolicies: f
+    .objectList(TEMPLATES, {
+      ...template,
+      templateVariables: f.single(VARIABLES, templateVariables),
+    })
+    .since("1.17"),
 };

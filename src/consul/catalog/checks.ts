@@ -43,10 +43,10 @@ const definition = {
       toApi: byName,
       fromApi: (headers) => Object.entries(headers).map(([name, values]) => ({ name, values })),
     }),
-  body: f.string("The HTTP request's body."),
-  grpc: f.string("A gRPC health endpoint to ask, as `host:port` or `host:port/service`."),
-  grpcUseTls: f.boolean("Uses TLS for `grpc`."),
-  tlsServerName: f.string("The name to expect in the target's certificate."),
+  body: f.string("The HTTP request's body.").addition(),
+  grpc: f.string("A gRPC health endpoint to ask, as `host:port` or `host:port/service`.").addition(),
+  grpcUseTls: f.boolean("Uses TLS for `grpc`.").addition(),
+  tlsServerName: f.string("The name to expect in the target's certificate.").addition(),
   tlsSkipVerify: f.boolean("Accepts any certificate from the target.").default(false),
 };
 

@@ -18,7 +18,10 @@ export const settings = {
     .oneOf("http", "https")
     .env("CONSUL_SCHEME", "CONSUL_HTTP_SCHEME"),
   token: f.string("The secret of the ACL token to use.").secret().env("CONSUL_TOKEN", "CONSUL_HTTP_TOKEN"),
-  tokenFile: f.string("A file that holds the token, used when `token` is unset.").env("CONSUL_HTTP_TOKEN_FILE"),
+  tokenFile: f
+    .string("A file that holds the token, used when `token` is unset.")
+    .env("CONSUL_HTTP_TOKEN_FILE")
+    .addition(),
   datacenter: f.string("The datacenter to work in, where it is not the agent's own."),
   namespace: f.string("The namespace for new resources that name none. Needs Consul Enterprise."),
   httpAuth: shared.httpAuth.env("CONSUL_HTTP_AUTH"),

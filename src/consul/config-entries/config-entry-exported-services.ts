@@ -6,6 +6,7 @@ export const configEntryExportedServices = defineTypedEntry({
   name: "ConfigEntryExportedServices",
   kind: "exported-services",
   description: "The services that a cluster, or an admin partition, offers to its peers and to other partitions.",
+  addition: true,
   example: { services: [{ name: "shop", consumers: [{ peer: "west" }] }] },
   fields: {
     services: f.objectList("The services to offer.", {

@@ -13,13 +13,14 @@ const tls = { enabled: f.boolean("Serves TLS with a certificate from Consul's ow
 
 const upstream = {
   ...connectionLimits,
-  passiveHealthCheck: f.object("When to stop using a failing instance. Needs Consul 1.15.", passiveHealthCheck),
+  passiveHealthCheck: f.object("When to stop using a failing instance.", passiveHealthCheck).since("1.15"),
 };
 
 export const configEntryIngressGateway = defineTypedEntry({
   name: "ConfigEntryIngressGateway",
   kind: "ingress-gateway",
   description: "The ports on which an ingress gateway lets outside traffic reach services in the mesh.",
+  addition: true,
   example: { name: "edge", listeners: [{ port: 8080, protocol: "http", services: [{ name: "shop" }] }] },
   fields: {
     tls: f.object("TLS for all listeners.", tls),

@@ -57,22 +57,30 @@ export const configEntryServiceDefaults = defineTypedEntry({
         overrides: f.objectList("The settings for single upstreams.", {
           name: f.string("The upstream service."),
           ...tenancy,
-          peer: f.string("The peer that exports it. Needs Consul 1.15."),
+          peer: f.string("The peer that exports it.").since("1.15"),
           ...upstream,
           envoyListenerJson: f.string("An Envoy listener, as JSON, in place of the generated one."),
-          envoyClusterJson: f.string("An Envoy cluster, as JSON, in place of the generated one."),
+          envoyClusterJson: f.string("An Envoy cluster, as JSON, in place of the generated one.").addition(),
         }),
       })
       .api("UpstreamConfig"),
-    envoyExtensions: f.objectList("Extensions that change the proxy's configuration. Needs Consul 1.15.", {
-      ...envoyExtension,
-      arguments: freeText("The extension's arguments."),
-    }),
-    rateLimits: f.object("Limits on incoming requests. Needs Consul Enterprise 1.17.", {
-      instanceLevel: f.object("The limits of each instance.", {
-        ...rate,
-        routes: f.objectList("Other limits for some paths. The first that matches applies.", { ...pathMatch, ...rate }),
-      }),
-    }),
+    envoyExtensions: f
+      .objectList("Extensions that change the proxy's configuration.", {
+        ...envoyExtension,
+        arguments: freeText("The extension's arguments."),
+      })
+      .since("1.15"),
+    rateLimits: f
+      .object("Limits on incoming requests.", {
+        instanceLevel: f.object("The limits of each instance.", {
+          ...rate,
+          routes: f.objectList("Other limits for some paths. The first that matches applies.", {
+            ...pathMatch,
+            ...rate,
+          }),
+        }),
+      })
+      .since("Enterprise 1.17")
+      .addition(),
   },
 });

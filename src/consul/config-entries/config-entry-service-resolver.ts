@@ -62,9 +62,9 @@ export const configEntryServiceResolver = defineTypedEntry({
       samenessGroup,
       datacenters: f.stringList("The datacenters to try, in order."),
       targets: f.objectList("The targets to try, in order.", target),
-      policy: f.object("The order in which to try them. Needs Consul Enterprise 1.16.", failoverPolicy),
+      policy: f.object("The order in which to try them.", failoverPolicy).since("Enterprise 1.16").addition(),
     }).api("Failover"),
     loadBalancers: f.single("How requests are spread over the instances.", loadBalancer).api("LoadBalancer"),
-    prioritizeByLocality,
+    prioritizeByLocality: prioritizeByLocality.addition(),
   },
 });

@@ -6,7 +6,7 @@ const { exact, regex } = headerMatch;
 
 const http = f.object("The conditions on an HTTP request, which must all hold.", {
   ...pathMatch,
-  caseInsensitive: f.boolean("Compares the path without regard to case. Needs Consul 1.17.3."),
+  caseInsensitive: f.boolean("Compares the path without regard to case.").since("1.17.3").addition(),
   methods,
   headers: f.objectList("Headers that must match.", headerMatch).api("Header"),
   queryParams: f

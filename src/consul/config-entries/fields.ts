@@ -74,9 +74,11 @@ export const failoverPolicy = {
   regions: f.stringList("The regions to try, in order."),
 };
 
-export const prioritizeByLocality = f.object("Prefers nearby instances. Needs Consul Enterprise 1.17.", {
-  mode: f.string("`failover` to prefer the same zone and then the same region, or `none`."),
-});
+export const prioritizeByLocality = f
+  .object("Prefers nearby instances.", {
+    mode: f.string("`failover` to prefer the same zone and then the same region, or `none`."),
+  })
+  .since("Enterprise 1.17");
 
 /** Data that Consul passes on without looking into it. */
 export const freeForm = (description: string) => f.map(description, f.any().meaning(unwrapped));

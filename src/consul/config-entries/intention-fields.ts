@@ -5,7 +5,7 @@ import { headerMatch, methods, pathMatch } from "./fields.ts";
 export const action = (description: string) => f.string(description).oneOf("allow", "deny");
 
 export const jwts = f
-  .single("The JSON web tokens that requests must carry. Needs Consul 1.16.", {
+  .single("The JSON web tokens that requests must carry.", {
     providers: f.objectList("The providers whose tokens are accepted.", {
       name: f.string("The name of a `jwt-provider` entry."),
       verifyClaims: f.objectList("Claims that the token must make.", {
@@ -14,6 +14,7 @@ export const jwts = f
       }),
     }),
   })
+  .since("1.16")
   .api("JWT");
 
 export const rules = {
@@ -28,14 +29,14 @@ export const rules = {
           .objectList("Headers that must all match.", {
             ...headerMatch,
             name: headerMatch.name.required(),
-            contains: f.string("Matches the values that hold this. Needs Consul 1.20.1."),
-            ignoreCase: f.boolean("Compares the value without regard to case. Needs Consul 1.20.1."),
+            contains: f.string("Matches the values that hold this.").since("1.20.1").addition(),
+            ignoreCase: f.boolean("Compares the value without regard to case.").since("1.20.1").addition(),
           })
           .api("Header"),
       })
       .required()
       .api("HTTP"),
-    jwts,
+    jwts: jwts.addition(),
   }),
   description: f.string("What the intention is for."),
 };

@@ -3,7 +3,7 @@ import * as f from "../../model/fields.ts";
 
 export const proxyModes = {
   mode: f.string("`transparent` if traffic is redirected through the proxy, `direct` if it is dialled."),
-  mutualTlsMode: f.string("`strict`, or `permissive` to also take traffic without mutual TLS. Needs Consul 1.16."),
+  mutualTlsMode: f.string("`strict`, or `permissive` to also take traffic without mutual TLS.").since("1.16"),
 };
 
 export const meshGatewayMode = f.string(

@@ -67,6 +67,7 @@ function parseId(id: string): Ends {
 export const serviceIntention = defineResource({
   name: "ServiceIntention",
   description: "What one service may do to another. Other intentions towards the same service are left alone.",
+  addition: true,
   example: { sourceName: "web", destinationName: "shop", action: "allow" },
   importId: "<source>/<destination>[?sourcePeer=<peer>&…]",
   inputs: { ...ends, ...rules },

@@ -20,6 +20,8 @@ interface TypedEntry<F extends Fields> {
   name: string;
   kind: string;
   description: string;
+  addition?: true;
+  since?: string;
   example: Draft<Values<NoInfer<F>>> & { name?: string };
   fields: F;
   /** Properties, at any depth, that the bridged provider sent or recorded wrongly. */

@@ -8,7 +8,7 @@ import { type ApiTenant, createTenant, deleteTenant, findTenant, listTenants } f
 const inputs = {
   name: f.name("The partition's name.").replaces(),
   description: f.string("What the partition is for."),
-  disableGossip: f.boolean("Gives it no gossip pool, for a partition without client agents. Needs Consul 1.19."),
+  disableGossip: f.boolean("Gives it no gossip pool, for a partition without client agents.").since("1.19"),
 };
 
 const abovePartitions = (client: ConsulClient) => client.at({ datacenter: client.scope.datacenter });

@@ -24,8 +24,11 @@ const inputs = {
       flags,
     })
     .keyedBy(({ path }) => path),
-  adopt: f.boolean("Takes over a prefix that already holds other keys or values, instead of failing.").local(),
-  cas,
+  adopt: f
+    .boolean("Takes over a prefix that already holds other keys or values, instead of failing.")
+    .local()
+    .addition(),
+  cas: cas.addition(),
   datacenter,
   namespace,
   partition,

@@ -30,8 +30,9 @@ const inputs = {
         "When left out, it is overwritten with a warning, unless `cas` is set.",
     )
     .local()
-    .keepsZero(),
-  cas,
+    .keepsZero()
+    .addition(),
+  cas: cas.addition(),
   datacenter,
   namespace,
   partition,

@@ -16,7 +16,8 @@ const peer = {
 
 export const getPeering = defineFunction({
   name: "getPeering",
-  description: "Reads one cluster peering. Needs Consul 1.13.",
+  description: "Reads one cluster peering.",
+  since: "1.13",
   example: { peerName: "west" },
   inputs: { peerName: peer.name.required(), partition },
   outputs: details,
@@ -30,7 +31,8 @@ export const getPeering = defineFunction({
 
 export const getPeerings = defineFunction({
   name: "getPeerings",
-  description: "Lists the cluster's peerings. Needs Consul 1.13.",
+  description: "Lists the cluster's peerings.",
+  since: "1.13",
   example: {},
   inputs: { partition },
   outputs: { peers: f.objectList("The peerings.", peer) },

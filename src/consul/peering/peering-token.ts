@@ -14,7 +14,8 @@ const inputs = {
 
 export const peeringToken = defineResource({
   name: "PeeringToken",
-  description: "The accepting end of a peering, with the token that lets another cluster dial it. Needs Consul 1.13.",
+  description: "The accepting end of a peering, with the token that lets another cluster dial it.",
+  since: "1.13",
   example: { peerName: "east" },
   importId: "<peer name>",
   inputs,

@@ -21,7 +21,8 @@ const isMadeFor = (token: string, peerId = "") => peerId !== "" && Buffer.from(t
 
 export const peering = defineResource({
   name: "Peering",
-  description: "The dialling end of a peering with another cluster. Needs Consul 1.13.",
+  description: "The dialling end of a peering with another cluster.",
+  since: "1.13",
   example: { peerName: "west", peeringToken: "eyJDQSI6…" },
   importId: "<peer name>",
   inputs,

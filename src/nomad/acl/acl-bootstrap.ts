@@ -22,6 +22,7 @@ export const aclBootstrap = defineResource({
   name: "AclBootstrap",
   description:
     "Bootstraps the ACLs of a fresh cluster and gives its first management token. The provider needs no token for it. Deleting it leaves the token valid, so that nobody is locked out.",
+  addition: true,
   example: {},
   importId: "<accessorId>",
   inputs,

@@ -15,7 +15,7 @@ export const settings = {
   }),
   httpAuth: shared.httpAuth.env("NOMAD_HTTP_AUTH"),
   caFile: shared.caFile.env("NOMAD_CACERT"),
-  caPath: shared.caPath.env("NOMAD_CAPATH"),
+  caPath: shared.caPath.env("NOMAD_CAPATH").addition(),
   certFile: shared.certFile.env("NOMAD_CLIENT_CERT"),
   keyFile: shared.keyFile.env("NOMAD_CLIENT_KEY"),
   tlsServerName: shared.tlsServerName.env("NOMAD_TLS_SERVER_NAME"),

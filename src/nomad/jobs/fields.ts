@@ -13,34 +13,40 @@ const WORKLOAD_IDENTITY = "Nomad now gives tasks their own identities, and no lo
 
 export const inputs = {
   jobspec: f.string("The job as HCL text, or as the API's JSON with `json`.").validate(jobspecProblem),
-  spec: specField,
+  spec: specField.addition(),
   json: option("`jobspec` is the API's JSON, with or without the `Job` wrapper."),
   hcl2: f.object("How an HCL `jobspec` is evaluated.", {
     vars: f.stringMap("Values for the jobspec's variables, with the meaning of the Nomad CLI's `-var`."),
     allowFs: option("Lets the jobspec call `file` and the like, with paths relative to the program's directory."),
     enabled: f.boolean().legacy("HCL2 is the only syntax"),
   }),
-  namespace: f.string("The namespace, for a job that does not name one itself.").whenGiven(),
+  namespace: f.string("The namespace, for a job that does not name one itself.").whenGiven().addition(),
 
   detach: option('Returns once the job is registered. `false` is the same as `waitFor: "healthy"`.', true),
-  waitFor: f.enumeration(
-    "What a create or update waits for: the registration, a healthy deployment, healthy canaries, or the " +
-      "successful end of a batch job. It takes precedence over `detach`.",
-    ["registered", "healthy", "canaries", "complete"],
-  ),
-  promote: option("Promotes the canaries once they are healthy, and waits for the rest of the deployment."),
-  runOnce: option("Runs a batch job to completion once for each value of `triggers`, whatever else changes."),
-  triggers: f.any("Any value. When it changes, the job runs again or is rolled out again."),
+  waitFor: f
+    .enumeration(
+      "What a create or update waits for: the registration, a healthy deployment, healthy canaries, or the " +
+        "successful end of a batch job. It takes precedence over `detach`.",
+      ["registered", "healthy", "canaries", "complete"],
+    )
+    .addition(),
+  promote: option("Promotes the canaries once they are healthy, and waits for the rest of the deployment.").addition(),
+  runOnce: option(
+    "Runs a batch job to completion once for each value of `triggers`, whatever else changes.",
+  ).addition(),
+  triggers: f.any("Any value. When it changes, the job runs again or is rolled out again.").addition(),
   rerunIfDead: option("Registers the job again when a refresh has found it dead."),
 
   preserveCounts: option("Keeps the counts that existing groups have on the cluster."),
-  preserveResources: option("Keeps the resources that existing tasks have on the cluster."),
+  preserveResources: option("Keeps the resources that existing tasks have on the cluster.").addition(),
   policyOverride: option("Overrides soft-mandatory Sentinel policies."),
 
   deregisterOnDestroy: option("Stops the job when the resource is deleted.", true),
   deregisterOnIdChange: option("Stops the old job when the job's ID changes. Otherwise it is left running.", true),
   purgeOnDestroy: option("Also erases the job and its history when the resource is deleted."),
-  stopChildren: option("Also stops the jobs that a periodic or parameterized job launched, when it is deleted."),
+  stopChildren: option(
+    "Also stops the jobs that a periodic or parameterized job launched, when it is deleted.",
+  ).addition(),
 
   readAllocationIds: option("Fills in `allocationIds`.").deprecated("use getAllocations"),
   hcl1: f.boolean().legacy("Nomad has dropped HCL1, so the jobspec is read as HCL2"),

@@ -21,6 +21,7 @@ const registration = {
 export const getService = defineFunction({
   name: "getService",
   description: "Lists the instances of a service in Nomad's own service discovery.",
+  addition: true,
   example: { serviceName: "web" },
   inputs: {
     serviceName: f.string("The service's name.").required(),

@@ -10,6 +10,7 @@ interface ApiServices {
 export const getServices = defineFunction({
   name: "getServices",
   description: "Lists the services in Nomad's own service discovery. The namespace `*` is all of them.",
+  addition: true,
   example: { namespace: "*" },
   inputs: { namespace: optionalNamespace },
   outputs: {

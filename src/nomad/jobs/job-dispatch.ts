@@ -17,6 +17,7 @@ export const jobDispatch = defineResource({
   description:
     "One run of a parameterized job. It is dispatched once for each set of inputs, however often an update is " +
     "interrupted, and not again when Nomad has forgotten it. Deleting it purges the dispatched job.",
+  addition: true,
   example: { jobId: "report", meta: { month: "2030-01" }, waitFor: "complete" },
   importId: "<dispatched job's id>@<namespace>",
   inputs: {

@@ -17,7 +17,7 @@ export const poolScheduling = {
 export const poolFields = {
   description: f.string("What the pool is for."),
   meta: f.stringMap("Free-form labels."),
-  nodeIdentityTtl: f.nanoseconds("How long its nodes' identities last. Needs Nomad 1.11.").computed(),
+  nodeIdentityTtl: f.nanoseconds("How long its nodes' identities last.").since("1.11").computed(),
 };
 
 const inputs = {

@@ -27,6 +27,7 @@ export const variableItem = defineResource({
   name: "VariableItem",
   description:
     "One item of a variable whose other items belong to others. The first item makes the variable, and the last one to go removes it. Do not also manage the path with a `Variable`.",
+  addition: true,
   example: { path: "nomad/jobs/web", key: "greeting", value: "hello" },
   importId: "<path>@<namespace>/<key>",
   inputs,

@@ -17,7 +17,8 @@ const inputs = {
 
 export const dynamicHostVolumeRegistration = defineResource({
   name: "DynamicHostVolumeRegistration",
-  description: "Makes a path on one node a volume for jobs. Deleting it leaves the data. Needs Nomad 1.10.",
+  description: "Makes a path on one node a volume for jobs. Deleting it leaves the data.",
+  since: "1.10",
   example: {
     name: "archive",
     nodeId: "5f0c9d1e-7b1a-4c52-9e0d-2a6b8c3f4d71",

@@ -14,7 +14,8 @@ const inputs = {
 
 export const dynamicHostVolume = defineResource({
   name: "DynamicHostVolume",
-  description: "Storage that a plugin makes on one node. Deleting it destroys the data. Needs Nomad 1.10.",
+  description: "Storage that a plugin makes on one node. Deleting it destroys the data.",
+  since: "1.10",
   example: {
     name: "uploads",
     pluginId: "mkdir",

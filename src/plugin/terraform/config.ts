@@ -9,8 +9,7 @@ import { attributeName } from "./names.ts";
 
 export function terraformConfig({ pkg, connection }: Session): Bag {
   // Terraform would refuse the settings that only Steppe has.
-  const ours = pkg.bridged.additions.inputs.Provider ?? [];
-  const known = mapValues(pkg.settings, (field, key) => (ours.includes(key) ? undefined : field));
+  const known = mapValues(pkg.settings, (field) => (field.traits.addition ? undefined : field));
   const config = block(pkg, ["Provider"], known, reveal(connection.settings));
   return { result: mapValues(config, (value) => new Secret(value)) };
 }

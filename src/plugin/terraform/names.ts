@@ -6,12 +6,12 @@ import { own } from "../../model/value.ts";
 export const snakeCase = (name: string) => name.replace(/(?<=.)[A-Z]/g, "_$&").toLowerCase();
 
 /** `nomad_acl_policy`, for both `AclPolicy` and `getAclPolicy`. */
-export const memberName = ({ name, bridged }: Package, member: string): string =>
-  `${name}_${own(bridged.terraformNames.irregular, member) ?? snakeCase(member.replace(/^get/, ""))}`;
+export const memberName = ({ name, terraformNames }: Package, member: string): string =>
+  `${name}_${own(terraformNames.irregular, member) ?? snakeCase(member.replace(/^get/, ""))}`;
 
 /** `owners` holds the resource or function, then each property on the way to this one. */
 export function attributeName(pkg: Package, owners: string[], key: string, isList: boolean): string {
-  const names = pkg.bridged.terraformNames;
+  const names = pkg.terraformNames;
   const spellings = [key, ...owners.map((owner) => `${owner}.${key}`)];
   const isSingular = isList && spellings.some((spelling) => names.singular.includes(spelling));
   return own(names.irregular, key) ?? snakeCase(isSingular ? singular(key) : key);

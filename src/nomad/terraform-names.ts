@@ -1,4 +1,4 @@
-import type { Bridged } from "../model/package.ts";
+import type { TerraformNames } from "../model/package.ts";
 
 const singular = `
   alloweds audiences boundIssuers consulConfigs cpus denieds discoveryCaPems disks memories nodePoolConfigs
@@ -8,16 +8,7 @@ const singular = `
   DynamicHostVolume.constraints DynamicHostVolumeRegistration.constraints getDynamicHostVolume.constraints
   required.topologies preferred.topologies`;
 
-export const bridged: Bridged = {
-  additions: {
-    members: ["VariableItem", "JobDispatch", "AclBootstrap", "getService", "getServices"],
-    inputs: {
-      Job: ["spec", "namespace", "waitFor", "promote", "runOnce", "triggers", "stopChildren", "preserveResources"],
-      Provider: ["waitForReady", "caPath", "tlsServerName"],
-    },
-  },
-  terraformNames: {
-    singular: singular.trim().split(/\s+/),
-    irregular: { QuoteSpecification: "quota_specification", getSchedulerPolicy: "scheduler_config" },
-  },
+export const terraformNames: TerraformNames = {
+  singular: singular.trim().split(/\s+/),
+  irregular: { QuoteSpecification: "quota_specification", getSchedulerPolicy: "scheduler_config" },
 };
