@@ -4,8 +4,9 @@ import type { PartialState } from "./partial.ts";
 export class Failure extends Error {
   readonly partial: PartialState | undefined;
 
-  constructor(message: string, partial?: PartialState) {
-    super(message);
+  /** The `cause` is not masked. It tells the kind of a failure, and is never shown. */
+  constructor(message: string, partial?: PartialState, cause?: unknown) {
+    super(message, { cause });
     this.partial = partial;
   }
 }

@@ -38,6 +38,9 @@ export class Session {
   readonly pkg: Package;
   readonly environment: Environment;
   engine: Engine | undefined;
+  /** Takes each masked message. The `steppe` command, which has no engine, listens here. */
+  onMessage = (severity: Severity, urn: string, message: string): Promise<void> | undefined =>
+    this.engine?.log(severity, urn, message);
   #connection: Connection | undefined;
   readonly #running = new Set<AbortController>();
   readonly #resources: Map<string, Resource<unknown>>;
@@ -104,7 +107,7 @@ export class Session {
       });
     } catch (error) {
       const message = `Could not ${task.action}: ${mask.apply(reasonFor(error))}`;
-      throw new Failure(message, error instanceof Failure ? error.partial : undefined);
+      throw new Failure(message, error instanceof Failure ? error.partial : undefined, error);
     } finally {
       clearTimeout(timer);
       await flush();
@@ -119,7 +122,7 @@ export class Session {
     const at = (severity: Severity) => (message: string) => {
       if (message === last?.message && severity === last.severity) return;
       last = { severity, message };
-      sent = Promise.resolve(sent).then(() => this.engine?.log(severity, urn, mask.apply(message)));
+      sent = Promise.resolve(sent).then(() => this.onMessage(severity, urn, mask.apply(message)));
     };
     return { log: { status: at("status"), info: at("info"), warn: at("warning") }, flush: () => sent };
   }
