@@ -47,6 +47,15 @@ function valueToApi({ traits: { shape, toApi: convert } }: Field, value: unknown
   return shape.form === "single" ? items[0] : items;
 }
 
+/** Finds a key as Go's JSON decoder does: spelt exactly so, or else in any letter case. */
+export function keyIn(object: Bag, name: string): string | undefined {
+  if (Object.hasOwn(object, name)) return name;
+  for (const key in object) if (key.length === name.length && key.toLowerCase() === name.toLowerCase()) return key;
+  return undefined;
+}
+
+const valueUnder = (parent: unknown, name: string): unknown => asBag(parent)[keyIn(asBag(parent), name) ?? name];
+
 /** The values in a server's object. What it lacks is given as the default or zero value; local fields are left out. */
 export function fromApi<F extends Fields>(fields: F, object: object): Values<F>;
 export function fromApi<F extends Fields>(fields: F, object: object | undefined): Values<F> | undefined;
@@ -56,7 +65,7 @@ export function fromApi(fields: Fields, object: object | undefined): Bag | undef
   for (const [key, field] of Object.entries(fields)) {
     const { local, keepsZero, default: fallback } = field.traits;
     if (local) continue;
-    const found = apiPath(key, field).reduce<unknown>((parent, step) => asBag(parent)[step], object) ?? undefined;
+    const found = apiPath(key, field).reduce<unknown>(valueUnder, object) ?? undefined;
     const value = found === undefined ? undefined : valueFromApi(field, found);
     // Go leaves out `false` and `0`, so only an empty string can stand for a default.
     const unset = field.traits.shape.kind === "string" ? (fallback ?? "") : zeroOf(field);
