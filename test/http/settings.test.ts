@@ -107,16 +107,16 @@ test("Nomad needs an address", () =>
   expect(connectWith("nomad", {})).rejects.toThrow("set nomad:address or NOMAD_ADDR"));
 
 test.each([
-  [{}, {}, "region=global&namespace=dock&"],
-  [{ region: "global" }, { NOMAD_REGION: "elsewhere" }, "region=global&namespace=dock&"],
-  [{ ignoreEnvVars: { NOMAD_REGION: true } }, {}, "namespace=dock&"],
-  [{ ignoreEnvVars: { NOMAD_REGION: false, NOMAD_NAMESPACE: true } }, { TFC_RUN_ID: "1" }, "region=global&"],
+  [{}, {}, "?region=global&namespace=dock"],
+  [{ region: "global" }, { NOMAD_REGION: "elsewhere" }, "?region=global&namespace=dock"],
+  [{ ignoreEnvVars: { NOMAD_REGION: true } }, {}, "?namespace=dock"],
+  [{ ignoreEnvVars: { NOMAD_REGION: false, NOMAD_NAMESPACE: true } }, { TFC_RUN_ID: "1" }, "?region=global"],
   [{}, { TFC_RUN_ID: "1" }, ""],
 ])("Nomad's region and namespace, given %j and %j, are %j", async (settings, env, query) => {
   await using proxy = await startProxy(nomad);
   const variables = { NOMAD_REGION: "global", NOMAD_NAMESPACE: "dock", ...env };
   await connectWith("nomad", { address: proxy.address, secretId: nomad.token, ...settings }, variables);
-  expect(proxy.requests[0].url).toBe(`/v1/acl/policies?${query}per_page=500`);
+  expect(proxy.requests[0].url).toBe(`/v1/acl/policies${query}`);
 });
 
 test("Consul's variables have their order", async () => {

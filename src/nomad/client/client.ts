@@ -13,8 +13,6 @@ export interface NomadConnection {
   authenticate(client: NomadClient, operation: Operation, isAnonymous: boolean): Promise<string>;
 }
 
-const PAGE_SIZE = 500;
-
 export class NomadClient extends HttpClient {
   readonly connection: NomadConnection;
   readonly #operation: Operation;
@@ -41,17 +39,9 @@ export class NomadClient extends HttpClient {
     }
   }
 
-  /** Every page of a list. */
-  async list<T>(path: string, options: RequestOptions<T[]> = {}): Promise<T[]> {
-    const pages: T[][] = [];
-    let next = "";
-    do {
-      const query = { per_page: PAGE_SIZE, ...options.query, next_token: next };
-      const { body, headers } = await this.request<T[] | null>("GET", path, { ...options, query });
-      pages.push(body ?? []);
-      next = String(headers["x-nomad-nexttoken"] ?? "");
-    } while (next);
-    return pages.flat();
+  /** A whole list, in one reply. Nomad can give the same next-page token for ever, so pages are never asked for. */
+  async list<T>(path: string, options?: RequestOptions<T[]>): Promise<T[]> {
+    return (await this.get<T[] | null>(path, options)) ?? [];
   }
 
   protected async prepare({ token }: RequestOptions) {

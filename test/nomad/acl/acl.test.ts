@@ -105,7 +105,7 @@ describe("a create that finds its twin from an earlier run", async () => {
   await provider.create("AclAuthMethod", { ...jwtMethod, name: "twin" });
   const token = { name: "twin", type: "client", policies: ["a", "b"], roles: [{ id: role }] };
   const rule = { authMethod: "twin", selector: "a in list.groups", bindType: "role", bindName: "twin" };
-  const listings = /^\/v1\/acl\/(tokens|binding-rules)\?.*per_page=500/;
+  const listings = /^\/v1\/acl\/(tokens|binding-rules)(?!.*per_page)/;
 
   test.each([
     ["AclToken", token, [{ name: "other" }, { policies: ["a"] }, { roles: [] }, { global: true }], "token"],
