@@ -32,6 +32,8 @@ export interface Traits {
   addition?: true;
   since?: string;
   env?: string[];
+  refersTo?: { type: string; outputs: string[] };
+  fileEnding?: string;
   api?: string;
   typeName?: string;
   sharedTypeName?: string;
@@ -180,6 +182,16 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
   /** The environment variables that stand in for a provider setting; the first that is set wins. */
   env(...variables: string[]) {
     return this.with({ env: variables });
+  }
+
+  /** It names a resource of this type by one of these outputs, so an imported program gives a reference. */
+  refersTo(type: string, ...outputs: string[]) {
+    return this.with({ refersTo: { type, outputs } });
+  }
+
+  /** People keep this text in a file with this ending, and so does an imported program. */
+  fileEnding(ending: string) {
+    return this.with({ fileEnding: ending });
   }
 
   /** Its API name, where that is not the capitalised property name. Dots reach into nested objects. */

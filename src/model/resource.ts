@@ -1,6 +1,8 @@
 import type { Context, ResourceContext, WriteContext } from "./context.ts";
 import type { Change } from "./diff.ts";
 import type { Field, Fields, ValueOf, Values } from "./field.ts";
+import type { Health } from "./health.ts";
+import type { ImportRules } from "./importing.ts";
 import type { Bag } from "./value.ts";
 
 export type NoFields = Record<never, Field>;
@@ -50,6 +52,7 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   outputs?: O;
   /** Inputs of `list`, beside the `prefix` that every resource has. */
   filters?: Q;
+  importing?: ImportRules<State<NoInfer<I>, NoInfer<O>>>;
 
   /** Inputs that follow from others, used where the program leaves them out. It may see only some inputs. */
   defaults?(inputs: Partial<Values<I>>): Partial<Values<I>>;
@@ -85,6 +88,8 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   delete(old: State<I, O>, context: ResourceContext<C, Values<I>>): Promise<unknown>;
   /** The importable objects, without built-in and derived ones. Names that lack the prefix are dropped afterwards. */
   list(filters: Values<Q> & { prefix?: string }, context: Context<C>): Promise<Listed[]>;
+  /** For `steppe status`: whether each job that it runs is up. The state has just been refreshed. */
+  health?(state: State<I, O>, context: Context<C>): Promise<Health[]>;
 }
 
 /** A resource as the plugin sees it, with its field types erased. */
