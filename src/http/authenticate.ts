@@ -17,6 +17,8 @@ export function authenticator<Client>(endpoint: Endpoint, { waitForReady, token,
   const logins = new Memo<string>();
   let isReady = waitTime === 0;
   return async (client: Client, operation: Operation, isAnonymous: boolean): Promise<string> => {
+    // The settings are masked already, but not a token from a file, nor the parts of basic authentication.
+    for (const secret of [token, ...endpoint.credentials]) operation.hide(secret, { mayBeCommon: true });
     if (!isReady && !operation.isPreview) {
       await waitForLeader(endpoint, waitTime, operation);
       isReady = true;

@@ -37,6 +37,8 @@ export class Endpoint {
   readonly product: string;
   /** For messages: it holds no credentials. */
   readonly address: string;
+  /** What a gateway may echo of basic authentication: the whole of it, and the password. */
+  readonly credentials: string[];
   readonly locks = new Locks();
   /** Blocking queries have a lane of their own, so that long waits never starve other calls. */
   readonly blockingLane = new Semaphore(LANE_SIZE);
@@ -62,7 +64,9 @@ export class Endpoint {
     const pooling = { ...tls, keepAlive: true, proxyEnv: { HTTP_PROXY: proxy, HTTPS_PROXY: proxy } };
     const agent = new this.#transport.Agent(pooling);
     this.#options = { ...tls, agent, ...(socketPath ? { socketPath } : { hostname, port: url.port || undefined }) };
-    this.#headers = sharedHeaders(settings, url);
+    const basic = basicAuthentication(settings, url);
+    this.credentials = basic ? [basic, basic.slice(basic.indexOf(":") + 1)] : [];
+    this.#headers = sharedHeaders(settings, basic);
   }
 
   send(request: RawRequest): Promise<RawReply> {
@@ -108,15 +112,17 @@ export class Endpoint {
   }
 }
 
-/** What every request carries: the basic authentication, and the headers of the settings. */
-function sharedHeaders({ httpAuth, headers = [] }: EndpointSettings, url: URL): http.OutgoingHttpHeaders {
-  const values = new Map<string, string[]>();
+/** Gives `user:password`, from the setting or else from the address. */
+function basicAuthentication({ httpAuth }: EndpointSettings, url: URL): string {
   const fromUrl = url.username && querystring.unescape(`${url.username}:${url.password}`);
-  const credentials = httpAuth?.replace(/^\uFEFF|[\r\n]+$/g, "") || fromUrl;
-  if (credentials) {
-    const pair = credentials.includes(":") ? credentials : `${credentials}:`;
-    values.set("authorization", [`Basic ${Buffer.from(pair).toString("base64")}`]);
-  }
+  const given = httpAuth?.replace(/^\uFEFF|[\r\n]+$/g, "") || fromUrl;
+  return given && !given.includes(":") ? `${given}:` : given;
+}
+
+/** What every request carries: the basic authentication, and the headers of the settings. */
+function sharedHeaders({ headers = [] }: EndpointSettings, basic: string): http.OutgoingHttpHeaders {
+  const values = new Map<string, string[]>();
+  if (basic) values.set("authorization", [`Basic ${Buffer.from(basic).toString("base64")}`]);
   for (const { name, value } of headers) {
     const key = name.trim().toLowerCase();
     if (!/^[\w!#$%&'*+.^`|~-]+$/.test(key)) throw new Error(`headers: ${JSON.stringify(name)} is not a header name`);

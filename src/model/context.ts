@@ -14,8 +14,8 @@ export interface Operation {
   /** Masks every known secret. */
   log: Log;
   isPreview: boolean;
-  /** Adds a value to those that are masked in logs and errors. */
-  hide(secret: string): void;
+  /** Masks a value in logs and errors. Outputs that quote it become secret too, unless it may be a common word. */
+  hide(secret: string, options?: { mayBeCommon: true }): void;
 }
 
 /** Which objects this run wrote, so that a delete never destroys its successor. */

@@ -91,9 +91,9 @@ export class Session {
       signal: controller.signal,
       log,
       isPreview: task.isPreview ?? false,
-      hide(secret) {
+      hide(secret, options) {
         mask.add(secret);
-        taint.add(secret);
+        if (!options?.mayBeCommon) taint.add(secret);
       },
     };
     this.#running.add(controller);
