@@ -19,7 +19,11 @@ interface Site {
 /** Names the generated types as the published SDKs do, so that a program that spells them out still compiles. */
 const compatibility = "tfbridge20";
 
-export function packageSchema(pkg: Package) {
+/** Where a release's plugin archives are. `./dev release --url` has the bundler define it. */
+declare const STEPPE_DOWNLOAD_URL: string | undefined;
+const builtInUrl = typeof STEPPE_DOWNLOAD_URL === "string" ? STEPPE_DOWNLOAD_URL : undefined;
+
+export function packageSchema(pkg: Package, pluginDownloadURL = builtInUrl) {
   const types: Bag = {};
   const site = (owner: string): Site => ({ pkg, types, owner });
   const byToken = <M extends { name: string }>(members: M[], describe: (member: M, site: Site) => Bag) =>
@@ -32,6 +36,7 @@ export function packageSchema(pkg: Package) {
     description: pkg.description,
     license: "Apache-2.0",
     publisher: "Steppe",
+    pluginDownloadURL,
     meta: { moduleFormat: "(.*)(?:/[^/]*)" },
     language: {
       nodejs: { respectSchemaVersion: true, compatibility },
@@ -151,7 +156,7 @@ export function describe({ traits }: Field, pkg: Package): string {
 }
 
 function typeOf({ traits }: Field, outer: Site): Bag {
-  const { shape, description, choices, enumerated, sharedTypeName } = traits;
+  const { shape, description, choices = [], enumerated, sharedTypeName } = traits;
   const site = { ...outer, owner: sharedTypeName ?? outer.owner };
   const named = (type: Bag) => {
     const token = `${site.pkg.name}:${site.isConfig ? "config" : "index"}/${site.owner}:${site.owner}`;
@@ -170,12 +175,15 @@ function typeOf({ traits }: Field, outer: Site): Bag {
       return named({ type: "object", properties: properties(shape.fields, site), required });
     }
     default:
-      return enumerated ? named({ type: "string", enum: choices?.map(enumMember) }) : { type: shape.kind };
+      return enumerated ? named({ type: "string", enum: [...choices.map(enumMember), UNSET] }) : { type: shape.kind };
   }
 }
 
 /** Members such as `>=` need a name that is an identifier in every language. */
 const SYMBOLS: Record<string, string> = { "=": "Equal", "!": "Not", "<": "Less", ">": "Greater", "*": "Any" };
+
+/** Pulumi hands a stack's saved outputs straight to the SDK, and Python's fails on a value that its enum lacks. */
+const UNSET = { name: "Unset", value: "", description: "The same as leaving the property out." };
 
 const enumMember = (value: string) => ({
   name: value

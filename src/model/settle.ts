@@ -54,10 +54,10 @@ function minimalValue({ traits: { shape } }: Field, value: unknown): unknown {
   return value;
 }
 
-/** Gives every absent field its zero value, at any depth, as the SDKs promise for outputs. */
+/** Gives every absent field its zero value, at any depth, as the SDKs promise for outputs. An enum has none. */
 export function zeroFilled(fields: Fields, bag: Bag): Bag {
   return mapValues(fields, (field, key) =>
-    fill(field, bag[key] ?? (field.traits.keepsZero ? undefined : zeroOf(field))),
+    fill(field, bag[key] ?? (field.traits.keepsZero || field.traits.enumerated ? undefined : zeroOf(field))),
   );
 }
 
