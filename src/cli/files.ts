@@ -1,5 +1,6 @@
-import { accessSync, constants, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import which from "which";
 import type { Environment } from "../model/package.ts";
 
 /** For a look at files that may be missing, unreadable or malformed, where that only means "nothing here". */
@@ -36,10 +37,5 @@ const SUFFIXES = process.platform === "win32" ? [".exe", ".cmd"] : [""];
 export const executableIn = (directory: string, name: string): string | undefined =>
   SUFFIXES.map((suffix) => join(directory, name + suffix)).find(isFile);
 
-const mayRun = (file: string): boolean => attempt(() => accessSync(file, constants.X_OK) ?? true) ?? false;
-
-export const onPath = (name: string, env: Environment): string | undefined =>
-  (env.PATH ?? "")
-    .split(delimiter)
-    .map((directory) => directory && executableIn(directory, name))
-    .find((file) => file && mayRun(file));
+export const onPath = (name: string, env: Environment = process.env): string | undefined =>
+  (env.PATH && which.sync(name, { path: env.PATH, nothrow: true })) || undefined;
