@@ -6,6 +6,8 @@ import type { NomadClient } from "../nomad/client/client.ts";
 import { type Connection, tokenSetting } from "./connection.ts";
 import { type PackageName, packages } from "./packages.ts";
 
+export type Client = NomadClient | ConsulClient;
+
 export type Access =
   | { kind: "open" | "anonymous" }
   | { kind: "management" | "limited"; accessor: string; name: string; grants: string[]; expires?: string };
@@ -16,7 +18,7 @@ export interface Server {
   isEnterprise: boolean;
 }
 
-export interface Product<C extends NomadClient | ConsulClient = NomadClient | ConsulClient> {
+export interface Product<C extends Client = Client> {
   pkg: Package<C>;
   /** The oldest server version that has the objects in common use. */
   oldest: string;
@@ -90,7 +92,7 @@ const consul: Product<ConsulClient> = {
 };
 
 /** The two APIs share many paths, so a swapped address would otherwise look like a bad token or an empty cluster. */
-export async function refuseOtherProduct(product: Product, client: NomadClient | ConsulClient): Promise<void> {
+export async function refuseOtherProduct(product: Product, client: Client): Promise<void> {
   const answersAs = async ({ ownPath }: Product) =>
     Array.isArray(await client.get(ownPath, { token: "" }).catch(ignoring(401, 403, 404)));
   const other = product === nomad ? consul : nomad;
@@ -100,11 +102,7 @@ export async function refuseOtherProduct(product: Product, client: NomadClient |
 }
 
 /** A server may refuse to describe the anonymous token, which is no fault of a token that nobody gave. */
-export function accessOf(
-  product: Product,
-  { originOf }: Connection,
-  client: NomadClient | ConsulClient,
-): Promise<Access> {
+export function accessOf(product: Product, { originOf }: Connection, client: Client): Promise<Access> {
   const isGiven = [tokenSetting(product.pkg), "tokenFile", "authJwt", "authLoginAws"].some(originOf);
   return product.access(client).catch((error) => {
     if (isGiven || !isRefusal(error, /ACL|token|denied/i)) throw error;

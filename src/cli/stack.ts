@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { messageOf } from "../model/errors.ts";
 import { nameIn } from "../model/urn.ts";
 import { asBag, asList, type Bag, contains, isBag, mapValues } from "../model/value.ts";
+import { Secret } from "../plugin/secrets.ts";
 import { isFile, namesIn, readJson } from "./files.ts";
 import { type Host, UsageError } from "./host.ts";
 import { EXTENSIONS, type Project, readYaml } from "./project.ts";
@@ -15,9 +16,12 @@ export interface StackSettings {
   warnings: string[];
 }
 
+export const stackName = (project: Project, given: string | undefined, host: Host): string | undefined =>
+  given || host.env.PULUMI_STACK || selectedStack(project, host);
+
 /** Plain values are read from the files. Pulumi itself is asked only for secrets, ESC environments and a stack with no file. */
 export async function stackSettings(project: Project, name: string, given: string | undefined, host: Host) {
-  const stack = given || host.env.PULUMI_STACK || selectedStack(project, host);
+  const stack = stackName(project, given, host);
   const file = EXTENSIONS.map((end) => join(stackDirectory(project), `Pulumi.${stack?.split("/").at(-1)}${end}`));
   const found = stack ? file.find(isFile) : undefined;
   const data = found ? readYaml(found).data : {};
@@ -30,7 +34,10 @@ export async function stackSettings(project: Project, name: string, given: strin
   if (!stack || (found && !isSecure(values) && !data.environment)) return result;
   try {
     const listed = JSON.parse(await runPulumi(["config", "--json", "--show-secrets", "--stack", stack], host));
-    const opened = mapValues(asBag(listed), (item) => asBag(item).objectValue ?? asBag(item).value);
+    const opened = mapValues(asBag(listed), (item) => {
+      const { objectValue, value, secret } = asBag(item);
+      return secret ? new Secret(objectValue ?? value) : (objectValue ?? value);
+    });
     return { ...result, settings: ofPackage(name, opened) };
   } catch (error) {
     if (given && !found) throw new UsageError(`stack ${given} has no configuration here: ${messageOf(error)}`);

@@ -1,11 +1,12 @@
-import { messageOf } from "../../model/errors.ts";
 import type { Bag } from "../../model/value.ts";
-import { type Access, accessOf, type Product, refuseOtherProduct, type Server } from "../cluster.ts";
-import { type Connection, connect, tokenSetting } from "../connection.ts";
+import { reveal } from "../../plugin/secrets.ts";
+import { type Access, accessOf, type Client, type Product, refuseOtherProduct, type Server } from "../cluster.ts";
+import { type Connection, tokenSetting } from "../connection.ts";
 import type { Host } from "../host.ts";
+import { Provider, reasonOf } from "../provider.ts";
 import { compareVersions, type Finding, failed, ok, warning } from "./finding.ts";
 
-const PATIENCE_SECONDS = 10;
+const TIMEOUT_SECONDS = 10;
 const SOON_MILLISECONDS = 24 * 3600 * 1000;
 
 /** Goes from the address inwards, and stops at a failure that makes the later checks pointless. */
@@ -14,33 +15,39 @@ export async function checkCluster(product: Product, connection: Connection, hos
   const findings: Finding[] = [];
   const from = (key: string) => `, from ${connection.originOf(key) ?? "the default"}`;
   const setting = (key: string) => `${pkg.name}:${key} or ${pkg.settings[key]?.traits.env?.at(-1)}`;
-  let mask = (text: string) => text;
   let stage = { check: "address", fix: `Check ${setting("address")}.` };
   try {
-    const context = connect(pkg, connection, host, PATIENCE_SECONDS);
-    const { client } = context();
-    const { address } = client.endpoint;
-    mask = context().mask;
-    const leader = await client.get<unknown>("/v1/status/leader", { token: "" });
-    if (typeof leader !== "string" || !leader) throw new Error(`${address} answers, but names no cluster leader`);
-    await refuseOtherProduct(product, client);
-    findings.push(ok("address", `${address}${from("address")}; the leader is ${leader}`));
-    findings.push(tlsFinding(address, connection.settings));
+    const provider = await Provider.start(pkg, connection.settings, host.env);
+    const add = (look: (client: Client) => Promise<Finding[]>) =>
+      provider.run(
+        "check the cluster",
+        async ({ client, mask }) => {
+          for (const finding of await look(client)) findings.push({ ...finding, detail: mask(finding.detail) });
+        },
+        { timeout: TIMEOUT_SECONDS },
+      );
+    await add(async (client) => {
+      const { address } = client.endpoint;
+      const leader = await client.get<unknown>("/v1/status/leader", { token: "" });
+      if (typeof leader !== "string" || !leader) throw new Error(`${address} answers, but names no cluster leader`);
+      await refuseOtherProduct(product, client);
+      const tls = tlsFinding(address, reveal(provider.session.connection.settings));
+      return [ok("address", `${address}${from("address")}; the leader is ${leader}`), tls];
+    });
 
     const token = tokenSetting(pkg);
     stage = { check: "token", fix: `Set ${setting(token)} to a valid token.` };
-    const origin = connection.originOf("authLoginAws") ?? connection.originOf("authJwt");
-    const given = connection.originOf(token) ?? connection.originOf("tokenFile");
-    const access = await accessOf(product, connection, context().client);
-    findings.push(tokenFinding(access, origin ? `a login that ${origin} sets up` : given, stage.fix));
-    if (access.kind === "anonymous") return findings;
+    const login = connection.originOf("authLoginAws") ?? connection.originOf("authJwt");
+    const origin = login
+      ? `a login that ${login} sets up`
+      : (connection.originOf(token) ?? connection.originOf("tokenFile"));
+    await add(async (client) => [tokenFinding(await accessOf(product, connection, client), origin, stage.fix)]);
+    if (findings.at(-1)?.status === "failed") return findings;
 
     stage = { check: "version", fix: "Check that the agent is healthy." };
-    findings.push(...serverFindings(product, await product.server(context().client)));
+    await add(async (client) => serverFindings(product, await product.server(client)));
   } catch (error) {
-    const isTimeout = error instanceof Error && error.name === "TimeoutError";
-    const message = isTimeout ? `no answer within ${PATIENCE_SECONDS} seconds` : mask(messageOf(error));
-    findings.push(failure(stage, message));
+    findings.push(failure(stage, reasonOf(error)));
   }
   return findings;
 }

@@ -2,16 +2,15 @@
 import { Semaphore } from "../../http/concurrency.ts";
 import { ApiError, isRefusal } from "../../http/errors.ts";
 import { isUnavailable } from "../../http/retry.ts";
-import type { Context, Log } from "../../model/context.ts";
-import { messageOf } from "../../model/errors.ts";
-import type { Package } from "../../model/package.ts";
+import { check } from "../../model/check.ts";
 import type { Listed, Resource } from "../../model/resource.ts";
 import { asBag, type Bag } from "../../model/value.ts";
 
+import { reveal } from "../../plugin/secrets.ts";
+import { causeOf, type Provider, reasonOf } from "../provider.ts";
 import { Claims } from "./claims.ts";
 import { byFolder } from "./keys.ts";
 import { type Filters, listType } from "./listing.ts";
-import { tryImport } from "./trial.ts";
 import { GENERIC_ENTRY, isTypedEntry } from "./types.ts";
 
 export interface Found extends Listed {
@@ -26,9 +25,8 @@ export interface Remark {
 }
 
 export interface Search {
-  pkg: Package;
+  provider: Provider;
   filters: Filters;
-  context(warn?: Log["warn"]): Context<unknown>;
   /** What the stack already manages. */
   managed: Claims;
   /** The accessor of the token in use. */
@@ -52,7 +50,7 @@ export class Discovery {
 
   constructor(search: Search) {
     this.#search = search;
-    this.#claims = new Claims(search.pkg);
+    this.#claims = new Claims(search.provider.pkg);
   }
 
   async take(resources: Resource<unknown>[]): Promise<void> {
@@ -67,28 +65,31 @@ export class Discovery {
   }
 
   async #list(resource: Resource<unknown>): Promise<Listed[]> {
-    const { pkg, filters, managed } = this.#search;
+    const { provider, filters, managed } = this.#search;
     const type = resource.name;
-    const context = this.#search.context((reason) => this.unseen.push({ type, reason }));
-    const listed = await listType(pkg, resource, filters, context).catch((error): Listed[] => {
-      if (!(error instanceof ApiError) || isUnavailable(error)) throw error;
-      if (!isAbsentFeature(error)) this.unseen.push({ type, reason: context.mask(refusalOf(error)) });
-      return [];
+    const urn = provider.newUrn(type);
+    const listing = () =>
+      provider.run(`list ${type} objects`, (context) => listType(provider.pkg, resource, filters, context), { urn });
+    const [listed, hidden] = await provider.withWarnings(urn, listing).catch((error): [Listed[], string[]] => {
+      const cause = causeOf(error);
+      if (!(cause instanceof ApiError) || isUnavailable(cause)) throw error;
+      return [[], isAbsentFeature(cause) ? [] : [refusalOf(error)]];
     });
+    for (const reason of hidden) this.unseen.push({ type, reason });
     if (type !== "Keys") return listed;
     for (const { id, name } of listed) if (managed.hasKey(name)) this.skipped.push({ type, id, reason: IN_STACK });
     return byFolder(listed.filter(({ name }) => !managed.hasKey(name)));
   }
 
+  /** One object that cannot be read would fail the whole `pulumi import`. One that has gone since gives nothing. */
   async #try(resource: Resource<unknown>, object: Listed): Promise<Trial | undefined> {
-    const warnings: string[] = [];
-    const context = this.#search.context((warning) => warnings.push(warning));
     try {
-      const read = await tryImport(this.#search.pkg, resource, object.id, context);
-      return read && { object, state: read.state, warnings: [...warnings, ...read.problems] };
+      const [read, warnings] = await this.#search.provider.import(resource.name, object.id);
+      const problems = read ? check(resource.inputs, reveal(read.inputs)).problems : [];
+      return read && { object, state: reveal(read.outputs), warnings: [...warnings, ...problems] };
     } catch (error) {
-      if (isUnavailable(error)) throw error;
-      this.unseen.push({ type: resource.name, id: object.id, reason: context.mask(refusalOf(error)) });
+      if (isUnavailable(causeOf(error))) throw error;
+      this.unseen.push({ type: resource.name, id: object.id, reason: refusalOf(error) });
       return undefined;
     }
   }
@@ -126,7 +127,7 @@ const DESTROYS_DATA = "Nomad destroys its data when it is deleted, so keep it pr
 const IS_STOPPED = "it is stopped. Once Nomad has collected it, a refresh and an update would start it again";
 
 const refusalOf = (error: unknown): string =>
-  isRefusal(error, 403) ? "the token may not read this" : messageOf(error);
+  isRefusal(causeOf(error), 403) ? "the token may not read this" : reasonOf(error);
 
 /** Every cluster has scheduler settings. They are worth managing only once someone has changed them. */
 const isAsItStarts = ({ name }: Resource<unknown>, state: Bag): boolean =>

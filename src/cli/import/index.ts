@@ -2,12 +2,13 @@ import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf } from "../../model/errors.ts";
 import { type Access, accessOf, products, refuseOtherProduct } from "../cluster.ts";
-import { connect, resolveConnection } from "../connection.ts";
+import { resolveConnection } from "../connection.ts";
 import { asJson, EXIT, type Host } from "../host.ts";
 import { isSteppeVersion, type PackageName } from "../packages.ts";
 import { findProject } from "../project.ts";
+import { Provider } from "../provider.ts";
 import { sdksOf } from "../sdks.ts";
-import { type StackResource, stackResources } from "../stack.ts";
+import { type StackResource, stackName, stackResources } from "../stack.ts";
 import { Claims } from "./claims.ts";
 import { Discovery, type Remark } from "./discover.ts";
 import { withNamespaces } from "./listing.ts";
@@ -15,8 +16,6 @@ import { importEntries } from "./names.ts";
 import { codeFile, summary } from "./report.ts";
 import { chooseTypes } from "./types.ts";
 import { hintsFor, type ImportOptions, refuseMisuse, refuseTarget } from "./usage.ts";
-
-const PATIENCE_SECONDS = 15 * 60;
 
 export async function importCluster(name: PackageName, options: ImportOptions, host: Host): Promise<number> {
   const out = options.out ?? `${name}-import.json`;
@@ -33,27 +32,27 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
 
   const connection = await resolveConnection(pkg, options, host);
   for (const warning of connection.warnings) host.err(`warning: ${warning}\n`);
-  const context = connect(pkg, connection, host, PATIENCE_SECONDS);
-  const { client, mask } = context();
-  const masked = (error: unknown) => Promise.reject(new Error(mask(messageOf(error))));
-  host.err(`Reading ${pkg.displayName} at ${client.endpoint.address}\n`);
-  await refuseOtherProduct(product, client).catch(masked);
-  const access = await accessOf(product, connection, client).catch(masked);
-  const hidden = blindSpots(access);
-  const filters = await withNamespaces(pkg, options, context(), hidden.length === 0).catch(masked);
-  const inStack = await resourcesOf(connection.stack, host);
+  const provider = await Provider.start(pkg, connection.settings, host.env);
+  const { access, filters } = await provider.run(`read ${pkg.displayName}`, async (context) => {
+    const { client, mask } = context;
+    host.err(mask(`Reading ${pkg.displayName} at ${client.endpoint.address}\n`));
+    await refuseOtherProduct(product, client);
+    const access = await accessOf(product, connection, client);
+    return { access, filters: await withNamespaces(pkg, options, context, blindSpots(access).length === 0) };
+  });
+  const stack = project && stackName(project, options.stack, host);
+  const inStack = await resourcesOf(stack, host);
   const discovery = new Discovery({
-    pkg,
+    provider,
     filters,
-    context,
     managed: Claims.ofStack(pkg, inStack),
     ownToken: "accessor" in access ? access.accessor : undefined,
     progress: (type, count) => count > 0 && host.err(`${String(count).padStart(6)}  ${type}\n`),
   });
-  await discovery.take(resources).catch(masked);
+  await discovery.take(resources);
 
   const { found, skipped, warnings } = discovery;
-  const unseen = [...hidden, ...discovery.unseen];
+  const unseen = [...blindSpots(access), ...discovery.unseen];
   const entries = importEntries(pkg, found, inStack);
   if (file) writeFileSync(file, asJson({ resources: entries }));
   else host.out(asJson({ resources: entries }));
@@ -62,7 +61,7 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
   const hints = hintsFor(options, types, found, hasOurSdk);
   if (options.json) host.out(asJson(report));
   else if (!file) host.err(summary(report, hints));
-  else host.out(summary(report, hints, { file: out, out: codeFile(project, host.cwd), stack: connection.stack }));
+  else host.out(summary(report, hints, { file: out, out: codeFile(project, host.cwd), stack }));
   return unseen.length > 0 ? EXIT.incomplete : EXIT.ok;
 }
 
