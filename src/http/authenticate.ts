@@ -8,23 +8,28 @@ import type { Caller } from "./retry.ts";
 export interface Credentials<Client> {
   waitForReady: string | undefined;
   token: string;
-  logIn?(client: Client): Promise<string>;
+  /** Gives a token. It passes each secret that it learns to `hide`, since all waiting operations get its error. */
+  logIn?(client: Client, hide: (secret: string) => void): Promise<string>;
 }
 
 /** Gives the step before every request. It waits for the cluster and logs in, each once, and gives the token. */
 export function authenticator<Client>(endpoint: Endpoint, { waitForReady, token, logIn }: Credentials<Client>) {
   const waitTime = milliseconds(waitForReady);
   const logins = new Memo<string>();
+  // The settings are masked already, but not a token from a file, nor the parts of basic authentication.
+  const secrets = new Set([token, ...endpoint.credentials]);
   let isReady = waitTime === 0;
   return async (client: Client, operation: Operation, isAnonymous: boolean): Promise<string> => {
-    // The settings are masked already, but not a token from a file, nor the parts of basic authentication.
-    for (const secret of [token, ...endpoint.credentials]) operation.hide(secret, { mayBeCommon: true });
+    const hideAll = () => {
+      for (const secret of secrets) operation.hide(secret, { mayBeCommon: true });
+    };
+    hideAll();
     if (!isReady && !operation.isPreview) {
       await waitForLeader(endpoint, waitTime, operation);
       isReady = true;
     }
     if (isAnonymous || !logIn) return token;
-    const secret = await logins.get("", () => logIn(client));
+    const secret = await logins.get("", () => logIn(client, (learned) => secrets.add(learned))).finally(hideAll);
     operation.hide(secret);
     return secret;
   };

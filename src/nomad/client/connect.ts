@@ -22,15 +22,20 @@ export function connect(settings: Settings, environment: Environment): (operatio
     authenticate: authenticator(endpoint, {
       waitForReady: settings.waitForReady,
       token: headerValue("the token (secretId or NOMAD_TOKEN)", settings.secretId ?? ""),
-      logIn: authJwt && ((client: NomadClient) => logIn(client, authJwt)),
+      logIn: authJwt && ((client: NomadClient, hide) => logIn(client, authJwt, hide)),
     }),
   };
   return (operation) => new NomadClient(connection, operation);
 }
 
-async function logIn(client: NomadClient, { authMethod, loginToken }: NonNullable<Settings["authJwt"]>) {
+async function logIn(
+  client: NomadClient,
+  { authMethod, loginToken }: NonNullable<Settings["authJwt"]>,
+  hide: (secret: string) => void,
+) {
   const body = { AuthMethodName: authMethod, LoginToken: loginToken.trim() };
   const { SecretID } = await client.post<{ SecretID: string }>("/v1/acl/login", body, { token: "" });
+  hide(SecretID);
   // A global token is made in the authoritative region, and takes a moment to arrive in this one.
   await client.get("/v1/acl/token/self", {
     token: SecretID,
