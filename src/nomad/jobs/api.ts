@@ -38,7 +38,7 @@ export type LiveJob = Job & {
 };
 
 /** What Nomad writes on a job to keep track of it. */
-export const BOOKKEEPING = [
+export const SERVER_FIELDS = [
   ...["Status", "StatusDescription", "Stop", "Stable", "Version", "VersionTag", "SubmitTime", "NomadTokenID"],
   ...["CreateIndex", "ModifyIndex", "JobModifyIndex"],
 ];
@@ -58,7 +58,7 @@ export interface Submission {
 }
 
 /** Why a group's allocations found no node. */
-export interface Shortage {
+export interface PlacementFailure {
   NodesEvaluated?: number;
   CoalescedFailures?: number;
   ConstraintFiltered?: Maybe<Record<string, number>>;
@@ -81,7 +81,7 @@ export interface Plan {
     DesiredTGUpdates?: Maybe<Record<string, Record<string, number>>>;
     PreemptedAllocs?: Maybe<{ JobID: string }[]>;
   }>;
-  FailedTGAllocs?: Maybe<Record<string, Shortage>>;
+  FailedTGAllocs?: Maybe<Record<string, PlacementFailure>>;
   Warnings?: string;
 }
 
@@ -92,7 +92,7 @@ export interface Evaluation {
   ModifyIndex: number;
   Wait?: number;
   WaitUntil?: string;
-  FailedTGAllocs?: Maybe<Record<string, Shortage>>;
+  FailedTGAllocs?: Maybe<Record<string, PlacementFailure>>;
 }
 
 export interface GroupProgress {
@@ -141,4 +141,4 @@ export interface Allocation {
 export const isBatch = ({ Type }: Job): boolean => Type === "batch" || Type === "sysbatch";
 
 /** A periodic or parameterized job never runs itself: its children do. */
-export const isTemplate = (job: Job): boolean => Boolean(job.Periodic || (job.ParameterizedJob && !job.Dispatched));
+export const isParent = (job: Job): boolean => Boolean(job.Periodic || (job.ParameterizedJob && !job.Dispatched));

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { canonicalJson } from "../../model/json.ts";
 import { type Bag, isBag, mapValues } from "../../model/value.ts";
-import { BOOKKEEPING, type Group, type Job, type Task } from "./api.ts";
+import { type Group, type Job, SERVER_FIELDS, type Task } from "./api.ts";
 
 /** The parts of a job that the program leaves to others. */
 export interface Unmanaged {
@@ -11,7 +11,7 @@ export interface Unmanaged {
   readonly resources: boolean;
 }
 
-const POLICY_BOOKKEEPING = ["ID", "Target", "CreateIndex", "ModifyIndex"];
+const POLICY_SERVER_FIELDS = ["ID", "Target", "CreateIndex", "ModifyIndex"];
 
 const without = (bag: Bag, keys: string[]) => mapValues(bag, (value, key) => (keys.includes(key) ? undefined : value));
 
@@ -28,9 +28,9 @@ export const taskIn = (group: Group | undefined, name: string): Task | undefined
 
 /** The job as it could be submitted again: no bookkeeping, no nulls, and not stopped. */
 export function contentOf(job: Job): Job {
-  const plain = mapGroups({ ...without(job, BOOKKEEPING), ID: job.ID }, (group) => ({
+  const plain = mapGroups({ ...without(job, SERVER_FIELDS), ID: job.ID }, (group) => ({
     ...group,
-    Scaling: group.Scaling && without(group.Scaling, POLICY_BOOKKEEPING),
+    Scaling: group.Scaling && without(group.Scaling, POLICY_SERVER_FIELDS),
   }));
   return { ID: job.ID, ...pruned(plain) };
 }

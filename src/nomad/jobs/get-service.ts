@@ -33,8 +33,7 @@ export const getService = defineFunction({
 
   async call({ serviceName, namespace: given, filter, choose }, { client }) {
     const namespace = namespaceOf(client, given);
-    // Nomad chooses within each page, so a choice must be made from all instances at once.
-    const query = { namespace, filter, ...(choose && { choose, per_page: undefined }) };
+    const query = { namespace, filter, choose };
     const found = await client.list<object>(path`/v1/service/${serviceName}`, { query });
     return { namespace, registrations: found.map((instance) => fromApi(registration, instance)) };
   },

@@ -30,7 +30,7 @@ export class JobHandle {
   }
 
   /** The same job, with calls that have their own deadline instead of the operation's. */
-  within(milliseconds: number): JobHandle {
+  withTimeout(milliseconds: number): JobHandle {
     return new JobHandle(this.client, this.address, AbortSignal.timeout(milliseconds));
   }
 
@@ -76,7 +76,7 @@ export class JobHandle {
   async stopAndSettle(): Promise<void> {
     await this.stop();
     const settles = (milliseconds: number) =>
-      this.within(milliseconds)
+      this.withTimeout(milliseconds)
         .evaluations()
         .then(Boolean, () => false);
     if ((await settles(USUAL_SETTLE_MILLISECONDS)) || (await hasNoScheduler(this.client))) return;

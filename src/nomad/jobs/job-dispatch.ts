@@ -4,7 +4,7 @@ import * as f from "../../model/fields.ts";
 import { asBag, asList, mapValues } from "../../model/value.ts";
 import { namespaceField, namespaceFilter, splitNamespace } from "../client/namespaced.ts";
 import { defineResource } from "../define.ts";
-import { isTemplate, type JobStub } from "./api.ts";
+import { isParent, type JobStub } from "./api.ts";
 import { dispatch, hasFailedForGood, tokenFor } from "./dispatch.ts";
 import { JobHandle } from "./handle.ts";
 import { Redactor } from "./redactor.ts";
@@ -75,7 +75,7 @@ export const jobDispatch = defineResource({
     }
     checkpoint({ region: live.Region, status: live.Status, __isUnfinished: true });
     // What a periodic job dispatches is a schedule, which has no end.
-    if (!mustComplete || isTemplate(live)) return { __isUnfinished: false };
+    if (!mustComplete || isParent(live)) return { __isUnfinished: false };
     const redactor = new Redactor(context.mask, inputs);
     await new Rollout(handleOf(live.ID), live, { goal: "complete", promote: false, redactor }, context).follow();
     return { status: "dead", __isUnfinished: false };

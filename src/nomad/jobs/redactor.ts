@@ -51,7 +51,7 @@ export class Redactor {
 }
 
 /** Passes on a call to Nomad, whose refusal may quote the job. */
-export async function redacting<T>(redactor: Redactor, call: Promise<T>): Promise<T> {
+export async function withRedactedErrors<T>(redactor: Redactor, call: Promise<T>): Promise<T> {
   try {
     return await call;
   } catch (error) {

@@ -1,5 +1,5 @@
 /** Plans and placement failures, in words. */
-import type { Plan, Shortage } from "./api.ts";
+import type { PlacementFailure, Plan } from "./api.ts";
 import type { Edit } from "./changes/edits.ts";
 import type { Redactor } from "./redactor.ts";
 
@@ -52,21 +52,21 @@ export function describeOutcome({ Annotations }: Plan): string[] {
   return [...groups, ...victims.map(([job, lost]) => `Preempts ${counted(lost.length, "allocation")} of job "${job}"`)];
 }
 
-export function describeShortages(
-  shortages: Record<string, Shortage> | null | undefined,
+export function describePlacementFailures(
+  placementFailures: Record<string, PlacementFailure> | null | undefined,
   redactor: Redactor,
 ): string[] {
-  return Object.entries(shortages ?? {}).map(([group, shortage]) => {
+  return Object.entries(placementFailures ?? {}).map(([group, failure]) => {
     const each = (counts: Record<string, number> | null | undefined, say: (name: string, nodes: string) => string) =>
       Object.entries(counts ?? {}).map(([name, count]) => say(name, counted(count, "node")));
     const constraint = (name: string) => (name.startsWith("${") && redactor.hides(name) ? "[secret]" : name);
     const reasons = [
-      ...(shortage.NodesEvaluated ? [] : ["no node is ready in its datacenters and node pool"]),
-      ...each(shortage.ConstraintFiltered, (name, nodes) => `constraint "${constraint(name)}" rules out ${nodes}`),
-      ...each(shortage.DimensionExhausted, (name, nodes) => `${name} exhausted on ${nodes}`),
-      ...(shortage.QuotaExhausted ?? []).map((limit) => `quota exhausted: ${limit}`),
+      ...(failure.NodesEvaluated ? [] : ["no node is ready in its datacenters and node pool"]),
+      ...each(failure.ConstraintFiltered, (name, nodes) => `constraint "${constraint(name)}" rules out ${nodes}`),
+      ...each(failure.DimensionExhausted, (name, nodes) => `${name} exhausted on ${nodes}`),
+      ...(failure.QuotaExhausted ?? []).map((limit) => `quota exhausted: ${limit}`),
     ];
-    const unplaced = counted((shortage.CoalescedFailures ?? 0) + 1, "allocation");
+    const unplaced = counted((failure.CoalescedFailures ?? 0) + 1, "allocation");
     return `group "${group}" cannot place ${unplaced}: ${reasons.join("; ") || "no node fits"}`;
   });
 }

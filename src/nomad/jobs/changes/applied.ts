@@ -2,11 +2,11 @@
 import type { LiveJob } from "../api.ts";
 import { digest, digestOf, type Unmanaged } from "../content.ts";
 import type { Applied, Inputs, JobState } from "../fields.ts";
-import type { Intent } from "../source/intent.ts";
+import type { DesiredJob } from "../source/desired.ts";
 import type { JobSpec } from "../spec/index.ts";
 import { snapshotOf, withEdits } from "./spec-drift.ts";
 
-export const appliedAs = (live: LiveJob, { job, digest, unmanaged, isTyped }: Intent): Applied => ({
+export const appliedAs = (live: LiveJob, { job, digest, unmanaged, isTyped }: DesiredJob): Applied => ({
   wanted: digest,
   stored: digestOf(live, unmanaged),
   index: live.JobModifyIndex,

@@ -4,7 +4,7 @@ import { recordedJob } from "../address.ts";
 import type { Job, LiveJob, Plan } from "../api.ts";
 import { groupIn, withLiveValues } from "../content.ts";
 import { type Inputs, inputs as inputFields, isSource, type JobContext, type JobState } from "../fields.ts";
-import { type Intent, ifUsable, intentOf, moveOf } from "../source/intent.ts";
+import { type DesiredJob, desiredJob, moveOf, unlessRefused } from "../source/desired.ts";
 import { jobToSpec, specToJob } from "../spec/index.ts";
 import { hasRun, isAsApplied, specAsLive } from "./applied.ts";
 import { type Edit, editsIn, isPartOfStopping } from "./edits.ts";
@@ -32,7 +32,7 @@ export class Revision {
   readonly live: LiveJob | undefined;
   /** What would be registered. */
   readonly job: Job;
-  readonly #intent: Intent;
+  readonly #desired: DesiredJob;
   readonly #inputs: Inputs;
   /** The state, if it is about this same job. */
   readonly #old: JobState | undefined;
@@ -40,32 +40,32 @@ export class Revision {
   readonly #before: Job | undefined;
   #plan: Promise<Plan> | undefined;
 
-  constructor(intent: Intent, live: LiveJob | undefined, inputs: Inputs, old?: JobState, before?: Job) {
+  constructor(desired: DesiredJob, live: LiveJob | undefined, inputs: Inputs, old?: JobState, before?: Job) {
     // A group that scales keeps its live count, except when the program's own `count` for it has just been edited.
     const isRecounted = (name: string) => {
-      const count = groupIn(intent.job, name)?.Count;
+      const count = groupIn(desired.job, name)?.Count;
       return before && !inputs.preserveCounts && count !== undefined && count !== groupIn(before, name)?.Count;
     };
-    const floating = intent.unmanaged.floating.filter((name) => !isRecounted(name));
+    const floating = desired.unmanaged.floating.filter((name) => !isRecounted(name));
     this.live = live;
-    this.job = withLiveValues(intent.job, live, { ...intent.unmanaged, floating });
-    this.#intent = intent;
+    this.job = withLiveValues(desired.job, live, { ...desired.unmanaged, floating });
+    this.#desired = desired;
     this.#inputs = inputs;
     this.#old = old;
     this.#before = before;
   }
 
-  static async of(intent: Intent, inputs: Inputs, state: JobState | undefined, context: JobContext) {
-    const old = state && !moveOf(intent, state) ? state : undefined;
-    const live = await intent.handle.find();
+  static async of(desired: DesiredJob, inputs: Inputs, state: JobState | undefined, context: JobContext) {
+    const old = state && !moveOf(desired, state) ? state : undefined;
+    const live = await desired.handle.find();
     const isEdited = live && old && hasNewSource(inputs, old) && formOf(inputs) === formOf(old);
-    const before = isEdited ? await ifUsable(intentOf(old, old, context)) : undefined;
-    return new Revision(intent, live, inputs, old, before?.job);
+    const before = isEdited ? await unlessRefused(desiredJob(old, old, context)) : undefined;
+    return new Revision(desired, live, inputs, old, before?.job);
   }
 
   plan(): Promise<Plan> {
     const Diff = canBeDiffed(this.job) && canBeDiffed(this.live);
-    this.#plan ??= this.#intent.handle.plan({ Job: this.job, Diff, PolicyOverride: this.#inputs.policyOverride });
+    this.#plan ??= this.#desired.handle.plan({ Job: this.job, Diff, PolicyOverride: this.#inputs.policyOverride });
     return this.#plan;
   }
 
@@ -79,7 +79,7 @@ export class Revision {
   async differs(): Promise<boolean> {
     const { live } = this;
     if (!live || (this.#old?.__applied?.isStopped && live.Stop && !this.job.Stop)) return true;
-    const cannotTell = (this.#intent.isRandom || !canBeDiffed(live)) && !this.#old?.__applied;
+    const cannotTell = (this.#desired.isRandom || !canBeDiffed(live)) && !this.#old?.__applied;
     if (this.#isSameProgram && (cannotTell || isAsApplied(live, this.#old))) return false;
     if (this.#hasRealEdits(live)) return true;
     const edits = await this.edits();
@@ -104,13 +104,13 @@ export class Revision {
   /** Whether the program's own edit is a change. A plan misses some, such as a removed variable that was empty. */
   #hasRealEdits(live: LiveJob): boolean {
     if (!this.#before) return false;
-    const before = withLiveValues(this.#before, live, this.#intent.unmanaged);
+    const before = withLiveValues(this.#before, live, this.#desired.unmanaged);
     return !areEditsLive(before, this.job, live) || dropsSetting(before, this.job, specToJob(jobToSpec(live)));
   }
 
   get #isSameProgram(): boolean {
     const old = this.#old;
-    if (old?.__applied) return old.__applied.wanted === this.#intent.digest;
+    if (old?.__applied) return old.__applied.wanted === this.#desired.digest;
     return old !== undefined && !this.#inputs.hcl2?.allowFs && !hasNewSource(this.#inputs, old);
   }
 }

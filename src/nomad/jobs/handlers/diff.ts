@@ -3,7 +3,7 @@ import type { Change } from "../../../model/diff.ts";
 import { hasRun, isAsApplied } from "../changes/applied.ts";
 import { Revision } from "../changes/revision.ts";
 import { type Inputs, isSource, type JobContext, type JobState } from "../fields.ts";
-import { intentOf, moveOf } from "../source/intent.ts";
+import { desiredJob, moveOf } from "../source/desired.ts";
 
 type Verdict = "same" | "changed" | "moved";
 
@@ -40,21 +40,21 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
 }
 
 async function compare(inputs: Inputs, old: JobState, context: JobContext): Promise<Verdict> {
-  const intent = await intentOf(inputs, old, context);
-  const move = moveOf(intent, old);
+  const desired = await desiredJob(inputs, old, context);
+  const move = moveOf(desired, old);
   if (move) return move === "place" || inputs.deregisterOnIdChange ? "moved" : "changed";
 
   const applied = old.__applied;
-  if (applied?.wanted === intent.digest) return "same";
+  if (applied?.wanted === desired.digest) return "same";
   if (hasRun(inputs, old)) {
     context.log.info("The job has had its run, so edits to it take effect when triggers next changes.");
     return "same";
   }
   // A count that the program now takes charge of has to be recorded as such.
-  if (applied?.floating.some((name) => !intent.unmanaged.floating.includes(name))) return "changed";
+  if (applied?.floating.some((name) => !desired.unmanaged.floating.includes(name))) return "changed";
 
   // Another spelling, such as a default written out, is no change if the live job already says it.
-  const revision = await Revision.of(intent, inputs, old, context);
+  const revision = await Revision.of(desired, inputs, old, context);
   const { live } = revision;
   const isComparable = live && (!applied || isAsApplied(live, old));
   return isComparable && !(await revision.differs()) ? "same" : "changed";

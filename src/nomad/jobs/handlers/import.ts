@@ -9,7 +9,7 @@ import { contentOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { flagsOf } from "../hcl/variables.ts";
-import { ifUsable, intentOf, typedJob } from "../source/intent.ts";
+import { desiredJob, typedJob, unlessRefused } from "../source/desired.ts";
 import { jsonJobProblem } from "../source/json.ts";
 import { jobspecProblem } from "../source/problems.ts";
 import type { JobSpec } from "../spec/index.ts";
@@ -24,8 +24,8 @@ export async function importJob(known: JobState, asSpec: boolean, context: JobCo
   const state = { ...known, ...outputs };
   const typed = () => specOf(live, { floating: [], resources: false });
   const source = asSpec ? { spec: typed() } : ((await submitted(live, handle, state, context)) ?? asJson(typed()));
-  const intent = await intentOf({ ...state, ...source }, state, context);
-  return { ...outputs, ...source, __applied: appliedAs(live, intent) };
+  const desired = await desiredJob({ ...state, ...source }, state, context);
+  return { ...outputs, ...source, __applied: appliedAs(live, desired) };
 }
 
 /** The live job itself would not do: Nomad appends some of its own constraints again on each registration. */
@@ -43,7 +43,7 @@ async function submitted(live: LiveJob, handle: JobHandle, state: JobState, cont
   const source: Learned = { jobspec, json, hcl2: json || isZero(vars) ? undefined : { vars, allowFs: false } };
 
   const inputs = { ...state, ...source };
-  const intent = await ifUsable(intentOf(inputs, state, context));
-  const differs = intent?.job.ID !== live.ID || (await ifUsable(new Revision(intent, live, inputs).differs()));
+  const desired = await unlessRefused(desiredJob(inputs, state, context));
+  const differs = desired?.job.ID !== live.ID || (await unlessRefused(new Revision(desired, live, inputs).differs()));
   return differs === false ? source : undefined;
 }

@@ -1,11 +1,11 @@
 import { isRefusal, unnested } from "../../../http/errors.ts";
 import { isUnavailable } from "../../../http/retry.ts";
-import { isTemplate, type Job } from "../api.ts";
+import { isParent, type Job } from "../api.ts";
 import { Revision, withIgnoredAsLive } from "../changes/revision.ts";
 import type { Inputs, JobContext, JobState, Learned } from "../fields.ts";
-import { redacting } from "../redactor.ts";
-import { describeEdits, describeOutcome, describeShortages, indented } from "../report.ts";
-import { goalOf, intentOf, moveOf, redactorOf, warnOfRegion } from "../source/intent.ts";
+import { withRedactedErrors } from "../redactor.ts";
+import { describeEdits, describeOutcome, describePlacementFailures, indented } from "../report.ts";
+import { desiredJob, goalOf, moveOf, redactorOf, warnOfRegion } from "../source/desired.ts";
 import { outputsOf } from "../state.ts";
 
 const NOT_THERE_YET = /nonexistent (namespace|node pool) "[^"]*"/;
@@ -18,10 +18,10 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
   let certain: Learned = {};
   try {
     const inputs = await withIgnoredAsLive(given, old, context);
-    const intent = await intentOf(inputs, old, context);
-    const { job, handle } = intent;
-    warnOfRegion(intent, context);
-    const isSameJob = old !== undefined && !moveOf(intent, old);
+    const desired = await desiredJob(inputs, old, context);
+    const { job, handle } = desired;
+    warnOfRegion(desired, context);
+    const isSameJob = old !== undefined && !moveOf(desired, old);
     certain = {
       name: job.ID,
       namespace: handle.address.namespace,
@@ -30,21 +30,21 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
       ...(isSameJob && { region: old.region }),
     };
 
-    const revision = await Revision.of(intent, inputs, old, context);
+    const revision = await Revision.of(desired, inputs, old, context);
     if (revision.live && !revision.live.Stop && !isSameJob) log.info(`Job "${job.ID}" exists, and will be taken over.`);
-    if (!(await redacting(redactor, revision.isNeeded(context)))) {
+    if (!(await withRedactedErrors(redactor, revision.isNeeded(context)))) {
       if (old?.__applied?.isUnfinished)
         log.info("The last update of this job did not finish. This one takes it up again.");
       const isAtRest = revision.live && !goalOf(inputs);
       return isAtRest ? await outputsOf(revision.live, handle, inputs) : certain;
     }
     if (isSameJob && revision.live) refuseNewKind(job, revision.live);
-    const plan = await redacting(redactor, revision.plan());
+    const plan = await withRedactedErrors(redactor, revision.plan());
     const known = await revision.edits();
     const edits = known ? describeEdits(known, redactor) : [revision.live ? NO_DIFF : "+ new job"];
     // The scheduler's figures for a periodic or parameterized job are those of one launch.
-    log.info(indented(`Plan for job "${job.ID}":`, [...edits, ...(isTemplate(job) ? [] : describeOutcome(plan))]));
-    for (const line of describeShortages(plan.FailedTGAllocs, redactor)) log.warn(line);
+    log.info(indented(`Plan for job "${job.ID}":`, [...edits, ...(isParent(job) ? [] : describeOutcome(plan))]));
+    for (const line of describePlacementFailures(plan.FailedTGAllocs, redactor)) log.warn(line);
     if (plan.Warnings) log.warn(redactor.quoted(unnested(plan.Warnings).trim()));
   } catch (error) {
     if (isRefusal(error, NOT_THERE_YET)) log.info(`There is no plan yet: ${NOT_THERE_YET.exec(error.message)?.[0]}.`);

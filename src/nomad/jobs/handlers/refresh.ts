@@ -8,7 +8,7 @@ import { unmanagedOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { describeEdits, indented } from "../report.ts";
-import { ifUsable, intentOf, redactorOf } from "../source/intent.ts";
+import { desiredJob, redactorOf, unlessRefused } from "../source/desired.ts";
 import { outputsOf } from "../state.ts";
 
 /** Reads the job, and notes whether it has drifted. A job that has not takes one call. */
@@ -55,10 +55,10 @@ async function drift(live: LiveJob, old: JobState, context: JobContext): Promise
     return { __applied: { ...applied, index: live.JobModifyIndex, hasDrifted: undefined } };
   }
 
-  const { intent, edits } = await compare(live, old, context);
+  const { desired, edits } = await compare(live, old, context);
   // The record may be missing, as in state from the bridged provider, or older than the program's words.
-  const isRecordStale = intent && (intent.digest !== applied?.wanted || isAsApplied(live, old));
-  if (isRecordStale && edits?.length === 0) return { __applied: { ...appliedAs(live, intent), isUnfinished } };
+  const isRecordStale = desired && (desired.digest !== applied?.wanted || isAsApplied(live, old));
+  if (isRecordStale && edits?.length === 0) return { __applied: { ...appliedAs(live, desired), isUnfinished } };
   if (!edits && isAsRecorded(live, old)) return {};
 
   const lines = describeEdits(edits ?? [], redactorOf(context, old));
@@ -71,16 +71,17 @@ async function drift(live: LiveJob, old: JobState, context: JobContext): Promise
 
   const spec = specAsLive(live, old);
   const withDrift = spec && (await compare(live, { ...old, spec }, context));
-  if (withDrift?.intent && withDrift.intent.digest !== intent?.digest && !withDrift.edits?.length) {
-    return { spec, __applied: { ...appliedAs(live, withDrift.intent), isUnfinished } };
+  if (withDrift?.desired && withDrift.desired.digest !== desired?.digest && !withDrift.edits?.length) {
+    return { spec, __applied: { ...appliedAs(live, withDrift.desired), isUnfinished } };
   }
-  const blank = { ...NOTHING_APPLIED, wanted: intent?.digest ?? "", floating: [...unmanagedOf(live, old).floating] };
+  const blank = { ...NOTHING_APPLIED, wanted: desired?.digest ?? "", floating: [...unmanagedOf(live, old).floating] };
   return { __applied: { ...(applied ?? blank), hasDrifted: true } };
 }
 
 /** The edits are unknown to a token that may only read, and for a jobspec that makes up values or lacks its files. */
 async function compare(live: LiveJob, state: JobState, context: JobContext) {
-  const intent = await ifUsable(intentOf(state, state, context));
-  const edits = intent && !intent.isRandom ? await ifUsable(new Revision(intent, live, state).edits()) : undefined;
-  return { intent, edits };
+  const desired = await unlessRefused(desiredJob(state, state, context));
+  const edits =
+    desired && !desired.isRandom ? await unlessRefused(new Revision(desired, live, state).edits()) : undefined;
+  return { desired, edits };
 }

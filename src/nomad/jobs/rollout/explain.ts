@@ -6,7 +6,7 @@ import type { Allocation, LiveJob, TaskEvent } from "../api.ts";
 import { groupIn, taskIn } from "../content.ts";
 import type { JobHandle } from "../handle.ts";
 import type { Redactor } from "../redactor.ts";
-import { describeShortages, indented } from "../report.ts";
+import { describePlacementFailures, indented } from "../report.ts";
 import { hasFailed, runOf } from "./verdict.ts";
 
 const MOST_TASKS = 3;
@@ -31,7 +31,7 @@ export async function explain(handle: JobHandle, job: LiveJob, redactor: Redacto
     .flatMap(troublesIn);
   const latest = new Map(troubles.map((trouble) => [`${trouble.allocation.TaskGroup} ${trouble.task}`, trouble]));
   const tasks = [...latest.values()].slice(0, MOST_TASKS).map((trouble) => describe(trouble, handle, job, redactor));
-  return [...describeShortages(run.shortages, redactor), ...(await Promise.all(tasks))];
+  return [...describePlacementFailures(run.placementFailures, redactor), ...(await Promise.all(tasks))];
 }
 
 const isStarting = ({ ClientStatus }: Allocation) => ClientStatus === "pending";

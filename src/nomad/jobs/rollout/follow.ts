@@ -5,7 +5,7 @@ import type { Operation } from "../../../model/context.ts";
 import type { Allocation, Deployment, Evaluation, LiveJob } from "../api.ts";
 import type { JobHandle } from "../handle.ts";
 import type { Redactor } from "../redactor.ts";
-import { describeShortages, indented } from "../report.ts";
+import { describePlacementFailures, indented } from "../report.ts";
 import { explain } from "./explain.ts";
 import {
   areCanariesReady,
@@ -72,14 +72,15 @@ export class Rollout {
 
   /** For calls that only add detail. They have their own deadline, which is short once the operation has ended. */
   glance(): JobHandle {
-    return this.#handle.within(this.#operation.signal.aborted ? LAST_GLANCE_MILLISECONDS : GLANCE_MILLISECONDS);
+    return this.#handle.withTimeout(this.#operation.signal.aborted ? LAST_GLANCE_MILLISECONDS : GLANCE_MILLISECONDS);
   }
 
   /** Gives the reason for a failure. */
   async #observe(): Promise<string | undefined> {
     this.#report(this.#progress);
-    const { shortages } = runOf(this.#job, await this.#handle.evaluations(), []);
-    for (const line of describeShortages(shortages, this.#wait.redactor)) this.#operation.log.warn(line);
+    const { placementFailures } = runOf(this.#job, await this.#handle.evaluations(), []);
+    for (const line of describePlacementFailures(placementFailures, this.#wait.redactor))
+      this.#operation.log.warn(line);
     const deployment = await this.#handle.deploymentOf(this.#job);
     const failure = deployment && (await this.#observeDeployment(deployment).catch(asPurge));
     return failure ?? (this.deployment && isWhole(this.deployment, this.#job) ? undefined : this.#observeRun());

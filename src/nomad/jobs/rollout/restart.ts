@@ -2,7 +2,7 @@ import { ignoring } from "../../../http/errors.ts";
 import { isBatch, type LiveJob } from "../api.ts";
 import { contentOf, mapGroups } from "../content.ts";
 import { INDEX_CONFLICT } from "../handle.ts";
-import type { Intent } from "../source/intent.ts";
+import type { DesiredJob } from "../source/desired.ts";
 import { type Goal, hasFailed, judgeDeployment, runOf } from "./verdict.ts";
 
 /**
@@ -11,7 +11,7 @@ import { type Goal, hasFailed, judgeDeployment, runOf } from "./verdict.ts";
  * Tells whether there was a failure.
  */
 export async function restartIfFailed(
-  { handle, unmanaged }: Intent,
+  { handle, unmanaged }: DesiredJob,
   live: LiveJob,
   goal: Goal,
   PolicyOverride: boolean,

@@ -61,7 +61,7 @@ export interface Run {
   /** The last attempt at each allocation. */
   readonly allocations: readonly Allocation[];
   /** What the scheduler could not place when it last tried. */
-  readonly shortages: NonNullable<Evaluation["FailedTGAllocs"]>;
+  readonly placementFailures: NonNullable<Evaluation["FailedTGAllocs"]>;
   /** The scheduler is waiting for room. */
   readonly isBlocked: boolean;
   /** The scheduler will come back by itself, as it does to reschedule a failure. */
@@ -71,7 +71,7 @@ export interface Run {
 export function runOf(job: LiveJob, evaluations: readonly Evaluation[], allocations: readonly Allocation[]): Run {
   const own = evaluations.filter(({ CreateIndex }) => CreateIndex >= job.JobModifyIndex);
   const [last] = own.filter(({ Status }) => Status === "complete").sort((a, b) => b.ModifyIndex - a.ModifyIndex);
-  const shortages = last?.FailedTGAllocs ?? {};
+  const placementFailures = last?.FailedTGAllocs ?? {};
   // A system job's allocations have the same name on every node.
   const slotOf = ({ Name, NodeID }: Allocation) => (job.Type.startsWith("sys") ? `${Name} ${NodeID}` : Name);
   // A service's failed allocation holds on to its place through later versions, until it is rescheduled.
@@ -87,8 +87,8 @@ export function runOf(job: LiveJob, evaluations: readonly Evaluation[], allocati
   return {
     job,
     allocations: latest,
-    shortages,
-    isBlocked: Object.keys(shortages).length > 0 && own.some(({ Status }) => Status === "blocked"),
+    placementFailures,
+    isBlocked: Object.keys(placementFailures).length > 0 && own.some(({ Status }) => Status === "blocked"),
     isFollowedUp: own.some((evaluation) => evaluation.Status === "pending" && !isMoot(evaluation)),
   };
 }
@@ -116,13 +116,13 @@ function isStarting({ ClientStatus, TaskGroup, TaskStates }: Allocation, job: Li
  * - a batch job is otherwise as healthy as it gets by being placed;
  * - any other job needs the tasks of its allocations to have started.
  */
-export function judgeRun({ job, allocations, shortages, isBlocked, isFollowedUp }: Run, goal: Goal): Verdict {
+export function judgeRun({ job, allocations, placementFailures, isBlocked, isFollowedUp }: Run, goal: Goal): Verdict {
   if (isBlocked) return "pending";
   if (goal !== "complete" && isBatch(job)) return "reached";
   const isUnsettled = (one: Allocation) =>
     goal === "complete" ? ["pending", "running", "unknown"].includes(one.ClientStatus) : isStarting(one, job);
   if (isFollowedUp || allocations.some(isUnsettled)) return "pending";
-  const ranNowhere = goal === "complete" && allocations.length === 0 && Object.keys(shortages).length > 0;
+  const ranNowhere = goal === "complete" && allocations.length === 0 && Object.keys(placementFailures).length > 0;
   const failures = allocations.filter((one) => (goal === "complete" || one.DesiredStatus === "run") && hasFailed(one));
   return ranNowhere || failures.length > 0 ? "failed" : "reached";
 }

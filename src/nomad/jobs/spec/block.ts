@@ -38,9 +38,9 @@ function decode(fields: Fields, object: Bag, { serverSet = [], obsolete = [] }: 
   const understood = new Set(serverSet);
   const values = mapValues(fields, (field, key) => {
     const [name = ""] = apiPath(key, field);
-    if (!canHold(field, decoded[key], object[name])) return standIn(field, object[name]);
+    if (!canHold(field, decoded[key], object[name])) return placeholderFor(field, object[name]);
     understood.add(name);
-    return goesWithoutSaying(field, decoded[key]) ? undefined : decoded[key];
+    return isDefault(field, decoded[key]) ? undefined : decoded[key];
   });
   const unknown = mapValues(object, (value, name) => {
     // In a field that we do not know, `false` and `0` may differ from unset.
@@ -58,10 +58,10 @@ function canHold({ traits: { choices, shape, toApi: encode } }: Field, value: un
 }
 
 /** A required enum needs some value beside the one in `extra` that overrides it. Nomad takes `HTTP` for `http`. */
-const standIn = ({ traits: { required, choices = [] } }: Field, stored: unknown) =>
+const placeholderFor = ({ traits: { required, choices = [] } }: Field, stored: unknown) =>
   required ? (choices.find((choice) => choice === String(stored).toLowerCase()) ?? choices[0]) : undefined;
 
-function goesWithoutSaying({ traits: { assumed, keepsZero, required } }: Field, value: unknown): boolean {
+function isDefault({ traits: { assumed, keepsZero, required } }: Field, value: unknown): boolean {
   if (assumed !== undefined) return canonicalJson(value) === canonicalJson(assumed);
   return !keepsZero && !required && isZero(value);
 }

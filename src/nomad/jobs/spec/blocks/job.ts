@@ -1,6 +1,6 @@
 import type { ValueOf } from "../../../../model/field.ts";
 import * as f from "../../../../model/fields.ts";
-import { BOOKKEEPING } from "../../api.ts";
+import { SERVER_FIELDS } from "../../api.ts";
 import { block } from "../block.ts";
 import { label, named } from "../kinds.ts";
 import { secrets, vault } from "./access.ts";
@@ -88,7 +88,7 @@ export const job = block(
     vault,
     secrets,
   },
-  { serverSet: [...BOOKKEEPING, "ParentID", "Dispatched", "DispatchIdempotencyToken", "Payload"] },
+  { serverSet: [...SERVER_FIELDS, "ParentID", "Dispatched", "DispatchIdempotencyToken", "Payload"] },
 );
 
 export type JobSpec = ValueOf<typeof job>;

@@ -3,7 +3,7 @@ import { isUnavailable } from "../../../http/retry.ts";
 import { stringifyJson } from "../../../model/json.ts";
 import { isZero, mapValues } from "../../../model/value.ts";
 import { addressOf, chosenRegion, namedRegion, recordedRegion } from "../address.ts";
-import { isBatch, isTemplate, type Job, type Submission } from "../api.ts";
+import { isBatch, isParent, type Job, type Submission } from "../api.ts";
 import { contentOf, digest, type Unmanaged, unmanagedOf } from "../content.ts";
 import { type Inputs, type JobContext, type JobState, SOURCES } from "../fields.ts";
 import { JobHandle } from "../handle.ts";
@@ -19,7 +19,7 @@ import { namespaceIn, parserOf } from "./parser.ts";
 const TRIGGERS_KEY = "pulumi_triggers";
 
 /** The job that a program asks for. */
-export interface Intent {
+export interface DesiredJob {
   readonly job: Job;
   readonly handle: JobHandle;
   readonly unmanaged: Unmanaged;
@@ -39,7 +39,7 @@ export function goalOf({ waitFor, detach, promote, runOnce }: Inputs): Goal | un
   return runOnce ? "complete" : detach ? undefined : "healthy";
 }
 
-export async function intentOf(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<Intent> {
+export async function desiredJob(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<DesiredJob> {
   const { job: written, recipe } = await read(inputs, old, context);
   const problems = contradictions(written, inputs);
   if (problems.length > 0) throw new JobspecError(problems);
@@ -64,7 +64,7 @@ export async function intentOf(inputs: Inputs, old: JobState | undefined, contex
   };
 }
 
-export function warnOfRegion({ job, handle: { client } }: Intent, { log }: JobContext): void {
+export function warnOfRegion({ job, handle: { client } }: DesiredJob, { log }: JobContext): void {
   const [named, used] = [namedRegion(job), client.connection.region];
   if (named && !chosenRegion(job, client)) {
     log.warn(`The job names the region "${named}", which the provider's region or NOMAD_REGION, "${used}", overrules.`);
@@ -72,14 +72,14 @@ export function warnOfRegion({ job, handle: { client } }: Intent, { log }: JobCo
 }
 
 /** Gives nothing where the job is wrong or the token may not ask. A cluster that cannot answer is still an error. */
-export const ifUsable = <T>(work: Promise<T>): Promise<T | undefined> =>
+export const unlessRefused = <T>(work: Promise<T>): Promise<T | undefined> =>
   work.catch((error) => {
     if (error instanceof JobspecError || (error instanceof ApiError && !isUnavailable(error))) return undefined;
     throw error;
   });
 
 /** Whether the program now means another job than the one in the state. */
-export function moveOf({ job, handle: { address, client } }: Intent, old: JobState): "id" | "place" | undefined {
+export function moveOf({ job, handle: { address, client } }: DesiredJob, old: JobState): "id" | "place" | undefined {
   const before = addressOf(old);
   const chosen = chosenRegion(job, client);
   const hasLeftRegion = chosen && before.region && chosen !== before.region;
@@ -116,7 +116,7 @@ function contradictions(job: Job, inputs: Inputs): string[] {
       job.Namespace &&
       namespace !== job.Namespace &&
       `it names the namespace "${job.Namespace}", but the namespace input is "${namespace}"; remove one of them`,
-    runOnce && (!isBatch(job) || isTemplate(job)) && "runOnce needs a batch job that is not periodic or parameterized",
+    runOnce && (!isBatch(job) || isParent(job)) && "runOnce needs a batch job that is not periodic or parameterized",
     !runOnce &&
       goalOf(inputs) === "complete" &&
       !isBatch(job) &&
