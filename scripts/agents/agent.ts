@@ -108,7 +108,7 @@ function poller(daemon: Daemon): Until {
 
 const isConfig = (value: unknown): value is Config => typeof value === "object" && !!value && !Array.isArray(value);
 
-function merge(base: Config, extra: Config): Config {
+export function merge(base: Config, extra: Config): Config {
   const merged = Object.entries(extra).map(([key, value]) => {
     const old = base[key];
     return [key, isConfig(old) && isConfig(value) ? merge(old, value) : value];

@@ -1,5 +1,6 @@
+import { networkInterfaces } from "node:os";
 import { join } from "node:path";
-import { type Agent, type AgentOptions, type Config, startAgent, type Until } from "./agent.ts";
+import { type Agent, type AgentOptions, type Config, merge, startAgent, type Until } from "./agent.ts";
 import { type PortRange, reserveTaskPorts } from "./ports.ts";
 
 type Port = "http" | "rpc" | "serf";
@@ -35,6 +36,23 @@ export async function startNomad(options: NomadOptions = {}): Promise<NomadAgent
     },
     options,
   );
+}
+
+/** A client with no server of its own. It has yet to join these when the promise is kept. */
+export function startNomadClient(servers: NomadAgent[], options: NomadOptions = {}): Promise<NomadAgent> {
+  const [loopback] = Object.entries(networkInterfaces()).find(([, all]) => all?.some(({ internal }) => internal)) ?? [];
+  const config = {
+    // Outside dev mode, a client that shuts down would leave its tasks running.
+    leave_on_terminate: true,
+    client: {
+      enabled: true,
+      network_interface: loopback,
+      servers: servers.map(({ ports }) => `127.0.0.1:${ports.rpc}`),
+      drain_on_shutdown: { force: true },
+    },
+    plugin: [{ raw_exec: { config: { enabled: true } } }],
+  };
+  return startNomad({ ...options, clustered: true, config: merge(config, options.config ?? {}) });
 }
 
 function commonConfig({ ports, directory }: Pick<NomadAgent, "ports" | "directory">, options: NomadOptions): Config {

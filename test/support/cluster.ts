@@ -1,11 +1,10 @@
 /** Three servers and a client agent on loopback, with ACLs and HTTPS. Requests go to the client, as they often do. */
 
 import { randomUUID } from "node:crypto";
-import { networkInterfaces } from "node:os";
 import { agentClient } from "../../scripts/agents/http.ts";
 import { hasReadyNode } from "../../scripts/agents/nomad.ts";
 import { messageOf } from "../../src/model/errors.ts";
-import { type Agent, type AgentTls, freePortsFor, startConsul, startNomad } from "./agents.ts";
+import { type Agent, type AgentTls, freePortsFor, startConsul, startNomad, startNomadClient } from "./agents.ts";
 import { eventually } from "./eventually.ts";
 
 export interface Cluster extends Agent {
@@ -62,14 +61,7 @@ export async function startNomadCluster(tls: AgentTls): Promise<Cluster> {
   // A client that finds no leader waits for a long time before it asks again.
   await untilLogged("initialized keyring", servers);
 
-  const [loopback] = Object.entries(networkInterfaces()).find(([, all]) => all.some(({ internal }) => internal));
-  const config = {
-    // Outside dev mode, a client that shuts down would leave its tasks running.
-    leave_on_terminate: true,
-    client: { enabled: true, network_interface: loopback, servers: raftAddresses, drain_on_shutdown: { force: true } },
-    plugin: [{ raw_exec: { config: { enabled: true } } }],
-  };
-  const client = await startNomad({ clustered: true, tls, config });
+  const client = await startNomadClient(servers, { tls });
   await until("a ready node", [client, ...servers], async () => {
     // A bootstrap whose reply was lost is refused when it is sent again, so only the token's use tells.
     await client.fetch("POST", "/v1/acl/bootstrap", { BootstrapSecret: client.token }, "");
