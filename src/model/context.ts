@@ -44,6 +44,8 @@ export interface ResourceContext<Client, Inputs> extends Context<Client> {
   declared: Partial<Inputs> | undefined;
   /** The paths under `ignoreChanges`. The inputs already hold the recorded values there. */
   ignored: Path[];
+  /** Starts the default timeout again, longer by this much. A timeout that the program chose is left to run. */
+  restartTimeout(extraSeconds: number): void;
   ownership: Ownership;
 }
 

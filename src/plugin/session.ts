@@ -31,7 +31,7 @@ export interface Task {
   isPreview?: boolean;
 }
 
-export type TaskContext = Context<unknown> & { taint: Mask };
+export type TaskContext = Context<unknown> & { taint: Mask; restartTimeout(extraSeconds: number): void };
 
 /** One provider instance: its configuration, its engine and its running operations. */
 export class Session {
@@ -84,9 +84,7 @@ export class Session {
     const taint = new Mask([...task.marked]);
     const { log, flush } = this.#logFor(task.urn ?? "", mask);
     const controller = new AbortController();
-    const seconds = task.timeout || DEFAULT_TIMEOUT_SECONDS;
-    const expire = () => controller.abort(new Error(`timed out after ${formatDuration(seconds * 1e9)}`));
-    const timer = setTimeout(expire, Math.min(seconds * 1000, LONGEST_TIMER_MILLISECONDS));
+    let timer = abortAfter(controller, task.timeout || DEFAULT_TIMEOUT_SECONDS);
     const operation: Operation = {
       signal: controller.signal,
       log,
@@ -104,6 +102,11 @@ export class Session {
         isSecret: (...path) => isSecretAt(task.marked[0], path),
         mask: mask.apply,
         taint,
+        restartTimeout(extraSeconds) {
+          if (task.timeout) return;
+          clearTimeout(timer);
+          timer = abortAfter(controller, DEFAULT_TIMEOUT_SECONDS + extraSeconds);
+        },
       });
     } catch (error) {
       const message = `Could not ${task.action}: ${mask.apply(reasonFor(error))}`;
@@ -126,6 +129,12 @@ export class Session {
     };
     return { log: { status: at("status"), info: at("info"), warn: at("warning") }, flush: () => sent };
   }
+}
+
+function abortAfter(controller: AbortController, seconds: number) {
+  const milliseconds = Math.min(seconds * 1000, LONGEST_TIMER_MILLISECONDS);
+  const expire = () => controller.abort(new Error(`timed out after ${formatDuration(milliseconds * 1e6)}`));
+  return setTimeout(expire, milliseconds);
 }
 
 function fail(message: string): never {
