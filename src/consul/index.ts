@@ -4,6 +4,7 @@ import * as acl from "./acl/index.ts";
 import * as catalog from "./catalog/index.ts";
 import type { ConsulClient } from "./client/client.ts";
 import { connect } from "./client/connect.ts";
+import { logOut } from "./client/login.ts";
 import { inherit, resolvingBlanks } from "./client/placement.ts";
 import { settings } from "./client/settings.ts";
 import * as configEntries from "./config-entries/index.ts";
@@ -37,6 +38,7 @@ export const consul: Package<ConsulClient, typeof settings> = {
       "authJwt needs bearerToken or useTerraformCloudWorkloadIdentity",
   ],
   connect,
+  disconnect: logOut,
   inherit,
   resources: resources.map(resolvingBlanks),
   functions,

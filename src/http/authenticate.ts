@@ -1,8 +1,9 @@
 import type { Operation } from "../model/context.ts";
 import { milliseconds } from "../model/duration.ts";
-import { backOff, Memo, sleep } from "./concurrency.ts";
+import type { HttpClient } from "./client.ts";
+import { backOff, sleep } from "./concurrency.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { ConnectionError } from "./errors.ts";
+import { ConnectionError, isRefusal } from "./errors.ts";
 import type { Caller } from "./retry.ts";
 
 export interface Credentials<Client> {
@@ -12,27 +13,86 @@ export interface Credentials<Client> {
   logIn?(client: Client, hide: (secret: string) => void): Promise<string>;
 }
 
-/** Gives the step before every request. It waits for the cluster and logs in, each once, and gives the token. */
-export function authenticator<Client>(endpoint: Endpoint, { waitForReady, token, logIn }: Credentials<Client>) {
-  const waitTime = milliseconds(waitForReady);
-  const logins = new Memo<string>();
-  // The settings are masked already, but not a token from a file, nor the parts of basic authentication.
-  const secrets = new Set([token, ...endpoint.credentials]);
-  let isReady = waitTime === 0;
-  return async (client: Client, operation: Operation, isAnonymous: boolean): Promise<string> => {
+/** How either product refuses a dead token. Most of these have other causes too. */
+const MAY_BE_DEAD = /Permission denied|ACL (token )?(not found|expired)|Cannot find .* to delete/i;
+
+/** The token of one configured provider, which all of its operations share. */
+export class Authentication<Client extends HttpClient> {
+  readonly #endpoint: Endpoint;
+  readonly #credentials: Credentials<Client>;
+  /** The settings are masked already, but not a token from a file, nor the parts of basic authentication. */
+  readonly #secrets: Set<string>;
+  #waitTime: number;
+  #login: Promise<string> | undefined;
+  /** The tokens of this run's logins that nothing needs once the run is over. */
+  readonly #disposable = new Set<string>();
+
+  constructor(endpoint: Endpoint, credentials: Credentials<Client>) {
+    this.#endpoint = endpoint;
+    this.#credentials = credentials;
+    this.#secrets = new Set([credentials.token, ...endpoint.credentials]);
+    this.#waitTime = milliseconds(credentials.waitForReady);
+  }
+
+  get logsIn(): boolean {
+    return Boolean(this.#credentials.logIn);
+  }
+
+  /** The step before every request. It waits for the cluster and logs in, each once, and gives the token. */
+  async token(client: Client, operation: Operation, isAnonymous = false): Promise<string> {
+    const { token, logIn } = this.#credentials;
     const hideAll = () => {
-      for (const secret of secrets) operation.hide(secret, { mayBeCommon: true });
+      for (const secret of this.#secrets) operation.hide(secret, { mayBeCommon: true });
     };
     hideAll();
-    if (!isReady && !operation.isPreview) {
-      await waitForLeader(endpoint, waitTime, operation);
-      isReady = true;
+    if (this.#waitTime > 0 && !operation.isPreview) {
+      await waitForLeader(this.#endpoint, this.#waitTime, operation);
+      this.#waitTime = 0;
     }
     if (isAnonymous || !logIn) return token;
-    const secret = await logins.get("", () => logIn(client, (learned) => secrets.add(learned))).finally(hideAll);
+    this.#login ??= this.#logIn(() => logIn(client, (learned) => this.#secrets.add(learned)));
+    const secret = await this.#login.finally(hideAll);
     operation.hide(secret);
     return secret;
-  };
+  }
+
+  /** Whether a request was refused because this login's token has ended. The next request then logs in again. */
+  async hasExpired(client: Client, token: string, refusal: unknown): Promise<boolean> {
+    if (!this.logsIn || !isRefusal(refusal, MAY_BE_DEAD)) return false;
+    const login = this.#login;
+    // Another operation may have found it out already.
+    if ((await login) !== token) return true;
+    const isDead = await client.get("/v1/acl/token/self", { token }).then(
+      () => false,
+      (error) => isRefusal(error, MAY_BE_DEAD),
+    );
+    if (isDead && this.#login === login) this.#login = undefined;
+    return isDead;
+  }
+
+  /** Keeps the present login's token valid after the run, for something that goes on using it. */
+  async retain(): Promise<void> {
+    this.#disposable.delete((await this.#login) ?? "");
+  }
+
+  /** Forgets the login, and gives the tokens to log out. */
+  release(): string[] {
+    const tokens = [...this.#disposable];
+    this.#disposable.clear();
+    this.#login = undefined;
+    return tokens;
+  }
+
+  async #logIn(logIn: () => Promise<string>): Promise<string> {
+    try {
+      const secret = await logIn();
+      this.#disposable.add(secret);
+      return secret;
+    } catch (error) {
+      this.#login = undefined;
+      throw error;
+    }
+  }
 }
 
 /** Both products answer this path without a token. */

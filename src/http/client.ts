@@ -33,6 +33,9 @@ export interface Reply<T> {
 const HOLD_MILLISECONDS = 25_000;
 const POLL_MILLISECONDS = 200;
 
+/** The operations that have sent a write. */
+const writers = new WeakSet<Caller>();
+
 /** What the Nomad and Consul APIs have in common. One instance serves one operation. */
 export abstract class HttpClient {
   readonly endpoint: Endpoint;
@@ -45,25 +48,37 @@ export abstract class HttpClient {
 
   /** The token and the query parameters that every request carries. */
   protected abstract prepare(options: RequestOptions): Promise<{ token: string; query: Query }>;
+  /** Whether the refusal came because the token is from a login that has ended. */
+  protected abstract hasLoginExpired(token: string, refusal: unknown): Promise<boolean>;
   /** The server's words and the next step, for a refusal. */
   protected abstract explain(words: string, status: number, path: string): string;
 
   async request<T>(method: string, path: string, options: RequestOptions<T> = {}): Promise<Reply<T>> {
     const { body, holdMilliseconds, lookUp, signal = this.caller.signal } = options;
-    const { token, query } = await this.prepare(options);
+    let { token, query } = await this.prepare(options);
     const payload = body === undefined || Buffer.isBuffer(body) ? body : stringifyJson(body);
-    const headers = {
-      ...(token && { [`x-${this.endpoint.product.toLowerCase()}-token`]: token }),
-      ...(payload !== undefined && {
-        "content-type": "application/json",
-        "content-length": Buffer.byteLength(payload),
-      }),
-    };
     const target = path + queryString({ ...query, ...options.query });
-    const attempt = async () => {
-      const reply = await this.endpoint.send({ method, target, headers, body: payload, holdMilliseconds, signal });
+    const throttle = this.endpoint.throttles[method === "GET" ? "read" : "write"];
+    const send = async () => {
+      const headers = {
+        ...(token && { [`x-${this.endpoint.product.toLowerCase()}-token`]: token }),
+        ...(payload !== undefined && {
+          "content-type": "application/json",
+          "content-length": Buffer.byteLength(payload),
+        }),
+      };
+      if (method !== "GET" && !signal.aborted) writers.add(this.caller);
+      const followsWrite = method === "GET" && !holdMilliseconds && writers.has(this.caller);
+      const raw = { method, target, headers, body: payload, holdMilliseconds, followsWrite, signal };
+      const reply = await this.endpoint.send(raw);
       return { body: this.#decode<T>(reply, method, path, options), headers: reply.headers };
     };
+    const attempt = () =>
+      throttle.run(send, signal).catch(async (error) => {
+        if (options.token !== undefined || !(await this.hasLoginExpired(token, error))) throw error;
+        ({ token } = await this.prepare(options));
+        return throttle.run(send, signal);
+      });
     const lookUpReply =
       lookUp && (async () => lookUp().then((body) => (body === undefined ? undefined : { body, headers: {} })));
     let hasStatus = false;
@@ -71,9 +86,9 @@ export abstract class HttpClient {
       hasStatus = true;
       this.caller.log.status(message);
     };
-    const hasAnswered = () => this.endpoint.hasAnswered;
+    const history = { hasAnswered: () => this.endpoint.hasAnswered, lastSuccess: () => throttle.lastSuccess };
     try {
-      return await withRetries(attempt, { ...options, lookUp: lookUpReply }, { signal, log: { status } }, hasAnswered);
+      return await withRetries(attempt, { ...options, lookUp: lookUpReply }, { signal, log: { status } }, history);
     } finally {
       // The engine would go on showing a fault that has passed.
       if (hasStatus) status("");

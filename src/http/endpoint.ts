@@ -1,10 +1,12 @@
 import http from "node:http";
 import https from "node:https";
 import querystring from "node:querystring";
+import { Cancelled } from "../model/errors.ts";
 import type { Environment } from "../model/package.ts";
 import { Locks, Semaphore } from "./concurrency.ts";
 import { connectionError, type RawReply } from "./errors.ts";
-import { proxyFor, withoutBrackets } from "./proxy.ts";
+import { proxyOptions, withoutBrackets } from "./proxy.ts";
+import { Throttle } from "./throttle.ts";
 import { type TlsSettings, tlsOptions } from "./tls.ts";
 
 export interface EndpointSettings extends TlsSettings {
@@ -23,13 +25,15 @@ export interface RawRequest {
   body?: string | Buffer;
   /** How long the server may hold a blocking query. */
   holdMilliseconds?: number;
+  /** A read by an operation that has written. It goes ahead after a cancellation, so that the write is recorded. */
+  followsWrite?: boolean;
   signal: AbortSignal;
 }
 
 /** Two lanes of this size let two provider processes stay under Nomad's 100 connections for each address. */
 const LANE_SIZE = 24;
 const ANSWER_MILLISECONDS = 60_000;
-/** A cancelled write gets this long to finish, so that what it made can be recorded. */
+/** A write whose operation times out gets this long to finish, so that what it made can be recorded. */
 const WRITE_GRACE_MILLISECONDS = 2000;
 
 /** One server address with its connection pool, shared by all operations. It never follows a redirect. */
@@ -39,6 +43,8 @@ export class Endpoint {
   readonly address: string;
   /** What a gateway may echo of basic authentication: the whole of it, and the password. */
   readonly credentials: string[];
+  /** Consul limits reads and writes separately. */
+  readonly throttles = { read: new Throttle(), write: new Throttle() };
   readonly locks = new Locks();
   /** Blocking queries have a lane of their own, so that long waits never starve other calls. */
   readonly blockingLane = new Semaphore(LANE_SIZE);
@@ -54,15 +60,13 @@ export class Endpoint {
     const { url, socketPath } = parseAddress(settings.address, settings.https);
     const isTls = url.protocol === "https:";
     const hostname = withoutBrackets(url.hostname);
-    const proxy = proxyFor(url, environment);
     const tls = isTls ? tlsOptions(settings) : {};
 
     this.product = product;
     this.#prefix = url.pathname.replace(/\/+$/, "");
     this.address = socketPath ? `unix://${socketPath}` : url.origin + this.#prefix;
     this.#transport = isTls ? https : http;
-    const pooling = { ...tls, keepAlive: true, proxyEnv: { HTTP_PROXY: proxy, HTTPS_PROXY: proxy } };
-    const agent = new this.#transport.Agent(pooling);
+    const agent = new this.#transport.Agent({ ...tls, keepAlive: true, ...proxyOptions(url, environment) });
     this.#options = { ...tls, agent, ...(socketPath ? { socketPath } : { hostname, port: url.port || undefined }) };
     const basic = basicAuthentication(settings, url);
     this.credentials = basic ? [basic, basic.slice(basic.indexOf(":") + 1)] : [];
@@ -73,8 +77,10 @@ export class Endpoint {
     return (request.holdMilliseconds ? this.blockingLane : this.#lane).run(() => this.#exchange(request));
   }
 
-  #exchange({ method, target, headers, body, holdMilliseconds = 0, signal }: RawRequest): Promise<RawReply> {
-    signal.throwIfAborted();
+  #exchange(given: RawRequest): Promise<RawReply> {
+    const { method, target, headers, body, holdMilliseconds = 0, followsWrite, signal } = given;
+    const isCancelled = () => signal.reason instanceof Cancelled;
+    if (!(followsWrite && isCancelled())) signal.throwIfAborted();
     const { promise, resolve, reject } = Promise.withResolvers<RawReply>();
     const fail = (error: Error) => reject(connectionError(error, this.product, this.address));
     const options = {
@@ -99,6 +105,8 @@ export class Endpoint {
     const waitTime = ANSWER_MILLISECONDS + holdMilliseconds;
     let timer = giveUpAfter(waitTime, () => fail(new Error(`no answer within ${Math.round(waitTime / 1000)} seconds`)));
     const onAbort = () => {
+      // The engine waits for us after one Ctrl-C, and ends the process after a second.
+      if (isCancelled() && (method !== "GET" || followsWrite)) return;
       clearTimeout(timer);
       timer = giveUpAfter(method === "GET" ? 0 : WRITE_GRACE_MILLISECONDS, () => reject(signal.reason));
     };

@@ -41,6 +41,11 @@ export class ConnectionError extends Unreachable {
 export const isRefusal = (error: unknown, expected: number | RegExp): error is ApiError =>
   error instanceof ApiError && (typeof expected === "number" ? error.status === expected : expected.test(error.text));
 
+/** Consul answers 503 instead of 429 where only its leader could have served the request. */
+export const isRateLimit = (error: unknown): error is ApiError =>
+  error instanceof ApiError &&
+  (error.status === 429 || (error.status >= 500 && /rate limit exceeded/.test(error.text)));
+
 /** A `catch` handler that turns the given refusals into `undefined`. */
 export const ignoring =
   (...expected: (number | RegExp)[]) =>

@@ -16,6 +16,12 @@ export function proxyFor(server: URL, environment: Environment): string | undefi
   return proxy.includes("://") ? proxy : `http://${proxy}`;
 }
 
+/** The options of an `http.Agent` that reaches this server. */
+export function proxyOptions(server: URL, environment: Environment) {
+  const proxy = proxyFor(server, environment);
+  return { proxyEnv: { HTTP_PROXY: proxy, HTTPS_PROXY: proxy } };
+}
+
 export const withoutBrackets = (host: string): string => host.replace(/^\[|\]$/g, "");
 
 function covers(exemption: string, host: string, port: string): boolean {

@@ -1,5 +1,5 @@
 import { backOff, sleep } from "./concurrency.ts";
-import { ApiError, ConnectionError } from "./errors.ts";
+import { ApiError, ConnectionError, isRateLimit } from "./errors.ts";
 
 /** A refusal that is expected to end, such as "still in use", and how long to wait for that. */
 export interface RetryWhile {
@@ -24,6 +24,13 @@ export interface RetryOptions<T> {
 export interface Caller {
   signal: AbortSignal;
   log: { status(message: string): void };
+}
+
+/** What the provider's other requests have learned of the server. */
+interface History {
+  hasAnswered(): boolean;
+  /** When it last let a request like this one through. */
+  lastSuccess(): number;
 }
 
 const PASSING_FAULT_SECONDS = 30;
@@ -60,7 +67,7 @@ export async function withRetries<T>(
   attempt: () => Promise<T>,
   { lookUp, once, retryWhile }: RetryOptions<T>,
   { signal, log }: Caller,
-  hasAnswered: () => boolean,
+  { hasAnswered, lastSuccess }: History,
 ): Promise<T> {
   const started = Date.now();
   let firstFault: number | undefined;
@@ -93,6 +100,8 @@ export async function withRetries<T>(
 
       if (kind !== "lasting") {
         firstFault ??= Date.now();
+        // A server that limits the rate is not failing for as long as others get through.
+        if (isRateLimit(error)) firstFault = Math.max(firstFault, lastSuccess());
         if (error instanceof ConnectionError && !hasAnswered()) unanswered++;
         const isOver = unanswered === FIRST_CONTACT_TRIES || Date.now() - firstFault > PASSING_FAULT_SECONDS * 1000;
         if (isOver) throw unsettled(error);

@@ -19,6 +19,8 @@ export interface Package<C = unknown, S extends Fields = Fields> {
   check(settings: Values<S>): (string | false | undefined)[];
   /** Reaches no server, so that a preview works before the cluster exists. Each operation gets its own client. */
   connect(settings: Values<S>, environment: Environment): (operation: Operation) => C;
+  /** Ends what the run began on the server, such as a login. A later operation still works. */
+  disconnect?(client: C): Promise<void>;
   /** The provider's value for an `inherited` field. */
   inherit?(field: string, client: C): Promise<string | undefined>;
   resources: Resource<C>[];

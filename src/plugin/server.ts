@@ -35,6 +35,7 @@ export async function serve(pkg: Package, environment: Environment, engineAddres
     // On Bun an orderly shutdown waits for the engine to hang up, so it is only for answers that are still owed.
     if (session.isBusy) await promisify(server.tryShutdown.bind(server))();
     server.forceShutdown();
+    await session.disconnect();
     session.engine?.close();
   };
   return { port, stop };

@@ -38,8 +38,10 @@ export function providerService(session: Session): Service {
       useEngine(request);
       return {};
     },
-    Cancel() {
+    // The engine also sends this at the end of every run.
+    async Cancel() {
       session.cancel();
+      await session.disconnect();
       return {};
     },
     GetPluginInfo: () => ({ version: pkg.version }),

@@ -1,5 +1,6 @@
 import type { Context, Log, Operation } from "../model/context.ts";
 import { formatDuration } from "../model/duration.ts";
+import { Cancelled } from "../model/errors.ts";
 import type { ProviderFunction } from "../model/function.ts";
 import { type Environment, type Package, tokenOf } from "../model/package.ts";
 import type { Resource } from "../model/resource.ts";
@@ -11,6 +12,8 @@ import type { Claims } from "./ownership.ts";
 import { isSecretAt } from "./secrets.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 15 * 60;
+/** Less than the engine gives a plugin to shut down. */
+const DISCONNECT_SECONDS = 2;
 const LONGEST_TIMER_MILLISECONDS = 2 ** 31 - 1;
 
 /** What Configure sets up. */
@@ -74,7 +77,16 @@ export class Session {
   }
 
   cancel(): void {
-    for (const controller of this.#running) controller.abort(new Error("the operation was cancelled"));
+    for (const controller of this.#running) controller.abort(new Cancelled("the operation was cancelled"));
+  }
+
+  /** Ends the run's logins, unless an operation still needs them. */
+  async disconnect(): Promise<void> {
+    if (!this.#connection || this.isBusy) return;
+    const task = { action: "log out", marked: [], timeout: DISCONNECT_SECONDS };
+    await this.run(task, async ({ client, log }) => {
+      await this.pkg.disconnect?.(client).catch((error) => log.warn(`Could not log out: ${reasonFor(error)}`));
+    });
   }
 
   /** Runs one call under its timeout. Its messages reach the engine, masked, before its answer does. */

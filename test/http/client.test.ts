@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, expect, test } from "vitest";
+import { jwtIssuer } from "../consul/acl/support.ts";
 import { stopAfterAll, useConsul, useNomad } from "../support/agents.ts";
-import { useProvider } from "../support/driver.ts";
+import { Provider, useProvider } from "../support/driver.ts";
 import { eventually, failureOf } from "../support/eventually.ts";
 import { startProxy } from "../support/proxy.ts";
 
@@ -130,15 +131,47 @@ test.each(["nomad", "consul"])("%s sends no token to where a redirect points", a
   expect(elsewhere.requests).toEqual([]);
 });
 
-test.each([
-  ["between two tries", () => ({ status: 429, body: "overloaded" })],
-  ["during a try", () => (writes("consul").length > 1 ? new Promise(() => {}) : { status: 429, body: "overloaded" })],
-])("a cancellation %s ends the retries, and names the last failure", async (_, fault) => {
-  proxies.consul.fault = fault;
+test("a cancellation ends the retries, and names the last failure", async () => {
+  proxies.consul.fault = ({ method }) => (method === "PUT" ? { status: 500, body: "No cluster leader" } : undefined);
   const failure = failureOf(providers.consul.create("AclPolicy", rules.consul));
   await eventually(() => expect(writes("consul").length).toBeGreaterThan(1));
   await providers.consul.cancel();
-  expect(await failure).toMatch(/was cancelled. The last failure: .*overloaded/);
+  expect(await failure).toMatch(/was cancelled. The last failure: .*No cluster leader/);
+});
+
+test("writes under way at a cancellation are awaited, with the reads that follow them", async () => {
+  const cancelled = Promise.withResolvers<void>();
+  // Longer than a write gets after a timeout.
+  const late = cancelled.promise.then(() => sleep(2500));
+  proxies.nomad.fault = async ({ method }) => void (method === "PUT" && (await late));
+  const inputs = { Namespace: {}, AclPolicy: rules.nomad, AclToken: { type: "management" } };
+  const made = Promise.all(Object.entries(inputs).map(([type, given]) => providers.nomad.create(type, given)));
+  await eventually(() => expect(writes("nomad")).toHaveLength(3));
+  await providers.nomad.cancel();
+  cancelled.resolve();
+  for (const resource of await made) expect(await resource.refresh()).toEqual([]);
+});
+
+test("a Nomad login whose token ends during the run logs in again", async () => {
+  const { config, issue } = jwtIssuer();
+  const Config = { JWTValidationPubKeys: config.JWTValidationPubKeys, SigningAlgs: ["ES256"] };
+  const method = { Name: "ci", Type: "JWT", TokenLocality: "local", MaxTokenTTL: "1m", Config };
+  await nomadAgent.api("PUT", "/v1/acl/auth-method", method);
+  await nomadAgent.api("PUT", "/v1/acl/binding-rule", { AuthMethod: "ci", BindType: "management" });
+  const authJwt = { authMethod: "ci", loginToken: issue("shop") };
+  await using provider = await Provider.start("nomad", { address: proxies.nomad.address, authJwt });
+  const policy = await provider.create("AclPolicy", rules.nomad);
+
+  const first = proxies.nomad.requests.at(-1).headers["x-nomad-token"];
+  proxies.nomad.fault = ({ headers }) =>
+    headers["x-nomad-token"] === first ? { status: 403, body: "ACL token expired" } : undefined;
+  expect(await policy.refresh()).toEqual([]);
+
+  const tokens = await nomadAgent.api<{ AccessorID: string; Name: string }[]>("GET", "/v1/acl/tokens");
+  const logins = tokens.filter(({ Name }) => Name === "JWT-ci");
+  expect(logins).toHaveLength(2);
+  for (const { AccessorID } of logins) await nomadAgent.api("DELETE", `/v1/acl/token/${AccessorID}`);
+  expect(await policy.refresh()).toEqual([]);
 });
 
 test("a nested error reads as one sentence and one list", async () => {

@@ -1,3 +1,4 @@
+import { Endpoint } from "../../http/endpoint.ts";
 import * as f from "../../model/fields.ts";
 import { defineFunction } from "../define.ts";
 import { getToken } from "./lookups.ts";
@@ -25,6 +26,7 @@ export const getAclTokenSecretId = defineFunction({
     hide(secretId);
     if (!pgpKey) return { id, secretId };
     const { encryptFor } = await import("./pgp.ts");
-    return { id, encryptedSecretId: await encryptFor(pgpKey, secretId, signal) };
+    const keybase = new Endpoint("Keybase", { address: "https://keybase.io" }, client.connection.environment);
+    return { id, encryptedSecretId: await encryptFor(pgpKey, secretId, keybase, signal) };
   },
 });

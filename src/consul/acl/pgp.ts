@@ -1,5 +1,6 @@
 import { promisify } from "node:util";
 import kbpgp from "kbpgp";
+import type { Endpoint } from "../../http/endpoint.ts";
 import { messageOf } from "../../model/errors.ts";
 
 /** The parts of kbpgp that its own types leave out. */
@@ -28,8 +29,13 @@ kbpgp.ASP.prototype.delay = (done) => setImmediate(done);
 const PUBLIC_KEY = 4;
 
 /** Encrypts a text for a public key, and gives the binary message in base64. */
-export async function encryptFor(pgpKey: string, text: string, signal: AbortSignal): Promise<string> {
-  const armored = await armoredKey(pgpKey.trim(), signal);
+export async function encryptFor(
+  pgpKey: string,
+  text: string,
+  keybase: Endpoint,
+  signal: AbortSignal,
+): Promise<string> {
+  const armored = await armoredKey(pgpKey.trim(), keybase, signal);
   try {
     const key = await promisify(kbpgp.KeyManager.import_from_armored_pgp).call(kbpgp.KeyManager, { armored });
     if (!key.find_crypt_pgp_key()) throw new Error("it has no key for encryption");
@@ -45,18 +51,15 @@ export async function encryptFor(pgpKey: string, text: string, signal: AbortSign
   }
 }
 
-async function armoredKey(key: string, signal: AbortSignal): Promise<string> {
-  if (key.startsWith("keybase:")) return fetchFromKeybase(key.slice("keybase:".length), signal);
+async function armoredKey(key: string, keybase: Endpoint, signal: AbortSignal): Promise<string> {
+  if (key.startsWith("keybase:")) return fetchFromKeybase(key.slice("keybase:".length), keybase, signal);
   if (key.startsWith("-----BEGIN")) return key;
   return kbpgp.armor.encode(PUBLIC_KEY, Buffer.from(key, "base64"));
 }
 
-async function fetchFromKeybase(user: string, signal: AbortSignal): Promise<string> {
+async function fetchFromKeybase(user: string, keybase: Endpoint, signal: AbortSignal): Promise<string> {
   if (!/^\w+$/.test(user)) throw new Error(`pgpKey names "${user}", which is not a Keybase user name.`);
-  const failure = (reason: string) => new Error(`cannot get the PGP key of ${user} from Keybase: ${reason}`);
-  const response = await fetch(`https://keybase.io/${user}/pgp_keys.asc`, { signal }).catch((error: Error) => {
-    throw failure(error.cause instanceof Error ? error.cause.message : error.message);
-  });
-  if (!response.ok) throw failure(`it answered ${response.status}`);
-  return response.text();
+  const { status, bytes } = await keybase.send({ method: "GET", target: `/${user}/pgp_keys.asc`, headers: {}, signal });
+  if (status !== 200) throw new Error(`cannot get the PGP key of ${user} from Keybase: it answered ${status}`);
+  return bytes.toString();
 }

@@ -50,6 +50,8 @@ export const agentService = defineResource({
     const live = old && (await findService(client, old.id));
     const body = { ...(live && settingsToKeep(live)), ...toApi(inputs, service), ID: old?.id ?? name, Name: name };
     await client.put("/v1/agent/service/register", body);
+    // The agent keeps the token, to sync the service to the catalog and to remove it from there.
+    await client.connection.authentication.retain();
     return { address: service.address ?? "" };
   },
   read: async ({ id }, { client }) => fromApi(inputs, await findService(client, id)),

@@ -4,6 +4,13 @@ import { isPrintable } from "./names.ts";
 
 export const CHECK_TOKEN = "Check the provider's token (token or CONSUL_HTTP_TOKEN)";
 
+/** By where the request's token came from. */
+const CHECKS = {
+  own: "Check the token given here",
+  login: "Check the token that the provider's login gets from its binding rules",
+  given: CHECK_TOKEN,
+};
+
 const ENTERPRISE_PATH = /^\/v1\/(namespaces?|partitions?|operator\/(area|license|segment))\b/;
 
 const NEEDED_FOR: Record<string, string> = {
@@ -14,7 +21,7 @@ const NEEDED_FOR: Record<string, string> = {
   NamespaceRules: "Consul Enterprise",
 };
 
-export function withAdvice(words: string, status: number, path: string, hasOwnToken: boolean): string {
+export function withAdvice(words: string, status: number, path: string, token: keyof typeof CHECKS): string {
   if (/Enterprise|not a recognized HTTP API endpoint/.test(words) || (status === 404 && ENTERPRISE_PATH.test(path))) {
     return advise(words, "This needs Consul Enterprise, or a newer Consul.");
   }
@@ -32,7 +39,7 @@ export function withAdvice(words: string, status: number, path: string, hasOwnTo
   if (path === "/v1/acl/login") {
     return advise(words, "Check the provider's authJwt or authLoginAws, the auth method and its binding rules.");
   }
-  const whose = hasOwnToken ? "Check the token given here" : CHECK_TOKEN;
+  const whose = CHECKS[token];
   if (/ACL not found/.test(words)) return advise(words, `${whose}: it may have expired or been deleted.`);
   if (status === 403) return advise(words, `${whose} and its policies.`);
   if (status === 401 && !/ACL/.test(words)) return advise(words, "Check httpAuth and headers.");

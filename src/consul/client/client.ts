@@ -1,7 +1,9 @@
+import type { Authentication } from "../../http/authenticate.ts";
 import { HttpClient, type Reply, type RequestOptions } from "../../http/client.ts";
 import { type Endpoint, headerValue } from "../../http/endpoint.ts";
 import { isRefusal } from "../../http/errors.ts";
 import type { Operation } from "../../model/context.ts";
+import type { Environment } from "../../model/package.ts";
 import { CHECK_TOKEN, withAdvice } from "./advice.ts";
 import { retryAfterElection } from "./catch-up.ts";
 import { agentDatacenter, isEnterprise, primaryDatacenter } from "./facts.ts";
@@ -14,8 +16,8 @@ export interface ConsulConnection {
   defaults: Scope;
   /** The namespace that new objects take: the provider's `namespace`, else the environment's. */
   namespace: string | undefined;
-  /** Waits for the cluster if it is told to, and gives the token, logging in the first time if need be. */
-  authenticate(client: ConsulClient, operation: Operation, isAnonymous: boolean): Promise<string>;
+  environment: Environment;
+  authentication: Authentication<ConsulClient>;
 }
 
 /** The header by which Consul says that the token hides a part of the answer. */
@@ -115,7 +117,7 @@ export class ConsulClient extends HttpClient {
 
   protected async prepare({ token = this.scope.token }: RequestOptions) {
     const { datacenter, namespace, partition } = this.scope;
-    const own = await this.connection.authenticate(this, this.#operation, token !== undefined);
+    const own = await this.connection.authentication.token(this, this.#operation, token !== undefined);
     // A community server refuses these parameters even when they say "default".
     const named = async (name?: string) => (name === "default" && !(await this.isEnterprise()) ? undefined : name);
     return {
@@ -124,8 +126,20 @@ export class ConsulClient extends HttpClient {
     };
   }
 
+  protected async hasLoginExpired(token: string, refusal: unknown) {
+    const { authentication, defaults } = this.connection;
+    // A local token is unknown in any other datacenter than the one where it logged in.
+    const home = this.at({ datacenter: defaults.datacenter });
+    return this.scope.token === undefined && authentication.hasExpired(home, token, refusal);
+  }
+
   protected explain(words: string, status: number, path: string): string {
-    return withAdvice(words, status, path, Boolean(this.scope.token));
+    return withAdvice(
+      words,
+      status,
+      path,
+      this.scope.token ? "own" : this.connection.authentication.logsIn ? "login" : "given",
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { authenticator } from "../../http/authenticate.ts";
+import { Authentication } from "../../http/authenticate.ts";
 import { Endpoint, headerValue } from "../../http/endpoint.ts";
 import { readSetting } from "../../http/tls.ts";
 import type { Operation } from "../../model/context.ts";
@@ -22,7 +22,8 @@ export function connect(settings: Settings, environment: Environment): (operatio
     endpoint,
     defaults: { datacenter: settings.datacenter, namespace, partition: environment.CONSUL_PARTITION?.trim() },
     namespace: settings.namespace || namespace,
-    authenticate: authenticator(endpoint, {
+    environment,
+    authentication: new Authentication(endpoint, {
       waitForReady: settings.waitForReady,
       token: headerValue("the token (token or CONSUL_HTTP_TOKEN)", token),
       logIn: loginFor(settings, environment),

@@ -2,6 +2,8 @@
 import { fromIni, fromNodeProviderChain, fromTemporaryCredentials, fromTokenFile } from "@aws-sdk/credential-providers";
 import { Hash } from "@smithy/hash-node";
 import { SignatureV4 } from "@smithy/signature-v4";
+import { Endpoint } from "../../http/endpoint.ts";
+import { proxyOptions } from "../../http/proxy.ts";
 import type { Environment } from "../../model/package.ts";
 import type { Settings } from "./settings.ts";
 
@@ -23,9 +25,8 @@ export async function signedIdentity(login: Login, environment: Environment): Pr
     return await sign(login, environment);
   } catch (error) {
     if (!(error instanceof Error)) throw error;
-    const reason = error.cause instanceof Error ? error.cause.message : error.message;
     throw new Error(
-      `cannot prove an AWS identity: ${reason.replace(/\.$/, "")}. Check authLoginAws and the AWS credentials.`,
+      `cannot prove an AWS identity: ${error.message.replace(/\.$/, "")}. Check authLoginAws and the AWS credentials.`,
     );
   }
 }
@@ -43,7 +44,7 @@ async function sign(login: Login, environment: Environment): Promise<string> {
   };
 
   // An auth method with EnableIAMEntityDetails also wants a request for the user or role itself.
-  const entityAction = entityActionFor(await callerArn(sts, await signed(sts, WHO_AM_I)));
+  const entityAction = entityActionFor(await callerArn(sts, await signed(sts, WHO_AM_I), environment));
   const entity = entityAction && (await signed(iam, { ...entityAction, Version: "2010-05-08" }));
   const { headers, body } = await signed(
     sts,
@@ -82,7 +83,9 @@ export function servicesFor(login: Login, environment: Environment): Record<Serv
 
 /** What the settings name wins over the environment, and that over the SDK's own search. */
 function credentialsFor(login: Login, environment: Environment, sts: Service): CredentialProvider {
-  const clientConfig = { region: sts.region, endpoint: sts.url.href };
+  const agent = proxyOptions(sts.url, environment);
+  const requestHandler = { httpAgent: agent, httpsAgent: agent };
+  const clientConfig = { region: sts.region, endpoint: sts.url.href, requestHandler };
   const roleArn = login.awsRoleArn || environment.AWS_ROLE_ARN;
   const roleSessionName = login.awsRoleSessionName || environment.AWS_ROLE_SESSION_NAME;
   const namesProfile = login.awsProfile || login.awsSharedCredentialsFile;
@@ -113,13 +116,11 @@ function credentialsFor(login: Login, environment: Environment, sts: Service): C
   return roleArn ? fromTemporaryCredentials({ masterCredentials, params, clientConfig }) : masterCredentials;
 }
 
-async function callerArn(
-  { url }: Service,
-  { headers: { host: _, ...headers }, body }: { headers: Headers; body: string },
-) {
+async function callerArn({ url }: Service, request: { headers: Headers; body: string }, environment: Environment) {
   const signal = AbortSignal.timeout(TIMEOUT_MILLISECONDS);
-  const response = await fetch(url, { method: "POST", headers, body, redirect: "error", signal });
-  const xml = await response.text();
+  const sts = new Endpoint("STS", { address: url.origin }, environment);
+  const response = await sts.send({ ...request, method: "POST", target: url.pathname, signal });
+  const xml = response.bytes.toString();
   const element = (name: string) => new RegExp(`<${name}>([^<]+)<`).exec(xml)?.[1];
   // STS's longer explanations quote the request, session token included, so only the code is shown.
   return (

@@ -1,3 +1,4 @@
+import { ignoring } from "../../http/errors.ts";
 import type { Environment } from "../../model/package.ts";
 import type { ConsulClient } from "./client.ts";
 import type { Scope } from "./scope.ts";
@@ -37,4 +38,11 @@ async function logIn(client: ConsulClient, { authMethod, meta, ...scope }: Metho
   const retryWhile = { refusal: /ACL not found|token does not exist/, seconds: 10 };
   await consul.get("/v1/acl/token/self", { token, query: { stale: true }, retryWhile });
   return token;
+}
+
+/** Deletes the tokens of this run's logins. One that has expired is gone already. */
+export async function logOut(client: ConsulClient): Promise<void> {
+  const consul = client.at({ datacenter: client.connection.defaults.datacenter });
+  const end = (token: string) => consul.post("/v1/acl/logout", undefined, { token }).catch(ignoring(/ACL not found/));
+  await Promise.all(client.connection.authentication.release().map(end));
 }

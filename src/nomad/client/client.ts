@@ -1,3 +1,4 @@
+import type { Authentication } from "../../http/authenticate.ts";
 import { advise, HttpClient, type Reply, type RequestOptions } from "../../http/client.ts";
 import type { Endpoint } from "../../http/endpoint.ts";
 import { isRefusal } from "../../http/errors.ts";
@@ -9,8 +10,7 @@ export interface NomadConnection {
   region: string | undefined;
   /** From `NOMAD_NAMESPACE`. It reaches only the calls that name no namespace. */
   namespace: string | undefined;
-  /** Waits for the cluster if it is told to, and gives the token, logging in the first time if need be. */
-  authenticate(client: NomadClient, operation: Operation, isAnonymous: boolean): Promise<string>;
+  authentication: Authentication<NomadClient>;
 }
 
 export class NomadClient extends HttpClient {
@@ -46,8 +46,12 @@ export class NomadClient extends HttpClient {
 
   protected async prepare({ token }: RequestOptions) {
     const { region, namespace } = this.connection;
-    const own = await this.connection.authenticate(this, this.#operation, token !== undefined);
+    const own = await this.connection.authentication.token(this, this.#operation, token !== undefined);
     return { token: token ?? own, query: { region, namespace } };
+  }
+
+  protected async hasLoginExpired(token: string, refusal: unknown) {
+    return this.connection.authentication.hasExpired(this, token, refusal);
   }
 
   protected explain(words: string, status: number, path: string): string {
@@ -65,6 +69,11 @@ export class NomadClient extends HttpClient {
     if (/unknown node without force/.test(words)) {
       return advise(words, "If its node will never return, run `nomad volume delete -type host -force` on it.");
     }
+    if (path === "/v1/acl/login")
+      return advise(words, "Check the provider's authJwt, the auth method and its binding rules.");
+    if (status === 403 && this.connection.authentication.logsIn) {
+      return advise(words, "Check what the binding rules of the provider's authJwt allow.");
+    }
     if (
       /ACL token (not found|expired)|ACL token is invalid|failed to parse signed token/i.test(words) &&
       status !== 404
@@ -77,7 +86,7 @@ export class NomadClient extends HttpClient {
         "Check that the provider's token (secretId or NOMAD_TOKEN) is valid and its policies allow this.",
       );
     }
-    if (status === 401 && !path.endsWith("/login")) return advise(words, "Check httpAuth and headers.");
+    if (status === 401) return advise(words, "Check httpAuth and headers.");
     return /No path to region/.test(words) ? advise(words, "Check the region.") : words;
   }
 }

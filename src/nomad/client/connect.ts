@@ -1,4 +1,4 @@
-import { authenticator } from "../../http/authenticate.ts";
+import { Authentication } from "../../http/authenticate.ts";
 import { Endpoint, headerValue } from "../../http/endpoint.ts";
 import type { Operation } from "../../model/context.ts";
 import type { Environment } from "../../model/package.ts";
@@ -19,7 +19,7 @@ export function connect(settings: Settings, environment: Environment): (operatio
     endpoint,
     region: settings.region || variable("NOMAD_REGION"),
     namespace: variable("NOMAD_NAMESPACE"),
-    authenticate: authenticator(endpoint, {
+    authentication: new Authentication(endpoint, {
       waitForReady: settings.waitForReady,
       token: headerValue("the token (secretId or NOMAD_TOKEN)", settings.secretId ?? ""),
       logIn: authJwt && ((client: NomadClient, hide) => logIn(client, authJwt, hide)),

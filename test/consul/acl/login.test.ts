@@ -1,8 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { servicesFor } from "../../../src/consul/client/login-aws.ts";
+import { servicesFor, signedIdentity } from "../../../src/consul/client/login-aws.ts";
 import type { Environment } from "../../../src/model/package.ts";
+import type { Bag } from "../../../src/model/value.ts";
 import { stopAfterAll, useConsul } from "../../support/agents.ts";
 import { Provider } from "../../support/driver.ts";
 import { startProxy } from "../../support/proxy.ts";
@@ -21,19 +22,19 @@ async function addMethod(Name: string, Type: string, Config: object, Selector: s
 
 interface Login {
   Description: string;
-  CreateIndex: number;
+  AccessorID: string;
   ServiceIdentities: { ServiceName: string }[];
 }
 
-const logins = async (method: string) =>
-  (await agent.api<Login[]>("GET", `/v1/acl/tokens?authmethod=${method}`)).sort(
-    (a, b) => b.CreateIndex - a.CreateIndex,
-  );
+type Method = Bag & { authMethod: string };
 
-/** Makes two policies at once, which only a successful login allows. */
-async function work(settings: object, env: Environment = {}) {
+const logins = (method: string) => agent.api<Login[]>("GET", `/v1/acl/tokens?authmethod=${method}`);
+
+/** Makes two policies at once, which only a successful login allows. It gives the run's logins, as they were then. */
+async function work(settings: { authJwt?: Method; authLoginAws?: Method } & Bag, env: Environment = {}) {
   await using provider = await Provider.start("consul", { address: agent.address, ...settings }, { env });
   await Promise.all([provider.create("AclPolicy", { rules: "" }), provider.create("AclPolicy", { rules: "" })]);
+  return await logins((settings.authLoginAws ?? settings.authJwt).authMethod);
 }
 
 describe("authJwt", async () => {
@@ -42,11 +43,47 @@ describe("authJwt", async () => {
   const fromEnvironment = { authMethod: "ci", useTerraformCloudWorkloadIdentity: true };
 
   test("logs in once, with its labels, and wins over the token", async () => {
-    await work({
+    const made = await work({
       token: "stale",
       authJwt: { authMethod: "ci", bearerToken: `${issue("shop")}\n`, meta: { run: "7" } },
     });
-    expect(await logins("ci")).toMatchObject([{ Description: expect.stringContaining('{"run":"7"}') }]);
+    expect(made).toMatchObject([{ Description: expect.stringContaining('{"run":"7"}') }]);
+  });
+
+  const start = (authMethod = "ci") =>
+    Provider.start("consul", { address: agent.address, authJwt: { authMethod, bearerToken: issue("shop") } });
+
+  test.each(["cancel", "stop"] as const)("logs out when the engine ends the run with a %s", async (end) => {
+    await using provider = await start();
+    await provider.create("AclPolicy", { rules: "" });
+    expect(await logins("ci")).toHaveLength(1);
+    await provider[end]();
+    expect(await logins("ci")).toEqual([]);
+  });
+
+  test("logs in again, once, when its token ends during the run", async () => {
+    await using provider = await start();
+    const policies = await Promise.all([1, 2, 3].map(() => provider.create("AclPolicy", { rules: "" })));
+    const [first] = await logins("ci");
+    await agent.api("DELETE", `/v1/acl/token/${first.AccessorID}`);
+    expect(await Promise.all(policies.map((policy) => policy.refresh()))).toEqual([[], [], []]);
+    expect(await logins("ci")).toHaveLength(1);
+  });
+
+  test("keeps its login after a denial, and points at the binding rules", async () => {
+    await using provider = await start();
+    await expect(provider.create("Node", { name: "n", address: "192.0.2.1" })).rejects.toThrow(/may not|binding rules/);
+    await expect(provider.create("AutopilotConfig", {})).rejects.toThrow("binding rules");
+    expect(await logins("ci")).toHaveLength(1);
+  });
+
+  test("leaves the token that the agent keeps for an AgentService", async () => {
+    await agent.api("PUT", "/v1/acl/auth-method", { Name: "mill", Type: "jwt", Config: config });
+    await agent.api("PUT", "/v1/acl/binding-rule", { AuthMethod: "mill", BindType: "service", BindName: "mill" });
+    await using provider = await start("mill");
+    await provider.create("AgentService", { name: "mill" });
+    await provider.cancel();
+    expect(await logins("mill")).toHaveLength(1);
   });
 
   test("takes a workload identity from the environment", async () => {
@@ -135,15 +172,24 @@ describe("authLoginAws", async () => {
     ["deploy", { ...key, awsRoleArn: `${ACCOUNT}:role/deploy`, awsRoleSessionName: "run", awsRegion: "eu-west-1" }, {}],
     ["web", { awsWebIdentityTokenFile: identity, awsRoleArn: `${ACCOUNT}:role/web` }, {}],
   ])("proves the identity %s to a real aws-iam auth method", async (ServiceName, login, env) => {
-    await logIn(login, env);
-    expect((await logins("aws"))[0].ServiceIdentities).toEqual([{ ServiceName }]);
+    expect(await logIn(login, env)).toMatchObject([{ ServiceIdentities: [{ ServiceName }] }]);
+  });
+
+  test("reaches STS through the environment's proxy, also to assume a role", async () => {
+    // Only the proxy knows this name.
+    await using proxy = await startProxy(aws, { prefix: "http://sts.invalid" });
+    const login = { ...key, awsRoleArn: `${ACCOUNT}:role/far`, awsStsEndpoint: "http://sts.invalid" };
+    const HTTP_PROXY = proxy.address.replace(/http:\/\/sts.*/, "");
+    expect(await signedIdentity({ ...base, ...login }, { ...isolated, HTTP_PROXY })).toContain("iam_request_body");
+    const actions = proxy.requests.map(({ body }) => new URLSearchParams(String(body)).get("Action"));
+    expect(actions).toEqual(["AssumeRole", "GetCallerIdentity"]);
   });
 
   test("sends CONSUL_LOGIN_BEARER_TOKEN as it is", async () => {
     const { config, issue } = jwtIssuer();
     await addMethod("presigned", "jwt", config, "");
-    await logIn({ ...key, authMethod: "presigned" }, { CONSUL_LOGIN_BEARER_TOKEN: issue("shop") });
-    expect(await logins("presigned")).toHaveLength(1);
+    const env = { CONSUL_LOGIN_BEARER_TOKEN: issue("shop") };
+    expect(await logIn({ ...key, authMethod: "presigned" }, env)).toHaveLength(1);
   });
 
   test.each([

@@ -1,10 +1,12 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import * as openpgp from "openpgp";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { encryptFor } from "../../../src/consul/acl/pgp.ts";
+import { Endpoint } from "../../../src/http/endpoint.ts";
 import { useConsul } from "../../support/agents.ts";
 import { useProvider } from "../../support/driver.ts";
+import { startProxy } from "../../support/proxy.ts";
 import { makeToken } from "./support.ts";
 
 const agent = await useConsul();
@@ -39,21 +41,22 @@ test.each(["bm90IGEga2V5", "?", "-----BEGIN PGP PUBLIC KEY BLOCK-----"])("%j is 
   );
 });
 
-test("a Keybase user's key is fetched", async () => {
+test("a Keybase user's key is fetched, through the environment's proxy", async () => {
   const { publicKey, privateKey } = await generateKey({});
-  const known = "https://keybase.io/potter/pgp_keys.asc";
-  vi.stubGlobal("fetch", async (url: string) => new Response(publicKey.armor(), { status: url === known ? 200 : 404 }));
-  onTestFinished(() => void vi.unstubAllGlobals());
-  const { signal } = new AbortController();
-  expect(await decrypt(await encryptFor("keybase:potter", "glaze", signal), privateKey)).toBe("glaze");
-  await expect(encryptFor("keybase:nobody", "glaze", signal)).rejects.toThrow("nobody from Keybase: it answered 404");
+  await using proxy = await startProxy({ address: "" });
+  const known = "http://keybase.invalid/potter/pgp_keys.asc";
+  proxy.fault = ({ url }) => ({ status: url === known ? 200 : 404, body: publicKey.armor() });
+  const keybase = new Endpoint("Keybase", { address: "keybase.invalid" }, { HTTP_PROXY: proxy.address });
+  const encrypt = (user: string) => encryptFor(`keybase:${user}`, "glaze", keybase, AbortSignal.any([]));
+  expect(await decrypt(await encrypt("potter"), privateKey)).toBe("glaze");
+  await expect(encrypt("nobody")).rejects.toThrow("nobody from Keybase: it answered 404");
 });
 
 test("encrypting prints no warning of the runtime's", async () => {
   const { publicKey } = await generateKey({});
   // Node.js gives such a warning once in a process, so this needs one of its own.
   const script = `const { encryptFor } = await import(process.argv[1]);
-    console.log(await encryptFor(process.argv[2], "glaze", AbortSignal.any([])));`;
+    console.log(await encryptFor(process.argv[2], "glaze"));`;
   const source = new URL("../../../src/consul/acl/pgp.ts", import.meta.url).href;
   const options = ["--experimental-strip-types", "--disable-warning=ExperimentalWarning", "--input-type=module"];
   const args = [...options, "--eval", script, source, Buffer.from(publicKey.write()).toString("base64")];
