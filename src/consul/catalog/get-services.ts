@@ -1,7 +1,7 @@
 import * as f from "../../model/fields.ts";
 import { mapValues } from "../../model/value.ts";
 import { defineFunction } from "../define.ts";
-import { queryFor, serviceQueryOptions } from "./query.ts";
+import { filter, queryFor, serviceQueryOptions } from "./query.ts";
 
 const joined = (words: string[] | null) => [...new Set(words)].sort().join(" ");
 
@@ -9,7 +9,7 @@ export const getServices = defineFunction({
   name: "getServices",
   description: "Lists the services in the catalog, with their tags.",
   example: {},
-  inputs: { queryOptions: serviceQueryOptions },
+  inputs: { queryOptions: serviceQueryOptions, filter: filter.addition().since("1.14") },
   outputs: {
     datacenter: f.string("The datacenter that was asked."),
     names: f.stringList("The services' names, sorted."),
@@ -17,9 +17,12 @@ export const getServices = defineFunction({
     tags: f.stringMap("Each tag's services, sorted and joined by spaces."),
   },
 
-  async call({ queryOptions }, { client }) {
+  async call({ queryOptions, filter }, { client }) {
     const { consul, datacenter, ...options } = await queryFor(client, queryOptions);
-    const found = await consul.get<Record<string, string[] | null>>("/v1/catalog/services", options);
+    const found = await consul.get<Record<string, string[] | null>>("/v1/catalog/services", {
+      ...options,
+      query: { ...options.query, filter },
+    });
     const pairs = Object.entries(found).flatMap(([name, tags]) => tags?.map((tag) => ({ name, tag })) ?? []);
     const byTag = Object.groupBy(pairs, ({ tag }) => tag);
     return {

@@ -65,6 +65,10 @@ test.each(["getServices", "getCatalogServices"])("%s lists services and tags", a
   });
 });
 
+test("getServices keeps the services that pass its filter", async () => {
+  expect((await provider.invoke("getServices", { filter: '"z" in ServiceTags' })).names).toEqual(["till"]);
+});
+
 test.each(["getService", "getCatalogService"])("%s lists instances", async (name) => {
   expect((await provider.invoke(name, { name: "till", tag: "z" })).services).toEqual([
     {
