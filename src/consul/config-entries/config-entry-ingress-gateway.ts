@@ -1,15 +1,7 @@
 import * as f from "../../model/fields.ts";
-import { connectionLimits, headerModifiers, passiveHealthCheck, protocol, tenancy, tlsVersions } from "./fields.ts";
+import { connectionLimits, headerModifiers, passiveHealthCheck, protocol, tenancy } from "./fields.ts";
+import { gatewayTls, sds } from "./gateway-fields.ts";
 import { defineTypedEntry } from "./typed.ts";
-
-const sds = f
-  .object("Takes the certificate from a secret discovery service.", {
-    clusterName: f.string("The Envoy cluster of that service."),
-    certResource: f.string("The certificate's name there."),
-  })
-  .api("SDS");
-
-const tls = { enabled: f.boolean("Serves TLS with a certificate from Consul's own CA."), ...tlsVersions, sds };
 
 const upstream = {
   ...connectionLimits,
@@ -23,12 +15,12 @@ export const configEntryIngressGateway = defineTypedEntry({
   addition: true,
   example: { name: "edge", listeners: [{ port: 8080, protocol: "http", services: [{ name: "shop" }] }] },
   fields: {
-    tls: f.object("TLS for all listeners.", tls),
+    tls: f.object("TLS for all listeners.", gatewayTls),
     defaults: f.object("The settings for all services.", upstream),
     listeners: f.objectList("The ports to listen on.", {
       port: f.integer("The port.").required(),
       protocol: protocol("The protocol, which its services must speak too.").default("tcp"),
-      tls: f.object("TLS for this listener.", tls),
+      tls: f.object("TLS for this listener.", gatewayTls),
       services: f
         .objectList("The services behind it. A `tcp` listener has one.", {
           name: f.string("The service, or `*` for all that speak the protocol.").required(),

@@ -1,6 +1,14 @@
 import * as f from "../../model/fields.ts";
 import { mapValues } from "../../model/value.ts";
-import { connectionLimits, freeText, passiveHealthCheck, pathMatch, protocol, tenancy } from "./fields.ts";
+import {
+  freeText,
+  maxRequestHeadersKb,
+  passiveHealthCheck,
+  pathMatch,
+  protocol,
+  tenancy,
+  upstreamLimits,
+} from "./fields.ts";
 import { envoyExtension, expose, meshGatewayMode, proxyModes, transparentProxy } from "./proxy-fields.ts";
 import { defineTypedEntry } from "./typed.ts";
 
@@ -8,13 +16,13 @@ const upstream = {
   protocol: protocol("The protocol to speak to the upstream."),
   connectTimeoutMs: f.integer("How many milliseconds a new connection may take.").meaning((time) => Math.max(time, 0)),
   balanceOutboundConnections: f.string("`exact_balance` spreads connections evenly over the proxy's threads."),
-  limits: f.single(
-    "Limits on the traffic from each instance to the upstream.",
-    mapValues(connectionLimits, (limit) => limit.keepsZero()),
-  ),
+  limits: f.single("Limits on the traffic from each instance to the upstream.", upstreamLimits),
   passiveHealthChecks: f.single("When to stop using a failing instance.", passiveHealthCheck).api("PassiveHealthCheck"),
   meshGateways: f.single("How to reach the upstream in other clusters.", { mode: meshGatewayMode }).api("MeshGateway"),
+  envoyClusterJson: f.string("An Envoy cluster, as JSON, in place of the generated one.").addition(),
 };
+
+const envoyListenerJson = f.string("An Envoy listener, as JSON, in place of the generated one.");
 
 const rate = {
   requestsPerSecond: f.integer("The average number of requests that are let through each second."),
@@ -35,6 +43,7 @@ export const configEntryServiceDefaults = defineTypedEntry({
     maxInboundConnections: f.integer("The most connections that each instance accepts."),
     localConnectTimeoutMs: f.integer("How many milliseconds the proxy may take to connect to its own instance."),
     localRequestTimeoutMs: f.integer("How many milliseconds the instance may take to answer an HTTP request."),
+    maxRequestHeadersKb: maxRequestHeadersKb.addition(),
     exposes: f.single("HTTP paths that can be reached without mutual TLS.", expose).required().api("Expose"),
     meshGateways: f
       .single("How the service reaches other clusters.", { mode: meshGatewayMode.required() })
@@ -53,14 +62,16 @@ export const configEntryServiceDefaults = defineTypedEntry({
       .api("Destination"),
     upstreamConfigs: f
       .single("How the service connects to the services that it calls.", {
-        defaults: f.single("The settings for all upstreams.", upstream),
+        defaults: f.single("The settings for all upstreams.", {
+          ...upstream,
+          envoyListenerJson: envoyListenerJson.addition(),
+        }),
         overrides: f.objectList("The settings for single upstreams.", {
           name: f.string("The upstream service."),
           ...tenancy,
           peer: f.string("The peer that exports it.").since("1.15"),
           ...upstream,
-          envoyListenerJson: f.string("An Envoy listener, as JSON, in place of the generated one."),
-          envoyClusterJson: f.string("An Envoy cluster, as JSON, in place of the generated one.").addition(),
+          envoyListenerJson,
         }),
       })
       .api("UpstreamConfig"),

@@ -46,7 +46,7 @@ export const configEntryServiceResolver = defineTypedEntry({
   misrecorded: ["cookieConfigs"],
   fields: {
     connectTimeout: f.duration("How long a new connection to the service may take."),
-    requestTimeout: f.duration("How long an HTTP request to the service may take."),
+    requestTimeout: f.duration("How long an HTTP request to the service may take.").since("1.14.5"),
     defaultSubset: f.string("The subset for traffic that asks for none."),
     subsets: namedBlocks("Named groups of instances.", "name", {
       name: f.string("The subset's name.").required(),

@@ -1,8 +1,17 @@
+import { milliseconds } from "../../model/duration.ts";
 import * as f from "../../model/fields.ts";
-import { headerMatch, headerModifiers, methods, pathMatch, tenancy } from "./fields.ts";
+import { headerMatch, headerModifiers, methods, pathMatch, retries, tenancy } from "./fields.ts";
 import { defineTypedEntry } from "./typed.ts";
 
 const { exact, regex } = headerMatch;
+const { retryOn, ...otherRetries } = retries;
+
+/** An unset one reads as `0s`, and is not sent: an older Consul would refuse the key. */
+const timeout = (description: string) =>
+  f
+    .duration(description)
+    .default("0s")
+    .convert<string | undefined>({ toApi: (text) => (milliseconds(text) === 0 ? undefined : text) });
 
 const http = f.object("The conditions on an HTTP request, which must all hold.", {
   ...pathMatch,
@@ -24,12 +33,10 @@ const destination = f.object("Where those requests go, and how.", {
   serviceSubset: f.string("Its subset, where that is not the default one."),
   ...tenancy,
   prefixRewrite: f.string("What replaces the matched part of the path."),
-  requestTimeout: f.duration("How long a request may take, with its retries."),
-  idleTimeout: f.duration("How long a request may be silent."),
-  numRetries: f.integer("How often a failed request is tried again."),
-  retryOnConnectFailure: f.boolean("Tries again when no connection could be made."),
-  retryOns: f.stringList("Other failures to try again after, such as `5xx` or `reset`.").api("RetryOn"),
-  retryOnStatusCodes: f.list("The HTTP statuses to try again after.", f.integer()),
+  requestTimeout: timeout("How long a request may take, with its retries."),
+  idleTimeout: timeout("How long a request may be silent.").since("1.14.2"),
+  ...otherRetries,
+  retryOns: retryOn.api("RetryOn"),
   ...headerModifiers,
 });
 

@@ -38,16 +38,31 @@ export const headerMatch = {
   invert: f.boolean("Matches the requests that would otherwise not match."),
 };
 
-const headerChanges = {
+export const headerChanges = {
   add: f.stringMap("Headers to add, beside any of the same name."),
   set: f.stringMap("Headers to set, in place of any of the same name."),
-  removes: f.stringList("The names of headers to take out.").api("Remove"),
+  remove: f.stringList("The names of headers to take out."),
 };
 
+/** The published SDKs have the list's name in the plural. */
+const modifier = { add: headerChanges.add, set: headerChanges.set, removes: headerChanges.remove.api("Remove") };
+
 export const headerModifiers = {
-  requestHeaders: f.object("Changes to the headers of each request.", headerChanges),
-  responseHeaders: f.object("Changes to the headers of each response.", headerChanges),
+  requestHeaders: f.object("Changes to the headers of each request.", modifier),
+  responseHeaders: f.object("Changes to the headers of each response.", modifier),
 };
+
+export const retries = {
+  numRetries: f.integer("How often a failed request is tried again."),
+  retryOnConnectFailure: f.boolean("Tries again when no connection could be made."),
+  retryOn: f.stringList("Other failures to try again after, such as `5xx` or `reset`."),
+  retryOnStatusCodes: f.list("The HTTP statuses to try again after.", f.integer()),
+};
+
+export const maxRequestHeadersKb = f
+  .integer("The most kilobytes that a request's headers may take.")
+  .api("MaxRequestHeadersKB")
+  .since("1.22");
 
 export const connectionLimits = {
   maxConnections: f.integer("The most connections to keep open to the service."),
@@ -55,12 +70,26 @@ export const connectionLimits = {
   maxConcurrentRequests: f.integer("The most requests that may be under way at once."),
 };
 
+const threshold = (description: string) => f.integer(description).keepsZero().since("2.0").addition();
+
 export const passiveHealthCheck = {
   interval: f.duration("The time between two sweeps for failing instances."),
   maxFailures: f.integer("How many failures in a row eject an instance."),
   enforcingConsecutive5xx: f.integer("The chance, in percent, that a run of 5xx answers ejects one.").keepsZero(),
-  maxEjectionPercent: f.integer("The largest share of instances that may be ejected at once.").keepsZero(),
-  baseEjectionTime: f.duration("How long a first ejection lasts."),
+  maxEjectionPercent: f
+    .integer("The largest share of instances that may be ejected at once.")
+    .keepsZero()
+    .since("1.14.7"),
+  baseEjectionTime: f.duration("How long a first ejection lasts.").since("1.14.7"),
+  consecutive5xx: threshold("How many 5xx answers in a row eject an instance, in place of `maxFailures`."),
+  consecutiveGatewayFailure: threshold("How many 502, 503 and 504 answers in a row eject one."),
+  enforcingConsecutiveGatewayFailure: threshold("The chance, in percent, that such a run ejects one."),
+};
+
+/** Here a limit of 0 is one, unlike in an ingress gateway. */
+export const upstreamLimits = {
+  ...mapValues(connectionLimits, (limit) => limit.keepsZero()),
+  passiveHealthCheck: f.object("When to stop using a failing instance.", passiveHealthCheck).since("2.1").addition(),
 };
 
 export const tlsVersions = {

@@ -31,6 +31,7 @@ const KINDS: Record<string, KindFacts> = {
   "sameness-group": { since: "Enterprise 1.16", isPartitionWide: true },
   "control-plane-request-limit": { since: "Enterprise 1.16", isPartitionWide: true },
   "file-system-certificate": { since: "1.19" },
+  "rate-limit": { since: "Enterprise 2.0", isPartitionWide: true, fixedName: "global" },
 };
 
 export const knownKinds = Object.keys(KINDS);

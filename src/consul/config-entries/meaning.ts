@@ -26,8 +26,9 @@ const FILLED_IN: Record<string, string | true> = {
   "jwt-provider clockskewseconds": "30",
 };
 
-/** The numbers for which 0 is a setting of its own. */
-const KEEPS_ZERO = /\.limits\.|\.(enforcingconsecutive5xx|maxejectionpercent)$/;
+/** Where 0 or false is a setting of its own, by kind and folded path. */
+const KEEPS_ZERO =
+  /(\.limits|^api-gateway defaults)\.max\w+$|\.(\w*consecutive\w+|maxejectionpercent)$|extauthz\.enabled$|^rate-limit config\.\w+rate$/;
 const ALIASES: Record<string, string> = { peername: "peer" };
 
 /** A structure of Consul's: each field's meaning and spelling, under its folded key. */
@@ -42,7 +43,7 @@ interface Reading {
 function meaningOf(value: unknown, trail: string[], reading: Reading): unknown {
   const field = trail.at(-1) ?? "";
   if (value === null || value === undefined) return undefined;
-  if (FREE_FORM.has(field)) return isZero(value) ? undefined : unwrapped(value);
+  if (FREE_FORM.has(field) && reading.kind !== "rate-limit") return isZero(value) ? undefined : unwrapped(value);
   if (Array.isArray(value)) {
     const items = value.map((item) => meaningOf(item, trail, reading) ?? (isBag(item) ? new Block() : item));
     if (reading.kind === "service-intentions" && trail.join() === "sources") return bySource(value, items);
@@ -77,7 +78,7 @@ function scalar(value: unknown, trail: string[], { kind, isLiteral }: Reading): 
     const nanoseconds = /^\d+$/.test(text) ? BigInt(text) : parseDuration(text);
     if (nanoseconds !== undefined) return nanoseconds || isLiteral ? formatDuration(nanoseconds) : undefined;
   }
-  if (value === "" || (!value && !isLiteral && !KEEPS_ZERO.test(trail.join(".")))) return undefined;
+  if (value === "" || (!value && !isLiteral && !KEEPS_ZERO.test(`${kind} ${trail.join(".")}`))) return undefined;
   if (field === "protocol") return text.toLowerCase();
   if (field === "methods" || field === "method") return text.toUpperCase();
   return kind === "service-splitter" && field === "weight" ? String(roundWeight(Number(text))) : text;

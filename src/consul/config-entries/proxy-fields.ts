@@ -28,6 +28,6 @@ export const expose = {
 export const envoyExtension = {
   name: f.string("The extension, such as `builtin/lua`."),
   required: f.boolean("Withholds the proxy's configuration if the extension cannot be applied."),
-  consulVersion: f.string("A constraint on the Consul versions that apply it."),
-  envoyVersion: f.string("A constraint on the Envoy versions that get it."),
+  consulVersion: f.string("A constraint on the Consul versions that apply it.").since("1.16"),
+  envoyVersion: f.string("A constraint on the Envoy versions that get it.").since("1.16"),
 };

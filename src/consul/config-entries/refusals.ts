@@ -20,7 +20,7 @@ const CONFLICTS = [
 ];
 
 /** Consul checks each write against the other entries, which the same update may be about to put right. */
-export const waitingForOtherEntries: RetryWhile = {
+export const waitingForOtherEntries: Required<RetryWhile> = {
   refusal: new RegExp(CONFLICTS.join("|"), "i"),
   seconds: 20,
   advice:

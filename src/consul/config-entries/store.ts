@@ -7,6 +7,7 @@ import type { Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import { refuseUnreachable } from "../client/names.ts";
 import { relativeTo } from "./body.ts";
+import { namingGateways } from "./gateways.ts";
 import { knownKinds } from "./kinds.ts";
 import { clientFor, type Location } from "./location.ts";
 import { explaining, waitingForOtherEntries as retryWhile, UNKNOWN_KIND } from "./refusals.ts";
@@ -44,12 +45,16 @@ export async function putEntry(client: ConsulClient, location: Location, body: B
   const entry = { Kind: kind, ...(kind !== "mesh" && { Name: name }), ...sent };
   return clientFor(client, location)
     .put<boolean>("/v1/config", entry, { query: { cas }, retryWhile })
-    .catch(explaining(kind));
+    .catch(explaining(kind))
+    .catch(kind.endsWith("-defaults") ? namingGateways(client) : undefined);
 }
 
 /** With `cas`, it gives false when the entry's `ModifyIndex` is no longer that. */
 export async function deleteEntry(client: ConsulClient, location: Location, cas?: number): Promise<boolean> {
-  return (await clientFor(client, location).delete(pathOf(location), { query: { cas }, retryWhile })) !== false;
+  const consul = clientFor(client, location);
+  return (
+    (await consul.delete(pathOf(location), { query: { cas }, retryWhile }).catch(namingGateways(consul))) !== false
+  );
 }
 
 export const listKind = (client: ConsulClient, kind: string): Promise<Entry[]> =>

@@ -6,10 +6,11 @@ import type { Fields, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { formatPath, type Path } from "../../model/path.ts";
 import type { Draft } from "../../model/resource.ts";
+import { withUnmodelled } from "../../model/unmodelled.ts";
 import { asBag, asList, type Bag, contains, isZero } from "../../model/value.ts";
 import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
-import { relativeTo } from "./body.ts";
+import { bodyOf, relativeTo } from "./body.ts";
 import { factsOf, impliedName } from "./kinds.ts";
 import { entryName, removeEntry, tenancyFilters, writeEntry } from "./lifecycle.ts";
 import { entryIdentity, formatImportId, type Location, parseImportId } from "./location.ts";
@@ -21,7 +22,6 @@ interface TypedEntry<F extends Fields> {
   kind: string;
   description: string;
   addition?: true;
-  since?: string;
   example: Draft<Values<NoInfer<F>>> & { name?: string };
   fields: F;
   /** Properties, at any depth, that the bridged provider sent or recorded wrongly. */
@@ -30,14 +30,23 @@ interface TypedEntry<F extends Fields> {
 
 const meta = f.stringMap("Labels for the entry.");
 
+/** Consul refuses these in an entry, though it shows them for intentions of the legacy API. */
+const LEGACY_KEYS = /^Legacy/;
+
 const outputs = {
   __verified: f.boolean("Whether this state came from Consul's answer, and not from the bridged provider.").internal(),
 };
 
 export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded = [], ...about }: TypedEntry<F>) {
   const content: Fields = { ...fields, meta };
-  const isNamed = !factsOf(kind)?.isPartitionWide;
-  const inputs: Fields = { ...(isNamed && { name: entryName, namespace }), partition, ...content };
+  const { since, isPartitionWide, fixedName } = factsOf(kind) ?? {};
+  const isNamed = !impliedName(kind);
+  const inputs: Fields = {
+    ...(isNamed && { name: entryName }),
+    ...(!isPartitionWide && { namespace }),
+    partition,
+    ...content,
+  };
 
   const locate = (values: Bag): Location => {
     const [name, namespace, partition] = ["name", "namespace", "partition"].map((key) => String(values[key] ?? ""));
@@ -48,8 +57,9 @@ export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded =
 
   return defineResource<Fields, typeof outputs, Bag, typeof tenancyFilters>({
     ...about,
+    since,
     example: asBag(about.example),
-    importId: `[<partition>/<namespace>/]${isNamed ? "<name>" : (factsOf(kind)?.fixedName ?? "<partition>")}`,
+    importId: `[<partition>/<namespace>/]${isNamed ? "<name>" : (fixedName ?? "<partition>")}`,
     inputs,
     outputs,
     filters: tenancyFilters,
@@ -81,7 +91,9 @@ export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded =
 
     async write(entry, context) {
       const [location, body] = [locate(entry), toApi(content, entry)];
-      const stored = await writeEntry(context, location, body);
+      const live = context.old && (await findEntry(context.client, location));
+      const whole = withUnmodelled(content, body, live && bodyOf(kind, live), LEGACY_KEYS);
+      const stored = await writeEntry(context, location, whole);
       if (!stored) return undefined;
       const state = stateOf(stored);
       const lost = differences(location, body, toApi(content, state)).map(formatPath);
@@ -91,16 +103,9 @@ export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded =
       return state;
     },
 
-    async read(known, { client, log }) {
-      const location = locate(known);
-      const live = await findEntry(client, location);
-      if (!live) return undefined;
-      const state = stateOf(live);
-      const unknown = differences(location, live, toApi(content, state)).map(formatPath);
-      if (unknown.length > 0) {
-        log.warn(`An update would lose what ${about.name} cannot express: ${unknown.join(", ")}. ConfigEntry can.`);
-      }
-      return state;
+    async read(known, { client }) {
+      const live = await findEntry(client, locate(known));
+      return live && stateOf(live);
     },
 
     delete: (old, context) => removeEntry(context, locate(old)),

@@ -8,12 +8,14 @@ import { entryInputs, putEntry, storedEntry } from "./support.ts";
 
 const standIn = await stopAfterAll(startStandIn());
 const provider = await useProvider("consul", standIn);
+const future = await stopAfterAll(startStandIn({ isFuture: true }));
+const onFuture = await useProvider("consul", future);
 
 test("an unknown kind and its fields are sent unchanged, with exact integers", async () => {
   const fields = '"Big":18446744073709551615,"off":false,"Labels":{"My_Key":""},"None":null';
-  const entry = await provider.create("ConfigEntry", entryInputs("loom", "a", `{${fields}}`));
-  expect(standIn.received.at(-1)).toBe(`{"Kind":"loom","Name":"a",${fields}}`);
-  expect(await provider.list("ConfigEntry")).toContainEqual({ id: "loom/a", name: "a" });
+  const entry = await onFuture.create("ConfigEntry", entryInputs("loom", "a", `{${fields}}`));
+  expect(future.received.at(-1)).toBe(`{"Kind":"loom","Name":"a",${fields}}`);
+  expect(await onFuture.list("ConfigEntry")).toContainEqual({ id: "loom/a", name: "a" });
   for (const [from, to] of [
     ["615", "614"],
     ["My_Key", "mykey"],
@@ -21,28 +23,28 @@ test("an unknown kind and its fields are sent unchanged, with exact integers", a
   ]) {
     expect((await entry.preview(entryInputs("loom", "a", `{${fields.replace(from, to)}}`))).op).toBe("update");
   }
-  const { configJson } = await provider.invoke("getConfigEntry", { kind: "loom", name: "a" });
+  const { configJson } = await onFuture.invoke("getConfigEntry", { kind: "loom", name: "a" });
   expect(configJson).toContain('"Big":18446744073709551615');
 });
 
 test("a newer field that is set to false is sent", async () => {
-  const entry = await provider.create("ConfigEntry", entryInputs("service-defaults", "b", {}));
+  const entry = await onFuture.create("ConfigEntry", entryInputs("service-defaults", "b", {}));
   await entry.up(entryInputs("service-defaults", "b", { Newer: false }));
-  expect(await storedEntry(standIn, "service-defaults", "b")).toMatchObject({ Newer: false });
+  expect(await storedEntry(future, "service-defaults", "b")).toMatchObject({ Newer: false });
 });
 
 test("what the server does to an unknown kind is no drift, and what a person does is", async () => {
-  standIn.normalizers.spindle = (entry) => ({ Speed: 3, ...entry, Threads: asList(entry.Threads).toSorted() });
+  future.normalizers.spindle = (entry) => ({ Speed: 3, ...entry, Threads: asList(entry.Threads).toSorted() });
   const inputs = entryInputs("spindle", "c", { Threads: ["z", "a"] });
-  const entry = await provider.create("ConfigEntry", inputs);
+  const entry = await onFuture.create("ConfigEntry", inputs);
   expect(await entry.refresh()).toEqual([]);
   expect((await entry.preview(inputs)).op).toBe("same");
 
-  await putEntry(standIn, "spindle", "c", { Threads: ["z", "a"], Speed: 4 });
+  await putEntry(future, "spindle", "c", { Threads: ["z", "a"], Speed: 4 });
   expect(await entry.refresh()).toEqual(["configJson"]);
   expect(entry.logged("warning")).toMatch(/: Speed$/);
   await entry.up(inputs);
-  expect(await storedEntry(standIn, "spindle", "c")).toMatchObject({ Speed: 3 });
+  expect(await storedEntry(future, "spindle", "c")).toMatchObject({ Speed: 3 });
   expect(await entry.refresh()).toEqual([]);
 });
 
@@ -93,11 +95,14 @@ test("the provider's namespace is not applied to what belongs to a partition", a
   expect((await scoped.import("ConfigEntryExportedServices", exports.id)).inputs).toEqual({ partition: "north" });
 });
 
-test("a typed entry warns of the fields that it cannot express", async () => {
-  const entry = await provider.create("ConfigEntryTerminatingGateway", { name: "g", services: [{ name: "bank" }] });
-  await putEntry(standIn, "terminating-gateway", "g", { Services: [{ Name: "bank", Newer: 1 }] });
-  await entry.refresh();
-  expect(entry.logged("warning")).toContain("cannot express: Services[0].Newer");
+test("a typed entry keeps the fields that it cannot express", async () => {
+  const subsets = [{ name: "blue", filter: "", onlyPassing: true }];
+  const entry = await onFuture.create("ConfigEntryServiceResolver", { name: "g", subsets });
+  const newer = { Newer: 1, Subsets: { blue: { OnlyPassing: true, Newer: 2 } }, LoadBalancer: { Newer: 3 } };
+  await putEntry(future, "service-resolver", "g", newer);
+  expect(await entry.refresh()).toEqual([]);
+  await entry.up({ name: "g", subsets, defaultSubset: "blue" });
+  expect(await storedEntry(future, "service-resolver", "g")).toMatchObject({ ...newer, DefaultSubset: "blue" });
 });
 
 test("the lifecycle of exports in the resource API", async () => {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
 import { type Managed, useProvider } from "../../support/driver.ts";
+import { failureOf } from "../../support/eventually.ts";
 import { entryInputs, permissions, putEntry, storedEntry } from "./support.ts";
 
 const agent = await useConsul();
@@ -56,6 +57,20 @@ test.concurrent("a conflict that lasts fails with Consul's words and suggests de
     ),
   ]);
   expect(await storedEntry(agent, "service-defaults", "mill-next")).toMatchObject({ Protocol: "http" });
+});
+
+test.concurrent("a gateway entry that needs a service's defaults is named, with its removal", async ({ expect }) => {
+  const defaults = await provider.create("ConfigEntryServiceDefaults", http("shop"));
+  const listening = (Name: string, Protocol: string) => ({ Listeners: [{ Port: 80, Protocol, Services: [{ Name }] }] });
+  await putEntry(agent, "ingress-gateway", "left-by-nomad", listening("shop", "http"));
+  await putEntry(agent, "ingress-gateway", "other", listening("db", "tcp"));
+  const failures = await Promise.all(
+    [defaults.destroy(), defaults.up({ ...http("shop"), protocol: "tcp" })].map(failureOf),
+  );
+  for (const failure of failures) {
+    expect(failure).toContain("`consul config delete -kind ingress-gateway -name left-by-nomad`");
+    expect(failure).not.toMatch(/dependsOn|"other"/);
+  }
 });
 
 test.concurrent("an invalid entry fails without waiting", async ({ expect }) => {

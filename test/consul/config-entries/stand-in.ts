@@ -1,11 +1,15 @@
 import { parseJson, stringifyJson } from "../../../src/model/json.ts";
 import { asBag, asList, type Bag } from "../../../src/model/value.ts";
+import { recode } from "../../oracle/oracle.ts";
 import { type Call, startServer } from "../stand-in.ts";
 
 type Answer = [status: number, body: unknown];
 
-/** The config entry and resource APIs of a recent Consul Enterprise. It stores any kind and any field. */
-export async function startStandIn() {
+/**
+ * The config entry and resource APIs of a recent Consul Enterprise. It stores an entry as Consul's own structs would.
+ * One that `isFuture` keeps any kind and any field instead, as a release that is newer than those structs may.
+ */
+export async function startStandIn({ isFuture = false } = {}) {
   const objects = new Map<string, Bag>();
   /** The bodies that were put, as they came. */
   const received: string[] = [];
@@ -34,8 +38,9 @@ export async function startStandIn() {
     }
     if (method === "PUT") {
       const home = { Partition: partition, Namespace: namespace };
-      const Sources = body.Sources && asList(body.Sources).map((source) => ({ ...home, ...asBag(source) }));
-      const entry = { ...body, Sources, ...home, Hash: received.length, ModifyIndex: received.length };
+      const stored = isFuture ? body : recode(`config/${body.Kind}`, body);
+      const Sources = stored.Sources && asList(stored.Sources).map((source) => ({ ...home, ...asBag(source) }));
+      const entry = { ...stored, Sources, ...home, Hash: received.length, ModifyIndex: received.length };
       objects.set(
         keyOf(`/v1/config/${body.Kind}/${body.Name ?? body.Kind}`),
         normalizers[`${body.Kind}`]?.(entry) ?? entry,

@@ -67,6 +67,18 @@ test("the order of permissions matters, and the order of sources does not", asyn
   expect(await entry.refresh()).toEqual([expect.stringMatching(/^sources\[\d\]$/)]);
 });
 
+test("a route's unset timeouts read as 0s, and are not sent", async () => {
+  await speakHttp(agent, "timeless");
+  const inputs = { name: "timeless", routes: [{ destination: { numRetries: 1 } }] };
+  const router = await provider.create("ConfigEntryServiceRouter", inputs);
+  await expectClean(router, inputs);
+  expect(router.outputs).toMatchObject({ routes: [{ destination: { requestTimeout: "0s", idleTimeout: "0s" } }] });
+  expect((await provider.import("ConfigEntryServiceRouter", "timeless")).inputs).toMatchObject({
+    routes: inputs.routes,
+  });
+  expect((await storedEntry(agent, "service-router", "timeless")).Routes).toEqual([{ Destination: { NumRetries: 1 } }]);
+});
+
 test("a subset that is named twice is refused", async () => {
   const subset = { name: "blue", filter: "", onlyPassing: true };
   const twice = provider.create("ConfigEntryServiceResolver", { name: "f", subsets: [subset, subset] });

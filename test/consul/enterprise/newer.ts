@@ -1,7 +1,24 @@
 import type { Bag } from "../../../src/model/value.ts";
+import { recode } from "../../oracle/oracle.ts";
 import type { Handler } from "../stand-in.ts";
 
-const NEWER_FIELDS = ["TemplatedPolicies", "BindVars", "NamespaceRules"];
+const NEWER_FIELDS = ["TemplatedPolicies", "BindVars", "NamespaceRules", "TokenNameFormat"];
+const TYPES = {
+  token: "ACLToken",
+  role: "ACLRole",
+  policy: "ACLPolicy",
+  "auth-method": "ACLAuthMethod",
+  "binding-rule": "ACLBindingRule",
+};
+
+/** The newer fields of a body as Consul stores them. Unlike its client, it spells a template's variable `name`. */
+function newerFieldsOf(kind: string, body: string): Bag {
+  if (!TYPES[kind] || !body) return {};
+  const stored = Object.entries(recode(`consul.${TYPES[kind]}`, JSON.parse(body)));
+  const text = JSON.stringify(Object.fromEntries(stored.filter(([key]) => NEWER_FIELDS.includes(key))));
+  return JSON.parse(text.replace(/"(TemplateVariables|BindVars)":\{"Name"/g, '"$1":{"name"'));
+}
+
 const refuse = (status: number, words: string) => new Response(words, { status });
 
 /**
@@ -29,7 +46,7 @@ export function newerAcls(): Handler {
     }
 
     const sent = Object.entries(call.body ? JSON.parse(call.body) : {});
-    const fields = Object.fromEntries(sent.filter(([key]) => NEWER_FIELDS.includes(key)));
+    const fields = newerFieldsOf(kind, call.body);
     const body: Bag = Object.fromEntries(sent.filter(([key]) => !NEWER_FIELDS.includes(key)));
     const reply = await forward({ ...plain, body: call.body && JSON.stringify(body) });
     if (reply.status === 404) return missing;

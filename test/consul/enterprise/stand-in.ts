@@ -1,6 +1,7 @@
-/** Consul Enterprise's own endpoints as its API documentation describes them, in front of a real community agent. */
+/** Consul Enterprise's own endpoints as its API documentation and structs describe them, in front of a real community agent. */
 import { randomUUID } from "node:crypto";
 import { asBag, asList, type Bag } from "../../../src/model/value.ts";
+import { recode } from "../../oracle/oracle.ts";
 import type { Agent } from "../../support/agents.ts";
 import type { Call, Handler } from "../stand-in.ts";
 import { newerAcls } from "./newer.ts";
@@ -48,7 +49,7 @@ function areas() {
   return ({ method, body, path }: Call, id: string | undefined) => {
     if (method === "POST") {
       const ID = randomUUID();
-      all.set(ID, { UseTLS: false, RetryJoin: null, ...JSON.parse(body), ID });
+      all.set(ID, recode("consul.Area", { ...JSON.parse(body), ID }));
       return Response.json({ ID });
     }
     if (!id) return Response.json([...all.values()]);
@@ -75,7 +76,7 @@ function licenses() {
       product: "consul",
       features: ["Namespaces", "Network Segments"],
     };
-    return Response.json({ Valid: true, License, Warnings: ["expires in ten years"] });
+    return Response.json(recode("consul.LicenseReply", { Valid: true, License, Warnings: ["expires in ten years"] }));
   };
 }
 
@@ -91,15 +92,17 @@ export function enterprise(agent: Agent): Handler {
   const routes: [RegExp, (call: Call, name: string | undefined) => Response | Promise<Response>][] = [
     [
       /^\/v1\/namespaces?(?:\/(.+))?$/,
-      tenants(async ({ ACLs, ...namespace }) => ({
-        ...namespace,
-        ACLs: {
-          PolicyDefaults: await resolved("policy", asBag(ACLs).PolicyDefaults),
-          RoleDefaults: await resolved("role", asBag(ACLs).RoleDefaults),
-        },
-      })),
+      tenants(async ({ ACLs, ...namespace }) =>
+        recode("consul.Namespace", {
+          ...namespace,
+          ACLs: {
+            PolicyDefaults: await resolved("policy", asBag(ACLs).PolicyDefaults),
+            RoleDefaults: await resolved("role", asBag(ACLs).RoleDefaults),
+          },
+        }),
+      ),
     ],
-    [/^\/v1\/partitions?(?:\/(.+))?$/, tenants(async (partition) => partition)],
+    [/^\/v1\/partitions?(?:\/(.+))?$/, tenants(async (partition) => recode("consul.Partition", partition))],
     [/^\/v1\/operator\/area(?:\/([^/]+))?/, areas()],
     [/^\/v1\/operator\/license$/, licenses()],
     [/^\/v1\/operator\/segment$/, () => Response.json(["", "alpha"])],

@@ -41,7 +41,7 @@ const scenario: ScenarioFactory = (agent, name) =>
         transparentProxies: [{ outboundListenerPort: 15001, dialedDirectly: true }],
         upstreamConfigs: [
           {
-            defaults: [upstream.inputs],
+            defaults: [{ ...upstream.inputs, envoyListenerJson: '{"name":"m"}', envoyClusterJson: '{"name":"d"}' }],
             overrides: [
               {
                 name: "ledger",
@@ -65,7 +65,7 @@ const scenario: ScenarioFactory = (agent, name) =>
         MeshGateway: { Mode: "local" },
         TransparentProxy: { OutboundListenerPort: 15001, DialedDirectly: true },
         UpstreamConfig: {
-          Defaults: upstream.stored,
+          Defaults: { ...upstream.stored, EnvoyListenerJSON: '{"name":"m"}', EnvoyClusterJSON: '{"name":"d"}' },
           Overrides: [
             { Name: "ledger", ...upstream.stored, EnvoyListenerJSON: '{"name":"l"}', EnvoyClusterJSON: '{"name":"c"}' },
           ],

@@ -8,7 +8,7 @@ const scenario: ScenarioFactory = async (agent, name) => {
     rows: [
       {
         inputs: { authMethod: name, bindType: "role", bindName: "till", bindVars: { name: "${value.team}" } },
-        stored: { BindVars: { Name: "${value.team}" } },
+        stored: { BindVars: { name: "${value.team}" } },
       },
     ],
     stored: ({ id }) => fetchStored(agent, `/v1/acl/binding-rule/${id}`),

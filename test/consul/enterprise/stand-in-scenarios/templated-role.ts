@@ -18,7 +18,7 @@ const scenario: ScenarioFactory = (agent, name) => ({
       },
       stored: {
         TemplatedPolicies: [
-          { TemplateName: "builtin/service", TemplateVariables: { Name: "till" }, Datacenters: ["dc1"] },
+          { TemplateName: "builtin/service", TemplateVariables: { name: "till" }, Datacenters: ["dc1"] },
         ],
       },
     },

@@ -8,7 +8,7 @@ const scenario: ScenarioFactory = (agent, name) => ({
         description: name,
         templatedPolicies: [{ templateName: "builtin/node", templateVariables: { name: "barge" } }],
       },
-      stored: { TemplatedPolicies: [{ TemplateName: "builtin/node", TemplateVariables: { Name: "barge" } }] },
+      stored: { TemplatedPolicies: [{ TemplateName: "builtin/node", TemplateVariables: { name: "barge" } }] },
     },
   ],
   stored: ({ id }) => fetchStored(agent, `/v1/acl/token/${id}`, /ACL not found/),

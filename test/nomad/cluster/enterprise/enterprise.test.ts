@@ -54,8 +54,8 @@ describe("on a stand-in for Nomad Enterprise", () => {
     const namespace = await provider.import("Namespace", "closed");
     await namespace.up({ name: "closed", consulConfig: { denieds: ["core"] } });
     const stored = await fetchStored(enterprise, "/v1/namespace/closed");
-    expect(stored.VaultConfiguration).toEqual(VaultConfiguration);
-    expect(stored.ConsulConfiguration).toEqual({ Default: "edge", Denied: ["core"] });
+    expect(stored.VaultConfiguration).toEqual({ ...VaultConfiguration, Denied: null });
+    expect(stored.ConsulConfiguration).toEqual({ Default: "edge", Allowed: null, Denied: ["core"] });
   });
 
   test("an update keeps the governance that the program does not mention", async () => {

@@ -1,7 +1,8 @@
-/** What Nomad Enterprise adds, written from its API documentation, in front of a real community agent. */
+/** What Nomad Enterprise adds, written from its API documentation and structs, in front of a real community agent. */
 
 import { agentClient } from "../../../../scripts/agents/http.ts";
-import { asBag, asList, type Bag } from "../../../../src/model/value.ts";
+import { asBag, type Bag } from "../../../../src/model/value.ts";
+import { recode } from "../../../oracle/oracle.ts";
 import type { Agent } from "../../../support/agents.ts";
 import { type Fault, startProxy } from "../../../support/proxy.ts";
 
@@ -24,24 +25,12 @@ const LICENSED: Record<string, Bag> = {
   "/v1/node/pool": { SchedulerConfiguration: null },
 };
 
-/** A server gives every field of a quota's limit, also those that were not sent and that no input has. */
-const UNLIMITED = {
-  CPU: 0,
-  Cores: 0,
-  MemoryMB: 0,
-  MemoryMaxMB: 0,
-  DiskMB: 0,
-  Devices: null,
-  Networks: null,
-  NUMA: null,
+const TYPES = {
+  "/v1/quota": "nomad.QuotaSpec",
+  "/v1/sentinel/policy": "nomad.SentinelPolicy",
+  "/v1/namespace": "nomad.Namespace",
+  "/v1/node/pool": "nomad.NodePool",
 };
-
-function asStored({ Limits, ...object }: Bag): Bag {
-  const limits = asList(Limits)
-    .map(asBag)
-    .map((limit) => ({ ...limit, Hash: "aGFzaA==", RegionLimit: { ...UNLIMITED, ...asBag(limit.RegionLimit) } }));
-  return { Description: "", ...object, Hash: "aGFzaA==", ...(Limits ? { Limits: limits } : {}) };
-}
 
 const text = (status: number, body = ""): Fault => ({ status, body, headers: { "x-nomad-index": "1" } });
 const json = (body: unknown) => text(200, JSON.stringify(body));
@@ -58,7 +47,7 @@ export async function startEnterprise(agent: Agent): Promise<Agent> {
       stored.delete(path);
     } else {
       const object = JSON.parse(body);
-      stored.set(`${kind}/${object.Name}`, asStored(object));
+      stored.set(`${kind}/${object.Name}`, recode(TYPES[kind], object));
     }
     return text(200);
   }
@@ -70,7 +59,8 @@ export async function startEnterprise(agent: Agent): Promise<Agent> {
     }
     if (method === "DELETE") return stored.get(path)?.Quota ? text(500, "namespace has quotas associated") : undefined;
     const entries = Object.entries(JSON.parse(body));
-    stored.set(path, Object.fromEntries(entries.filter(([key]) => key in unset)));
+    const decoded = Object.entries(recode(TYPES[path.replace(/\/[^/]+$/, "")], JSON.parse(body)));
+    stored.set(path, Object.fromEntries(decoded.filter(([key, value]) => key in unset && value)));
     const reply = await agent.fetch(method, path, Object.fromEntries(entries.filter(([key]) => !(key in unset))));
     return text(reply.status, await reply.text());
   }

@@ -1,0 +1,34 @@
+/** Consul refuses to take a service's protocol away while a gateway needs it, and does not say which gateway. */
+import { isRefusal } from "../../http/errors.ts";
+import type { ConsulClient } from "../client/client.ts";
+import { waitingForOtherEntries } from "./refusals.ts";
+
+interface Gateway {
+  Name: string;
+  Listeners?: { Services?: { Name: string }[] | null }[] | null;
+}
+
+const NEEDED_BY_LISTENER = /service "(?:[^"]*\/)?([^"]+)" has protocol "\w+", which does not match defined listener/;
+
+/** A `catch` handler that names those gateways, in place of the general advice. */
+export const namingGateways =
+  (consul: ConsulClient) =>
+  async (error: unknown): Promise<never> => {
+    if (!isRefusal(error, NEEDED_BY_LISTENER)) throw error;
+    const service = NEEDED_BY_LISTENER.exec(error.text)?.[1];
+    const gateways = await consul.list<Gateway>("/v1/config/ingress-gateway").catch(() => []);
+    const advice = gateways
+      .filter(({ Listeners }) => Listeners?.some(({ Services }) => Services?.some(({ Name }) => Name === service)))
+      .map(
+        ({ Name }) =>
+          `The ingress-gateway entry "${Name}" lists "${service}". Nomad writes such an entry for a job's gateway, ` +
+          "and leaves it when the job stops. If nothing uses it, run " +
+          `\`consul config delete -kind ingress-gateway -name ${shellWord(Name)}\`. ` +
+          "If a program manages it, change it there first.",
+      );
+    if (advice.length > 0)
+      error.message = error.message.replace(waitingForOtherEntries.advice, () => advice.join("\n"));
+    throw error;
+  };
+
+const shellWord = (text: string) => (/^[\w.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
