@@ -9,6 +9,9 @@ export async function thirdPartyNotices(files: string[]): Promise<string> {
   return ["Steppe's executables contain the software below.", ...notices].join(`\n\n${"-".repeat(80)}\n\n`);
 }
 
+const RELINKING =
+  "It is bundled unchanged. To use another copy, put that in node_modules of Steppe's source, delete dist, and run `./dev standalone`.";
+
 const permissive = /^(Apache-2\.0|MIT|ISC|0?BSD|Public domain)/;
 
 async function notice(directory: string): Promise<string> {
@@ -22,5 +25,7 @@ async function notice(directory: string): Promise<string> {
       `By ${author?.name ?? author ?? "its authors"}. Its package names this licence and holds no text of it.`,
     );
   }
+  // The LGPL is a set of permissions on top of the GPL, and asks for a copy of both.
+  if (/^LGPL-3/.test(license)) texts.push(RELINKING, await readFile(join(import.meta.dirname, "GPL-3.0.txt"), "utf8"));
   return [`${name} ${version} (${license ?? "see below"})`, ...texts.map((text) => text.trim())].join("\n\n");
 }

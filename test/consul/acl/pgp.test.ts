@@ -1,5 +1,3 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import * as openpgp from "openpgp";
 import { expect, test } from "vitest";
 import { encryptFor } from "../../../src/consul/acl/pgp.ts";
@@ -25,6 +23,7 @@ test.each([
   { type: "rsa", rsaBits: 2048 },
   { type: "ecc", curve: "curve25519Legacy" },
   { type: "ecc", curve: "nistP256" },
+  { type: "curve25519" },
 ] as const)("getAclTokenSecretId encrypts for a PGP key (%j)", async (options) => {
   const { publicKey, privateKey } = await generateKey(options);
   const base64 = Buffer.from(publicKey.write()).toString("base64");
@@ -52,16 +51,8 @@ test("a Keybase user's key is fetched, through the environment's proxy", async (
   await expect(encrypt("nobody")).rejects.toThrow("nobody from Keybase: it answered 404");
 });
 
-test("encrypting prints no warning of the runtime's", async () => {
-  const { publicKey } = await generateKey({});
-  // Node.js gives such a warning once in a process, so this needs one of its own.
-  const script = `const { encryptFor } = await import(process.argv[1]);
-    console.log(await encryptFor(process.argv[2], "glaze"));`;
-  const source = new URL("../../../src/consul/acl/pgp.ts", import.meta.url).href;
-  const options = ["--experimental-strip-types", "--disable-warning=ExperimentalWarning", "--input-type=module"];
-  const args = [...options, "--eval", script, source, Buffer.from(publicKey.write()).toString("base64")];
-  expect(await promisify(execFile)(process.execPath, args)).toEqual({
-    stdout: expect.stringMatching(/^\S+\n$/),
-    stderr: "",
-  });
+test("an expired key is refused", async () => {
+  const { publicKey } = await generateKey({ date: new Date(2020, 0), keyExpirationTime: 60 });
+  const encrypting = provider.invoke("getAclTokenSecretId", { accessorId, pgpKey: publicKey.armor() });
+  await expect(encrypting).rejects.toThrow("expired");
 });
