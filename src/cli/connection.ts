@@ -7,7 +7,7 @@ import { reveal, Secret } from "../plugin/secrets.ts";
 import { Session } from "../plugin/session.ts";
 import { type Host, UsageError } from "./host.ts";
 import { findProject } from "./project.ts";
-import { type StackSettings, stackSettings } from "./stack.ts";
+import { programDirectory, type StackSettings, stackSettings } from "./stack.ts";
 
 export interface ConnectionOptions {
   stack?: string;
@@ -42,7 +42,7 @@ export async function resolveConnection(pkg: Package, options: ConnectionOptions
   const stack: StackSettings = usesStack
     ? await stackSettings(project, pkg.name, options.stack, host)
     : { settings: {}, warnings: [] };
-  const configured = withPathsFrom(project?.directory ?? host.cwd, stack.settings);
+  const configured = withPathsFrom(project ? programDirectory(project) : host.cwd, stack.settings);
   const settings = { ...configured, ...flags };
   const problems = await problemsOf(settings);
   if (problems) throw new Error(`in the configuration of stack ${stack.stack}, ${problems}`);
@@ -64,7 +64,7 @@ function splitPair(pair: string): [string, string] {
   return [key, value];
 }
 
-/** Pulumi starts a plugin in the project's directory, while the command may run in any below it. */
+/** Pulumi starts a plugin in the program's directory, while the command may run in another. */
 export const withPathsFrom = (directory: string, settings: Bag): Bag =>
   mapValues(settings, (value, key) => {
     const path = reveal(value);

@@ -14,7 +14,7 @@ export interface Host {
   err(text: string): void;
 }
 
-export const EXIT = { ok: 0, failed: 1, usage: 2, incomplete: 3 } as const;
+export const EXIT = { ok: 0, failed: 1, usage: 2, incomplete: 3, unwell: 4 } as const;
 
 /** The command line asks for something that cannot be done. */
 export class UsageError extends Error {}

@@ -12,7 +12,7 @@ Exit codes:
   0  success
   1  the command, or one of doctor's checks, failed
   2  the command line is wrong
-  3  import wrote its file, but could not see everything`;
+  3  import wrote its files, but could not see everything or store its secrets`;
 
 const IMPORT_EXAMPLES = `
 Examples:
@@ -62,12 +62,13 @@ function program(host: Host, finish: (code: number) => void): Command {
 
   const importing = steppe
     .command("import")
-    .summary("list a cluster's objects for `pulumi import`")
+    .summary("write the import file and the program for a running cluster")
     .description(
-      "Find what is on a cluster, and write the file that `pulumi import --file` takes. It changes neither the cluster nor the stack.",
+      "Find what is on a cluster, and write the file that `pulumi import --file` takes. In a TypeScript or Python project, write the program too, and put its secrets into the stack's configuration. It only reads the cluster.",
     )
     .addArgument(provider("<provider>", "the kind of cluster"))
     .option("-o, --out <file>", "where to write, or - for standard output (default: <provider>-import.json)")
+    .option("--no-program", "write only the import file, and leave the stack's configuration alone")
     .option("-t, --type <types>", "take only these types, such as Job,Variable", commaSeparated)
     .option("--exclude-type <types>", "leave out these types", commaSeparated)
     .option("-n, --namespace <name>", "take only this namespace and what is in it")

@@ -1,9 +1,10 @@
 /** What a stack holds: the provider settings in its configuration, and the resources in its state. */
 import { createHash } from "node:crypto";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { messageOf } from "../model/errors.ts";
 import { nameIn } from "../model/urn.ts";
 import { asBag, asList, type Bag, contains, isBag, mapValues } from "../model/value.ts";
+import { interpretObject } from "../plugin/protocol/values.ts";
 import { Secret } from "../plugin/secrets.ts";
 import { isFile, namesIn, readJson } from "./files.ts";
 import { type Host, UsageError } from "./host.ts";
@@ -72,25 +73,58 @@ function selectedStack(project: Project, host: Host): string | undefined {
   return stacks.length === 1 ? stacks[0] : undefined;
 }
 
+/** Where Pulumi starts the program and the plugins. */
+export function programDirectory({ directory, data }: Project): string {
+  const main = resolve(directory, typeof data.main === "string" ? data.main : "");
+  return isFile(main) ? dirname(main) : main;
+}
+
 export interface StackResource {
+  urn: string;
   type: string;
   /** The last part of its URN. */
   name: string;
-  id: unknown;
+  id: string;
+  /** With their secret marks. */
+  inputs: Bag;
   outputs: Bag;
-  /** Whether a default provider manages it. Another may serve another cluster, and a `get` manages nothing. */
-  isOfDefaultProvider: boolean;
+  ignoreChanges: string[];
+  /** The URN and the ID of its provider, joined by `::`. */
+  provider: string;
+  /** It was read with `get`, so the stack does not manage it. */
+  isExternal: boolean;
+  /** It has been replaced, and the next update deletes it. */
+  isReplaced: boolean;
+  /** Its last create or update failed after the object came to exist. */
+  isUnfinished: boolean;
 }
 
-export async function stackResources(stack: string, host: Host): Promise<StackResource[]> {
-  const { deployment } = asBag(JSON.parse(await runPulumi(["stack", "export", "--stack", stack], host)));
-  return asList(asBag(deployment).resources)
+export async function stackResources(stack: string, host: Host, options?: { keepSecretsClosed: true }) {
+  const exported = await runPulumi(["stack", "export", "--stack", stack, ...(options ? [] : ["--show-secrets"])], host);
+  return asList(asBag(asBag(JSON.parse(exported)).deployment).resources)
     .map(asBag)
-    .map(({ type, urn, id, outputs, provider, external }) => ({
-      type: String(type),
-      name: nameIn(String(urn)),
-      id,
-      outputs: asBag(outputs),
-      isOfDefaultProvider: !external && /::default(_[^:]*)?::/.test(String(provider)),
-    }));
+    .map(
+      (entry): StackResource => ({
+        urn: String(entry.urn),
+        type: String(entry.type),
+        name: nameIn(String(entry.urn)),
+        id: String(entry.id ?? ""),
+        inputs: asBag(fromState(entry.inputs)),
+        outputs: asBag(fromState(entry.outputs)),
+        ignoreChanges: asList(entry.ignoreChanges).map(String),
+        provider: String(entry.provider),
+        isExternal: Boolean(entry.external),
+        isReplaced: Boolean(entry.delete),
+        isUnfinished: asList(entry.initErrors).length > 0,
+      }),
+    );
+}
+
+/** An export has the marks of the protocol, but for a secret's value, which is JSON text or is left encrypted. */
+function fromState(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(fromState);
+  if (!isBag(value)) return value;
+  const interpreted = interpretObject(mapValues(value, fromState));
+  const isOpened = interpreted instanceof Secret && typeof value.plaintext === "string";
+  return isOpened ? new Secret(fromState(JSON.parse(String(value.plaintext)))) : interpreted;
 }

@@ -3,6 +3,7 @@ import { normalize } from "../../model/normalize.ts";
 import { type Package, tokenOf } from "../../model/package.ts";
 import type { Resource } from "../../model/resource.ts";
 import { asBag, asList, type Bag, own } from "../../model/value.ts";
+import { reveal } from "../../plugin/secrets.ts";
 import { attempt } from "../files.ts";
 import type { StackResource } from "../stack.ts";
 
@@ -40,11 +41,13 @@ export class Claims {
   /** The objects of a stack's default providers. */
   static ofStack(pkg: Package, resources: StackResource[]): Claims {
     const claims = new Claims(pkg);
-    for (const { type, id, outputs, isOfDefaultProvider } of resources) {
+    for (const { type, id, outputs, provider, isExternal } of resources) {
       const resource = pkg.resources.find(({ name }) => tokenOf(pkg, name) === type);
-      if (!resource || !isOfDefaultProvider) continue;
-      // A name that is secret is still encrypted here, and cannot be compared.
-      attempt(() => claims.add(resource, { ...normalize({ ...resource.inputs, ...resource.outputs }, outputs), id }));
+      // Another provider may serve another cluster.
+      if (!resource || isExternal || !/::default(_[^:]*)?::/.test(provider)) continue;
+      attempt(() =>
+        claims.add(resource, { ...normalize({ ...resource.inputs, ...resource.outputs }, reveal(outputs)), id }),
+      );
     }
     return claims;
   }

@@ -14,8 +14,10 @@ import { type Filters, listType } from "./listing.ts";
 import { GENERIC_ENTRY, isTypedEntry } from "./types.ts";
 
 export interface Found extends Listed {
-  type: string;
-  namespace?: string;
+  resource: Resource<unknown>;
+  /** As `pulumi import` will record them, with their secret marks. */
+  inputs: Bag;
+  outputs: Bag;
 }
 
 export interface Remark {
@@ -86,7 +88,7 @@ export class Discovery {
     try {
       const [read, warnings] = await this.#search.provider.import(resource.name, object.id);
       const problems = read ? check(resource.inputs, reveal(read.inputs)).problems : [];
-      return read && { object, state: reveal(read.outputs), warnings: [...warnings, ...problems] };
+      return read && { object: { ...read, ...object, resource }, warnings: [...warnings, ...problems] };
     } catch (error) {
       if (isUnavailable(causeOf(error))) throw error;
       this.unseen.push({ type: resource.name, id: object.id, reason: refusalOf(error) });
@@ -94,7 +96,8 @@ export class Discovery {
     }
   }
 
-  #judge(resource: Resource<unknown>, { object, state, warnings }: Trial, hasGeneric: boolean): void {
+  #judge(resource: Resource<unknown>, { object, warnings }: Trial, hasGeneric: boolean): void {
+    const state = reveal(object.outputs);
     const about = { type: resource.name, id: object.id };
     const isMisfit = isTypedEntry(resource.name) && warnings.length > 0;
     if (this.#claims.has(resource, state) || (isMisfit && hasGeneric) || isAsItStarts(resource, state)) return;
@@ -108,8 +111,7 @@ export class Discovery {
       this.skipped.push({ ...about, reason });
       return;
     }
-    const namespace = typeof state.namespace === "string" ? state.namespace : undefined;
-    this.found.push({ ...about, name: object.name, namespace });
+    this.found.push(object);
     if (resource.name === "DynamicHostVolume") warnings.push(DESTROYS_DATA);
     if (resource.name === "Job" && state.stop) warnings.push(IS_STOPPED);
     for (const reason of warnings) this.warnings.push({ ...about, reason });
@@ -117,8 +119,7 @@ export class Discovery {
 }
 
 interface Trial {
-  object: Listed;
-  state: Bag;
+  object: Found;
   warnings: string[];
 }
 

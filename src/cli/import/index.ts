@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf } from "../../model/errors.ts";
 import { type Access, accessOf, products, refuseOtherProduct } from "../cluster.ts";
-import { resolveConnection } from "../connection.ts";
+import { type Connection, resolveConnection } from "../connection.ts";
 import { asJson, EXIT, type Host } from "../host.ts";
 import { isSteppeVersion, type PackageName } from "../packages.ts";
 import { findProject } from "../project.ts";
@@ -12,19 +12,20 @@ import { type StackResource, stackName, stackResources } from "../stack.ts";
 import { Claims } from "./claims.ts";
 import { Discovery, type Remark } from "./discover.ts";
 import { withNamespaces } from "./listing.ts";
-import { importEntries } from "./names.ts";
-import { codeFile, summary } from "./report.ts";
+import { importEntry, withNames } from "./names.ts";
+import { saveProgram } from "./program/index.ts";
+import { languageOf } from "./program/languages.ts";
+import { nextSteps, type Report, summary } from "./report.ts";
+import { importFileText, refuseTarget } from "./stamp.ts";
+import { suspectsIn } from "./suspects.ts";
 import { chooseTypes } from "./types.ts";
-import { hintsFor, type ImportOptions, refuseMisuse, refuseTarget } from "./usage.ts";
+import { hintsFor, type ImportOptions, refuseMisuse } from "./usage.ts";
 
 export async function importCluster(name: PackageName, options: ImportOptions, host: Host): Promise<number> {
-  const out = options.out ?? `${name}-import.json`;
-  const file = out === "-" ? undefined : resolve(host.cwd, out);
-  const product = products[name];
-  const { pkg } = product;
+  const file = options.out === "-" ? undefined : resolve(host.cwd, options.out ?? `${name}-import.json`);
+  const { pkg } = products[name];
   const project = findProject(host.cwd);
-  const [sdk] = project ? sdksOf(project, name) : [];
-  const hasOurSdk = isSteppeVersion(name, sdk?.version ?? "");
+  const hasOurSdk = isSteppeVersion(name, (project && sdksOf(project, name)[0]?.version) ?? "");
   const resources = chooseTypes(name, options, hasOurSdk);
   const types = resources.map(({ name }) => name);
   refuseMisuse(name, options, types);
@@ -32,37 +33,56 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
 
   const connection = await resolveConnection(pkg, options, host);
   for (const warning of connection.warnings) host.err(`warning: ${warning}\n`);
-  const provider = await Provider.start(pkg, connection.settings, host.env);
-  const { access, filters } = await provider.run(`read ${pkg.displayName}`, async (context) => {
-    const { client, mask } = context;
-    host.err(mask(`Reading ${pkg.displayName} at ${client.endpoint.address}\n`));
-    await refuseOtherProduct(product, client);
-    const access = await accessOf(product, connection, client);
-    return { access, filters: await withNamespaces(pkg, options, context, blindSpots(access).length === 0) };
-  });
+  const { provider, access, filters } = await reach(name, connection, options, host);
   const stack = project && stackName(project, options.stack, host);
   const inStack = await resourcesOf(stack, host);
   const discovery = new Discovery({
     provider,
     filters,
-    managed: Claims.ofStack(pkg, inStack),
+    managed: Claims.ofStack(pkg, inStack ?? []),
     ownToken: "accessor" in access ? access.accessor : undefined,
     progress: (type, count) => count > 0 && host.err(`${String(count).padStart(6)}  ${type}\n`),
   });
   await discovery.take(resources);
 
-  const { found, skipped, warnings } = discovery;
-  const unseen = [...blindSpots(access), ...discovery.unseen];
-  const entries = importEntries(pkg, found, inStack);
-  if (file) writeFileSync(file, asJson({ resources: entries }));
+  const objects = withNames(pkg, discovery.found, inStack);
+  const language = options.program && project && file && objects.length > 0 && languageOf(project, file);
+  const destination = language ? { importFile: file, project, language, stack, inStack } : undefined;
+  const program = destination && (await saveProgram(name, objects, destination, host));
+  const entries = objects.map((object) => importEntry(pkg, object));
+  if (file) writeFileSync(file, importFileText(entries));
   else host.out(asJson({ resources: entries }));
 
-  const report = { file, resources: entries, skipped, unseen, warnings };
-  const hints = hintsFor(options, types, found, hasOurSdk);
+  const report: Report = {
+    file,
+    program,
+    resources: entries,
+    skipped: discovery.skipped,
+    unseen: [...blindSpots(access), ...discovery.unseen],
+    warnings: discovery.warnings,
+    possibleSecrets: objects.flatMap(({ resource, logicalName, inputs }) =>
+      suspectsIn(inputs).map((place) => ({ type: resource.name, name: logicalName, place })),
+    ),
+  };
+  const hints = hintsFor(options, types, objects, hasOurSdk);
   if (options.json) host.out(asJson(report));
   else if (!file) host.err(summary(report, hints));
-  else host.out(summary(report, hints, { file: out, out: codeFile(project, host.cwd), stack }));
-  return unseen.length > 0 ? EXIT.incomplete : EXIT.ok;
+  else host.out(summary(report, [...hints, ...nextSteps(report, { project, stack, ...destination }, host.cwd)]));
+  return report.unseen.length > 0 || program?.failure ? EXIT.incomplete : EXIT.ok;
+}
+
+/** Makes sure of the cluster, the token and the namespace, since a wrong one would look like an empty cluster. */
+async function reach(name: PackageName, connection: Connection, options: ImportOptions, host: Host) {
+  const product = products[name];
+  const { pkg } = product;
+  const provider = await Provider.start(pkg, connection.settings, host.env);
+  return provider.run(`read ${pkg.displayName}`, async (context) => {
+    const { client, mask } = context;
+    host.err(mask(`Reading ${pkg.displayName} at ${client.endpoint.address}\n`));
+    await refuseOtherProduct(product, client);
+    const access = await accessOf(product, connection, client);
+    return { provider, access, filters: await withNamespaces(pkg, options, context, blindSpots(access).length === 0) };
+  });
 }
 
 function blindSpots({ kind }: Access): Remark[] {
@@ -71,11 +91,13 @@ function blindSpots({ kind }: Access): Remark[] {
   return [{ reason: "the token is not a management token, so whatever its policies hide is missing" }];
 }
 
-async function resourcesOf(stack: string | undefined, host: Host): Promise<StackResource[]> {
+/** Gives nothing for a stack that cannot be read. One whose secrets cannot be opened still shows most names. */
+async function resourcesOf(stack: string | undefined, host: Host): Promise<StackResource[] | undefined> {
+  if (!stack) return [];
   try {
-    return stack ? await stackResources(stack, host) : [];
+    return await stackResources(stack, host).catch(() => stackResources(stack, host, { keepSecretsClosed: true }));
   } catch (error) {
     host.err(`warning: stack ${stack} could not be read, so what it manages is listed too: ${messageOf(error)}\n`);
-    return [];
+    return undefined;
   }
 }

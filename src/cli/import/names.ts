@@ -19,17 +19,35 @@ function uniquely(separator: string) {
   };
 }
 
-/** The entries of an import file. `logicalName` goes into the URN, and `name` becomes a variable in any language. */
-export function importEntries(
+export interface Named extends Found {
+  /** Goes into the URN. */
+  logicalName: string;
+  /** Is valid in any language. */
+  variable: string;
+}
+
+export const importEntry = (pkg: { name: string }, { resource, variable, logicalName, id }: Named) => ({
+  type: tokenOf(pkg, resource.name),
+  name: variable,
+  logicalName,
+  id,
+});
+
+export function withNames(
   pkg: { name: string },
   found: Found[],
   inStack: Pick<StackResource, "type" | "name">[] = [],
-) {
+): Named[] {
   const [logical, variable] = [uniquely("-"), uniquely("")];
   // Pulumi refuses a whole import for one URN that the stack has already.
   for (const { type, name } of inStack) logical(name, type);
-  return found.map(({ type, id, name, namespace }) => {
-    const label = namespace && namespace !== "default" ? `${namespace} ${name}` : name;
+  return found.map((object) => {
+    const {
+      name,
+      resource: { name: type },
+      outputs: { namespace },
+    } = object;
+    const label = typeof namespace === "string" && namespace && namespace !== "default" ? `${namespace} ${name}` : name;
     const words = label.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
     const slug = [...words.join("-")].slice(0, LONGEST).join("") || type.toLowerCase();
     const ascii = slug
@@ -38,7 +56,6 @@ export function importEntries(
       .split(/[^A-Za-z0-9]+/);
     // The type keeps a variable clear of keywords, of package names and of a leading digit.
     const identifier = `${type.charAt(0).toLowerCase()}${type.slice(1)}${ascii.map(capitalize).join("") || "Imported"}`;
-    const token = tokenOf(pkg, type);
-    return { type: token, name: variable(identifier), logicalName: logical(slug, token), id };
+    return { ...object, variable: variable(identifier), logicalName: logical(slug, tokenOf(pkg, type)) };
   });
 }

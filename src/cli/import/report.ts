@@ -1,56 +1,91 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import { asBag } from "../../model/value.ts";
 import type { Project } from "../project.ts";
+import { programDirectory } from "../stack.ts";
 import type { Remark } from "./discover.ts";
+import type { Written } from "./program/index.ts";
+import type { Language } from "./program/languages.ts";
 
+/** What `--json` prints. */
 export interface Report {
+  file: string | undefined;
+  program: Written | undefined;
   resources: unknown[];
   skipped: Remark[];
   unseen: Remark[];
   warnings: Remark[];
-}
-
-/** The options of `pulumi import`. */
-interface NextStep {
-  file: string;
-  out: string;
-  stack: string | undefined;
+  possibleSecrets: { type: string; name: string; place: string }[];
 }
 
 const EXAMPLES = 5;
 
-/** The report for people. `--json` gives all of it. */
-export function summary(report: Report, hints: string[], next?: NextStep): string {
-  const count = report.resources.length;
+/** The report for people. */
+export function summary(report: Report, closing: string[]): string {
+  const suspects = report.possibleSecrets.map(({ type, name, place }) => `  ${type} ${name}: ${place}`);
   const lines = [
-    ...section("Left out", report.skipped),
-    ...section("To look at after the import", report.warnings),
-    ...section("Could not see", report.unseen),
-    ...hints,
-    `Wrote ${count} ${count === 1 ? "resource" : "resources"}${next ? ` to ${next.file}` : ""}.`,
-    ...(next && count > 0 ? [`Next, run: ${commandFor(next)}`] : []),
+    ...section("Left out", grouped(report.skipped)),
+    ...section("To look at after the import", grouped(report.warnings)),
+    ...section("These look like secrets, and would be in clear in the code and the state", suspects),
+    ...section("Could not see", grouped(report.unseen)),
+    ...closing,
   ];
   return lines.map((line) => `${line}\n`).join("");
 }
 
-function section(title: string, remarks: Remark[]): string[] {
-  const lines = [...Map.groupBy(remarks, ({ reason }) => reason)].map(([reason, group]) => {
+const section = (title: string, lines: string[]): string[] => (lines.length > 0 ? [`${title}:`, ...lines] : []);
+
+const grouped = (remarks: Remark[]): string[] =>
+  [...Map.groupBy(remarks, ({ reason }) => reason)].map(([reason, group]) => {
     const subjects = group.map(({ type, id }) => [type, id?.slice(0, 80)].filter(Boolean).join(" ")).filter(Boolean);
     const more = subjects.length > EXAMPLES ? ` and ${subjects.length - EXAMPLES} more` : "";
     return `  ${subjects.length > 0 ? `${subjects.slice(0, EXAMPLES).join(", ")}${more}: ` : ""}${reason}`;
   });
-  return lines.length > 0 ? [`${title}:`, ...lines] : [];
-}
 
-const commandFor = ({ file, out, stack }: NextStep): string =>
-  `pulumi import --file ${/[^\w./-]/.test(file) ? JSON.stringify(file) : file} --out ${out}${stack ? ` --stack ${stack}` : ""}`;
+const counted = ({ length }: unknown[], noun: string) => `${length} ${noun}${length === 1 ? "" : "s"}`;
+
+/** As one word of a shell's command line. */
+const quoted = (text: string) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+
+/** What was written, and what to do with it. */
+export function nextSteps(
+  { file = "", program, resources }: Report,
+  { project, stack, language }: { project?: Project; stack?: string; language?: Language },
+  cwd: string,
+): string[] {
+  const shown = (path: string, from = cwd) => relative(from, path).replaceAll(sep, "/");
+  const wrote = `Wrote ${counted(resources, "resource")} to ${shown(file)}`;
+  const inStack = stack ? ` --stack ${quoted(stack)}` : "";
+  const command = `pulumi import --file ${quoted(shown(file))}${inStack}`;
+  if (resources.length === 0) return [`${wrote}.`];
+  if (!program || !project || !language) {
+    return [
+      `${wrote}.`,
+      `Next, run: ${command} --out ${codeFile(project, cwd)}`,
+      "Pulumi's generator can change text that holds $, backslashes or quotes. Check that `pulumi preview` shows no change.",
+    ];
+  }
+  const { files, secrets, failure } = program;
+  return [
+    `${wrote}, and their code to ${shown(program.file)}.`,
+    ...(files[0] ? [`Wrote ${counted(files, "file")} that it reads to ${shown(dirname(files[0]))}/.`] : []),
+    ...(secrets.length > 0 ? [`Stored ${counted(secrets, "secret")} in the configuration of stack ${stack}.`] : []),
+    ...(failure
+      ? [`Could not store the program's secrets: ${failure}`, "Correct that, and run this command again."]
+      : [
+          "Next:",
+          `  1. Run: ${command} --generate-code=false`,
+          `  2. Add to your program: ${language.importLine(shown(program.file, programDirectory(project)))}`,
+          `  3. Run, and expect no changes: pulumi preview${inStack}`,
+        ]),
+  ];
+}
 
 /** In the other languages, a second file with a whole program in it would break the build. */
 const CODE_ENDINGS: Record<string, string> = { nodejs: ".ts", bun: ".ts", python: ".py" };
 
-/** A name for the generated code that is not taken, since Pulumi would overwrite the code of an earlier import. */
-export function codeFile(project: Project | undefined, cwd: string): string {
+/** A name for Pulumi's generated code that is not taken, since Pulumi would overwrite that of an earlier import. */
+function codeFile(project: Project | undefined, cwd: string): string {
   const runtime = project?.data.runtime;
   const ending = CODE_ENDINGS[String(asBag(runtime).name ?? runtime)] ?? ".txt";
   for (let count = 1; ; count++) {

@@ -1,9 +1,7 @@
 /** What is wrong with a command line, found before the cluster is read, and what to tell of one that is right. */
-import { existsSync } from "node:fs";
-import { dirname } from "node:path";
-import { asBag } from "../../model/value.ts";
+import { findFields } from "../../model/field.ts";
+import { asBag, asList } from "../../model/value.ts";
 import type { ConnectionOptions } from "../connection.ts";
-import { isDirectory, readJson, readText } from "../files.ts";
 import { UsageError } from "../host.ts";
 import type { PackageName } from "../packages.ts";
 import type { Found } from "./discover.ts";
@@ -13,6 +11,7 @@ import { isKeyType, type TypeOptions } from "./types.ts";
 export interface ImportOptions extends ConnectionOptions, TypeOptions, Filters {
   out?: string;
   json?: boolean;
+  program?: boolean;
 }
 
 export function refuseMisuse(name: PackageName, options: ImportOptions, types: string[]): void {
@@ -35,32 +34,33 @@ export function refuseMisuse(name: PackageName, options: ImportOptions, types: s
   }
 }
 
-export function refuseTarget(file: string): void {
-  if (isDirectory(file)) throw new UsageError(`--out takes a file, and ${file} is a directory.`);
-  if (!isDirectory(dirname(file)))
-    throw new UsageError(`--out names a file in ${dirname(file)}, which does not exist.`);
-  if (existsSync(file) && readText(file) && !Array.isArray(asBag(readJson(file)).resources)) {
-    throw new Error(`${file} exists and is not an import file, so it is left alone. Choose another with --out.`);
-  }
-}
-
 /** What the summary adds about things that the user may have expected to be otherwise. */
 export function hintsFor(options: ImportOptions, types: string[], found: Found[], hasOurSdk: boolean): string[] {
   const isFlagged = options.address || options.token || options.set;
+  const additions = hasOurSdk ? [] : [...new Set(found.flatMap(additionsIn))];
   const hints = [
     types.some(isKeyType) &&
       keyPrefixes(options).length === 0 &&
       "No keys were taken. To add some, give --keys with their prefix.",
     options.keys &&
-      !found.some(({ type }) => isKeyType(type)) &&
+      !found.some(({ resource }) => isKeyType(resource.name)) &&
       `No keys were taken under ${options.keys.join(", ")}.`,
-    options.spec &&
-      !hasOurSdk &&
-      found.some(({ type }) => type === "Job") &&
-      "Jobs given as spec need Steppe's SDK, which was not found here.",
+    additions.length > 0 &&
+      `These need Steppe's SDK, which was not found here: ${additions.join(", ")}. \`steppe use --sdk\` installs it.`,
     isFlagged &&
       found.length > 0 &&
       "Pulumi does not see --address, --token or --set: its stack or environment must name this same cluster.",
   ];
   return hints.filter((hint) => typeof hint === "string");
+}
+
+/** The type, or the inputs, that the published SDK lacks. */
+function additionsIn({ resource, inputs }: Found): string[] {
+  if (resource.addition) return [resource.name];
+  const has = (value: unknown, [key, ...rest]: string[]): boolean =>
+    key === undefined
+      ? value !== undefined
+      : has(asBag(value)[key], rest) || asList(value).some((item) => has(item, [key, ...rest]));
+  const added = findFields(resource.inputs, ({ traits }) => traits.addition);
+  return added.filter(([path]) => has(inputs, path.split("."))).map(([path]) => `${resource.name}.${path}`);
 }

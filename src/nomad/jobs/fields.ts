@@ -12,7 +12,10 @@ const option = (description: string, fallback = false) => f.boolean(description)
 const WORKLOAD_IDENTITY = "Nomad now gives tasks their own identities, and no longer takes a token with a job";
 
 export const inputs = {
-  jobspec: f.string("The job as HCL text, or as the API's JSON with `json`.").validate(jobspecProblem),
+  jobspec: f
+    .string("The job as HCL text, or as the API's JSON with `json`.")
+    .validate(jobspecProblem)
+    .fileEnding(".nomad.hcl"),
   spec: specField.addition(),
   json: option("`jobspec` is the API's JSON, with or without the `Job` wrapper."),
   hcl2: f.object("How an HCL `jobspec` is evaluated.", {
@@ -20,7 +23,11 @@ export const inputs = {
     allowFs: option("Lets the jobspec call `file` and the like, with paths relative to the program's directory."),
     enabled: f.boolean().legacy("HCL2 is the only syntax"),
   }),
-  namespace: f.string("The namespace, for a job that does not name one itself.").whenGiven().addition(),
+  namespace: f
+    .string("The namespace, for a job that does not name one itself.")
+    .whenGiven()
+    .addition()
+    .refersTo("Namespace", "name"),
 
   detach: option('Returns once the job is registered. `false` is the same as `waitFor: "healthy"`.', true),
   waitFor: f

@@ -1,13 +1,15 @@
 import { expect, test } from "vitest";
-import { importEntries } from "../../src/cli/import/names.ts";
+import { withNames } from "../../../src/cli/import/names.ts";
+
+const objectOf = (type: string, name: string) => ({ resource: { name: type }, id: name, name, outputs: {} });
 
 test("names are unique and valid, whatever the objects are called", () => {
   const called = ["web", "Web", "web-2", "w::eb", "9 lives", "日本", "***", "é".repeat(300)];
-  const entries = importEntries(
+  const entries = withNames(
     { name: "nomad" },
-    called.map((name) => ({ type: "Job", id: name, name })),
+    called.map((name) => objectOf("Job", name)),
   );
-  expect(entries.map(({ name, logicalName }) => `${name} ${logicalName}`)).toEqual([
+  expect(entries.map(({ variable, logicalName }) => `${variable} ${logicalName}`)).toEqual([
     "jobWeb web",
     "jobWeb2 Web-2",
     "jobWeb22 web-2-2",
@@ -21,9 +23,6 @@ test("names are unique and valid, whatever the objects are called", () => {
 
 test("a name that the stack has for the same type is not given again", () => {
   const inStack = [{ type: "nomad:index/job:Job", name: "web" }];
-  const found = ["Job", "Namespace"].map((type) => ({ type, id: "web", name: "web" }));
-  expect(importEntries({ name: "nomad" }, found, inStack).map(({ logicalName }) => logicalName)).toEqual([
-    "web-2",
-    "web",
-  ]);
+  const found = ["Job", "Namespace"].map((type) => objectOf(type, "web"));
+  expect(withNames({ name: "nomad" }, found, inStack).map(({ logicalName }) => logicalName)).toEqual(["web-2", "web"]);
 });

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { enterprise } from "../consul/enterprise/stand-in.ts";
-import { startFront } from "../consul/stand-in.ts";
-import { type Agent, freePort, useConsul, useNomad } from "../support/agents.ts";
-import { startProxy } from "../support/proxy.ts";
-import { fillConsul, fillNomad } from "../switching/by-hand.ts";
-import { steppe, useDirectories } from "./command.ts";
+import { enterprise } from "../../consul/enterprise/stand-in.ts";
+import { startFront } from "../../consul/stand-in.ts";
+import { type Agent, freePort, useConsul, useNomad } from "../../support/agents.ts";
+import { startProxy } from "../../support/proxy.ts";
+import { fillConsul, fillNomad } from "../../switching/by-hand.ts";
+import { steppe, useDirectories } from "../command.ts";
 
 const directoryWith = useDirectories();
 const [nomad, consul] = await Promise.all([useNomad({ client: false }), useConsul()]);
@@ -35,11 +35,13 @@ describe("nomad", () => {
   const jobs = ["Web@é/1@default", "nightly@default", "report@default", "site@default", "web@default", "web@shop"];
 
   test("built-in objects and the children of jobs are left out", async () => {
-    const cwd = directoryWith({ "Pulumi.yaml": "name: a\nruntime: { name: python }\n", "imported.py": "" });
+    const cwd = directoryWith({ "Pulumi.yaml": "name: a\nruntime: { name: go }\n", "imported.txt": "" });
     const { code, out, err } = await steppe(["import", "nomad"], { cwd, env });
     expect([code, out]).toEqual([
       0,
-      "Wrote 9 resources to nomad-import.json.\nNext, run: pulumi import --file nomad-import.json --out imported2.py\n",
+      expect.stringMatching(
+        /^Wrote 9 resources to nomad-import.json.\nNext, run: pulumi import --file nomad-import.json --out imported2.txt\n.*Check that `pulumi preview`/,
+      ),
     ]);
     expect(err).toContain("     6  Job\n");
     expect(JSON.parse(readFileSync(join(cwd, "nomad-import.json"), "utf8")).resources).toContainEqual({

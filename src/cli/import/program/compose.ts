@@ -1,0 +1,158 @@
+/** Turns imported objects into a program. Nothing here reads or writes a file. */
+import { capitalize } from "../../../model/api.ts";
+import type { Field, Traits } from "../../../model/field.ts";
+import { canonicalJson } from "../../../model/json.ts";
+import type { Path } from "../../../model/path.ts";
+import { isBag, mapValues, own } from "../../../model/value.ts";
+import { reveal, Secret } from "../../../plugin/secrets.ts";
+import type { Named } from "../names.ts";
+import type { Language } from "./languages.ts";
+import { Code } from "./syntax.ts";
+
+export interface Program {
+  /** Its text, once the folder of its files has a name. */
+  source(folder: string): string;
+  /** The jobspecs and policies that it reads, by name. */
+  files: Map<string, string>;
+  /** The values that it needs in the stack's configuration, and that are not there yet. */
+  secrets: Map<string, string>;
+}
+
+/** `config` is what the stack's configuration holds already. A key with another value is left to its owner. */
+export function compose(pkg: string, objects: Named[], language: Language, config: Map<string, unknown>): Program {
+  const composer = new Composer(pkg, objects, language, config);
+  for (const object of objects) composer.declare(object);
+  const { declarations, files, secrets, hasSecrets } = composer;
+  const preamble = (folder: string) => language.preamble(pkg, files.size > 0 ? folder : undefined, hasSecrets);
+  return {
+    source: (folder) => `${[...preamble(folder), ...declarations].filter(Boolean).join("\n\n")}\n`,
+    files,
+    secrets,
+  };
+}
+
+class Composer {
+  readonly declarations: string[] = [];
+  readonly files = new Map<string, string>();
+  readonly secrets = new Map<string, string>();
+  hasSecrets = false;
+  readonly #pkg: string;
+  readonly #language: Language;
+  readonly #config: Map<string, unknown>;
+  readonly #objects: Named[];
+  readonly #indexes = new Map<string, Map<unknown, Named[]>>();
+  readonly #progress = new Map<Named, "begun" | "declared">();
+
+  constructor(pkg: string, objects: Named[], language: Language, config: Map<string, unknown>) {
+    this.#pkg = pkg;
+    this.#objects = objects;
+    this.#language = language;
+    this.#config = new Map(config);
+  }
+
+  /** Declares an object once, after those that it refers to. */
+  declare(object: Named): void {
+    if (this.#progress.has(object)) return;
+    this.#progress.set(object, "begun");
+    const { resource, variable, logicalName, outputs } = object;
+    const fields = resource.inputs;
+    const inputs = mapValues(object.inputs, (value, key) => this.#rewrite(object, [key], own(fields, key), value));
+    // A job names its namespace inside its jobspec, where no reference can stand.
+    const dependsOn = Object.entries(fields).flatMap(([key, { traits }]) =>
+      key in inputs ? [] : (this.#referent(object, traits.refersTo, outputs[key])?.variable ?? []),
+    );
+    this.declarations.push(
+      this.#language.declare({
+        variable: this.#language.syntax.name(variable),
+        type: `${this.#pkg}.${resource.name}`,
+        name: logicalName,
+        inputs,
+        fields,
+        dependsOn,
+      }),
+    );
+    this.#progress.set(object, "declared");
+  }
+
+  /** The value, with code in place of each secret, file and reference. */
+  #rewrite(
+    object: Named,
+    path: Path,
+    field: Field | undefined,
+    value: unknown,
+    refersTo = field?.traits.refersTo,
+  ): unknown {
+    if (value instanceof Secret) return this.#secret(object, path, field, reveal(value));
+    const shape = field?.traits.shape;
+    const item = shape && "item" in shape ? shape.item : undefined;
+    if (Array.isArray(value)) {
+      return value.map((each, index) => this.#rewrite(object, [...path, index], item, each, refersTo));
+    }
+    if (isBag(value)) {
+      const inner = (key: string) => (shape?.kind === "object" ? own(shape.fields, key) : item);
+      // Nomad gives the keys of a map in another order each time.
+      const keys = shape?.kind === "object" ? Object.keys(value) : Object.keys(value).sort();
+      return Object.fromEntries(
+        keys.map((key) => [key, this.#rewrite(object, [...path, key], inner(key), value[key])]),
+      );
+    }
+    const referent = this.#referent(object, refersTo, value);
+    if (referent) return new Code(`${referent.variable}.${referent.output}`);
+    return this.#file(object, field?.traits.fileEnding, value) ?? value;
+  }
+
+  #secret({ variable }: Named, path: Path, field: Field | undefined, value: unknown): Code {
+    const text = typeof value === "string" ? value : canonicalJson(value);
+    const wanted =
+      variable +
+      path
+        .join(" ")
+        .split(/[^A-Za-z\d]+/)
+        .map(capitalize)
+        .join("");
+    let key = wanted;
+    for (let count = 2; this.#config.has(key) && this.#config.get(key) !== text; count++) key = `${wanted}${count}`;
+    if (!this.#config.has(key)) this.secrets.set(key, text);
+    this.#config.set(key, text);
+    this.hasSecrets = true;
+    return new Code(this.#language.secret(key, field, typeof value === "string"));
+  }
+
+  #file({ variable }: Named, ending: string | undefined, text: unknown): Code | undefined {
+    if (!ending || typeof text !== "string" || text === "" || !text.isWellFormed()) return undefined;
+    const stem = variable.replace(/(?<=[a-z\d])[A-Z]/g, "-$&").toLowerCase();
+    const name = stem + (/^\s*\{/.test(text) ? ".json" : ending);
+    if (this.files.has(name)) return undefined;
+    this.files.set(name, text);
+    return new Code(this.#language.file(name));
+  }
+
+  /** The imported object that a value names. Two objects that name each other get one reference between them. */
+  #referent(from: Named, refersTo: Traits["refersTo"], value: unknown) {
+    if (!refersTo || typeof value !== "string") return undefined;
+    const isInScope = ({ outputs }: Named, scope: string) =>
+      outputs[scope] === undefined || (outputs[scope] || "default") === (from.outputs[scope] || "default");
+    for (const output of refersTo.outputs) {
+      const namesakes = this.#index(refersTo.type, output).get(value) ?? [];
+      const [object, another] =
+        namesakes.length > 1
+          ? namesakes.filter((one) => isInScope(one, "namespace") && isInScope(one, "partition"))
+          : namesakes;
+      if (!object || another) continue;
+      this.declare(object);
+      const { syntax } = this.#language;
+      if (this.#progress.get(object) === "declared")
+        return { variable: syntax.name(object.variable), output: syntax.name(output) };
+    }
+    return undefined;
+  }
+
+  /** The objects of one type, by the value of one output. A secret output matches no text. */
+  #index(type: string, output: string): Map<unknown, Named[]> {
+    const key = `${type}.${output}`;
+    const ofType = () => this.#objects.filter(({ resource }) => resource.name === type);
+    const index = this.#indexes.get(key) ?? Map.groupBy(ofType(), ({ outputs }) => outputs[output]);
+    this.#indexes.set(key, index);
+    return index;
+  }
+}

@@ -1,0 +1,107 @@
+/** What a program is made of, in each language that the command writes. */
+import { dirname, join } from "node:path";
+import type { Field, Fields } from "../../../model/field.ts";
+import { asBag, type Bag } from "../../../model/value.ts";
+import { ancestors, isFile, readJson } from "../../files.ts";
+import type { Project } from "../../project.ts";
+import { enclose, keywordArguments, objectExpression, python, type Syntax, typescript } from "./syntax.ts";
+
+export interface Declaration {
+  variable: string;
+  /** Such as `nomad.Job`. */
+  type: string;
+  name: string;
+  inputs: Bag;
+  fields: Fields;
+  dependsOn: string[];
+}
+
+export interface Language {
+  syntax: Syntax;
+  comment: string;
+  /** The name of a program, from the name of its import file without the ending. */
+  fileName(stem: string): string;
+  /** The line by which the user's own program takes in this one. */
+  importLine(path: string): string;
+  /** The paragraphs before the resources. `folder` holds the files that the program reads, if it reads any. */
+  preamble(pkg: string, folder: string | undefined, hasSecrets: boolean): string[];
+  file(name: string): string;
+  secret(key: string, field: Field | undefined, isText: boolean): string;
+  declare(declaration: Declaration): string;
+}
+
+const present = (...parts: (string | false | undefined)[]) => parts.filter((part) => typeof part === "string");
+
+/** The type argument for a secret that is not text. */
+function typeOf(field: Field | undefined): string {
+  const shape = field?.traits.shape;
+  if (shape?.kind === "map") return `Record<string, ${typeOf(shape.item)}>`;
+  if (shape?.kind === "list") return `${typeOf(shape.item)}[]`;
+  return shape?.kind === "string" ? "string" : "any";
+}
+
+export const inTypeScript = (isEsModule: boolean): Language => ({
+  syntax: typescript,
+  comment: "//",
+  fileName: (stem) => `${stem}.ts`,
+  // Without the ending, Node.js would load the import file of the same name.
+  importLine: (path) => `import ${typescript.text(path.startsWith("../") ? path : `./${path}`)};`,
+  preamble: (pkg, folder, hasSecrets) => [
+    present(
+      folder && 'import * as fs from "node:fs";\nimport * as path from "node:path";',
+      `import * as ${pkg} from "@pulumi/${pkg}";`,
+      hasSecrets && 'import * as pulumi from "@pulumi/pulumi";',
+    ).join("\n"),
+    present(
+      hasSecrets && "const config = new pulumi.Config();",
+      folder &&
+        `const folder = path.join(${isEsModule ? "import.meta.dirname" : "__dirname"}, ${typescript.text(folder)});\n` +
+          'const read = (name: string) => fs.readFileSync(path.join(folder, name), "utf8");',
+    ).join("\n"),
+  ],
+  file: (name) => `read(${typescript.text(name)})`,
+  secret: (key, field, isText) => `config.requireSecret${isText ? "" : `Object<${typeOf(field)}>`}("${key}")`,
+  declare({ variable, type, name, inputs, fields, dependsOn }) {
+    const options = present("protect: true", dependsOn.length > 0 && `dependsOn: [${dependsOn.join(", ")}]`);
+    const args = [typescript.text(name), objectExpression(inputs, fields, typescript), `{ ${options.join(", ")} }`];
+    return `export const ${variable} = new ${type}(${args.join(", ")});`;
+  },
+});
+
+export const inPython: Language = {
+  syntax: python,
+  comment: "#",
+  fileName: (stem) => `${stem.replace(/\W/g, "_").replace(/^\d/, "_$&")}.py`,
+  importLine: (path) => `import ${path.replace(/\.py$/, "").replaceAll("/", ".")}`,
+  preamble: (pkg, folder, hasSecrets) =>
+    present(
+      folder && "from pathlib import Path",
+      `import pulumi\nimport pulumi_${pkg} as ${pkg}`,
+      hasSecrets && "config = pulumi.Config()",
+      // Reading it as text would turn CRLF into LF, and guess at the encoding.
+      folder &&
+        `\ndef read(name: str) -> str:\n    return (Path(__file__).parent / ${python.text(folder)} / name).read_bytes().decode()\n`,
+    ),
+  file: (name) => `read(${python.text(name)})`,
+  secret: (key, _, isText) => `config.require_secret${isText ? "" : "_object"}("${key}")`,
+  declare({ variable, type, name, inputs, fields, dependsOn }) {
+    const options = present("protect=True", dependsOn.length > 0 && `depends_on=[${dependsOn.join(", ")}]`);
+    const args = [
+      python.text(name),
+      ...keywordArguments(inputs, fields),
+      `opts=pulumi.ResourceOptions(${options.join(", ")})`,
+    ];
+    return `${variable} = ${type}${enclose("()", args, python)}`;
+  },
+};
+
+/** The project's language, if it is one of the two. `file` is beside the program to be. */
+export function languageOf({ data: { runtime } }: Project, file: string): Language | undefined {
+  const { name = runtime, options } = asBag(runtime);
+  if (name === "python") return inPython;
+  if ((name !== "nodejs" && name !== "bun") || asBag(options).typescript === false) return undefined;
+  const manifest = ancestors(dirname(file))
+    .map((directory) => join(directory, "package.json"))
+    .find(isFile);
+  return inTypeScript(manifest !== undefined && asBag(readJson(manifest)).type === "module");
+}
