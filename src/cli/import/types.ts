@@ -19,6 +19,7 @@ const PARTS: Record<PackageName, Record<string, string>> = {
   nomad: {
     AclBootstrap: "the cluster itself",
     JobDispatch: "Job",
+    Node: "the agent",
     VariableItem: "Variable",
     ExternalVolume: "CsiVolume",
     Volume: "CsiVolumeRegistration",

@@ -1,0 +1,158 @@
+import { ignoring } from "../../http/errors.ts";
+import type { Context } from "../../model/context.ts";
+import { milliseconds } from "../../model/duration.ts";
+import * as f from "../../model/fields.ts";
+import type { NomadClient } from "../client/client.ts";
+import { defineResource } from "../define.ts";
+import {
+  findNode,
+  isEligible,
+  isNodeId,
+  isUp,
+  type LiveNode,
+  NODE_NOT_FOUND,
+  type NodeStub,
+  nodeUrl,
+  setEligible,
+} from "./api.ts";
+import { Drain } from "./drain.ts";
+import { awaitNode, findLiveNode } from "./join.ts";
+import { askClient, awaitMeta, metaProblem, readMeta, writeMeta } from "./meta.ts";
+
+const inputs = {
+  name: f.string("The client's name. Give this or `nodeId`.").computed().replaces(),
+  nodeId: f
+    .string("The node's ID. Give this or `name`.")
+    .validate((id) =>
+      id === "" || isNodeId(id) ? undefined : "must be a whole ID, as `nomad node status -verbose` shows",
+    )
+    .meaning((id) => id.toLowerCase())
+    .computed()
+    .replaces(),
+  meta: f.stringMap("Dynamic metadata. The node's other keys are left alone.").validate(metaProblem),
+  eligible: f
+    .boolean("Whether new allocations may be placed on it. Without this and `drain`, that is left to operators.")
+    .whenGiven()
+    .keepsZero(),
+  drain: f
+    .boolean("`true` moves its allocations away and waits until it is empty. `false` puts it back to work.")
+    .whenGiven()
+    .keepsZero(),
+  drainDeadline: f
+    .duration("How long a drain may take before Nomad stops the allocations that are left.")
+    .validate((text) => (milliseconds(text) > 0 ? undefined : "must be longer than zero"))
+    .default("1h")
+    .local(),
+  ignoreSystemJobs: f.boolean("A drain leaves the allocations of system jobs running.").default(false).local(),
+  drainOnDelete: f.boolean("A delete drains the node, and leaves it ineligible.").default(true).local(),
+  purgeOnDelete: f
+    .boolean("A delete also removes the node from Nomad. A client that still runs joins again, and is then eligible.")
+    .default(false)
+    .local(),
+};
+
+const outputs = {
+  status: f.string("`ready`, `initializing`, `disconnected` or `down`."),
+  datacenter: f.string("Its datacenter.").stable(),
+  nodePool: f.string("Its node pool.").stable(),
+};
+
+const DRAINED = "drain is set in Pulumi";
+const DELETED = "deleted in Pulumi";
+
+export const node = defineResource({
+  name: "Node",
+  description:
+    "A client that something else starts, such as a VM. A create waits until it has joined and is ready, and a " +
+    "delete drains it. So a `Node` that depends on its VM makes replacing that VM safe.",
+  addition: true,
+  example: { name: "worker-1", meta: { rack: "r12" } },
+  importId: "<node ID or name>",
+  inputs,
+  outputs,
+  importing: { partOf: "the agent" },
+
+  defaults: ({ drain }) => (drain === undefined ? {} : { eligible: !drain }),
+  check: ({ name, nodeId, eligible, drain }) => [
+    !name === !nodeId && "give either name or nodeId",
+    drain && eligible && "eligible cannot be true while drain is",
+  ],
+  identity: ({ nodeId }) => `node ${nodeId?.toLowerCase()}`,
+  trim: ({ name }) => ({ name }),
+  // The new node has to be ready before the old one drains.
+  diff: (_inputs, _old, { changes }) => ({ changes, deleteFirst: false }),
+
+  async write(wanted, context) {
+    const { client, old, declared, checkpoint } = context;
+    const live = old ? await findNode(client, old.id) : await awaitNode(wanted, context);
+    if (!live) throw new Error("Nomad no longer has the node. Run `pulumi refresh`, and the next update waits for it.");
+    if (!old) context.ownership.tookOver();
+    checkpoint({ ...stateOf(live, old?.drain), meta: old?.meta ?? {} });
+
+    const { meta = {}, drain } = wanted;
+    // A node goes back to work when the program stops holding it back, and when it is declared again after a delete.
+    const isReleased = old ? declared?.eligible === false : wasLeftByDelete(live);
+    const eligible = wanted.eligible ?? (isReleased || undefined);
+    if (eligible === false && !drain) await setScheduling(client, live, eligible, drain === false || declared?.drain);
+
+    const changed = await writeMeta(live, meta, Object.keys(old?.meta ?? {}), context);
+    checkpoint({ meta });
+    await awaitMeta(live.ID, { ...meta, ...changed }, context);
+
+    if (eligible) await setScheduling(client, live, eligible, true);
+    if (drain) await new Drain(live, { ...wanted, message: DRAINED }, context).run();
+    return stateOf((await findNode(client, live.ID)) ?? live, drain);
+  },
+
+  async read(known, context) {
+    const id = isNodeId(known.id) ? known.id : (await findLiveNode(known.id, context))?.ID;
+    const live = id && (await findNode(context.client, id));
+    if (!live || (context.declared?.name && (await isSuperseded(live, context)))) return undefined;
+    return { ...stateOf(live, known.drain), meta: await readMeta(live, Object.keys(known.meta ?? {}), context) };
+  },
+
+  async delete(old, context) {
+    const { client, log } = context;
+    const live = await findNode(client, old.id);
+    if (!live) return;
+    if (old.drainOnDelete) await new Drain(live, { ...old, message: DELETED }, context).run();
+    const owned = Object.keys(old.meta ?? {});
+    const isRunning = (owned.length > 0 || old.purgeOnDelete) && (await askClient(live, context));
+    if (isRunning) await writeMeta(live, {}, owned, context);
+    if (!old.purgeOnDelete) return;
+    await client.post(nodeUrl(live.ID, "purge")).catch(ignoring(NODE_NOT_FOUND));
+    if (isRunning) log.warn("The client still runs. Unless it stops now, it joins again and is then eligible.");
+  },
+
+  async list(_, { client }) {
+    return (await client.list<NodeStub>("/v1/nodes")).filter(isUp).map(({ ID, Name }) => ({ id: ID, name: Name }));
+  },
+});
+
+/** Nomad has no mark for a drained node. One that was to be drained counts as that while it stays ineligible. */
+const stateOf = (live: LiveNode, isToBeDrained: boolean | undefined) => ({
+  id: live.ID,
+  nodeId: live.ID,
+  name: live.Name,
+  eligible: isEligible(live),
+  drain: Boolean(live.DrainStrategy || (isToBeDrained && !isEligible(live) && live.LastDrain?.Status === "complete")),
+  status: live.Status,
+  datacenter: live.Datacenter,
+  nodePool: live.NodePool,
+});
+
+/** Nomad refuses to make a node eligible while it drains. */
+async function setScheduling(client: NomadClient, live: LiveNode, eligible: boolean, endsDrain: boolean | undefined) {
+  if (live.DrainStrategy && endsDrain) await client.post(nodeUrl(live.ID, "drain"), { MarkEligible: eligible });
+  else if (isEligible(live) !== eligible) await setEligible(client, live.ID, eligible);
+}
+
+/** Whether a delete drained it, and no operator has set its eligibility since. */
+function wasLeftByDelete({ LastDrain, Events }: LiveNode): boolean {
+  const last = Events?.findLast(({ Subsystem, Message }) => Subsystem === "Drain" || Message.includes("eligible"));
+  return LastDrain?.Meta?.message === DELETED && last?.Subsystem === "Drain";
+}
+
+/** Whether it is down and another node has its name, as after a machine was installed anew. */
+const isSuperseded = async (live: LiveNode, context: Context<NomadClient>) =>
+  live.Status === "down" && (await findLiveNode(live.Name, context)) !== undefined;
