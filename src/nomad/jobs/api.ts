@@ -87,6 +87,7 @@ export interface Plan {
 
 export interface Evaluation {
   Status: string;
+  StatusDescription?: string;
   TriggeredBy: string;
   CreateIndex: number;
   ModifyIndex: number;
@@ -103,6 +104,8 @@ export interface GroupProgress {
   UnhealthyAllocs: number;
   Promoted: boolean;
   AutoPromote: boolean;
+  /** In nanoseconds. */
+  ProgressDeadline?: number;
 }
 
 export interface Deployment {
@@ -123,6 +126,13 @@ export interface TaskEvent {
   FailsTask?: boolean;
 }
 
+export interface TaskState {
+  State: string;
+  Failed: boolean;
+  Restarts?: number;
+  Events?: Maybe<TaskEvent[]>;
+}
+
 export interface Allocation {
   ID: string;
   Name: string;
@@ -132,13 +142,27 @@ export interface Allocation {
   CreateIndex: number;
   ModifyIndex: number;
   ClientStatus: string;
+  ClientDescription?: string;
   DesiredStatus: string;
-  DeploymentStatus?: Maybe<{ Healthy?: Maybe<boolean> }>;
+  DeploymentStatus?: Maybe<{ Healthy?: Maybe<boolean>; Canary?: boolean }>;
+  AllocatedResources?: Maybe<Bag>;
   RescheduleTracker?: Maybe<{ Events?: Maybe<unknown[]> }>;
-  TaskStates?: Maybe<Record<string, { State: string; Failed: boolean; Events?: Maybe<TaskEvent[]> }>>;
+  TaskStates?: Maybe<Record<string, TaskState>>;
+}
+
+export interface ScalingEvent {
+  Message?: string;
+  CreateIndex: number;
 }
 
 export const isBatch = ({ Type }: Job): boolean => Type === "batch" || Type === "sysbatch";
 
 /** A periodic or parameterized job never runs itself: its children do. */
 export const isParent = (job: Job): boolean => Boolean(job.Periodic || (job.ParameterizedJob && !job.Dispatched));
+
+/** Whether the job runs and then ends, after which Nomad's garbage collection removes it. */
+export const finishes = (job: Job): boolean => isBatch(job) && !isParent(job);
+
+/** Such as `periodic batch`. Nomad refuses to change it, although a plan accepts that. */
+export const kindOf = ({ Periodic, ParameterizedJob, Type }: Job): string =>
+  [Periodic && "periodic", ParameterizedJob && "parameterized", Type || "service"].filter(Boolean).join(" ");

@@ -1,12 +1,12 @@
 /** What a job says, apart from what Nomad and autoscalers do with it. */
 import { createHash } from "node:crypto";
 import { canonicalJson } from "../../model/json.ts";
-import { type Bag, isBag, mapValues } from "../../model/value.ts";
+import { type Bag, isBag, isZero, mapValues } from "../../model/value.ts";
 import { type Group, type Job, SERVER_FIELDS, type Task } from "./api.ts";
 
 /** The parts of a job that the program leaves to others. */
 export interface Unmanaged {
-  /** The groups whose count is not the program's to keep. */
+  /** The groups whose count is left to an autoscaler or an operator. */
   readonly floating: readonly string[];
   readonly resources: boolean;
 }
@@ -26,7 +26,7 @@ export const groupIn = (job: Job | undefined, name: string): Group | undefined =
 export const taskIn = (group: Group | undefined, name: string): Task | undefined =>
   group?.Tasks?.find(({ Name }) => Name === name);
 
-/** The job as it could be submitted again: no bookkeeping, no nulls, and not stopped. */
+/** The job as it could be submitted again: no server fields, no nulls, and not stopped. */
 export function contentOf(job: Job): Job {
   const plain = mapGroups({ ...without(job, SERVER_FIELDS), ID: job.ID }, (group) => ({
     ...group,
@@ -52,7 +52,18 @@ export const managedPartOf = (job: Job, { floating, resources }: Unmanaged): Job
     ...(resources && { Tasks: group.Tasks?.map((task) => ({ ...task, Resources: undefined })) }),
   }));
 
-export const digestOf = (job: Job, unmanaged: Unmanaged): string => digest(managedPartOf(job, unmanaged));
+/** The fields whose keys users choose. */
+export const FREE_FORM = /^(Config|Env|Policy|TaggedAddresses|Args|\w*Meta|Getter\w+s|Header|Add|Set)$/;
+
+/** Leaves out zero values, as a newer Nomad gives them for its new fields. A user's own zero, or ID 0 for root, stays. */
+export function withoutZeros(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withoutZeros);
+  if (!isBag(value)) return value;
+  return mapValues(value, (item, key) => {
+    const kept = FREE_FORM.test(key) ? item : withoutZeros(item);
+    return isZero(kept) && !/^[UG]id$/.test(key) ? undefined : kept;
+  });
+}
 
 export function unmanagedOf(job: Job, options: { preserveCounts?: boolean; preserveResources?: boolean }): Unmanaged {
   const floats = ({ Count, Scaling }: Group) => options.preserveCounts || Scaling || typeof Count !== "number";

@@ -9,6 +9,7 @@ interface Dispatch {
   triggers?: unknown;
   idPrefixTemplate?: string;
   idempotencyToken?: string;
+  priority?: number;
 }
 
 /** The same for each attempt at one run, even by another process, so that a lost reply never dispatches twice. */
@@ -19,17 +20,24 @@ export function tokenFor(
   return idempotencyToken || `pulumi-${digest([urn, meta ?? {}, payload ?? "", triggers, idPrefixTemplate ?? ""])}`;
 }
 
-export async function dispatch(parent: JobHandle, { meta, payload, idPrefixTemplate }: Dispatch, token: string) {
+export async function dispatch(
+  parent: JobHandle,
+  { meta, payload, idPrefixTemplate, priority }: Dispatch,
+  token: string,
+) {
   const body = {
     Meta: meta,
     Payload: payload ? Buffer.from(payload).toString("base64") : undefined,
     IdPrefixTemplate: idPrefixTemplate,
+    Priority: priority,
   };
-  const { DispatchedJobID: id, EvalID } = await parent.client.post<{ DispatchedJobID: string; EvalID: string }>(
-    parent.url("dispatch"),
-    body,
-    parent.options({ idempotency_token: token }),
-  );
+  const { DispatchedJobID: id, EvalID } = await parent.client
+    .post<{ DispatchedJobID: string; EvalID: string }>(
+      parent.url("dispatch"),
+      body,
+      parent.options({ idempotency_token: token }),
+    )
+    .catch(parent.needing("dispatch-job"));
   // Only a new run is evaluated.
   return { id, existed: !EvalID };
 }

@@ -4,6 +4,8 @@ import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import type { Live, State } from "../../model/resource.ts";
 import type { NomadClient } from "../client/client.ts";
+import type { Job } from "./api.ts";
+import { endpointFields } from "./endpoints.ts";
 import { jobspecProblem } from "./source/problems.ts";
 import { specField } from "./spec/index.ts";
 import { summary } from "./summary.ts";
@@ -20,6 +22,12 @@ export const inputs = {
   json: option("`jobspec` is the API's JSON, with or without the `Job` wrapper."),
   hcl2: f.object("How an HCL `jobspec` is evaluated.", {
     vars: f.stringMap("Values for the jobspec's variables, with the meaning of the Nomad CLI's `-var`."),
+    varFiles: f
+      .list(
+        "The texts of variable files, in HCL or JSON. As with `-var-file`, a later file wins, and `vars` win over all.",
+        f.string().validate(jobspecProblem),
+      )
+      .addition(),
     allowFs: option("Lets the jobspec call `file` and the like, with paths relative to the program's directory."),
     enabled: f.boolean().legacy("HCL2 is the only syntax"),
   }),
@@ -42,7 +50,10 @@ export const inputs = {
     "Runs a batch job to completion once for each value of `triggers`, whatever else changes.",
   ).addition(),
   triggers: f.any("Any value. When it changes, the job runs again or is rolled out again.").addition(),
-  rerunIfDead: option("Registers the job again when a refresh has found it dead."),
+  rerunIfDead: f.boolean(
+    "Registers the job again when a refresh has found it dead. If it is left out, a job with `waitFor` set to " +
+      "`healthy` or `canaries` is started again when it was stopped.",
+  ),
 
   preserveCounts: option("Keeps the counts that existing groups have on the cluster."),
   preserveResources: option("Keeps the resources that existing tasks have on the cluster.").addition(),
@@ -61,8 +72,10 @@ export const inputs = {
   vaultToken: f.string().secret().legacy(WORKLOAD_IDENTITY),
 };
 
+/** The inputs whose values end up in the job. */
+export const CONTENT = ["jobspec", "spec", "json", "hcl2", "namespace"] as const;
 /** The inputs that say what the job is. The others say how it is handled. */
-export const SOURCES = ["jobspec", "spec", "json", "hcl2", "namespace", "triggers"] as const;
+const SOURCES = [...CONTENT, "triggers"];
 
 export const isSource = ({ path: [key] }: Change): boolean => SOURCES.some((source) => source === key);
 
@@ -73,6 +86,7 @@ const applied = f.object("", {
   /** A digest of what Nomad made of it, and the index at which the live job was last known to be that. */
   stored: f.string().required(),
   index: f.integer().required(),
+  /** The groups whose count was left to others. */
   floating: f.stringList("").required(),
   /** For a typed job, the stored job as a spec. */
   snapshot: f.string(),
@@ -82,21 +96,28 @@ const applied = f.object("", {
   hasDrifted: f.boolean(),
   /** The wait failed or was cut short. Unlike the engine's own mark, this one survives a refresh. */
   isUnfinished: f.boolean(),
+  /** Some version of the job had secrets, or was someone else's. A revert can bring its values back. */
+  hadSecrets: f.boolean(),
+  /** What secret triggers were salted with. */
+  salt: f.string(),
 });
 
 export const outputs = {
   ...summary,
+  ...endpointFields,
   jobspec: f.string("The jobspec that was applied; empty for a typed job."),
   name: f.string("The job's ID."),
   namespace: f.string("The namespace that holds the job.").computed(),
   modifyIndex: f.string("The Raft index at which the job's specification last changed."),
-  datacenters: summary.datacenters.derivedFrom(...SOURCES),
-  constraints: summary.constraints.derivedFrom(...SOURCES),
-  periodicConfigs: summary.periodicConfigs.derivedFrom(...SOURCES),
-  taskGroups: summary.taskGroups.derivedFrom(...SOURCES),
+  datacenters: summary.datacenters.derivedFrom(...CONTENT),
+  constraints: summary.constraints.derivedFrom(...CONTENT),
+  periodicConfigs: summary.periodicConfigs.derivedFrom(...CONTENT),
+  taskGroups: summary.taskGroups.derivedFrom(...CONTENT),
   deploymentId: f.string("The deployment that was last waited for."),
   deploymentStatus: f.string("The status of that deployment."),
   allocationIds: f.stringList("The job's allocations, with `readAllocationIds`.").deprecated("use getAllocations"),
+  /** The Raft index at which this resource last wrote or imported the job. A later stamp is a takeover. */
+  __ownedAt: f.integer().internal(),
   __applied: applied.internal().derivedFrom(...SOURCES),
 };
 
@@ -104,5 +125,6 @@ export type Inputs = Values<typeof inputs>;
 export type JobState = State<typeof inputs, typeof outputs>;
 export type Learned = Live<typeof inputs, typeof outputs>;
 export type Applied = NonNullable<JobState["__applied"]>;
-export type JobContext = ResourceContext<NomadClient, Inputs>;
-export type JobWriteContext = WriteContext<NomadClient, Inputs, Learned> & { old: JobState | undefined };
+/** `extraMeta` is for a resource that holds several jobs, and labels each. */
+export type JobContext = ResourceContext<NomadClient, Inputs> & { extraMeta?(job: Job): Record<string, string> };
+export type JobWriteContext = WriteContext<NomadClient, Inputs, Learned> & JobContext & { old: JobState | undefined };

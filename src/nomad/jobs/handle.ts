@@ -1,8 +1,19 @@
 import type { RequestOptions } from "../../http/client.ts";
-import { ignoring } from "../../http/errors.ts";
+import { sleep } from "../../http/concurrency.ts";
+import { ignoring, isRefusal } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import type { NomadClient } from "../client/client.ts";
-import type { Allocation, Deployment, Evaluation, Job, JobStub, LiveJob, Plan, Submission } from "./api.ts";
+import type {
+  Allocation,
+  Deployment,
+  Evaluation,
+  Job,
+  JobStub,
+  LiveJob,
+  Plan,
+  ScalingEvent,
+  Submission,
+} from "./api.ts";
 
 export interface Address {
   readonly id: string;
@@ -12,6 +23,15 @@ export interface Address {
 }
 
 export const INDEX_CONFLICT = /Enforcing job modify index/;
+
+/** Nomad writes a job's gateways into Consul, which checks them against entries that the same update may be writing. */
+const WAITING_FOR_CONSUL = {
+  refusal: /does not match defined listener protocol|uses inconsistent protocols|does not permit advanced routing/,
+  seconds: 20,
+  advice:
+    "A Consul config entry, such as the service defaults that set the protocol, is missing or in the way. If this " +
+    "program manages it, give the job dependsOn: waiting cannot help under --parallel 1.",
+};
 
 /** Bounded, because a cluster whose schedulers are paused never finishes an evaluation. */
 const SETTLE_MILLISECONDS = 5_000;
@@ -40,6 +60,16 @@ export class JobHandle {
     return { query: { namespace, region: region || this.client.connection.region, ...query }, signal: this.#signal };
   }
 
+  /** A `catch` handler that names the capability that a denied request needs. Nomad does not say. */
+  needing(capability: string) {
+    return (error: unknown): never => {
+      if (isRefusal(error, 403) && /Permission denied/.test(error.text)) {
+        error.message += `\nThis needs the capability ${capability} in the namespace ${this.address.namespace}.`;
+      }
+      throw error;
+    };
+  }
+
   url(resource = ""): string {
     // Nomad routes by how the decoded path ends, so the job "a/versions" would be read as the versions of "a".
     if (SUBRESOURCE.test(this.address.id))
@@ -48,7 +78,7 @@ export class JobHandle {
   }
 
   find(): Promise<LiveJob | undefined> {
-    return this.client.find(this.url(), this.options());
+    return this.client.find<LiveJob>(this.url(), this.options()).catch(this.needing("read-job"));
   }
 
   async get(): Promise<LiveJob> {
@@ -58,23 +88,43 @@ export class JobHandle {
   }
 
   plan(request: { Job: Job; Diff: boolean; PolicyOverride: boolean }): Promise<Plan> {
-    return this.client.post(this.url("plan"), request, this.options());
+    return this.client
+      .post<Plan>(this.url("plan"), request, this.options())
+      .catch(this.needing("plan-job or submit-job"));
   }
 
   /** Registers on top of exactly the version given. Gives nothing if another write came first, or this one did twice. */
   register(request: { Job: Job; Submission?: Submission; PolicyOverride?: boolean }, over: LiveJob | undefined) {
     const body = { ...request, EnforceIndex: true, JobModifyIndex: over?.JobModifyIndex ?? 0 };
-    return this.client.post<{ Warnings?: string }>("/v1/jobs", body, this.options()).catch(ignoring(INDEX_CONFLICT));
+    return this.client
+      .post<{ Warnings?: string }>("/v1/jobs", body, { ...this.options(), retryWhile: WAITING_FOR_CONSUL })
+      .catch(this.needing(`register-job or submit-job${request.PolicyOverride ? ", and sentinel-override," : ""}`))
+      .catch(ignoring(INDEX_CONFLICT));
+  }
+
+  /** Scales exactly the version given, or only records an event if the request has no `Count`. */
+  scale(request: object, { JobModifyIndex }: LiveJob): Promise<{ Index: number }> {
+    return this.client
+      .post<{ Index: number }>(this.url("scale"), { ...request, EnforceIndex: true, JobModifyIndex }, this.options())
+      .catch(this.needing("scale-job or submit-job"));
+  }
+
+  async scalingEvents(): Promise<ScalingEvent[]> {
+    type Status = { TaskGroups?: Record<string, { Events?: ScalingEvent[] | null }> | null };
+    const status = await this.client.find<Status>(this.url("scale"), this.options());
+    return Object.values(status?.TaskGroups ?? {}).flatMap(({ Events }) => Events ?? []);
   }
 
   async stop(): Promise<void> {
     // A dead job outlives its namespace, and then cannot be written to.
-    await this.client.delete(this.url(), this.options()).catch(ignoring(/nonexistent namespace/));
+    await this.client
+      .delete(this.url(), this.options())
+      .catch(this.needing("deregister-job or submit-job"))
+      .catch(ignoring(/nonexistent namespace/));
   }
 
-  /** Stops the job and lets the scheduler take that in. */
-  async stopAndSettle(): Promise<void> {
-    await this.stop();
+  /** Lets the scheduler take in the last write. */
+  async settle(): Promise<void> {
     const settles = (milliseconds: number) =>
       this.withTimeout(milliseconds)
         .evaluations()
@@ -85,11 +135,12 @@ export class JobHandle {
 
   /** A purge that overtakes one of the job's evaluations can crash the server, so those go first. */
   async purge(): Promise<void> {
-    await this.stopAndSettle();
-    await this.client.delete(this.url(), this.options({ purge: true }));
+    await this.stop();
+    await this.settle();
+    await this.client.delete(this.url(), this.options({ purge: true })).catch(this.needing("purge-job or submit-job"));
   }
 
-  submission({ Version }: LiveJob): Promise<Submission | undefined> {
+  submission({ Version }: { Version: number }): Promise<Submission | undefined> {
     return this.client.get<Submission>(this.url("submission"), this.options({ version: Version })).catch(ignoring(404));
   }
 
@@ -106,6 +157,32 @@ export class JobHandle {
     return (await this.client.get<Allocation[] | null>(this.url("allocations"), this.options())) ?? [];
   }
 
+  /** The allocations that run and are meant to, with their ports. The job's own list has no ports. */
+  runningAllocations(): Promise<Allocation[]> {
+    // A filter knows Go's escapes, except for that of a quote.
+    const id = Buffer.from(this.address.id).toString("hex").replace(/../g, "\\x$&");
+    const filter = `JobID == "${id}" and ClientStatus == running and DesiredStatus == run`;
+    return this.client.list("/v1/allocations", this.options({ filter, resources: true, task_states: false }));
+  }
+
+  /** Gives what is at a URL now, whenever it changes, and at least this often, for rules that depend on time. */
+  async *watch<T>(url: string, everyMilliseconds: number, operation: AbortSignal): AsyncGenerator<T, never> {
+    const done = new AbortController();
+    const signal = AbortSignal.any([operation, done.signal]);
+    const changes = this.client.watch<T>(url, { ...this.options(), signal });
+    let { value } = await changes.next();
+    try {
+      for (let next = changes.next(); ; ) {
+        next.catch(() => undefined);
+        yield value;
+        const change = await Promise.race([next, sleep(everyMilliseconds, signal)]);
+        if (change) [value, next] = [change.value, changes.next()];
+      }
+    } finally {
+      done.abort();
+    }
+  }
+
   /** The deployment of this very version. The job's latest may be that of a rollback. */
   async deploymentOf({ Version, CreateIndex }: LiveJob): Promise<Deployment | undefined> {
     const all = (await this.client.get<Deployment[] | null>(this.url("deployments"), this.options())) ?? [];
@@ -116,7 +193,9 @@ export class JobHandle {
 
   async children(): Promise<JobStub[]> {
     const { id } = this.address;
-    const jobs = await this.client.list<JobStub>("/v1/jobs", this.options({ prefix: `${id}/` }));
+    const jobs = await this.client
+      .list<JobStub>("/v1/jobs", this.options({ prefix: `${id}/` }))
+      .catch(this.needing("list-jobs"));
     return jobs.filter(({ ParentID }) => ParentID === id);
   }
 }

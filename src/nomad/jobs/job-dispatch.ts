@@ -30,6 +30,10 @@ export const jobDispatch = defineResource({
       .replaces(),
     triggers: f.any("Any value. When it changes, the job is dispatched again.").replaces(),
     idPrefixTemplate: f.string("Text to put into the ID of the dispatched job.").unreadable().replaces(),
+    priority: f
+      .integer("The priority of the run, instead of the parameterized job's. A change applies to the next dispatch.")
+      .unreadable()
+      .since("1.10.2"),
     idempotencyToken: f
       .string("Dispatches with the same token share one run. By default it follows from the resource and its inputs.")
       .unreadable()
@@ -77,6 +81,8 @@ export const jobDispatch = defineResource({
     // What a periodic job dispatches is a schedule, which has no end.
     if (!mustComplete || isParent(live)) return { __isUnfinished: false };
     const redactor = new Redactor(context.mask, inputs);
+    // The parameterized job is not this resource's, so any of its values may be a secret.
+    redactor.distrustsLive = true;
     await new Rollout(handleOf(live.ID), live, { goal: "complete", promote: false, redactor }, context).follow();
     return { status: "dead", __isUnfinished: false };
   },

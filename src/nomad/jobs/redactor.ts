@@ -1,12 +1,13 @@
 import { isBag } from "../../model/value.ts";
 
 const HIDDEN = "[secret]";
-const SHORTEST_ECHO = 6;
+const SHORTEST_ECHO = 4;
+const SHORTEST_PART = 6;
 /** The first form quotes the name of a function's parameter, which is no value. */
 const QUOTED = /Invalid value for "\w+" parameter|"((?:[^"\\\n]|\\.)*)"/g;
 const wordsOf = (text: string) => text.match(/[\p{L}\p{N}]+/gu) ?? [];
 
-function leavesOf(value: unknown): string[] {
+export function leavesOf(value: unknown): string[] {
   if (Array.isArray(value) || isBag(value)) return Object.values(value).flatMap(leavesOf);
   return value === undefined || value === null ? [] : [String(value)];
 }
@@ -16,41 +17,53 @@ function leavesOf(value: unknown): string[] {
  * would find, so once there is any, a value is shown only if the program has each of its words in clear.
  */
 export class Redactor {
-  /** Absent when there is no secret. */
-  readonly #clear: Set<string> | undefined;
+  readonly hasSecrets: boolean;
+  /** The live job may hold secrets that the program does not have: former ones, or someone else's. */
+  distrustsLive = false;
+  readonly #clearWords: Set<string>;
 
   /** `mask` hides the secrets themselves, and `sources` are the inputs that the old and new jobs are made from. */
   constructor(mask: (text: string) => string, ...sources: unknown[]) {
-    const texts = leavesOf(sources).map((leaf) => `"${leaf}"`);
-    const masked = texts.map(mask);
-    const hasSecrets = masked.some((text, index) => text !== texts[index]);
-    this.#clear = hasSecrets ? new Set(masked.flatMap((text) => wordsOf(text.replaceAll(HIDDEN, " ")))) : undefined;
+    const text = leavesOf(sources)
+      .map((leaf) => `"${leaf}"`)
+      .join("\n");
+    const masked = mask(text);
+    this.hasSecrets = masked !== text;
+    this.#clearWords = new Set(wordsOf(masked.replaceAll(HIDDEN, " ")));
   }
 
+  /** For a value of the program's job. */
   hides(value: string): boolean {
-    const clear = this.#clear;
-    if (!clear || value === "") return false;
+    return this.hasSecrets && !this.isClear(value);
+  }
+
+  /** For a value of the live job. */
+  hidesLive(value: string): boolean {
+    return (this.hasSecrets || this.distrustsLive) && !this.isClear(value);
+  }
+
+  isClear(value: string): boolean {
     const words = wordsOf(value);
-    return words.length === 0 || words.some((word) => !clear.has(word));
+    return value === "" || (words.length > 0 && words.every((word) => this.#clearWords.has(word)));
   }
 
-  /** Nomad's own words, which put values in quotes. */
-  quoted(message: string): string {
-    return message.replace(QUOTED, (whole, value) => (value && this.hides(value) ? `"${HIDDEN}"` : whole));
+  /** Masks a message of Nomad's, which puts values in quotes. */
+  quoted(message: string, hides = (value: string) => this.hides(value)): string {
+    return message.replace(QUOTED, (whole, value) => (value && hides(value) ? `"${HIDDEN}"` : whole));
   }
 
-  /** A task's output, which may echo any of these values that the task was given. */
+  /** Masks a task's output, which may echo any value that the task was given, or a part such as a URL's password. */
   echoed(output: string, given: unknown): string {
-    if (!this.#clear) return output;
-    return leavesOf(given)
-      .flatMap((value) => [value, ...value.split(/[\s"'=]+/)])
-      .filter((part) => part.length >= SHORTEST_ECHO && this.hides(part))
+    const partsOf = (value: string) =>
+      [...value.split(/[\s"'=]+/), ...value.split(/[\s"'=:@/?&;,]+/)].filter(({ length }) => length >= SHORTEST_PART);
+    return [...new Set(leavesOf(given).flatMap((value) => [value, ...partsOf(value)]))]
+      .filter((part) => part.length >= SHORTEST_ECHO && this.hidesLive(part))
       .sort((a, b) => b.length - a.length)
       .reduce((text, part) => text.replaceAll(part, HIDDEN), output);
   }
 }
 
-/** Passes on a call to Nomad, whose refusal may quote the job. */
+/** Masks the error of a call to Nomad, which may quote the job. */
 export async function withRedactedErrors<T>(redactor: Redactor, call: Promise<T>): Promise<T> {
   try {
     return await call;

@@ -5,6 +5,8 @@ import type { Redactor } from "./redactor.ts";
 
 const MOST_LINES = 60;
 const LONGEST_VALUE = 100;
+/** A number, flag or duration in one of Nomad's own fields, where nobody keeps a password. */
+const SETTING = /^(true|false|\d+|([\d.]+(h|m|s|ms))+)$/;
 const SIGNS = { Added: "+", Deleted: "-", Edited: "~" };
 const OUTCOMES = {
   Place: "to create",
@@ -17,29 +19,36 @@ const OUTCOMES = {
 
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
-/** The changed fields, under their groups and tasks. */
-export function describeEdits(edits: readonly Edit[], redactor: Redactor): string[] {
+/** The changed fields, under their groups and tasks. Drift reads the other way: from the program to the live job. */
+export function describeEdits(edits: readonly Edit[], redactor: Redactor, of: "update" | "drift" = "update"): string[] {
+  const signs = of === "drift" ? { ...SIGNS, Added: SIGNS.Deleted, Deleted: SIGNS.Added } : SIGNS;
   const lines = [...Map.groupBy(edits, ({ place }) => place)].flatMap(([place, here]) => {
     const [first] = here;
-    if (first && !first.field) return [`${SIGNS[first.kind]} ${place}`];
-    const fields = here.map((edit) => `${SIGNS[edit.kind]} ${edit.field}: ${describeValues(edit, redactor)}`);
+    if (first && !first.field) return [`${signs[first.kind]} ${place}`];
+    const fields = here.map(
+      (edit) => `${signs[edit.kind]} ${edit.field}: ${describeValues(edit, redactor, of === "drift")}`,
+    );
     return place ? [`~ ${place}`, ...fields.map((line) => `    ${line}`)] : fields;
   });
   const more = lines.length - MOST_LINES;
   return more > 0 ? [...lines.slice(0, MOST_LINES), `and ${counted(more, "more line")}`] : lines;
 }
 
-function describeValues({ kind, before, after }: Edit, redactor: Redactor): string {
+function describeValues({ field, kind, before, after }: Edit, redactor: Redactor, isReversed: boolean): string {
   let common = 0;
   while (common < before.length && before[common] === after[common]) common++;
   // Of a long text, such as a template, only the part where it starts to differ is of use.
   const from = Math.max(before.length, after.length) > LONGEST_VALUE ? Math.max(0, common - 20) : 0;
-  const show = (value: string) => {
-    if (redactor.hides(value)) return "[secret]";
+  const show = (value: string, isHidden: boolean) => {
+    if (isHidden) return "[secret]";
     const isCut = value.length > from + LONGEST_VALUE;
     return `${from > 0 ? "…" : ""}${JSON.stringify(value.slice(from, from + LONGEST_VALUE))}${isCut ? "…" : ""}`;
   };
-  return kind === "Edited" ? `${show(before)} => ${show(after)}` : show(kind === "Added" ? after : before);
+  const isSetting = !/\[|\bConfig\./.test(field) && SETTING.test(before);
+  const live = show(before, isSetting ? redactor.hides(before) : redactor.hidesLive(before));
+  const wanted = show(after, redactor.hides(after));
+  if (kind !== "Edited") return kind === "Added" ? wanted : live;
+  return isReversed ? `${wanted} => ${live}` : `${live} => ${wanted}`;
 }
 
 /** What the scheduler would do with each group's allocations, and at whose expense. */

@@ -1,6 +1,8 @@
 import type { LiveJob } from "./api.ts";
-import type { JobState, Learned } from "./fields.ts";
+import { endpointsOf } from "./endpoints.ts";
+import type { JobContext, JobState, Learned } from "./fields.ts";
 import type { JobHandle } from "./handle.ts";
+import { leavesOf, type Redactor } from "./redactor.ts";
 import { summarize } from "./summary.ts";
 
 export const identityOf = ({ name, namespace, region }: Partial<JobState>): string =>
@@ -10,9 +12,25 @@ export async function outputsOf(live: LiveJob, handle: JobHandle, options: Parti
   const allocations = options.readAllocationIds ? await handle.allocations().catch(() => []) : [];
   return {
     ...summarize(live),
+    ...(await endpointsOf(handle, live)),
     name: live.ID,
     namespace: live.Namespace,
     modifyIndex: String(live.JobModifyIndex),
     allocationIds: allocations.map(({ ID }) => ID),
   };
+}
+
+/** Makes secret what the state is about to take from a live job that is not the program's, such as a reverted one. */
+export function hideForeignValues(learned: Learned, redactor: Redactor, { hide }: JobContext): void {
+  const groups = learned.taskGroups ?? [];
+  const metas = [...groups, ...groups.flatMap(({ tasks }) => tasks ?? [])].map(({ meta }) => meta);
+  const targets = learned.constraints
+    ?.filter(({ ltarget }) => !ltarget?.startsWith("${attr."))
+    .map(({ rtarget }) => rtarget);
+  const texts = leavesOf([metas, targets, learned.spec]).filter((text) => !/^(true|false|\d{1,5})$/.test(text));
+  for (const text of new Set(texts.filter((text) => redactor.hidesLive(text)))) {
+    hide(text);
+    // The record has the spec as JSON.
+    hide(JSON.stringify(text).slice(1, -1));
+  }
 }

@@ -37,7 +37,8 @@ describe.concurrent("waiting for completion", () => {
       waitFor: "complete",
     };
     const job = provider.resource("Job");
-    await expect(job.up(inputs)).rejects.toThrow(/exit code 3. Its stderr ends:\s+\| no table/);
+    await expect(job.up(inputs)).rejects.toThrow(/exit code 3$/);
+    expect(job.logged("warning")).toMatch(/stderr of task "run".* ends:\s+\| no table/);
     await writeFile(fixed, "");
     await job.up(inputs);
     expect([await runs("seed"), await job.refresh(), (await job.up(inputs)).op]).toEqual([2, [], "same"]);
@@ -101,6 +102,49 @@ describe.concurrent("waiting for completion", () => {
     expect(await runs("hurried")).toBe(2);
   });
 
+  /** A provider to which one job's replies are amended, for what this Nomad cannot be made to say. */
+  async function amending(resource: RegExp, amend: (reply: Stored[]) => Stored[] | undefined) {
+    const proxy = await startProxy(nomad);
+    proxy.fault = async ({ method, url }) => {
+      const amended = method === "GET" && resource.test(url) && amend(await nomad.api("GET", url));
+      return amended ? { status: 200, body: JSON.stringify(amended) } : undefined;
+    };
+    const own = await Provider.start("nomad", settingsFor("nomad", proxy));
+    return { own, [Symbol.asyncDispose]: () => own.stop().then(proxy.stop) };
+  }
+
+  test("goes on after an evaluation that ran out of attempts", async () => {
+    let looks = 0;
+    await using amended = await amending(/evaluations/, (evaluations) => {
+      looks++;
+      const [first] = evaluations.filter(({ TriggeredBy }) => TriggeredBy === "job-register");
+      const base = { ...first, FailedTGAllocs: null };
+      return [
+        { ...base, Status: "failed", StatusDescription: "maximum attempts reached (2)" },
+        { ...base, Status: "blocked", TriggeredBy: "max-plan-attempts" },
+      ];
+    });
+    const { own } = amended;
+    const jobspec = hcl("contended", { job: 'type = "batch"', memory: 9_000_000 });
+    const failure = failureOf(own.create("Job", { jobspec, waitFor: "complete" }));
+    await eventually(() => expect(looks).toBeGreaterThan(2));
+    await own.cancel();
+    expect(await failure).toMatch(/cancelled while waiting.*0 placed/);
+  });
+
+  test.each(["Job", "JobDispatch"])("fails when max_run_duration has killed an allocation: %s", async (type) => {
+    const ClientDescription = "allocation exceeded max_run_duration";
+    await using amended = await amending(/allocations/, (allocations) =>
+      allocations.map((one) => (one.ClientStatus === "complete" ? { ...one, ClientDescription } : one)),
+    );
+    const { own } = amended;
+    if (type !== "Job") await hand.register(batch("slow-call", "true", { job: 'type = "batch"\nparameterized {}' }));
+    const inputs = type === "Job" ? { jobspec: batch("slow") } : { jobId: "slow-call" };
+    await expect(own.create(type, { ...inputs, waitFor: "complete" })).rejects.toThrow(
+      /failed[\s\S]*exceeded max_run_duration/,
+    );
+  });
+
   test("fails when the job is stopped", async () => {
     const job = provider.resource("Job");
     const failure = failureOf(job.up({ jobspec: batch("halted", "exec sleep 900"), waitFor: "complete" }));
@@ -128,6 +172,34 @@ test.concurrent.each([true, false])("a destroy with stopChildren %s", async (sto
   expect(/keep running.*periodic-.*stopChildren/.test(job.logged("warning"))).toBe(!stopChildren);
 });
 
+const collected = (id: string) =>
+  eventually(async () => {
+    await nomad.api("PUT", "/v1/system/gc");
+    expect(await hand.get(id)).toBeUndefined();
+  });
+
+test("a batch job that Nomad has collected runs again only for an edit, triggers or rerunIfDead", async () => {
+  const inputs = { jobspec: batch("swept"), waitFor: "complete" };
+  const job = await provider.create("Job", inputs);
+  await collected("swept");
+  await job.up({ ...inputs, purgeOnDestroy: true });
+  expect([await job.refresh(), job.outputs.status]).toEqual([[], "dead"]);
+  const respelt = batch("swept", "true", { job: 'type = "batch"\npriority = 50' });
+  for (const harmless of [{ preserveCounts: true }, { waitFor: "healthy" }, { jobspec: respelt }, {}]) {
+    await job.preview({ ...inputs, ...harmless });
+    await job.up({ ...inputs, ...harmless });
+    expect([await job.refresh(), await hand.get("swept")]).toEqual([[], undefined]);
+  }
+
+  const edited = { ...inputs, jobspec: batch("swept", "true; true") };
+  for (const next of [edited, { ...edited, triggers: 1 }, { ...edited, triggers: 1, rerunIfDead: true }]) {
+    await job.up(next);
+    await collected("swept");
+    await job.refresh();
+  }
+  expect(await runs("swept")).toBe(4);
+});
+
 test("a job runs once for each trigger, also after Nomad has forgotten it", async () => {
   const inputs = (schema: number, script = "true") => ({
     jobspec: batch("once", script),
@@ -136,13 +208,16 @@ test("a job runs once for each trigger, also after Nomad has forgotten it", asyn
   });
   const job = await provider.create("Job", inputs(1));
   expect((await job.up(inputs(1, "true; true"))).op).toBe("same");
+  const renamed = { ...inputs(1), jobspec: batch("once-renamed") };
+  expect([(await job.up(renamed)).op, (await job.up({ ...renamed, policyOverride: true })).op]).toEqual([
+    "same",
+    "update",
+  ]);
+  expect(await hand.get("once-renamed")).toBeUndefined();
   await job.up(inputs(2));
   expect(await runs("once")).toBe(2);
 
-  await eventually(async () => {
-    await nomad.api("PUT", "/v1/system/gc");
-    expect(await hand.get("once")).toBeUndefined();
-  });
+  await collected("once");
   expect([await job.refresh(), (await job.up(inputs(2))).op]).toEqual([[], "same"]);
   await job.up({ ...inputs(2), purgeOnDestroy: true });
   expect(await runs("once")).toBe(2);

@@ -115,3 +115,12 @@ test("a run that Nomad has forgotten is not repeated", async () => {
   await run.up({ ...inputs, waitFor: "complete" });
   expect(await runs("forgotten")).toEqual(["thu"]);
 });
+
+test("a run has the priority that it is given, and a new priority does not repeat it", async () => {
+  await parent("ranked");
+  const inputs = { jobId: "ranked", meta: { day: "mon" } };
+  const run = await provider.create("JobDispatch", { ...inputs, priority: 80 });
+  expect((await hand.get(run.id)).Priority).toBe(80);
+  expect((await run.up({ ...inputs, priority: 20 })).op).toBe("update");
+  expect(await nomad.api("GET", "/v1/jobs?prefix=ranked/")).toHaveLength(1);
+});

@@ -161,3 +161,12 @@ test("a purged job is dropped by a refresh, and can be destroyed without one", a
   await job.destroy();
   expect(await hand.get("purged")).toBeUndefined();
 });
+
+test.each([
+  ["periodic", 'periodic {\n cron = "0 0 1 1 *"\n }'],
+  ["parameterized", "parameterized {}"],
+])("a purged %s job is dropped too, since Nomad never collects one that runs", async (id, block) => {
+  const job = await provider.create("Job", { jobspec: hcl(id, { job: `type = "batch"\n${block}` }) });
+  await hand.purge(id);
+  expect(await job.refresh()).toBe("gone");
+});

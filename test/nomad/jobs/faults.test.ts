@@ -1,4 +1,5 @@
 import { beforeEach, expect, onTestFinished, test } from "vitest";
+import { digest, managedPartOf } from "../../../src/nomad/jobs/content.ts";
 import { startNomad, stopAfterAll } from "../../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { eventually, failureOf } from "../../support/eventually.ts";
@@ -135,3 +136,24 @@ test("a purge does not wait for a server that runs no scheduler", async () => {
   const afterAsking = urls.slice(urls.findLastIndex((url) => url.startsWith("/v1/agent/")) + 1);
   expect(afterAsking).toEqual(["/v1/job/idle?namespace=default&purge=true"]);
 });
+
+test.each(["this release", "the first release"])(
+  "new zero-valued fields of a newer Nomad are no drift, in state from %s",
+  async (release) => {
+    const id = release.replaceAll(" ", "-");
+    const job = await provider.create("Job", { jobspec: hcl(id, { job: noDeployment }), preserveCounts: true });
+    if (release === "the first release") {
+      job.saved.outputs.__applied.stored = digest(
+        managedPartOf(await hand.get(id), { floating: ["web"], resources: false }),
+      );
+    }
+    await hand.scale(id, 2);
+    const upgraded = await hand.get(id);
+    Object.assign(upgraded.TaskGroups[0].Tasks[0], { NewFlag: false, NewLimit: 0, NewBlock: { Names: [] } });
+    proxy.breakNext(/^GET/, { status: 200, body: JSON.stringify(upgraded) });
+    expect([await job.refresh(), job.logged("warning")]).toEqual([[], ""]);
+
+    await hand.edit(id, (live) => Object.assign(live.TaskGroups[0].Tasks[0].Env, { EMPTY: "" }));
+    expect(await job.refresh()).toEqual(["jobspec"]);
+  },
+);

@@ -100,7 +100,7 @@ test("a token that only reads can refresh, see drift, preview and import", async
   job.provider = reader;
   expect([await job.refresh(), (await job.preview(inputs)).op]).toEqual([[], "same"]);
   expect((await job.preview({ jobspec: hcl("watched", { rev: "b" }) })).op).toBe("update");
-  expect(job.logged("warning")).toMatch(/no plan, which needs submit-job/);
+  expect(job.logged("warning")).toMatch(/no plan: .*\n.*needs the capability parse-job/);
   await hand.edit("watched", (live) => Object.assign(live, { Priority: 9 }));
   expect(await job.refresh()).toEqual(["jobspec"]);
   expect(JSON.parse(String((await reader.import("Job", "watched@default")).inputs.jobspec)).Job.Priority).toBe(9);

@@ -158,13 +158,6 @@ describe("a preview", () => {
     expect(job.logged()).toBe('Job "there" exists, and will be taken over.');
   });
 
-  test("refuses a change of type, which a plan would pass", async () => {
-    const job = await provider.create("Job", { jobspec: hcl("typed") });
-    await expect(job.preview({ jobspec: hcl("typed", { job: periodic }) })).rejects.toThrow(
-      /service job into a periodic batch/,
-    );
-  });
-
   test("passes with unknown variables", async () => {
     const inputs = { jobspec: hcl("beacon", { top: 'variable "port" {}' }), hcl2: { vars: { port: UNKNOWN } } };
     const { outputs } = await provider.resource("Job").preview(inputs);
@@ -183,4 +176,48 @@ describe("a preview", () => {
     expect((await job.preview({ jobspec: hcl("early") })).outputs.name).toBe(UNKNOWN);
     expect(job.logged("warning")).toMatch(/no plan: cannot reach Nomad/);
   });
+});
+
+describe.concurrent("hcl2.varFiles", () => {
+  const top = 'variable "a" {}\nvariable "b" {}\nvariable "c" {}\nvariable "zones" { type = list(string) }';
+  const jobspec = (id: string) =>
+    hcl(id, { top, job: "datacenters = var.zones\nmeta {\n a = var.a\n b = var.b\n c = var.c\n}" });
+  const first = '\ufeff# why\r\na = "first"\r\nb = "first"\r\nzones = ["x"]\r\nc = <<E\nline\nE';
+
+  test("have the precedence of -var-file, and go into the submission", async () => {
+    const hcl2 = { varFiles: [first, '{ "b": "${second}", "zones": ["y"] }', ""], vars: { a: "flag" } };
+    const job = await provider.create("Job", { jobspec: jobspec("filed"), hcl2 });
+    const live = { Datacenters: ["y"], Meta: { a: "flag", b: "${second}", c: "line\n" } };
+    expect([await hand.get("filed"), await job.refresh()]).toMatchObject([live, []]);
+    const { Source: JobHCL, Variables } = await hand.get("filed", "/submission?version=0");
+    expect(await nomad.api("POST", "/v1/jobs/parse", { JobHCL, Variables: `a = "flag"\n${Variables}` })).toMatchObject(
+      live,
+    );
+    const { changes } = await job.preview({ jobspec: jobspec("filed"), hcl2: { ...hcl2, varFiles: [first] } });
+    expect(Object.keys(changes)).toContain("hcl2.varFiles[1]");
+  });
+
+  test.each([
+    ['d = "x"', /varFiles\[1\] sets "d", which is not a variable/],
+    ['a = "x"\na = "y"', /varFiles\[1\] sets a twice/],
+    ['\nvariable "a" {}', /varFiles\[1\] must hold only lines such as name = "value"; see line 2/],
+    ["a = nope()", /varFiles\[1\], variable a: /],
+    ['{ "a": }', /varFiles\[1\] is not valid JSON/],
+    ["prod.vars.hcl", /give the file's text/],
+  ])("refuse %j", async (file, message) => {
+    const inputs = { jobspec: jobspec("misfiled"), hcl2: { varFiles: [first, file] } };
+    await expect(provider.resource("Job").preview(inputs)).rejects.toThrow(message);
+  });
+});
+
+test("a misspelt key of a job in JSON is named by the preview and by the update", async () => {
+  const [group] = apiJob("misspelt").TaskGroups;
+  const Tasks = [{ ...group.Tasks[0], Resources: { MemoryMBs: 64, cpu: 50 } }];
+  const inputs = json({ ID: "misspelt", Priorty: 70, TaskGroups: [{ ...group, Tasks }] });
+  const job = provider.resource("Job");
+  await job.preview(inputs);
+  await job.up(inputs);
+  expect(
+    job.logged("warning").match(/does not know Priorty, TaskGroups\[0\].Tasks\[0\].Resources.MemoryMBs, and/g),
+  ).toHaveLength(2);
 });

@@ -104,4 +104,4 @@ export function byHand(nomad: NomadAgent) {
 }
 
 /** With no deployment to wait for, a job can be scaled on a cluster that has no nodes. */
-export const noDeployment = "update {\n max_parallel = 0\n }";
+export const noDeployment = update("max_parallel = 0");

@@ -27,12 +27,36 @@ test.concurrent("a service is deployed, repaired, imported and purged", async ()
 });
 
 test.concurrent("a system job, which has no deployment there, is waited for", async () => {
-  await provider.create("Job", { jobspec: hcl("agent", { job: 'type = "system"' }), detach: false });
+  await provider.create("Job", { jobspec: hcl("agent", { job: `type = "system"\n${update()}` }), detach: false });
   expect(await hand.get("agent", "/allocations")).toMatchObject([{ ClientStatus: "running" }]);
 });
 
 test.concurrent("a batch job's failure is explained, and so is a parse error", async () => {
   const jobspec = hcl("seed", { job: 'type = "batch"', group: noRetry, script: "echo oops >&2; sleep 1; exit 3" });
-  await expect(provider.create("Job", { jobspec, waitFor: "complete" })).rejects.toThrow(/exit code 3[\s\S]*oops/);
+  const job = provider.resource("Job");
+  await expect(job.up({ jobspec, waitFor: "complete" })).rejects.toThrow(/exit code 3/);
+  expect(job.logged("warning")).toContain("| oops");
   await expect(provider.create("Job", { jobspec: 'job "x" {\n  nope = 1\n}' })).rejects.toThrow(/line 2, column 3/);
+});
+
+test.concurrent("the fields of a typed job that this server lacks are named", async () => {
+  const template = {
+    data: "x",
+    destination: "local/x",
+    once: true,
+    changeMode: "script",
+    changeScript: { command: "x", runOnFirstRender: true },
+  };
+  const task = {
+    name: "run",
+    driver: "raw_exec",
+    templates: [template],
+    identities: [{ name: "id", aud: ["a"], extraClaims: ["c"] }],
+    extra: { Novel: 1 },
+  };
+  const spec = { id: "ahead", type: "batch", groups: [{ name: "web", count: 0, maxRunDuration: "1h", tasks: [task] }] };
+  const job = await provider.create("Job", { spec });
+  for (const field of ["Templates[0].Once", "RunOnFirstRender", "ExtraClaims", "Tasks[0].Novel", "MaxRunDuration"]) {
+    expect(job.logged("warning")).toContain(field);
+  }
 });

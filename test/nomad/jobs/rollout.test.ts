@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
-import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
+import { Provider, settingsFor, UNKNOWN, useProvider } from "../../support/driver.ts";
 import { eventually, failureOf } from "../../support/eventually.ts";
 import { byHand, hcl, noDeployment, noRetry, type Stored, update } from "./jobs.ts";
 
@@ -12,6 +12,9 @@ const hand = byHand(nomad);
 
 /** Failed as soon as Nomad sees an unhealthy allocation. */
 const strict = (more = "") => update(`progress_deadline = "0s"\n ${more}`);
+
+const PORT = 'network {\n port "http" {}\n }';
+const CHECK = 'check {\n type = "tcp"\n interval = "1s"\n timeout = "1s"\n }';
 
 /** Its allocation cannot be healthy until the script has ended well, however slow the machine. */
 const gateTask = (script: string) => `task "gate" {
@@ -84,9 +87,8 @@ describe.concurrent("a wait", () => {
     };
     const job = await provider.create("Job", inputs("good"));
     const bad = inputs("bad", "echo no database >&2; sleep 0.5; exit 7");
-    await expect(job.up(bad)).rejects.toThrow(
-      /rolling back to job version 0[\s\S]*task "run".*exit code 7[\s\S]*no database/,
-    );
+    await expect(job.up(bad)).rejects.toThrow(/rolling back to job version 0[\s\S]*task "run".*exit code 7/);
+    expect(job.logged("warning")).toContain("| no database");
     expect((await job.preview(bad)).op).toBe("update");
     await job.refresh();
     expect((await job.preview(bad)).op).toBe("update");
@@ -110,12 +112,6 @@ describe.concurrent("a wait", () => {
     const inputs = { jobspec: hcl(id, { job: strict(), group: `${group}\n${gate}` }), detach: false };
     const job = provider.resource("Job");
     await expect(job.up(inputs)).rejects.toThrow(/exit code 1/);
-    // Nomad may never judge an allocation that joins a new deployment before it was judged in the old one.
-    await eventually(async () => {
-      for (const { DeploymentStatus } of await hand.get(id, "/allocations")) {
-        expect(DeploymentStatus?.Healthy).toBeTypeOf("boolean");
-      }
-    });
     await job.refresh();
     await writeFile(ready, "");
     return { job, inputs };
@@ -130,6 +126,65 @@ describe.concurrent("a wait", () => {
     const statuses = (await hand.get(id, "/allocations")).map(({ ClientStatus }: Stored) => ClientStatus);
     expect(statuses.sort()).toEqual(["failed", ...Array(count).fill("running")]);
     expect([await job.refresh(), (await job.preview(inputs)).op]).toEqual([[], "same"]);
+  });
+
+  test("retries a failed deployment only when Nomad has judged its other allocations", async () => {
+    const [first, second] = [0, 1].map((index) => join(nomad.directory, `hasty-${index}`));
+    const gate = gateTask(
+      `test $NOMAD_ALLOC_INDEX = 1 && until test -e ${second}; do sleep 0.2; done || test -e ${first}`,
+    );
+    const group = `count = 2\nrestart {\n attempts = 0\n }\nreschedule {\n delay = "1h"\n }\n${gate}`;
+    const inputs = { jobspec: hcl("hasty", { job: strict(), group }), detach: false };
+    const job = provider.resource("Job");
+    await expect(job.up(inputs)).rejects.toThrow(/exit code 1/);
+    await writeFile(first, "");
+    const retrying = job.up(inputs);
+    await eventually(() => expect(job.logged("status")).toContain("still judging"));
+    expect((await hand.get("hasty")).Version).toBe(0);
+    await writeFile(second, "");
+    await retrying;
+    expect(job.outputs.deploymentStatus).toBe("successful");
+  });
+
+  test.each([
+    ["with", ""],
+    ["without", "max_parallel = 0"],
+  ])("ends at the progress deadline when nothing can be placed, %s a deployment", async (id, more) => {
+    const job = update(`healthy_deadline = "1s"\n progress_deadline = "5s"\n ${more}`);
+    const creating = provider.create("Job", { jobspec: hcl(`whale-${id}`, { job, memory: 9_000_000 }), detach: false });
+    await expect(creating).rejects.toThrow(/progress deadline[\s\S]*memory exhausted/);
+  });
+
+  test("fails for a system job that crashes, also in the version that Nomad makes no deployment for", async () => {
+    const inputs = (script?: string) => ({
+      jobspec: hcl("daemon", {
+        job: `type = "system"\n${strict().replace("100ms", script ? "4m" : "100ms")}`,
+        group: 'restart {\n attempts = 0\n mode = "fail"\n }',
+        script,
+      }),
+      detach: false,
+    });
+    const job = await provider.create("Job", inputs());
+    for (const code of [1, 2])
+      await expect(job.up(inputs(`sleep 2; exit ${code}`))).rejects.toThrow(`exit code ${code}`);
+  });
+
+  test.each([
+    [
+      "flapping",
+      { script: "sleep 0.5; exit 1", group: 'restart {\n attempts = 99\n delay = "5s"\n interval = "1h"\n }' },
+      /did not run for min_healthy_time/,
+    ],
+    [
+      "deaf",
+      { group: `${PORT}\nservice {\n provider = "nomad"\n port = "http"\n ${CHECK}\n }` },
+      /missed its healthy_deadline/,
+    ],
+  ])("applies the health rules to a job with no deployment: %s", async (id, parts, reason) => {
+    const job = update('max_parallel = 0\n healthy_deadline = "7s"').replace("100ms", id === "deaf" ? "100ms" : "6s");
+    await expect(provider.create("Job", { jobspec: hcl(id, { job, ...parts }), detach: false })).rejects.toThrow(
+      reason,
+    );
   });
 
   test("does not take a deployment that leaves out a failed allocation for a success", async () => {
@@ -196,12 +251,58 @@ test.concurrent("a preview names the jobs that would be preempted", async () => 
   expect(job.logged("info")).toContain('Preempts 1 allocation of job "hog"');
 });
 
-test.concurrent("a system job that fits no node is no failure, but a sysbatch job has not completed", async () => {
-  const nowhere = (type: string) =>
-    hcl(`nowhere-${type}`, { job: `type = "${type}"\nconstraint {\n attribute = "\${node.class}"\n value = "no"\n }` });
-  await provider.create("Job", { jobspec: nowhere("system"), detach: false });
-  const gate = provider.create("Job", { jobspec: nowhere("sysbatch"), waitFor: "complete" });
-  await expect(gate).rejects.toThrow(/0 placed/);
+test.concurrent.each([
+  ["constraint", 'constraint {\n attribute = "${node.class}"\n value = "no"\n }'],
+  ["datacenter", 'datacenters = ["nowhere"]'],
+])("a system job that fits no node passes with a warning, and a sysbatch job fails: %s", async (id, rule) => {
+  const nowhere = (type: string) => hcl(`${id}-${type}`, { job: `type = "${type}"\n${rule}` });
+  const job = await provider.create("Job", { jobspec: nowhere("system"), detach: false });
+  expect(job.logged("warning")).toContain("No node is eligible");
+  await expect(provider.create("Job", { jobspec: nowhere("sysbatch"), runOnce: true })).rejects.toThrow(
+    /no node is eligible/,
+  );
+});
+
+test.concurrent("endpoints are the ports of the deployed version, and canaries have their own", async () => {
+  const inputs = (rev: string, more = {}) => ({
+    jobspec: hcl('por\\"ted/é', {
+      job: update("canary = 1"),
+      group: 'network {\n port "http" {}\n port "admin" {}\n }',
+      rev,
+    }),
+    waitFor: "canaries",
+    ...more,
+  });
+  const portsOf = async (version: number) => {
+    const stub = (await hand.get(job.id, "/allocations")).find((one: Stored) => one.JobVersion === version);
+    const { Ports } = (await nomad.api<Stored>("GET", `/v1/allocation/${stub.ID}`)).AllocatedResources.Shared;
+    return ["admin", "http"].map((label) => {
+      const { HostIP, Value } = Ports.find(({ Label }: Stored) => Label === label);
+      return { group: "web", label, address: HostIP, port: Value, allocationId: stub.ID };
+    });
+  };
+  const job = await provider.create("Job", inputs("a"));
+  const first = await portsOf(0);
+  expect(job.outputs).toMatchObject({ endpoints: first, canaryEndpoints: [] });
+  expect((await job.preview(inputs("a", { purgeOnDestroy: true }))).outputs.endpoints).toEqual(first);
+  expect((await job.preview(inputs("b"))).outputs).toMatchObject({ endpoints: UNKNOWN, canaryEndpoints: UNKNOWN });
+
+  await job.up(inputs("b"));
+  const second = await portsOf(1);
+  expect(job.outputs).toMatchObject({ endpoints: first, canaryEndpoints: second });
+  const { ID } = await hand.get(job.id, "/deployment");
+  await nomad.api("POST", `/v1/deployment/promote/${ID}`, { DeploymentID: ID, All: true });
+  expect([await job.refresh(), job.outputs]).toMatchObject([[], { endpoints: second, canaryEndpoints: [] }]);
+});
+
+test.concurrent("a stopped job that is to be healthy is drift, unless rerunIfDead is off", async () => {
+  const inputs = { jobspec: hcl("upright", { job: update() }), waitFor: "healthy" };
+  const job = await provider.create("Job", inputs);
+  await hand.stop("upright");
+  expect([await job.refresh(), job.outputs.deploymentStatus]).toEqual([["status"], ""]);
+  expect((await job.preview({ ...inputs, rerunIfDead: false })).op).toBe("same");
+  await job.up(inputs);
+  expect([await job.refresh(), job.outputs]).toMatchObject([[], { stop: false, deploymentStatus: "successful" }]);
 });
 
 describe.concurrent("canaries", () => {
@@ -226,6 +327,11 @@ describe.concurrent("canaries", () => {
       TaskGroups: { web: { HealthyAllocs: 1, Promoted: false } },
     });
     expect([job.outputs.deploymentStatus, await job.refresh()]).toEqual(["running", []]);
+    await job.preview({ ...inputs("wren", "b"), promote: true });
+    await job.preview({ ...inputs("wren", "c"), promote: true });
+    expect(job.logged("info")).toMatch(
+      /promote the canaries of deployment [\s\S]*promote the canaries of the new version/,
+    );
     await job.up({ ...inputs("wren", "b"), waitFor: "canaries", promote: true });
     expect(await hand.get("wren", "/deployment")).toMatchObject({ Status: "successful", JobVersion: 1 });
   });

@@ -1,8 +1,9 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { digest } from "../../../src/nomad/jobs/content.ts";
 import { useNomad } from "../../support/agents.ts";
 import { inClear, type Managed, secret, useProvider } from "../../support/driver.ts";
 import { failureOf } from "../../support/eventually.ts";
-import { apiJob, byHand, hcl, noRetry } from "./jobs.ts";
+import { apiJob, byHand, hcl, noDeployment, noRetry, update } from "./jobs.ts";
 
 const nomad = await useNomad();
 const provider = await useProvider("nomad", nomad);
@@ -57,6 +58,126 @@ test.concurrent("a secret that a failing task prints is masked", async () => {
   const jobspec = secret(hcl("chatty", { job: 'type = "batch"', group: noRetry, script, rev: "walrus-one" }));
   const job = provider.resource("Job");
   const error = await failureOf(job.up({ jobspec, waitFor: "complete" }));
-  expect(error).toMatch(/exit code 3[\s\S]*login with \[secret\]/);
+  expect([error, job.logged("warning")]).toEqual([
+    expect.stringMatching(/exit code 3$/),
+    expect.stringContaining("login with [secret]"),
+  ]);
   await expectHidden(job, "chatty", error);
+});
+
+describe.concurrent("a failing task that was given a secret that Steppe does not know", () => {
+  const failing = (id: string, task: string, script = 'echo "cannot reach db://app:$PW@db" >&2; sleep 1; exit 3') =>
+    hcl(id, { job: 'type = "batch"', group: noRetry, script, task });
+  const template = (data: string) =>
+    `template {\n destination = "secrets/e"\n env = true\n data = ${JSON.stringify(data)}\n }`;
+  const reading = async (id: string, filter = "") => {
+    await nomad.api("PUT", `/v1/var/nomad/jobs/${id}`, { Items: { pw: "walrus-stored" } });
+    return template(`PW={{ with nomadVar "nomad/jobs/${id}" }}{{ .pw.Value ${filter} }}{{ end }}`);
+  };
+
+  test.each<[string, (id: string) => Promise<string>, RegExp]>([
+    [
+      "printed",
+      async (id) => failing(id, await reading(id)),
+      /exit code 3.*nomad alloc logs -stderr -namespace=default \w{8} run/,
+    ],
+    ["unparsed", async (id) => failing(id, await reading(id, "| parseInt")), /Template failed/],
+    ["launched", async (id) => failing(id, await reading(id)).replace("/bin/sh", () => "/no/$${PW}"), /Driver Failure/],
+  ])("keeps it out of the log and the error: %s", async (id, jobspec, reason) => {
+    const job = provider.resource("Job");
+    const error = await failureOf(job.up({ jobspec: await jobspec(id), waitFor: "complete" }));
+    expect(error).toMatch(reason);
+    await expectHidden(job, id, error);
+  });
+
+  test("is not one whose template reads only its environment", async () => {
+    const job = provider.resource("Job");
+    const jobspec = failing("harmless", template('PW={{ env "NOMAD_TASK_NAME" | toUpper }}'));
+    expect(await failureOf(job.up({ jobspec, waitFor: "complete" }))).not.toContain("cannot reach");
+    expect(job.logged("warning")).toContain("cannot reach db://app:RUN@db");
+  });
+
+  test("may be a dispatched one, since another resource has its job", async () => {
+    const script = 'echo "$REV, or $(echo $REV | cut -d: -f2)" >&2; sleep 1; exit 3';
+    await hand.register(
+      hcl("called", { job: 'type = "batch"\nparameterized {}', group: noRetry, script, rev: "app:walrus-two" }),
+    );
+    const run = provider.resource("JobDispatch");
+    const error = await failureOf(run.up({ jobId: "called", waitFor: "complete" }));
+    expect(run.logged("warning")).toContain("| [secret], or [secret]");
+    expect(error + run.logged()).not.toMatch(PLANTED);
+  });
+});
+
+test.concurrent("a secret that has left the program stays hidden when a revert brings it back", async () => {
+  const group = "meta {\n pw = upper(var.pw)\n }";
+  const jobspec = hcl("reverted", { top: 'variable "pw" {}', job: update(), group, rev: "${var.pw}" });
+  const job = await provider.create("Job", { jobspec, hcl2: { vars: { pw: secret("walrus-one") } } });
+  const plain = { jobspec: hcl("reverted", { job: update(), rev: "plain" }) };
+  await job.up(plain);
+  await nomad.api("POST", "/v1/job/reverted/revert", { JobID: "reverted", JobVersion: 0 });
+  expect(await job.refresh()).toEqual(["jobspec"]);
+  await job.preview(plain);
+  expect(job.logged("info")).toContain('Env[REV]: [secret] => "plain"');
+  await expectHidden(job, "reverted");
+});
+
+test.concurrent("the same holds for a typed job, whose drift goes into its state", async () => {
+  const typed = (env: object) => ({
+    spec: { id: "retyped", groups: [{ name: "web", count: 0, tasks: [{ name: "run", driver: "raw_exec", env }] }] },
+  });
+  const job = await provider.create("Job", typed({ PW: secret('walrus"one') }));
+  await job.up(typed({ MODE: "open" }));
+  await nomad.api("POST", "/v1/job/retyped/revert", { JobID: "retyped", JobVersion: 0 });
+  expect(await job.refresh()).toContain("spec.groups[0].tasks[0].env.PW");
+  await job.refresh();
+  await job.preview(typed({ MODE: "open" }));
+  await expectHidden(job, "retyped");
+});
+
+test.concurrent("a preview that adopts a job shows none of its values but Nomad's own settings", async () => {
+  await hand.register(hcl("theirs", { rev: "walrus-theirs", job: "priority = 73", task: 'meta {\n pin = "4711"\n }' }));
+  const job = provider.resource("Job");
+  await job.preview({ jobspec: hcl("theirs", { rev: "ours" }) });
+  expect(job.logged("info")).toMatch(
+    /Priority: "73" => "50"[\s\S]*Env\[REV\]: \[secret\] => "ours"[\s\S]*pin\]: \[secret\]/,
+  );
+});
+
+describe.concurrent("secret triggers", () => {
+  const inputs = (id: string, triggers: unknown, rev = "a") => ({
+    jobspec: hcl(id, { job: noDeployment, rev }),
+    triggers,
+  });
+  const markOf = async (id: string) => (await hand.get(id)).Meta.pulumi_triggers;
+
+  test("leave nothing in the job to test a guess against, and still roll it out when they change", async () => {
+    const job = await provider.create("Job", inputs("salted", secret("walrus")));
+    await provider.create("Job", inputs("peppered", secret("walrus")));
+    const first = await markOf("salted");
+    expect(new Set([first, await markOf("peppered"), digest("walrus")]).size).toBe(3);
+    await job.up(inputs("salted", secret("walrus"), "b"));
+    expect([await markOf("salted"), await job.refresh()]).toEqual([first, []]);
+
+    // An update that was killed is taken up, and not repeated.
+    const { saved } = job;
+    await job.up(inputs("salted", secret("walrus-two"), "b"));
+    job.saved = saved;
+    await job.up(inputs("salted", secret("walrus-two"), "b"));
+    expect([job.outputs.version, (await markOf("salted")) === first]).toEqual([2, false]);
+    await expectHidden(job, "salted");
+  });
+
+  test("keep the digest that they had in clear, so that no job restarts", async () => {
+    const job = await provider.create("Job", inputs("unsalted", "walrus"));
+    await job.up({ ...inputs("unsalted", secret("walrus")), purgeOnDestroy: true });
+    expect([job.outputs.version, await job.refresh()]).toEqual([0, []]);
+  });
+
+  test("do not hide drift, which reads from the program to the cluster", async () => {
+    const job = await provider.create("Job", inputs("counted", secret("walrus")));
+    await hand.scale("counted", 2);
+    await job.refresh();
+    expect(job.logged("warning")).toContain('Count: "1" => "2"');
+  });
 });

@@ -99,7 +99,7 @@ describe.concurrent("a typed job", () => {
     expect(await job.refresh()).toEqual([REV]);
     expect(job.logged()).toContain('Env[LOG]: "one-level" => "two-level"');
     expect(job.logged() + inClear(job.saved)).not.toContain("walrus");
-    expect(await hand.get("hidden", "/submission?version=1")).toBeUndefined();
+    expect(JSON.stringify(await hand.get("hidden", "/submission?version=1"))).not.toContain("walrus");
   });
 
   test("previews with an unknown leaf", async () => {

@@ -1,18 +1,37 @@
 /** The record of what was last applied, by which drift is found without a plan. */
 import type { LiveJob } from "../api.ts";
-import { digest, digestOf, type Unmanaged } from "../content.ts";
+import { digest, managedPartOf, type Unmanaged, withoutZeros } from "../content.ts";
 import type { Applied, Inputs, JobState } from "../fields.ts";
 import type { DesiredJob } from "../source/desired.ts";
 import type { JobSpec } from "../spec/index.ts";
 import { snapshotOf, withEdits } from "./spec-drift.ts";
 
-export const appliedAs = (live: LiveJob, { job, digest, unmanaged, isTyped }: DesiredJob): Applied => ({
-  wanted: digest,
-  stored: digestOf(live, unmanaged),
+/** Marks a digest that leaves out zero values. The first release's digests count them. */
+const WITHOUT_ZEROS = "2:";
+
+const digestOf = (live: LiveJob, unmanaged: Unmanaged) =>
+  WITHOUT_ZEROS + digest(withoutZeros(managedPartOf(live, unmanaged)));
+
+/** Whether the record's digest changes when Nomad is upgraded. */
+export const countsZeros = ({ stored }: Applied): boolean => stored !== "" && !stored.startsWith(WITHOUT_ZEROS);
+
+export const appliedAs = (live: LiveJob, desired: DesiredJob, hadSecrets?: boolean): Applied => ({
+  wanted: desired.digest,
+  stored: digestOf(live, desired.unmanaged),
   index: live.JobModifyIndex,
-  floating: [...unmanaged.floating],
-  snapshot: isTyped ? snapshotOf(live, unmanaged) : undefined,
-  isStopped: job.Stop || undefined,
+  floating: [...desired.unmanaged.floating],
+  snapshot: desired.form === "spec" ? snapshotOf(live, desired.unmanaged) : undefined,
+  isStopped: desired.job.Stop || undefined,
+  hadSecrets: hadSecrets || undefined,
+  salt: desired.salt,
+});
+
+/** The record of a live job that is still as it was applied, brought up to date. */
+export const confirmed = (live: LiveJob, old: JobState, applied: Applied): Applied => ({
+  ...applied,
+  stored: digestOf(live, unmanagedIn(old)),
+  index: live.JobModifyIndex,
+  hasDrifted: undefined,
 });
 
 /** A record that no job matches. */
@@ -28,7 +47,9 @@ export function isAsApplied(live: LiveJob, old: JobState | undefined): boolean {
   if (!old?.__applied) return false;
   const { index, stored, isStopped } = old.__applied;
   if (isStopped && !live.Stop) return false;
-  return live.JobModifyIndex === index || digestOf(live, unmanagedIn(old)) === stored;
+  if (live.JobModifyIndex === index) return true;
+  const unmanaged = unmanagedIn(old);
+  return stored === (countsZeros(old.__applied) ? digest(managedPartOf(live, unmanaged)) : digestOf(live, unmanaged));
 }
 
 /** The same, also for state from the bridged provider, which has only the index. */
@@ -41,6 +62,6 @@ export function specAsLive(live: LiveJob, old: JobState): JobSpec | undefined {
   return old.spec && before ? withEdits(old.spec, before, snapshotOf(live, unmanagedIn(old))) : undefined;
 }
 
-/** A job that runs once has had its run for these triggers. */
+/** Whether a `runOnce` job has had its run for these triggers. */
 export const hasRun = (inputs: Inputs, old: JobState): boolean =>
   inputs.runOnce && !old.__applied?.isUnfinished && digest(inputs.triggers) === digest(old.triggers);

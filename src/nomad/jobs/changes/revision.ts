@@ -1,12 +1,23 @@
+import { ignoring } from "../../../http/errors.ts";
 import { diff } from "../../../model/diff.ts";
+import { canonicalJson } from "../../../model/json.ts";
 import { isUnder } from "../../../model/path.ts";
 import { recordedJob } from "../address.ts";
-import type { Job, LiveJob, Plan } from "../api.ts";
+import { finishes, type Job, kindOf, type LiveJob, type Plan } from "../api.ts";
 import { groupIn, withLiveValues } from "../content.ts";
 import { type Inputs, inputs as inputFields, isSource, type JobContext, type JobState } from "../fields.ts";
-import { type DesiredJob, desiredJob, moveOf, unlessRefused } from "../source/desired.ts";
+import {
+  type DesiredJob,
+  desiredJob,
+  formOf,
+  goalOf,
+  moveOf,
+  startsIfStopped,
+  unlessRefused,
+} from "../source/desired.ts";
 import { jobToSpec, specToJob } from "../spec/index.ts";
-import { hasRun, isAsApplied, specAsLive } from "./applied.ts";
+import { isAsApplied, isAsRecorded, specAsLive } from "./applied.ts";
+import type { Facts } from "./decision.ts";
 import { type Edit, editsIn, isPartOfStopping } from "./edits.ts";
 import { keepingIgnored } from "./spec-drift.ts";
 import { areEditsLive, canBeDiffed, dropsSetting } from "./unplanned.ts";
@@ -14,7 +25,7 @@ import { areEditsLive, canBeDiffed, dropsSetting } from "./unplanned.ts";
 export const ignoresJob = ({ ignored }: JobContext): boolean =>
   ignored.some((pattern) => isUnder(["jobspec"], pattern) || isUnder(["spec"], pattern));
 
-/** Under an ignored path of `spec` the engine puts the recorded value. The cluster's may be newer. */
+/** The engine fills an ignored path of `spec` with the recorded value, but the cluster's may be newer. */
 export async function withIgnoredAsLive(
   inputs: Inputs,
   old: JobState | undefined,
@@ -27,40 +38,63 @@ export async function withIgnoredAsLive(
   return spec ? { ...inputs, spec: keepingIgnored(inputs.spec, spec, ignored) } : inputs;
 }
 
-/** The step from the live job to the one that the program asks for. */
+/** Compares the job that the program asks for with the live job and with the state. */
 export class Revision {
   readonly live: LiveJob | undefined;
-  /** What would be registered. */
+  /** What would be registered: the desired job, with the live counts and resources that the program leaves alone. */
   readonly job: Job;
+  /** The state, if it is about this same job. */
+  readonly old: JobState | undefined;
   readonly #desired: DesiredJob;
   readonly #inputs: Inputs;
-  /** The state, if it is about this same job. */
-  readonly #old: JobState | undefined;
   /** What the program asked for before, if it has been edited since. */
-  readonly #before: Job | undefined;
+  readonly #before: DesiredJob | undefined;
   #plan: Promise<Plan> | undefined;
 
-  constructor(desired: DesiredJob, live: LiveJob | undefined, inputs: Inputs, old?: JobState, before?: Job) {
+  constructor(desired: DesiredJob, live: LiveJob | undefined, inputs: Inputs, old?: JobState, before?: DesiredJob) {
     // A group that scales keeps its live count, except when the program's own `count` for it has just been edited.
     const isRecounted = (name: string) => {
       const count = groupIn(desired.job, name)?.Count;
-      return before && !inputs.preserveCounts && count !== undefined && count !== groupIn(before, name)?.Count;
+      return before && !inputs.preserveCounts && count !== undefined && count !== groupIn(before.job, name)?.Count;
     };
     const floating = desired.unmanaged.floating.filter((name) => !isRecounted(name));
     this.live = live;
     this.job = withLiveValues(desired.job, live, { ...desired.unmanaged, floating });
+    this.old = old;
     this.#desired = desired;
     this.#inputs = inputs;
-    this.#old = old;
     this.#before = before;
   }
 
   static async of(desired: DesiredJob, inputs: Inputs, state: JobState | undefined, context: JobContext) {
     const old = state && !moveOf(desired, state) ? state : undefined;
     const live = await desired.handle.find();
-    const isEdited = live && old && hasNewSource(inputs, old) && formOf(inputs) === formOf(old);
-    const before = isEdited ? await unlessRefused(desiredJob(old, old, context)) : undefined;
-    return new Revision(desired, live, inputs, old, before?.job);
+    const needsBefore = old && (live ? hasNewSource(inputs, old) && formOf(inputs) === formOf(old) : true);
+    const before = needsBefore ? await unlessRefused(desiredJob(old, old, context)) : undefined;
+    return new Revision(desired, live, inputs, old, before);
+  }
+
+  async facts(context: JobContext): Promise<Facts> {
+    const { live, job, old } = this;
+    const inputs = this.#inputs;
+    const isOtherKind = live !== undefined && kindOf(live) !== kindOf(job);
+    const asksForMore = old && (goalOf(inputs) !== goalOf(old) || inputs.promote !== old.promote);
+    // An update that was killed leaves the program's edit live, and nobody has seen how its rollout ended.
+    const wasKilled = old && live && !ignoresJob(context) && !this.#isSameProgram && !isAsRecorded(live, old);
+    return {
+      live: !live ? "missing" : live.Stop ? "stopped" : "present",
+      isRecorded: old !== undefined,
+      isEdited: live ? !this.#isSameProgram : this.#differsFromForgotten,
+      differs: isOtherKind || (await this.differs()),
+      isOtherKind,
+      finishes: finishes(job),
+      isUnfinished: Boolean(old?.__applied?.isUnfinished),
+      isUnproven: Boolean(asksForMore || wasKilled),
+      isIgnored: old !== undefined && ignoresJob(context) && !hasNewSource(inputs, old),
+      wantsStop: Boolean(job.Stop),
+      startsIfStopped: startsIfStopped(inputs),
+      rerunsIfFinished: inputs.rerunIfDead === true,
+    };
   }
 
   plan(): Promise<Plan> {
@@ -69,52 +103,53 @@ export class Revision {
     return this.#plan;
   }
 
-  /** Gives nothing for a new job, and where Nomad cannot be asked. */
+  /** The changed fields. There are none to give for a new job, nor without a plan. */
   async edits(): Promise<Edit[] | undefined> {
-    const { Diff } = await this.plan();
-    return this.live && Diff ? editsIn(Diff, this.job, this.live) : undefined;
+    const plan = await this.plan().catch(ignoring(403));
+    return this.live && plan?.Diff ? editsIn(plan.Diff, this.job, this.live) : undefined;
   }
 
   /** Whether the live job says something else than the program, apart from having been stopped by hand. */
   async differs(): Promise<boolean> {
-    const { live } = this;
-    if (!live || (this.#old?.__applied?.isStopped && live.Stop && !this.job.Stop)) return true;
-    const cannotTell = (this.#desired.isRandom || !canBeDiffed(live)) && !this.#old?.__applied;
-    if (this.#isSameProgram && (cannotTell || isAsApplied(live, this.#old))) return false;
-    if (this.#hasRealEdits(live)) return true;
+    const { live, old } = this;
+    const applied = old?.__applied;
+    if (!live || (applied?.isStopped && live.Stop && !this.job.Stop)) return true;
+    const cannotTell = (this.#desired.isRandom || !canBeDiffed(live)) && !applied;
+    if (this.#isSameProgram && (cannotTell || isAsApplied(live, old))) return false;
+    // A refresh also finds drift that a plan cannot see.
+    if ((this.#isSameProgram && applied?.hasDrifted) || this.#hasUnappliedEdits(live)) return true;
     const edits = await this.edits();
-    return !edits || edits.some((edit) => !(live.Stop && !this.job.Stop && isPartOfStopping(edit)));
+    if (edits) return edits.some((edit) => !(live.Stop && !this.job.Stop && isPartOfStopping(edit)));
+    return !old || this.#mayBeEdited(old) || !isAsRecorded(live, old);
   }
 
-  /** Whether an update has to register. */
-  async isNeeded(context: JobContext): Promise<boolean> {
-    const { live, job } = this;
-    const [inputs, old] = [this.#inputs, this.#old];
-    if (old && hasRun(inputs, old)) return false;
-    if (!live || (job.Stop && !live.Stop)) return true;
-    if (live.Stop && !job.Stop) {
-      const staysStopped = old && !old.__applied?.isUnfinished && !inputs.rerunIfDead;
-      return !staysStopped || (!this.#isSameProgram && this.differs());
-    }
-    if (old && ignoresJob(context) && !hasNewSource(inputs, old)) return false;
-    // Drift that a plan cannot see is undone all the same.
-    return (this.#isSameProgram && old?.__applied?.hasDrifted && !isAsApplied(live, old)) || this.differs();
-  }
-
-  /** Whether the program's own edit is a change. A plan misses some, such as a removed variable that was empty. */
-  #hasRealEdits(live: LiveJob): boolean {
+  /** Whether the live job lacks the program's own edit. A plan misses some, such as a removed variable that was empty. */
+  #hasUnappliedEdits(live: LiveJob): boolean {
     if (!this.#before) return false;
-    const before = withLiveValues(this.#before, live, this.#desired.unmanaged);
+    const before = withLiveValues(this.#before.job, live, this.#desired.unmanaged);
     return !areEditsLive(before, this.job, live) || dropsSetting(before, this.job, specToJob(jobToSpec(live)));
   }
 
   get #isSameProgram(): boolean {
-    const old = this.#old;
-    if (old?.__applied) return old.__applied.wanted === this.#desired.digest;
-    return old !== undefined && !this.#inputs.hcl2?.allowFs && !hasNewSource(this.#inputs, old);
+    const { old } = this;
+    return old?.__applied
+      ? old.__applied.wanted === this.#desired.digest
+      : old !== undefined && !this.#mayBeEdited(old);
+  }
+
+  #mayBeEdited(old: JobState): boolean {
+    return Boolean(this.#inputs.hcl2?.allowFs) || hasNewSource(this.#inputs, old);
+  }
+
+  /** With no live job to compare with, the program is compared with its former self, without defaults and options. */
+  get #differsFromForgotten(): boolean {
+    const [old, desired, before] = [this.old, this.#desired, this.#before];
+    if (!old || !this.#mayBeEdited(old) || desired.isRecordedIn(old.__applied)) return false;
+    const haveFilesChanged = old.hcl2?.allowFs && old.__applied && !before?.isRecordedIn(old.__applied);
+    if (!before || haveFilesChanged) return true;
+    const meaningOf = ({ job }: DesiredJob) => canonicalJson([jobToSpec(job), job.Stop]);
+    return before.digest !== desired.digest && meaningOf(before) !== meaningOf(desired);
   }
 }
 
 const hasNewSource = (inputs: Inputs, old: JobState) => diff(inputFields, old, inputs, {}).some(isSource);
-
-const formOf = ({ spec, json }: Inputs) => (spec ? "spec" : json ? "json" : "hcl");

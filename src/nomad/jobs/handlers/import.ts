@@ -9,6 +9,7 @@ import { contentOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { flagsOf } from "../hcl/variables.ts";
+import { ownerOf, withoutStamp } from "../owner.ts";
 import { desiredJob, typedJob, unlessRefused } from "../source/desired.ts";
 import { jsonJobProblem } from "../source/json.ts";
 import { jobspecProblem } from "../source/problems.ts";
@@ -25,7 +26,8 @@ export async function importJob(known: JobState, asSpec: boolean, context: JobCo
   const typed = () => specOf(live, { floating: [], resources: false });
   const source = asSpec ? { spec: typed() } : ((await submitted(live, handle, state, context)) ?? asJson(typed()));
   const desired = await desiredJob({ ...state, ...source }, state, context);
-  return { ...outputs, ...source, __applied: appliedAs(live, desired) };
+  const __ownedAt = Math.max(live.JobModifyIndex, (await ownerOf(handle, live))?.since ?? 0);
+  return { ...outputs, ...source, __applied: appliedAs(live, desired), __ownedAt };
 }
 
 /** The live job itself would not do: Nomad appends some of its own constraints again on each registration. */
@@ -39,7 +41,7 @@ async function submitted(live: LiveJob, handle: JobHandle, state: JobState, cont
   const { Source: jobspec, Format, VariableFlags, Variables = "" } = (await handle.submission(live)) ?? {};
   const json = Format === "json";
   if (!jobspec || (json ? jsonJobProblem(jobspec) : jobspecProblem(jobspec))) return undefined;
-  const vars = { ...(await flagsOf(Variables).catch(() => undefined)), ...VariableFlags };
+  const vars = { ...(await flagsOf(withoutStamp(Variables)).catch(() => undefined)), ...VariableFlags };
   const source: Learned = { jobspec, json, hcl2: json || isZero(vars) ? undefined : { vars, allowFs: false } };
 
   const inputs = { ...state, ...source };

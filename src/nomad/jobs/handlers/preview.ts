@@ -1,12 +1,20 @@
 import { isRefusal, unnested } from "../../../http/errors.ts";
 import { isUnavailable } from "../../../http/retry.ts";
-import { isParent, type Job } from "../api.ts";
+import { messageOf } from "../../../model/errors.ts";
+import { asBag, mapValues } from "../../../model/value.ts";
+import { isParent, kindOf, type Plan } from "../api.ts";
+import { hasRun } from "../changes/applied.ts";
+import { type Action, decide } from "../changes/decision.ts";
+import { droppedFields } from "../changes/dropped.ts";
 import { Revision, withIgnoredAsLive } from "../changes/revision.ts";
-import type { Inputs, JobContext, JobState, Learned } from "../fields.ts";
+import { endpointsOf, hasPorts } from "../endpoints.ts";
+import { type Inputs, type JobContext, type JobState, type Learned, outputs as outputFields } from "../fields.ts";
+import { purgeRefusal } from "../owner.ts";
 import { withRedactedErrors } from "../redactor.ts";
 import { describeEdits, describeOutcome, describePlacementFailures, indented } from "../report.ts";
-import { desiredJob, goalOf, moveOf, redactorOf, warnOfRegion } from "../source/desired.ts";
-import { outputsOf } from "../state.ts";
+import { hasCanaries } from "../rollout/verdict.ts";
+import { type DesiredJob, desiredJob, goalOf, moveOf, redactorOf, warnOfRegion } from "../source/desired.ts";
+import { hideForeignValues, outputsOf } from "../state.ts";
 
 const NOT_THERE_YET = /nonexistent (namespace|node pool) "[^"]*"/;
 const NO_DIFF = "Nomad cannot list the changes to a job whose sidecar_task has an unnamed identity.";
@@ -14,53 +22,99 @@ const NO_DIFF = "Nomad cannot list the changes to a job whose sidecar_task has a
 /** Logs what `nomad job plan` would say, and gives the outputs that are certain. */
 export async function previewJob(given: Inputs, old: JobState | undefined, context: JobContext): Promise<Learned> {
   const { log } = context;
-  const redactor = redactorOf(context, given, old);
   let certain: Learned = {};
+  if (old && hasRun(given, old)) return recordedOutputs(old, given);
   try {
     const inputs = await withIgnoredAsLive(given, old, context);
     const desired = await desiredJob(inputs, old, context);
     const { job, handle } = desired;
     warnOfRegion(desired, context);
-    const isSameJob = old !== undefined && !moveOf(desired, old);
     certain = {
       name: job.ID,
       namespace: handle.address.namespace,
       type: job.Type || "service",
       parentId: "",
-      ...(isSameJob && { region: old.region }),
+      ...(old && !moveOf(desired, old) && { region: old.region }),
+      ...(!hasPorts(job) &&
+        !(old?.endpoints?.length || old?.canaryEndpoints?.length) && { endpoints: [], canaryEndpoints: [] }),
     };
 
     const revision = await Revision.of(desired, inputs, old, context);
-    if (revision.live && !revision.live.Stop && !isSameJob) log.info(`Job "${job.ID}" exists, and will be taken over.`);
-    if (!(await withRedactedErrors(redactor, revision.isNeeded(context)))) {
-      if (old?.__applied?.isUnfinished)
-        log.info("The last update of this job did not finish. This one takes it up again.");
-      const isAtRest = revision.live && !goalOf(inputs);
-      return isAtRest ? await outputsOf(revision.live, handle, inputs) : certain;
+    const { live } = revision;
+    const redactor = redactorOf(context, inputs, old);
+    if (live && !live.Stop && !revision.old) log.info(`Job "${job.ID}" exists, and will be taken over.`);
+    const action = decide(await withRedactedErrors(redactor, revision.facts(context)));
+    if (action === "register" || action === "recreate") {
+      return {
+        ...certain,
+        ...(await withRedactedErrors(redactor, showPlan(desired, revision, action, inputs, old, context))),
+      };
     }
-    if (isSameJob && revision.live) refuseNewKind(job, revision.live);
-    const plan = await withRedactedErrors(redactor, revision.plan());
-    const known = await revision.edits();
-    const edits = known ? describeEdits(known, redactor) : [revision.live ? NO_DIFF : "+ new job"];
-    // The scheduler's figures for a periodic or parameterized job are those of one launch.
-    log.info(indented(`Plan for job "${job.ID}":`, [...edits, ...(isParent(job) ? [] : describeOutcome(plan))]));
-    for (const line of describePlacementFailures(plan.FailedTGAllocs, redactor)) log.warn(line);
-    if (plan.Warnings) log.warn(redactor.quoted(unnested(plan.Warnings).trim()));
+    if (old?.__applied?.isUnfinished)
+      log.info("The last update of this job did not finish. This one takes it up again.");
+    if (!live) return old ? recordedOutputs(old, inputs) : certain;
+    if (action === "resume" && goalOf(inputs)) {
+      const deployment = inputs.promote ? await handle.deploymentOf(live) : undefined;
+      if (deployment && hasCanaries(deployment)) log.info(promotion(`of deployment ${deployment.ID.slice(0, 8)}`));
+      return certain;
+    }
+    const outputs = await outputsOf(live, handle, inputs);
+    if (live.JobModifyIndex !== old?.__applied?.index) hideForeignValues(outputs, redactor, context);
+    return outputs;
   } catch (error) {
     if (isRefusal(error, NOT_THERE_YET)) log.info(`There is no plan yet: ${NOT_THERE_YET.exec(error.message)?.[0]}.`);
-    else if (isRefusal(error, 403)) log.warn(`There is no plan, which needs submit-job. ${error.message}`);
-    else if (error instanceof Error && isUnavailable(error)) log.warn(`There is no plan: ${error.message}`);
+    else if (isRefusal(error, 403) || (error instanceof Error && isUnavailable(error)))
+      log.warn(`There is no plan: ${messageOf(error)}`);
     else throw error;
   }
   return certain;
 }
 
-/** A plan accepts these changes, and then registering refuses them. */
-function refuseNewKind(job: Job, live: Job): void {
-  const kindOf = ({ Periodic, ParameterizedJob, Type }: Job) =>
-    [Periodic && "periodic", ParameterizedJob && "parameterized", Type || "service"].filter(Boolean).join(" ");
-  if (kindOf(job) === kindOf(live)) return;
-  throw new Error(
-    `Nomad cannot turn a ${kindOf(live)} job into a ${kindOf(job)} job. Give the job a new ID, or purge it first`,
-  );
+const promotion = (which: string) => `The update will promote the canaries ${which} once they are healthy.`;
+
+/** An update that leaves the job alone keeps the outputs that are not inputs. */
+const recordedOutputs = (old: JobState, { jobspec = "" }: Inputs): Learned => ({
+  ...mapValues(outputFields, (_, key) => asBag(old)[key]),
+  jobspec,
+});
+
+/** Gives the endpoints if no allocation will move. */
+async function showPlan(
+  desired: DesiredJob,
+  revision: Revision,
+  action: Action,
+  inputs: Inputs,
+  old: JobState | undefined,
+  context: JobContext,
+): Promise<Learned> {
+  const { log } = context;
+  const { job, handle } = desired;
+  const { live } = revision;
+  const dropped = await droppedFields(desired);
+  if (dropped) log.warn(dropped);
+  if (live && action === "recreate") {
+    // A job that runs is deleted before its replacement is created, and is this stack's from then on.
+    const refusal = live.Stop && !revision.old && (await purgeRefusal(handle, live, job, context.urn));
+    const purge = `Nomad cannot turn a ${kindOf(live)} job into a ${kindOf(job)} job, so "${job.ID}" is purged first, with its history.`;
+    log.warn(refusal || purge);
+  }
+
+  const redactor = redactorOf(context, inputs, old);
+  redactor.distrustsLive ||= !revision.old;
+  const plan = await revision.plan();
+  const known = await revision.edits();
+  const edits = known ? describeEdits(known, redactor) : [live ? NO_DIFF : "+ new job"];
+  // The scheduler's figures for a periodic or parameterized job are those of one launch.
+  const outcome = isParent(job) || action === "recreate" ? [] : describeOutcome(plan);
+  log.info(indented(`Plan for job "${job.ID}":`, [...edits, ...outcome]));
+  if (inputs.promote && plans(plan, "Canary")) log.info(promotion("of the new version"));
+  for (const line of describePlacementFailures(plan.FailedTGAllocs, redactor)) log.warn(line);
+  if (plan.Warnings) log.warn(redactor.quoted(unnested(plan.Warnings).trim()));
+
+  const moves = plans(plan, "Place", "Stop", "Migrate", "DestructiveUpdate", "Canary");
+  const isSettled = live && revision.old && !revision.old.__applied?.isUnfinished && !inputs.promote;
+  return isSettled && !moves && action === "register" ? endpointsOf(handle, live) : {};
 }
+
+const plans = ({ Annotations }: Plan, ...kinds: string[]) =>
+  Object.values(Annotations?.DesiredTGUpdates ?? {}).some((counts) => kinds.some((kind) => counts[kind]));

@@ -1,15 +1,23 @@
 import { ignoring } from "../../../http/errors.ts";
 import { path } from "../../../http/path.ts";
 import { recordedJob } from "../address.ts";
-import type { Deployment, LiveJob } from "../api.ts";
-import { appliedAs, hasRun, isAsApplied, isAsRecorded, NOTHING_APPLIED, specAsLive } from "../changes/applied.ts";
+import { type Deployment, finishes, isBatch, type LiveJob } from "../api.ts";
+import {
+  appliedAs,
+  confirmed,
+  countsZeros,
+  isAsApplied,
+  isAsRecorded,
+  NOTHING_APPLIED,
+  specAsLive,
+} from "../changes/applied.ts";
 import { Revision } from "../changes/revision.ts";
 import { unmanagedOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { describeEdits, indented } from "../report.ts";
-import { desiredJob, redactorOf, unlessRefused } from "../source/desired.ts";
-import { outputsOf } from "../state.ts";
+import { desiredJob, redactorOf, startsIfStopped, unlessRefused } from "../source/desired.ts";
+import { hideForeignValues, outputsOf } from "../state.ts";
 
 /** Reads the job, and notes whether it has drifted. A job that has not takes one call. */
 export async function refreshJob(recorded: JobState, context: JobContext): Promise<Learned | undefined> {
@@ -17,22 +25,44 @@ export async function refreshJob(recorded: JobState, context: JobContext): Promi
   const old = { ...recorded, ...source };
   const handle = await recordedJob(old, context.client);
   const live = await handle.find();
-  // Nomad forgets a finished job, which must not make it run again.
-  if (!live) return hasRun(old, old) ? { ...source, status: "dead" } : undefined;
+  if (!live) return (await hasFinished(old, context)) ? { ...source, ...forgotten(old) } : undefined;
 
-  const { __applied: applied, runOnce, rerunIfDead } = old;
-  if (live.Stop && applied?.index !== live.JobModifyIndex && !runOnce && !rerunIfDead) {
-    context.log.warn(`Job "${live.ID}" has been stopped, and stays so. With rerunIfDead, an update starts it again.`);
+  const { __applied: applied, runOnce } = old;
+  if (live.Stop && applied?.index !== live.JobModifyIndex && !runOnce) {
+    const next = startsIfStopped(context.declared ?? old)
+      ? "The next update starts it"
+      : "With rerunIfDead, an update starts it";
+    context.log.warn(`Job "${live.ID}" has been stopped. ${next} again.`);
   }
-  // Undoing drift would start such a job.
-  const isAtRest = live.Stop || runOnce;
-  return {
-    ...source,
+  const redactor = redactorOf(context, old);
+  const learned = {
     ...(await outputsOf(live, handle, old)),
-    ...(isAtRest ? { __applied: applied && { ...applied, hasDrifted: undefined } } : await drift(live, old, context)),
-    deploymentStatus: await deploymentStatus(old, handle),
+    // Undoing drift would start a stopped job, or one that has had its run.
+    ...(live.Stop || runOnce
+      ? { __applied: applied && { ...applied, hasDrifted: undefined } }
+      : await drift(live, old, context)),
+    deploymentStatus: live.Stop ? "" : await deploymentStatus(old, handle),
   };
+  if (!isAsApplied(live, old)) hideForeignValues(learned, redactor, context);
+  return { ...source, ...learned };
 }
+
+/** Nomad's garbage collection removes a batch job that has finished, which must not make it run again. */
+async function hasFinished(old: JobState, context: JobContext): Promise<boolean> {
+  if (old.__applied?.isUnfinished || !isBatch({ ID: old.id, Type: old.type }) || old.periodicConfigs?.length)
+    return false;
+  // Only the source tells whether it was parameterized.
+  const desired = old.runOnce ? undefined : await unlessRefused(desiredJob(old, old, context));
+  return !desired || finishes(desired.job);
+}
+
+const forgotten = ({ __applied }: JobState): Learned => ({
+  status: "dead",
+  stop: false,
+  endpoints: [],
+  canaryEndpoints: [],
+  __applied: __applied && { ...__applied, hasDrifted: undefined },
+});
 
 /** After an edit that changed nothing, the inputs have the program's words and the outputs older ones. */
 function declaredSource(old: JobState, { declared }: JobContext): Learned {
@@ -50,18 +80,20 @@ async function deploymentStatus({ deploymentId, deploymentStatus: status = "" }:
 
 async function drift(live: LiveJob, old: JobState, context: JobContext): Promise<Learned> {
   const applied = old.__applied;
-  const isUnfinished = applied?.isUnfinished;
+  const { isUnfinished, hadSecrets } = applied ?? {};
   if (applied && isAsApplied(live, old) && (!old.spec || applied.snapshot)) {
-    return { __applied: { ...applied, index: live.JobModifyIndex, hasDrifted: undefined } };
+    return { __applied: confirmed(live, old, applied) };
   }
 
   const { desired, edits } = await compare(live, old, context);
-  // The record may be missing, as in state from the bridged provider, or older than the program's words.
-  const isRecordStale = desired && (desired.digest !== applied?.wanted || isAsApplied(live, old));
-  if (isRecordStale && edits?.length === 0) return { __applied: { ...appliedAs(live, desired), isUnfinished } };
+  // The record may be missing, as in state from the bridged provider, or older than the program's words or than Nomad.
+  const isRecordStale =
+    desired && (desired.digest !== applied?.wanted || countsZeros(applied) || isAsApplied(live, old));
+  if (isRecordStale && edits?.length === 0)
+    return { __applied: { ...appliedAs(live, desired, hadSecrets), isUnfinished } };
   if (!edits && isAsRecorded(live, old)) return {};
 
-  const lines = describeEdits(edits ?? [], redactorOf(context, old));
+  const lines = describeEdits(edits ?? [], redactorOf(context, old), "drift");
   const heading = `Job "${live.ID}" was changed on the cluster, and is now at version ${live.Version}.`;
   context.log.warn(
     lines.length > 0
@@ -72,7 +104,7 @@ async function drift(live: LiveJob, old: JobState, context: JobContext): Promise
   const spec = specAsLive(live, old);
   const withDrift = spec && (await compare(live, { ...old, spec }, context));
   if (withDrift?.desired && withDrift.desired.digest !== desired?.digest && !withDrift.edits?.length) {
-    return { spec, __applied: { ...appliedAs(live, withDrift.desired), isUnfinished } };
+    return { spec, __applied: { ...appliedAs(live, withDrift.desired, hadSecrets), isUnfinished } };
   }
   const blank = { ...NOTHING_APPLIED, wanted: desired?.digest ?? "", floating: [...unmanagedOf(live, old).floating] };
   return { __applied: { ...(applied ?? blank), hasDrifted: true } };

@@ -1,7 +1,9 @@
 import { ignoring } from "../../../http/errors.ts";
 import { recordedJob } from "../address.ts";
+import type { LiveJob } from "../api.ts";
 import type { JobContext, JobState } from "../fields.ts";
 import { JobHandle } from "../handle.ts";
+import { isOwnedBy, ownerOf, stackOf, stamp } from "../owner.ts";
 import { counted } from "../report.ts";
 import { identityOf } from "../state.ts";
 
@@ -9,16 +11,27 @@ import { identityOf } from "../state.ts";
 export async function removeJob(old: JobState, context: JobContext): Promise<void> {
   if (!old.deregisterOnDestroy) return;
   const handle = await recordedJob(old, context.client);
+  const live = await handle.find().catch(ignoring(403));
+  const owner = live && (await ownerOf(handle, live));
+  if (owner && owner.stack !== stackOf(context.urn) && owner.since > (old.__ownedAt ?? 0)) {
+    context.log.warn(`The job keeps running, because the stack ${owner.stack} has taken it over.`);
+    return;
+  }
   // The job's own region goes last, since it is the one that names the others if this has to be repeated.
-  for (const region of await otherRegions(handle, old, context)) {
+  for (const region of otherRegions(live, old, context)) {
     await removeCopy(new JobHandle(context.client, { ...handle.address, region }), old, context);
   }
   await removeCopy(handle, old, context);
+  if (live && !old.purgeOnDestroy && !isOwnedBy(owner, context.urn)) {
+    // The stamp lets this stack purge the job later, to make room for one of another kind.
+    await handle.settle();
+    const stopped = await handle.find();
+    if (stopped?.Stop) await stamp(handle, stopped, context.urn);
+  }
 }
 
 /** One registration puts a multiregion job into each of its regions, but a stop reaches only one. */
-async function otherRegions(handle: JobHandle, old: JobState, { ownership }: JobContext): Promise<string[]> {
-  const live = await handle.find().catch(ignoring(403));
+function otherRegions(live: LiveJob | undefined, old: JobState, { ownership }: JobContext): string[] {
   const regions = (live?.Multiregion?.Regions ?? []).map(({ Name }) => Name).filter((name) => name !== live?.Region);
   return regions.some((region) => ownership.hasSuccessor(identityOf({ ...old, region }))) ? [] : regions;
 }

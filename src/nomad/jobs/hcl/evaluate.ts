@@ -1,14 +1,21 @@
 import { messageOf } from "../../../model/errors.ts";
 import { parseJson } from "../../../model/json.ts";
 import { MAX_TEXT_BYTES } from "../../../model/limits.ts";
-import { asBag, asList, type Bag } from "../../../model/value.ts";
+import { asBag, asList, type Bag, isZero } from "../../../model/value.ts";
 import { localsBehind, schedule } from "./dependencies.ts";
 import { type Diagnostic, diagnosticsIn, JobspecError } from "./diagnostics.ts";
 import { callFilesystem, filesystemFunctions } from "./filesystem.ts";
 import { type Call, type Outline, outlineOf } from "./outline.ts";
 import { type Request, Rewrite } from "./rewrite.ts";
 import { isJsonSyntax, lineCount, located, offsetAt, positionAt } from "./text.ts";
-import { kindsInJsonSyntax, type VariableFile, type Vars, variableFile, variableProblems } from "./variables.ts";
+import {
+  type FileVariable,
+  kindsInJsonSyntax,
+  type VariableFile,
+  type Vars,
+  variableFile,
+  variableProblems,
+} from "./variables.ts";
 
 /** Nomad's parse endpoint. */
 export type Parse<Job> = (hcl: string, variables: string) => Promise<{ job: Job } | { refusal: string }>;
@@ -16,6 +23,7 @@ export type Parse<Job> = (hcl: string, variables: string) => Promise<{ job: Job 
 interface Hcl {
   readonly text: string;
   readonly vars: Vars;
+  readonly fileVariables?: readonly FileVariable[];
   /** Where the filesystem functions start from. Without it they are off. */
   readonly directory: string | undefined;
 }
@@ -34,15 +42,15 @@ export async function isRandom(text: string): Promise<boolean> {
 /** The job that the Nomad CLI would make of a jobspec and `-var` flags, and a record of all that it read from disk. */
 export async function evaluate<Job extends Bag>(hcl: Hcl, parse: Parse<Job>): Promise<{ job: Job; read: string[] }> {
   const text = hcl.text.replace(/^\ufeff/, "");
-  const outline = await outlineIfNeeded(text, hcl.vars);
+  const outline = await outlineIfNeeded(text, !isZero(hcl.vars) || !isZero(hcl.fileVariables));
   const evaluation = new Evaluation({ ...hcl, text }, outline, parse);
   return { job: await evaluation.run(), read: evaluation.read.sort() };
 }
 
-async function outlineIfNeeded(text: string, vars: Vars): Promise<Outline> {
+async function outlineIfNeeded(text: string, hasVariables: boolean): Promise<Outline> {
   const nothing: Outline = { complete: true, variables: new Map(), declarations: [], locals: new Map(), calls: [] };
   const usesFiles = mentions(text, filesystemFunctions);
-  if (!usesFiles && Object.keys(vars).length === 0) return nothing;
+  if (!usesFiles && !hasVariables) return nothing;
   if (!isJsonSyntax(text)) return outlineOf(text, filesystemFunctions);
   if (usesFiles) throw new JobspecError(["filesystem functions cannot be evaluated in HCL's JSON syntax"]);
   try {
@@ -64,13 +72,17 @@ class Evaluation<Job extends Bag> {
     this.#hcl = hcl;
     this.#outline = outline;
     this.#parse = parse;
-    this.#variables = variableFile(hcl.vars, outline.variables);
+    this.#variables = variableFile(hcl.vars, hcl.fileVariables ?? [], outline.variables);
     this.#rewrite = new Rewrite(hcl.text, hcl.directory === undefined ? [] : outline.calls);
   }
 
   async run(): Promise<Job> {
     const { rounds, rest } = schedule(this.#outline);
-    const problems = [...(await variableProblems(this.#hcl.vars, this.#outline.variables)), ...this.#refusals(rest)];
+    const { vars, fileVariables = [] } = this.#hcl;
+    const problems = [
+      ...(await variableProblems(vars, fileVariables, this.#outline.variables)),
+      ...this.#refusals(rest),
+    ];
     if (problems.length > 0) throw new JobspecError(this.#outline.complete ? problems : await this.#syntax(problems));
 
     const unprobed: Call[] = [];
@@ -158,10 +170,10 @@ class Evaluation<Job extends Bag> {
     if (answer && "failure" in answer) return this.#at(request.call, `${request.call.name}(): ${answer.failure}`);
     const advised = message
       .replace("filesystem function disabled.", "$& Set hcl2.allowFs to allow it.")
-      .replace(/^(Unset variable "[^"]*").*/s, "$1; give it a value in hcl2.vars, or a default");
+      .replace(/^(Unset variable "[^"]*").*/s, "$1; give it a value in hcl2.vars or hcl2.varFiles, or a default");
     if (!position) return advised;
-    const variable = this.#variables.nameAt(position.line - lineCount(rendered));
-    if (variable) return `hcl2.vars.${variable}: ${advised}`;
+    const origin = this.#variables.originAt(position.line - lineCount(rendered));
+    if (origin) return `${origin}: ${advised}`;
     return located(positionAt(this.#hcl.text, this.#rewrite.originalOffset(offsetAt(rendered, position))), advised);
   }
 

@@ -1,26 +1,83 @@
+import { jsonObjectProblem, parseJson } from "../../../model/json.ts";
 import { asBag, asList, type Bag, isBag } from "../../../model/value.ts";
+import { JobspecError } from "./diagnostics.ts";
 import { nestingProblem } from "./nesting.ts";
 import type { Outline } from "./outline.ts";
-import { attributesOf, childOf, withTree } from "./syntax.ts";
+import { attributesOf, childOf, childrenOf, nameOf, withTree } from "./syntax.ts";
 import { isJsonSyntax, lineCount, quote } from "./text.ts";
 
 export type Vars = Readonly<Record<string, string>>;
 type VariableKinds = Outline["variables"];
 
-/** The parse endpoint takes the text of a variable file, not flags. */
-export interface VariableFile {
+/** One assignment in one of `hcl2.varFiles`. */
+export interface FileVariable {
+  readonly name: string;
+  /** As a variable file in HCL has it. */
   readonly text: string;
-  /** The variable that is set on this line of the text. */
-  nameAt(line: number): string | undefined;
+  /** The file's position in the list. */
+  readonly file: number;
 }
 
-/** What `-var` would refuse, and the parse endpoint would not. */
-export async function variableProblems(vars: Vars, kinds: VariableKinds): Promise<string[]> {
+/** The parse endpoint takes the text of one variable file, and no flags. */
+export interface VariableFile {
+  readonly text: string;
+  /** The input that gave this line of the text. */
+  originAt(line: number): string | undefined;
+}
+
+/** The assignments of these variable files that no later file overrides. */
+export async function variablesIn(files: readonly string[]): Promise<FileVariable[]> {
+  const variables = new Map<string, FileVariable>();
+  for (const [file, text] of files.entries()) {
+    const values = await assignmentsIn(text.replace(/^\ufeff/, ""));
+    if (typeof values === "string") throw new JobspecError([`hcl2.varFiles[${file}] ${values}`]);
+    for (const [name, value] of values) variables.set(name, { name, text: `${name} = ${value}`, file });
+  }
+  return [...variables.values()];
+}
+
+/** Each variable's value as HCL, or else what is wrong with the file. */
+async function assignmentsIn(file: string): Promise<[name: string, value: string][] | string> {
+  if (isJsonSyntax(file)) {
+    return (
+      jsonObjectProblem(file) ?? Object.entries(asBag(parseJson(file))).map(([name, value]) => [name, literal(value)])
+    );
+  }
+  return withTree(file, (root) => {
+    const body = childOf(root, "body");
+    const [wrong] = [...root.descendantsOfType("ERROR"), ...childrenOf(body, "block")];
+    if (wrong || root.hasError) {
+      return `must hold only lines such as name = "value"${wrong ? `; see line ${wrong.startPosition.row + 1}` : ""}`;
+    }
+    const names = childrenOf(body, "attribute").map(nameOf);
+    const repeated = names.find((name, index) => names.indexOf(name) < index);
+    return repeated ? `sets ${repeated} twice` : [...attributesOf(root)].map(([name, { text }]) => [name, text]);
+  });
+}
+
+function literal(value: unknown): string {
+  if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
+  if (!isBag(value)) return typeof value === "string" ? quote(value) : String(value);
+  return `{ ${Object.entries(value)
+    .map(([key, item]) => `${quote(key)} = ${literal(item)}`)
+    .join(", ")} }`;
+}
+
+/** What `-var` and `-var-file` would refuse, and the parse endpoint would not. */
+export async function variableProblems(
+  vars: Vars,
+  files: readonly FileVariable[],
+  kinds: VariableKinds,
+): Promise<string[]> {
   const declared = kinds.size === 0 ? "none" : [...kinds.keys()].join(", ");
-  const problems: string[] = [];
+  const undeclared = (input: string, name: string) =>
+    `${input} sets "${name}", which is not a variable of the jobspec (it declares ${declared})`;
+  const problems = files.flatMap(({ name, file }) =>
+    kinds.has(name) ? [] : undeclared(`hcl2.varFiles[${file}]`, name),
+  );
   for (const [name, value] of Object.entries(vars)) {
     if (!kinds.has(name)) {
-      problems.push(`hcl2.vars sets "${name}", which is not a variable of the jobspec (it declares ${declared})`);
+      problems.push(undeclared("hcl2.vars", name));
     } else if (kinds.get(name) === "expression" && nestingProblem(value)) {
       problems.push(`hcl2.vars.${name} ${nestingProblem(value)}`);
     } else if (kinds.get(name) === "expression" && !(await isOneExpression(value))) {
@@ -39,17 +96,21 @@ const isOneExpression = (value: string) =>
     return !root.hasError && childOf(root, "body")?.namedChildCount === 1 && expression?.text === enclosed(value);
   });
 
-/** A variable file that means what these `-var` flags mean. */
-export function variableFile(vars: Vars, kinds: VariableKinds): VariableFile {
-  const entries = Object.entries(vars)
-    .filter(([name]) => kinds.has(name))
-    .map(([name, value]) => ({
+/** One variable file that means what these `-var` flags and variable files mean together. */
+export function variableFile(vars: Vars, files: readonly FileVariable[], kinds: VariableKinds): VariableFile {
+  const entries = [
+    ...files
+      .filter(({ name }) => !Object.hasOwn(vars, name))
+      .map(({ name, text, file }) => ({ name, text, origin: `hcl2.varFiles[${file}], variable ${name}` })),
+    ...Object.entries(vars).map(([name, value]) => ({
       name,
       text: `${name} = ${kinds.get(name) === "text" ? quote(value) : enclosed(value)}`,
-    }));
+      origin: `hcl2.vars.${name}`,
+    })),
+  ].filter(({ name }) => kinds.has(name));
   return {
     text: entries.map(({ text }) => `${text}\n`).join(""),
-    nameAt: (line) => entries.flatMap(({ name, text }) => Array<string>(lineCount(text)).fill(name))[line - 1],
+    originAt: (line) => entries.flatMap(({ origin, text }) => Array<string>(lineCount(text)).fill(origin))[line - 1],
   };
 }
 

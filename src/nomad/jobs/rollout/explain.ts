@@ -5,14 +5,18 @@ import { asBag } from "../../../model/value.ts";
 import type { Allocation, LiveJob, TaskEvent } from "../api.ts";
 import { groupIn, taskIn } from "../content.ts";
 import type { JobHandle } from "../handle.ts";
-import type { Redactor } from "../redactor.ts";
+import { leavesOf, type Redactor } from "../redactor.ts";
 import { describePlacementFailures, indented } from "../report.ts";
-import { hasFailed, runOf } from "./verdict.ts";
+import { fetchesSecrets } from "./fetched-secrets.ts";
+import { hasFailed, ranTooLong, runOf } from "./verdict.ts";
 
 const MOST_TASKS = 3;
 const STDERR_BYTES = 1200;
 const STDERR_LINES = 12;
 const TROUBLE = /Fail|Unhealthy|Restart Signaled/i;
+
+/** A reference that a client fills in from the task's environment or secrets, other than Nomad's own variables. */
+const RUN_TIME_VALUE = /\$\{(?!NOMAD_(?!TOKEN)|attr\.|node\.|meta\.)/;
 
 interface Trouble {
   readonly allocation: Allocation;
@@ -20,8 +24,15 @@ interface Trouble {
   readonly event: TaskEvent;
 }
 
-/** Why a version of a job is not where it should be: what cannot be placed, and what went wrong in its tasks. */
-export async function explain(handle: JobHandle, job: LiveJob, redactor: Redactor): Promise<string[]> {
+export interface Explanation {
+  /** What cannot be placed, and what went wrong in the tasks. */
+  reasons: string[];
+  /** What those tasks wrote to stderr, where it can be masked. */
+  output: string[];
+}
+
+/** Why a version of a job is not where it should be. */
+export async function explain(handle: JobHandle, job: LiveJob, redactor: Redactor): Promise<Explanation> {
   const [evaluations, allocations] = await Promise.all([handle.evaluations(), handle.allocations()]);
   const run = runOf(job, evaluations, allocations);
   const troubles = allocations
@@ -30,8 +41,20 @@ export async function explain(handle: JobHandle, job: LiveJob, redactor: Redacto
     .sort((a, b) => Number(isStarting(b)) - Number(isStarting(a)) || a.CreateIndex - b.CreateIndex)
     .flatMap(troublesIn);
   const latest = new Map(troubles.map((trouble) => [`${trouble.allocation.TaskGroup} ${trouble.task}`, trouble]));
-  const tasks = [...latest.values()].slice(0, MOST_TASKS).map((trouble) => describe(trouble, handle, job, redactor));
-  return [...describePlacementFailures(run.placementFailures, redactor), ...(await Promise.all(tasks))];
+  const tasks = await Promise.all(
+    [...latest.values()].slice(0, MOST_TASKS).map((trouble) => describe(trouble, handle, job, redactor)),
+  );
+  const killed = run.allocations.filter(ranTooLong).slice(0, MOST_TASKS);
+  return {
+    reasons: [
+      ...describePlacementFailures(run.placementFailures, redactor),
+      ...killed.map(
+        ({ ID, TaskGroup }) => `allocation ${ID.slice(0, 8)} of group "${TaskGroup}" exceeded max_run_duration`,
+      ),
+      ...tasks.map(({ reason }) => reason),
+    ],
+    output: tasks.flatMap(({ output }) => output ?? []),
+  };
 }
 
 const isStarting = ({ ClientStatus }: Allocation) => ClientStatus === "pending";
@@ -55,19 +78,49 @@ function troublesIn(allocation: Allocation): Trouble[] {
 
 async function describe({ allocation, task, event }: Trouble, handle: JobHandle, job: LiveJob, redactor: Redactor) {
   const group = groupIn(job, allocation.TaskGroup);
-  const { Env, Meta, Config, Templates } = asBag(taskIn(group, task));
-  const given = [Env, Meta, Config, Templates, job.Meta, group?.Meta];
-  const said = redactor.echoed(event.DisplayMessage.trim(), given);
+  const { Env, Meta, Config, Templates, Artifacts } = asBag(taskIn(group, task));
+  const mask = (text: string) =>
+    redactor.echoed(text, [Env, Meta, Config, Templates, Artifacts, job.Meta, group?.Meta]);
+  // An allocation of an older version was given values that this version does not show.
+  const isMaskable = allocation.JobVersion === job.Version && !fetchesSecrets(group);
+
+  let said = mask(event.DisplayMessage.trim());
+  if (!isMaskable) {
+    const text = leavesOf(job).join("\n");
+    const isExit = event.Type === "Terminated";
+    said = redactor.quoted(said, (value) => !text.includes(value) && value !== "OOM Killed");
+    if (!isExit && RUN_TIME_VALUE.test(leavesOf([Config, Artifacts]).join())) said = "its message may quote a secret";
+  }
+  const short = allocation.ID.slice(0, 8);
+  const name = `task "${task}" of group "${allocation.TaskGroup}" (allocation ${short})`;
   const what =
     event.Type === "Terminated" ? `ended with ${said.replace("Exit Code:", "exit code")}` : `${event.Type}: ${said}`;
-  const heading = `task "${task}" of group "${allocation.TaskGroup}" (allocation ${allocation.ID.slice(0, 8)}) ${what}`;
+  const words = [
+    "nomad alloc logs -stderr",
+    `-namespace=${job.Namespace}`,
+    ...(job.Region === "global" ? [] : [`-region=${shellWord(job.Region)}`]),
+    short,
+    shellWord(task),
+  ];
+  const pointing = (why: string) => ({
+    reason: `${name} ${what}. ${why}; see \`${words.join(" ")}\``,
+    output: undefined,
+  });
+  if (!isMaskable) return pointing("Its stderr may hold secrets that Steppe does not know");
   try {
-    const lines = await stderrOf(handle, allocation, task, (text) => redactor.echoed(text, given));
-    return lines.length > 0 ? indented(`${heading}. Its stderr ends:`, lines) : heading;
+    const lines = await stderrOf(handle, allocation, task, mask);
+    return {
+      reason: `${name} ${what}`,
+      output: lines.length > 0 ? indented(`The stderr of ${name} ends:`, lines) : undefined,
+    };
   } catch (error) {
-    return isRefusal(error, 403) ? `${heading}. Showing its stderr needs the read-logs capability` : heading;
+    return isRefusal(error, 403)
+      ? pointing("Showing its stderr needs the capability read-logs")
+      : { reason: `${name} ${what}`, output: undefined };
   }
 }
+
+const shellWord = (text: string) => (/^\w[\w.-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 async function stderrOf(handle: JobHandle, { ID }: Allocation, task: string, hide: (text: string) => string) {
   const options = handle.options({ task, type: "stderr", origin: "end", offset: STDERR_BYTES, plain: true });

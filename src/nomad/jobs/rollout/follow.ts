@@ -1,32 +1,36 @@
-import { sleep } from "../../../http/concurrency.ts";
 import { ignoring, isRefusal } from "../../../http/errors.ts";
 import { path } from "../../../http/path.ts";
+import { poller } from "../../../http/poll.ts";
 import type { Operation } from "../../../model/context.ts";
-import type { Allocation, Deployment, Evaluation, LiveJob } from "../api.ts";
+import { type Allocation, type Deployment, type Evaluation, isBatch, type LiveJob } from "../api.ts";
 import type { JobHandle } from "../handle.ts";
 import type { Redactor } from "../redactor.ts";
 import { describePlacementFailures, indented } from "../report.ts";
-import { explain } from "./explain.ts";
+import { type Explanation, explain } from "./explain.ts";
+import { Health } from "./health.ts";
 import {
   areCanariesReady,
+  coversJob,
   deploymentProgress,
   type Goal,
   hasAttemptsLeft,
   hasUnhealthy,
-  isWhole,
   judgeDeployment,
   judgeRun,
   needsPromotion,
+  overdueGroup,
   type Run,
   runOf,
   runProgress,
 } from "./verdict.ts";
 
-const GLANCE_MILLISECONDS = 15_000;
-const LAST_GLANCE_MILLISECONDS = 3_000;
+const DETAIL_MILLISECONDS = 15_000;
+const LAST_DETAIL_MILLISECONDS = 3_000;
+/** How often the rules that depend on time are applied. */
+const TICK_MILLISECONDS = 500;
+/** How long evaluations and the job go unread while no allocation changes. */
 const QUIET_MILLISECONDS = 5_000;
-const FOLLOW_UP_MILLISECONDS = 100;
-const MOST_FOLLOW_UP_LOOKS = 30;
+const FOLLOW_UP_SECONDS = 3;
 const PURGED = "was purged before its result was known";
 const AWAITED = { healthy: "to be healthy", canaries: "to have healthy canaries", complete: "to complete" };
 
@@ -35,6 +39,9 @@ export interface Wait {
   readonly promote: boolean;
   readonly redactor: Redactor;
 }
+
+/** A deployment can start late, after an evaluation that failed. */
+type Outcome = { failure?: string } | "deploying";
 
 /** Follows one version of a job to its goal, by blocking queries. */
 export class Rollout {
@@ -64,15 +71,17 @@ export class Rollout {
         return `${signal.reason.message} while waiting for ${version} ${AWAITED[this.#wait.goal]} (${this.#progress})`;
       },
     );
-    if (!failure) return;
-    const details = await this.#explain();
+    if (!failure) return this.#warnIfNowhere();
+    const { reasons, output } = await this.#explain();
+    // Pulumi saves a failure's text in the state, where a task's output must never be.
+    for (const text of output) this.#operation.log.warn(text);
     const advice = this.deployment && needsPromotion(this.deployment) ? [promotionAdvice(this.deployment)] : [];
-    throw new Error(indented(failure, [...details, ...advice]));
+    throw new Error(indented(failure, [...reasons, ...advice]));
   }
 
   /** For calls that only add detail. They have their own deadline, which is short once the operation has ended. */
-  glance(): JobHandle {
-    return this.#handle.withTimeout(this.#operation.signal.aborted ? LAST_GLANCE_MILLISECONDS : GLANCE_MILLISECONDS);
+  briefHandle(): JobHandle {
+    return this.#handle.withTimeout(this.#operation.signal.aborted ? LAST_DETAIL_MILLISECONDS : DETAIL_MILLISECONDS);
   }
 
   /** Gives the reason for a failure. */
@@ -81,75 +90,104 @@ export class Rollout {
     const { placementFailures } = runOf(this.#job, await this.#handle.evaluations(), []);
     for (const line of describePlacementFailures(placementFailures, this.#wait.redactor))
       this.#operation.log.warn(line);
-    const deployment = await this.#handle.deploymentOf(this.#job);
-    const failure = deployment && (await this.#observeDeployment(deployment).catch(asPurge));
-    return failure ?? (this.deployment && isWhole(this.deployment, this.#job) ? undefined : this.#observeRun());
+    const health = new Health(this.#handle, this.#job, this.#operation.log);
+    while (true) {
+      const deployment = await this.#handle.deploymentOf(this.#job);
+      const failure = deployment && (await this.#observeDeployment(deployment).catch(asPurge));
+      if (failure || (this.deployment && coversJob(this.deployment, this.#job))) return failure;
+      const outcome = await this.#observeRun(health);
+      if (outcome !== "deploying") return outcome.failure;
+    }
   }
 
   async #observeDeployment({ ID }: Deployment): Promise<string | undefined> {
-    const { client } = this.#handle;
+    const handle = this.#handle;
     const { goal, promote } = this.#wait;
-    for await (const deployment of client.watch<Deployment>(path`/v1/deployment/${ID}`, this.#handle.options())) {
+    const { log, signal } = this.#operation;
+    const failure = (reason: string) => `was not deployed: ${reason} (deployment ${ID.slice(0, 8)})`;
+    let runningSince = Date.now();
+    for await (const deployment of handle.watch<Deployment>(path`/v1/deployment/${ID}`, TICK_MILLISECONDS, signal)) {
       const previous = this.deployment;
       this.deployment = deployment;
       this.#report(deploymentProgress(deployment));
       const verdict = judgeDeployment(deployment, goal);
-      if (verdict === "failed")
-        return `was not deployed: ${deployment.StatusDescription} (deployment ${ID.slice(0, 8)})`;
-      if (verdict === "reached") return undefined;
+      if (verdict !== "pending") return verdict === "failed" ? failure(deployment.StatusDescription) : undefined;
+      if (deployment.Status !== "running") runningSince = Date.now();
+      const overdue = overdueGroup(deployment, Date.now() - runningSince);
+      if (overdue) return failure(`group "${overdue}" placed nothing by its progress deadline; Nomad keeps trying`);
 
       if (promote && areCanariesReady(deployment)) {
-        await client
-          .post(path`/v1/deployment/promote/${ID}`, { DeploymentID: ID, All: true }, this.#handle.options())
+        await handle.client
+          .post(path`/v1/deployment/promote/${ID}`, { DeploymentID: ID, All: true }, handle.options())
+          .catch(handle.needing("promote-deployment or submit-job"))
           // The deployment has moved on, and the next look says where to.
           .catch(ignoring(/terminal|no canaries|healthy allocations/));
       } else if (becomes(needsPromotion, previous, deployment)) {
-        this.#operation.log.warn(promotionAdvice(deployment));
+        log.warn(promotionAdvice(deployment));
       }
       // Nomad goes on trying until the progress deadline, which is ten minutes away by default.
       if (becomes(hasUnhealthy, previous, deployment)) {
-        this.#operation.log.warn(indented("An allocation is unhealthy. Nomad is still trying.", await this.#explain()));
+        const { reasons, output } = await this.#explain();
+        log.warn(indented("An allocation is unhealthy. Nomad is still trying.", [...reasons, ...output]));
       }
     }
   }
 
-  async #observeRun(): Promise<string | undefined> {
+  /** Judges the allocations themselves, for a version that has no deployment. */
+  async #observeRun(health: Health): Promise<Outcome> {
     const handle = this.#handle;
-    const stamp = (allocations: Allocation[] | null) =>
+    const { signal } = this.#operation;
+    const indexOf = (allocations: Allocation[] | null) =>
       Math.max(0, ...(allocations ?? []).map((one) => one.ModifyIndex));
-    let last = { stamp: -1, time: 0 };
-    for await (const seen of handle.client.watch<Allocation[] | null>(handle.url("allocations"), handle.options())) {
-      // When connections run short the watch polls, and most polls bring nothing new.
-      if (stamp(seen) === last.stamp && Date.now() - last.time < QUIET_MILLISECONDS) continue;
-      last = { stamp: stamp(seen), time: Date.now() };
-      const evaluations = await handle.evaluations();
-      const [allocations, now] = await Promise.all([handle.allocations(), handle.find()]);
-      if (!now || now.CreateIndex !== this.#job.CreateIndex) return PURGED;
-      if (now.Version !== this.#job.Version)
-        return now.Stop ? "was stopped" : `was superseded by version ${now.Version}`;
-      // Evaluations and allocations cause each other, so they are judged together only if they are of one moment.
-      if (stamp(allocations) !== stamp(seen)) continue;
+    let last: { run: Run; evaluations: Evaluation[]; index: number; time: number } | undefined;
+    for await (const seen of handle.watch<Allocation[] | null>(handle.url("allocations"), TICK_MILLISECONDS, signal)) {
+      if (!last || indexOf(seen) !== last.index || Date.now() - last.time > QUIET_MILLISECONDS) {
+        const evaluations = await handle.evaluations();
+        const [allocations, now] = await Promise.all([handle.allocations(), handle.find()]);
+        if (!now || now.CreateIndex !== this.#job.CreateIndex) return { failure: PURGED };
+        if (!this.deployment && !isBatch(now) && (await handle.deploymentOf(this.#job))) return "deploying";
+        if (now.Version !== this.#job.Version) {
+          return { failure: now.Stop ? "was stopped" : `was superseded by version ${now.Version}` };
+        }
+        // Evaluations and allocations cause each other, so they are judged together only if they are of one moment.
+        if (indexOf(allocations) !== indexOf(seen)) continue;
+        last = { run: runOf(now, evaluations, allocations), evaluations, index: indexOf(seen), time: Date.now() };
+      }
 
-      const run = runOf(this.#job, evaluations, allocations);
+      const { run, evaluations } = last;
       this.#report(runProgress(run));
-      const verdict = judgeRun(run, this.#wait.goal);
-      if (verdict === "reached") return undefined;
-      if (verdict === "failed" && !(await this.#isFollowedUp(run, evaluations))) return `failed (${runProgress(run)})`;
+      const verdict = judgeRun(run, this.#wait.goal, await health.judge(run));
+      if (verdict === "reached") return {};
+      if (verdict === "pending" && health.isOverdue)
+        return { failure: `made no progress by its progress deadline (${this.#progress})` };
+      if (verdict === "pending") continue;
+      if (!(await this.#isRescheduled(run, evaluations)))
+        return { failure: `failed (${this.#progress})${health.reason ?? nowhere(run)}` };
+      last = undefined;
     }
+    return {};
   }
 
   /** A failed allocation can show before the evaluation that reschedules it. */
-  async #isFollowedUp(run: Run, known: Evaluation[]): Promise<boolean> {
+  async #isRescheduled(run: Run, known: Evaluation[]): Promise<boolean> {
     // One that has used up its attempts gets one look too, since old attempts expire by the server's clock.
-    for (let looks = hasAttemptsLeft(run) ? MOST_FOLLOW_UP_LOOKS : 1; looks > 0; looks--) {
-      await sleep(FOLLOW_UP_MILLISECONDS, this.#operation.signal);
+    const pause = poller(this.#operation, FOLLOW_UP_SECONDS);
+    while (await pause("an allocation has failed, and Nomad may reschedule it")) {
       if ((await this.#handle.evaluations()).length > known.length) return true;
+      if (!hasAttemptsLeft(run)) break;
     }
     return false;
   }
 
-  #explain(): Promise<string[]> {
-    return explain(this.glance(), this.#job, this.#wait.redactor).catch(() => []);
+  async #warnIfNowhere(): Promise<void> {
+    if (this.#job.Type !== "system") return;
+    const { allocations } = runOf(this.#job, [], await this.#handle.allocations());
+    if (allocations.length === 0)
+      this.#operation.log.warn("No node is eligible for this system job, so it runs nowhere yet.");
+  }
+
+  #explain(): Promise<Explanation> {
+    return explain(this.briefHandle(), this.#job, this.#wait.redactor).catch(() => ({ reasons: [], output: [] }));
   }
 
   #report(progress: string): void {
@@ -160,6 +198,8 @@ export class Rollout {
 
 /** A purge takes the job's deployments with it. */
 const asPurge = (error: unknown) => (isRefusal(error, /^deployment not found/) ? PURGED : Promise.reject(error));
+
+const nowhere = ({ allocations }: Run) => (allocations.length === 0 ? ": no node is eligible for it" : "");
 
 const becomes = (test: (deployment: Deployment) => boolean, previous: Deployment | undefined, now: Deployment) =>
   test(now) && !(previous && test(previous));

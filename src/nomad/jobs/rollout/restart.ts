@@ -1,8 +1,11 @@
 import { ignoring } from "../../../http/errors.ts";
-import { isBatch, type LiveJob } from "../api.ts";
-import { contentOf, mapGroups } from "../content.ts";
-import { INDEX_CONFLICT } from "../handle.ts";
+import { poller } from "../../../http/poll.ts";
+import type { Operation } from "../../../model/context.ts";
+import { type Allocation, isBatch, type LiveJob } from "../api.ts";
+import { contentOf, groupIn, mapGroups } from "../content.ts";
+import { INDEX_CONFLICT, type JobHandle } from "../handle.ts";
 import type { DesiredJob } from "../source/desired.ts";
+import { healthRulesOf } from "./health.ts";
 import { type Goal, hasFailed, judgeDeployment, runOf } from "./verdict.ts";
 
 /**
@@ -15,6 +18,7 @@ export async function restartIfFailed(
   live: LiveJob,
   goal: Goal,
   PolicyOverride: boolean,
+  operation: Operation,
 ): Promise<boolean> {
   if (isBatch(live) && goal !== "complete") return false;
   const [deployment, attempts] = await Promise.all([handle.deploymentOf(live), handle.allocations()]);
@@ -23,7 +27,8 @@ export async function restartIfFailed(
   const isService = live.Type === "service";
 
   if (isBatch(live) && live.Status === "dead" && (hasFailures || allocations.length === 0)) {
-    await handle.stopAndSettle();
+    await handle.stop();
+    await handle.settle();
     return true;
   }
   if (isService && live.Status === "dead" && hasFailures && unmanaged.floating.length === 0) {
@@ -34,15 +39,34 @@ export async function restartIfFailed(
     return true;
   }
 
-  const post = (resource: string, body: object) => handle.client.post(handle.url(resource), body, handle.options());
   const [group] = live.TaskGroups ?? [];
   const isAbandoned = group !== undefined && deployment !== undefined && judgeDeployment(deployment, goal) === "failed";
   if (isAbandoned) {
+    await untilJudged(handle, live, operation);
     // Scaling to the same count makes a new version with the same content, and so a new deployment.
     const body = { Target: { Group: group.Name }, Count: group.Count, Message: "Retrying a failed deployment" };
-    const guarded = { ...body, PolicyOverride, EnforceIndex: true, JobModifyIndex: live.JobModifyIndex };
-    await post("scale", guarded).catch(ignoring(/active deployment/, INDEX_CONFLICT));
+    await handle.scale({ ...body, PolicyOverride }, live).catch(ignoring(/active deployment/, INDEX_CONFLICT));
   }
-  if (hasFailures) await post("evaluate", { JobID: live.ID, EvalOptions: { ForceReschedule: true } });
+  if (hasFailures) {
+    const body = { JobID: live.ID, EvalOptions: { ForceReschedule: true } };
+    await handle.client
+      .post(handle.url("evaluate"), body, handle.options())
+      .catch(handle.needing("evaluate-job or submit-job"));
+  }
   return isAbandoned || hasFailures;
+}
+
+/** Nomad may never judge an allocation that joins a new deployment while it is still being judged for the old one. */
+async function untilJudged(handle: JobHandle, live: LiveJob, operation: Operation): Promise<void> {
+  const rules = (live.TaskGroups ?? []).map(healthRulesOf);
+  const pause = poller(operation, Math.max(...rules.map(({ healthyDeadline }) => healthyDeadline)) / 1000);
+  const isUnjudged = ({ JobVersion, TaskGroup, ClientStatus, DesiredStatus, DeploymentStatus }: Allocation) =>
+    JobVersion === live.Version &&
+    DesiredStatus === "run" &&
+    /^(pending|running)$/.test(ClientStatus) &&
+    typeof DeploymentStatus?.Healthy !== "boolean" &&
+    healthRulesOf(groupIn(live, TaskGroup)).healthCheck !== "manual";
+  while ((await handle.allocations()).some(isUnjudged)) {
+    if (!(await pause("Nomad is still judging allocations of the failed deployment"))) return;
+  }
 }

@@ -1,5 +1,5 @@
 /** Judges what has been observed of one version of a job. Nothing here asks Nomad. */
-import { asBag } from "../../../model/value.ts";
+import { asBag, isZero } from "../../../model/value.ts";
 import {
   type Allocation,
   type Deployment,
@@ -8,7 +8,7 @@ import {
   isBatch,
   type LiveJob,
 } from "../api.ts";
-import { groupIn, taskIn } from "../content.ts";
+import { groupIn } from "../content.ts";
 
 export type Goal = "healthy" | "canaries" | "complete";
 export type Verdict = "reached" | "failed" | "pending";
@@ -17,10 +17,13 @@ const groupsOf = ({ TaskGroups }: Deployment) => Object.values(TaskGroups ?? {})
 const unpromoted = (deployment: Deployment) =>
   groupsOf(deployment).filter(({ DesiredCanaries, Promoted }) => DesiredCanaries > 0 && !Promoted);
 
+export const hasCanaries = (deployment: Deployment): boolean =>
+  deployment.Status === "running" && unpromoted(deployment).length > 0;
+
 export function areCanariesReady(deployment: Deployment): boolean {
-  const groups = unpromoted(deployment);
-  const areHealthy = groups.every(({ HealthyAllocs, DesiredCanaries }) => HealthyAllocs >= DesiredCanaries);
-  return deployment.Status === "running" && groups.length > 0 && areHealthy;
+  return (
+    hasCanaries(deployment) && unpromoted(deployment).every((group) => group.HealthyAllocs >= group.DesiredCanaries)
+  );
 }
 
 export const hasUnhealthy = (deployment: Deployment): boolean =>
@@ -36,17 +39,24 @@ export function judgeDeployment(deployment: Deployment, goal: Goal): Verdict {
   return isReached ? "reached" : "pending";
 }
 
+/** A group that has placed nothing by its progress deadline. Nomad starts that clock only with the first placement. */
+export const overdueGroup = ({ TaskGroups }: Deployment, runningMilliseconds: number): string | undefined =>
+  Object.entries(TaskGroups ?? {}).find(
+    ([, { DesiredTotal, PlacedAllocs, ProgressDeadline }]) =>
+      DesiredTotal > 0 && PlacedAllocs === 0 && ProgressDeadline && runningMilliseconds > ProgressDeadline / 1e6,
+  )?.[0];
+
 /** A deployment leaves out failed allocations that are not rescheduled, so its success may not be the job's. */
-export const isWhole = ({ Status, TaskGroups }: Deployment, job: LiveJob): boolean =>
+export const coversJob = ({ Status, TaskGroups }: Deployment, job: LiveJob): boolean =>
   Status !== "successful" ||
   job.Type !== "service" ||
   (job.TaskGroups ?? []).every(({ Name, Count }) => (TaskGroups?.[Name]?.DesiredTotal ?? 0) >= (Count ?? 0));
 
 export function deploymentProgress(deployment: Deployment): string {
   const describe = ([name, group]: [string, GroupProgress]) => {
-    const hasCanaries = group.DesiredCanaries > 0 && !group.Promoted;
-    const wanted = hasCanaries ? group.DesiredCanaries : group.DesiredTotal;
-    const placed = `${Math.min(group.PlacedAllocs, wanted)}/${wanted} ${hasCanaries ? "canaries " : ""}placed`;
+    const isCanary = group.DesiredCanaries > 0 && !group.Promoted;
+    const wanted = isCanary ? group.DesiredCanaries : group.DesiredTotal;
+    const placed = `${Math.min(group.PlacedAllocs, wanted)}/${wanted} ${isCanary ? "canaries " : ""}placed`;
     const unhealthy = group.UnhealthyAllocs > 0 ? `, ${group.UnhealthyAllocs} unhealthy` : "";
     return `${name}: ${placed}, ${group.HealthyAllocs} healthy${unhealthy}`;
   };
@@ -62,18 +72,24 @@ export interface Run {
   readonly allocations: readonly Allocation[];
   /** What the scheduler could not place when it last tried. */
   readonly placementFailures: NonNullable<Evaluation["FailedTGAllocs"]>;
-  /** The scheduler is waiting for room. */
-  readonly isBlocked: boolean;
+  /** The scheduler has allocations left to place: it waits for room, or has to try again. */
+  readonly isPlacing: boolean;
   /** The scheduler will come back by itself, as it does to reschedule a failure. */
   readonly isFollowedUp: boolean;
 }
 
+export const isOnEachNode = ({ Type }: LiveJob): boolean => Type === "system" || Type === "sysbatch";
+
+const countOf = ({ TaskGroups }: LiveJob) => (TaskGroups ?? []).reduce((sum, { Count }) => sum + (Count ?? 0), 0);
+
 export function runOf(job: LiveJob, evaluations: readonly Evaluation[], allocations: readonly Allocation[]): Run {
   const own = evaluations.filter(({ CreateIndex }) => CreateIndex >= job.JobModifyIndex);
-  const [last] = own.filter(({ Status }) => Status === "complete").sort((a, b) => b.ModifyIndex - a.ModifyIndex);
-  const placementFailures = last?.FailedTGAllocs ?? {};
+  const ended = own
+    .filter(({ Status }) => /^(complete|failed)$/.test(Status))
+    .sort((a, b) => b.ModifyIndex - a.ModifyIndex);
+  const placementFailures = ended[0]?.FailedTGAllocs ?? {};
   // A system job's allocations have the same name on every node.
-  const slotOf = ({ Name, NodeID }: Allocation) => (job.Type.startsWith("sys") ? `${Name} ${NodeID}` : Name);
+  const slotOf = ({ Name, NodeID }: Allocation) => (isOnEachNode(job) ? `${Name} ${NodeID}` : Name);
   // A service's failed allocation holds on to its place through later versions, until it is rescheduled.
   const holdsPlace = ({ Name, TaskGroup }: Allocation) =>
     job.Type === "service" && Number(/(\d+)\]$/.exec(Name)?.[1]) < (groupIn(job, TaskGroup)?.Count ?? 0);
@@ -82,19 +98,31 @@ export function runOf(job: LiveJob, evaluations: readonly Evaluation[], allocati
     .sort((a, b) => a.CreateIndex - b.CreateIndex);
   const latest = [...new Map(attempts.map((allocation) => [slotOf(allocation), allocation])).values()];
   // A delayed reschedule stays pending even when its allocation has been replaced by force.
-  const isMoot = ({ TriggeredBy }: Evaluation) =>
+  const isObsolete = ({ TriggeredBy }: Evaluation) =>
     /^alloc-(failure|reschedule)$/.test(TriggeredBy) && !latest.some(hasFailed);
+  const placed = latest.filter((one) => one.JobVersion === job.Version || one.DesiredStatus === "run");
+  const isShort = !isOnEachNode(job) && placed.length < countOf(job);
+  const isBlocked = !isZero(placementFailures) && own.some(({ Status }) => Status === "blocked");
+  // An evaluation fails when its plans keep being rejected. Nomad follows it with another.
+  const isRetrying = ended[0]?.Status === "failed" && (isOnEachNode(job) || isShort || latest.some(hasFailed));
   return {
     job,
     allocations: latest,
     placementFailures,
-    isBlocked: Object.keys(placementFailures).length > 0 && own.some(({ Status }) => Status === "blocked"),
-    isFollowedUp: own.some((evaluation) => evaluation.Status === "pending" && !isMoot(evaluation)),
+    isPlacing: isBlocked || isRetrying || (isShort && job.Status !== "dead"),
+    isFollowedUp: own.some((evaluation) => evaluation.Status === "pending" && !isObsolete(evaluation)),
   };
 }
 
-export const hasFailed = ({ ClientStatus, DesiredStatus }: Allocation): boolean =>
-  ClientStatus === "failed" || ClientStatus === "lost" || (ClientStatus === "complete" && DesiredStatus !== "run");
+/** Nomad 2 calls an allocation complete when it has killed it for running too long. */
+export const ranTooLong = ({ ClientDescription = "" }: Allocation): boolean =>
+  ClientDescription.includes("max_run_duration");
+
+export function hasFailed(allocation: Allocation): boolean {
+  const { ClientStatus, DesiredStatus } = allocation;
+  if (ClientStatus === "complete") return DesiredStatus !== "run" || ranTooLong(allocation);
+  return ClientStatus === "failed" || ClientStatus === "lost";
+}
 
 /** Whether an allocation has failed that its group's policy gives another attempt. */
 export const hasAttemptsLeft = ({ job, allocations }: Run): boolean =>
@@ -103,28 +131,22 @@ export const hasAttemptsLeft = ({ job, allocations }: Run): boolean =>
     return ClientStatus === "failed" && (Unlimited || Number(Attempts) > (RescheduleTracker?.Events?.length ?? 0));
   });
 
-/** Nomad calls an allocation running as soon as one task is, even a prestart task. */
-function isStarting({ ClientStatus, TaskGroup, TaskStates }: Allocation, job: LiveJob): boolean {
-  const isLast = (task: string) => asBag(taskIn(groupIn(job, TaskGroup), task)?.Lifecycle).Hook === "poststop";
-  const waits = Object.entries(TaskStates ?? {}).some(([task, { State }]) => State === "pending" && !isLast(task));
-  return ClientStatus === "pending" || (ClientStatus === "running" && waits);
-}
-
 /**
- * Nothing is judged while an allocation waits for a place. After that:
- * - `complete` needs every allocation to have ended well, once Nomad has no more attempts to make;
- * - a batch job is otherwise as healthy as it gets by being placed;
- * - any other job needs the tasks of its allocations to have started.
+ * Nothing is judged while the scheduler has more to place. After that:
+ * - a batch job needs an allocation. For `complete`, each must have ended well, once Nomad has no more attempts to make;
+ * - any other job needs each allocation to be healthy, as `healthOf` tells.
  */
-export function judgeRun({ job, allocations, placementFailures, isBlocked, isFollowedUp }: Run, goal: Goal): Verdict {
-  if (isBlocked) return "pending";
-  if (goal !== "complete" && isBatch(job)) return "reached";
-  const isUnsettled = (one: Allocation) =>
-    goal === "complete" ? ["pending", "running", "unknown"].includes(one.ClientStatus) : isStarting(one, job);
-  if (isFollowedUp || allocations.some(isUnsettled)) return "pending";
-  const ranNowhere = goal === "complete" && allocations.length === 0 && Object.keys(placementFailures).length > 0;
-  const failures = allocations.filter((one) => (goal === "complete" || one.DesiredStatus === "run") && hasFailed(one));
-  return ranNowhere || failures.length > 0 ? "failed" : "reached";
+export function judgeRun(run: Run, goal: Goal, healthOf: (allocation: Allocation) => Verdict): Verdict {
+  const { job, allocations } = run;
+  if (run.isPlacing) return "pending";
+  if (isBatch(job) && allocations.length > 0 && goal !== "complete") return "reached";
+  if (run.isFollowedUp) return "pending";
+  if (isBatch(job)) {
+    if (allocations.some(({ ClientStatus }) => /^(pending|running|unknown)$/.test(ClientStatus))) return "pending";
+    return allocations.some(hasFailed) || (allocations.length === 0 && countOf(job) > 0) ? "failed" : "reached";
+  }
+  const verdicts = allocations.filter(({ DesiredStatus }) => DesiredStatus === "run").map(healthOf);
+  return verdicts.includes("failed") ? "failed" : verdicts.includes("pending") ? "pending" : "reached";
 }
 
 export function runProgress({ allocations }: Run): string {

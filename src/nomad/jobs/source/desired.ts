@@ -1,37 +1,47 @@
+import { randomUUID } from "node:crypto";
 import { ApiError } from "../../../http/errors.ts";
 import { isUnavailable } from "../../../http/retry.ts";
-import { stringifyJson } from "../../../model/json.ts";
-import { isZero, mapValues } from "../../../model/value.ts";
+import { isZero } from "../../../model/value.ts";
 import { addressOf, chosenRegion, namedRegion, recordedRegion } from "../address.ts";
-import { isBatch, isParent, type Job, type Submission } from "../api.ts";
+import { finishes, isBatch, type Job } from "../api.ts";
 import { contentOf, digest, type Unmanaged, unmanagedOf } from "../content.ts";
-import { type Inputs, type JobContext, type JobState, SOURCES } from "../fields.ts";
+import { type Applied, CONTENT, type Inputs, type JobContext, type JobState } from "../fields.ts";
 import { JobHandle } from "../handle.ts";
 import { JobspecError } from "../hcl/diagnostics.ts";
 import { evaluate, isRandom } from "../hcl/evaluate.ts";
+import { type FileVariable, variablesIn } from "../hcl/variables.ts";
 import { Redactor } from "../redactor.ts";
 import type { Goal } from "../rollout/verdict.ts";
 import { type JobSpec, specToJob } from "../spec/index.ts";
 import { parseJsonJob } from "./json.ts";
 import { namespaceIn, parserOf } from "./parser.ts";
 
-/** Nomad runs a job again only if it differs, so the triggers become part of it. */
+/** Nomad runs a job again only if it differs, so a digest of the triggers goes into its meta. */
 const TRIGGERS_KEY = "pulumi_triggers";
 
 /** The job that a program asks for. */
 export interface DesiredJob {
   readonly job: Job;
   readonly handle: JobHandle;
+  readonly form: "hcl" | "json" | "spec";
   readonly unmanaged: Unmanaged;
   /** The same whenever the program means the same. */
   readonly digest: string;
+  /** Whether the record was made for this job, whatever `preserveCounts` and `preserveResources` were then. */
+  isRecordedIn(applied: Applied | undefined): boolean;
   /** Its jobspec makes up values, so it never equals the live job. */
   readonly isRandom: boolean;
-  readonly isTyped: boolean;
+  readonly readsFiles: boolean;
+  readonly fileVariables: readonly FileVariable[];
+  /** What makes the digest of secret triggers unguessable. */
+  readonly salt: string | undefined;
 }
 
-export const redactorOf = ({ mask }: JobContext, ...states: (Partial<Inputs> | undefined)[]): Redactor =>
-  new Redactor(mask, ...states.map((state) => SOURCES.map((key) => state?.[key])));
+export function redactorOf({ mask }: JobContext, ...states: (Partial<JobState> | undefined)[]): Redactor {
+  const redactor = new Redactor(mask, ...states.map((state) => CONTENT.map((key) => state?.[key])));
+  redactor.distrustsLive = states.some((state) => state?.__applied?.hadSecrets);
+  return redactor;
+}
 
 export function goalOf({ waitFor, detach, promote, runOnce }: Inputs): Goal | undefined {
   if (promote) return "healthy";
@@ -39,29 +49,55 @@ export function goalOf({ waitFor, detach, promote, runOnce }: Inputs): Goal | un
   return runOnce ? "complete" : detach ? undefined : "healthy";
 }
 
+/** A job that is to be healthy has to run, unless the program says otherwise. */
+export const startsIfStopped = ({ rerunIfDead, waitFor, runOnce }: Partial<Inputs>): boolean =>
+  rerunIfDead ?? (!runOnce && (waitFor === "healthy" || waitFor === "canaries"));
+
+export const formOf = ({ spec, json }: Inputs): DesiredJob["form"] => (spec ? "spec" : json ? "json" : "hcl");
+
 export async function desiredJob(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<DesiredJob> {
-  const { job: written, recipe } = await read(inputs, old, context);
+  const { job: written, recipe, readsFiles = false, fileVariables = [] } = await read(inputs, old, context);
   const problems = contradictions(written, inputs);
   if (problems.length > 0) throw new JobspecError(problems);
 
   const namespace = inputs.namespace || written.Namespace || "default";
-  const triggers = inputs.triggers !== undefined && { [TRIGGERS_KEY]: digest(inputs.triggers) };
+  const salt = saltFor(inputs, old, context);
+  const triggers = inputs.triggers !== undefined && {
+    [TRIGGERS_KEY]: digest(salt ? [salt, inputs.triggers] : inputs.triggers),
+  };
+  const meta = { ...context.extraMeta?.(written), ...triggers };
   const job: Job = {
     ...contentOf(written),
     Namespace: namespace,
     ...(written.Stop && { Stop: true }),
-    ...(triggers && { Meta: { ...written.Meta, ...triggers } }),
+    ...(!isZero(meta) && { Meta: { ...written.Meta, ...meta } }),
   };
   const unmanaged = unmanagedOf(job, inputs);
+  const digestWith = (unmanaged: Unmanaged) =>
+    digest([recipe ? [recipe, namespace, !isZero(meta) && meta] : job, unmanaged]);
   const region = chosenRegion(job, context.client) ?? (old && (await recordedRegion(old, context.client)));
   return {
     job,
     handle: new JobHandle(context.client, { id: job.ID, namespace, region }),
+    form: formOf(inputs),
     unmanaged,
-    digest: digest([recipe ? [recipe, namespace, triggers] : job, unmanaged]),
+    digest: digestWith(unmanaged),
+    isRecordedIn: (applied) =>
+      [false, true].some(
+        (resources) => digestWith({ floating: applied?.floating ?? [], resources }) === applied?.wanted,
+      ),
     isRandom: recipe !== undefined,
-    isTyped: inputs.spec !== undefined,
+    readsFiles,
+    fileVariables,
+    salt,
   };
+}
+
+/** Unchanged triggers keep their digest, salted or not, since another would restart the job. */
+function saltFor({ triggers }: Inputs, old: JobState | undefined, { isSecret }: JobContext): string | undefined {
+  const salt = old?.__applied?.salt;
+  if (old && digest(triggers) === digest(old.triggers)) return salt;
+  return isSecret("triggers") ? (salt ?? randomUUID()) : undefined;
 }
 
 export function warnOfRegion({ job, handle: { client } }: DesiredJob, { log }: JobContext): void {
@@ -89,19 +125,25 @@ export function moveOf({ job, handle: { address, client } }: DesiredJob, old: Jo
 
 export const typedJob = (spec: JobSpec): Job => ({ ...specToJob(spec), ID: spec.id });
 
-/** A job that differs on each reading comes with the recipe that it was made by. */
-async function read(
-  inputs: Inputs,
-  old: JobState | undefined,
-  context: JobContext,
-): Promise<{ job: Job; recipe?: unknown }> {
-  const { jobspec: text = "", hcl2: { vars = {}, allowFs = false } = {} } = inputs;
+interface Written {
+  job: Job;
+  /** For a job that differs on each reading: all that it is made from. */
+  recipe?: unknown;
+  readsFiles?: boolean;
+  fileVariables?: FileVariable[];
+}
+
+async function read(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<Written> {
+  const { jobspec: text = "", hcl2: { vars = {}, varFiles = [], allowFs = false } = {} } = inputs;
   if (inputs.spec) return { job: typedJob(inputs.spec) };
   if (inputs.json) return { job: parseJsonJob(text) };
   const parse = parserOf(context.client, [inputs.namespace, namespaceIn(text), old?.namespace]);
   try {
-    const { job, read } = await evaluate({ text, vars, directory: allowFs ? process.cwd() : undefined }, parse);
-    return { job, recipe: (await isRandom(text)) ? [text, vars, read] : undefined };
+    const fileVariables = await variablesIn(varFiles);
+    const directory = allowFs ? process.cwd() : undefined;
+    const { job, read } = await evaluate({ text, vars, fileVariables, directory }, parse);
+    const recipe = (await isRandom(text)) ? [text, vars, read, ...varFiles] : undefined;
+    return { job, recipe, readsFiles: read.length > 0, fileVariables };
   } catch (error) {
     if (!(error instanceof JobspecError)) throw error;
     const redactor = redactorOf(context, inputs, { jobspec: Object.keys(vars).join(" ") });
@@ -116,20 +158,11 @@ function contradictions(job: Job, inputs: Inputs): string[] {
       job.Namespace &&
       namespace !== job.Namespace &&
       `it names the namespace "${job.Namespace}", but the namespace input is "${namespace}"; remove one of them`,
-    runOnce && (!isBatch(job) || isParent(job)) && "runOnce needs a batch job that is not periodic or parameterized",
+    runOnce && !finishes(job) && "runOnce needs a batch job that is not periodic or parameterized",
     !runOnce &&
       goalOf(inputs) === "complete" &&
       !isBatch(job) &&
       `waitFor "complete" needs a batch job; a ${job.Type ?? "service"} job never completes`,
   ];
   return problems.flatMap((problem) => problem || []);
-}
-
-/** The user's own text, for Nomad's UI. Anyone who can read the job can read this, so secrets are left out. */
-export function submissionOf(inputs: Inputs, job: Job, { isSecret }: JobContext): Submission | undefined {
-  const { jobspec, json, hcl2 } = inputs;
-  if (isSecret("jobspec") || isSecret("spec")) return undefined;
-  if (!jobspec || json) return { Source: jobspec || stringifyJson({ Job: job }, 2), Format: "json" };
-  const flags = mapValues(hcl2?.vars ?? {}, (value, name) => (isSecret("hcl2", "vars", name) ? undefined : value));
-  return { Source: jobspec, Format: "hcl2", VariableFlags: isZero(flags) ? undefined : flags };
 }

@@ -58,5 +58,9 @@ export function parseJsonJob(text: string): Job {
   return job;
 }
 
+/** Whether Go and browsers read this valid text as a job: it has neither a `Job` wrapper nor a BOM. */
+export const isBareJsonJob = (text: string): boolean =>
+  !text.startsWith("\ufeff") && !isBag(asBag(respell(parseJson(text))).Job);
+
 /** Whether a text that is meant to be HCL is a job in the API's JSON. */
 export const looksLikeJsonJob = (text: string): boolean => /^\s*\{/.test(text) && jsonJobProblem(text) === undefined;

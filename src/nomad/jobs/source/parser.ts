@@ -35,6 +35,8 @@ export function parserOf(client: NomadClient, likely: (string | undefined)[], ca
         denial = error;
       }
     }
+    if (denial instanceof Error)
+      denial.message += "\nThis needs the capability parse-job or submit-job in any namespace.";
     throw denial;
   };
 }

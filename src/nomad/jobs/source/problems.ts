@@ -23,11 +23,11 @@ interface Checked {
   jobspec?: string;
   spec?: object;
   json: boolean;
-  hcl2?: { vars?: object };
+  hcl2?: { vars?: object; varFiles?: string[] };
   waitFor?: string;
   promote: boolean;
   runOnce: boolean;
-  rerunIfDead: boolean;
+  rerunIfDead?: boolean;
 }
 
 export function inputProblems(inputs: Checked, log: Log) {
@@ -38,7 +38,9 @@ export function inputProblems(inputs: Checked, log: Log) {
   const problem = json && jobspec.trim() !== "" && jsonJobProblem(jobspec);
   return [
     (jobspec.trim() === "") === !spec && "exactly one of jobspec and spec is required, and it cannot be empty",
-    spec && (json || !isZero(hcl2?.vars)) && "json and hcl2.vars are for a jobspec, and cannot go with spec",
+    spec &&
+      (json || !isZero(hcl2?.vars) || !isZero(hcl2?.varFiles)) &&
+      "json, hcl2.vars and hcl2.varFiles are for a jobspec, and cannot go with spec",
     problem && `jobspec ${problem}`,
     !json && looksLikeJsonJob(jobspec) && "jobspec is a job in the API's JSON; set json to true",
     promote && (waitFor === "registered" || waitFor === "complete") && `promote cannot go with waitFor "${waitFor}"`,

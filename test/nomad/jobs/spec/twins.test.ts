@@ -11,6 +11,7 @@ import { asBag, asList, isBag, isZero, mapValues } from "../../../../src/model/v
 import { type JobSpec, jobToSpec, specField, specToJob } from "../../../../src/nomad/jobs/spec/index.ts";
 import { stopAfterAll, useConsul } from "../../../support/agents.ts";
 import { useProvider } from "../../../support/driver.ts";
+import { eventually } from "../../../support/eventually.ts";
 
 const directory = join(import.meta.dirname, "twins");
 const twins = await Promise.all(
@@ -71,12 +72,32 @@ describe.each(storable)("$name", ({ spec, hcl }) => {
       const successor = provider.resource("Job");
       await successor.preview(inputs);
       await successor.up(inputs);
+      expect(successor.logged("warning")).not.toContain("does not know");
       expect([successor.outputs.version, successor.logged("info")]).toEqual([0, expect.not.stringMatching(/[~+-] /)]);
     }
     await purge(nomadWithIdentities, address);
     const { Job } = parseJson(String(imported.inputs.jobspec));
     expect(differences(stored, await storedAfresh(nomadWithIdentities, Job))).toEqual([]);
   });
+});
+
+test.each(storable)("no field of $name is taken for one that Nomad drops", async ({ spec }) => {
+  const job = provider.resource("Job");
+  const inputs = { spec, purgeOnDestroy: true };
+  await job.preview(inputs);
+  await job.up(inputs);
+  await job.destroy();
+  expect(job.logged("warning")).not.toContain("does not know");
+});
+
+test("a job with an HTTP ingress listener waits for the service defaults that it needs", async () => {
+  const { hcl } = twins.find((twin) => twin.name === "gateways");
+  const job = provider.resource("Job");
+  const creating = job.up({ jobspec: hcl.replaceAll('"pages"', '"late"'), purgeOnDestroy: true });
+  await eventually(() => expect(job.logged("status")).toMatch(/waiting: .*protocol/));
+  await consul.api("PUT", "/v1/config", { Kind: "service-defaults", Name: "late", Protocol: "http" });
+  await creating;
+  await job.destroy();
 });
 
 test("a sidecar's unnamed identity is planned, updated and repaired without making Nomad panic", async () => {
@@ -120,13 +141,15 @@ describe.each(twins.filter((twin) => !storable.includes(twin)))("$name blocks", 
   });
 });
 
-test("every field of every block is given a telling value by some twin", () => {
+test("every field of every block is given a telling value by some twin, unless it needs a newer Nomad", () => {
   const declared = new Set<string>();
   const exercised = new Set<string>();
   const visit = ({ traits: { shape, sharedTypeName } }: Field, values: unknown[]) => {
     if (shape.kind === "list") visit(shape.item, values.flatMap(asList));
     if (shape.kind !== "object") return;
-    for (const [key, field] of Object.entries(shape.fields).filter(([key]) => key !== "extra")) {
+    for (const [key, field] of Object.entries(shape.fields).filter(
+      ([key, { traits }]) => key !== "extra" && !traits.since,
+    )) {
       const given = values.map((value) => asBag(value)[key]).filter((value) => value !== undefined);
       const { assumed, keepsZero } = field.traits;
       declared.add(`${sharedTypeName}.${key}`);

@@ -30,6 +30,7 @@ const changeScript = block("ChangeScript", "A command that runs in the task when
   args: f.stringList("Its arguments."),
   timeout: exactDuration("How long it may take.").assumed("5s"),
   failOnError: f.boolean("Kill the task if the command fails."),
+  runOnFirstRender: f.boolean("Also run it when the task has started, for the first rendering.").since("2.0.5"),
 });
 
 const wait = block("Wait", "How long a template waits for its data to settle.", {

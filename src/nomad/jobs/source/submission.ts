@@ -1,0 +1,65 @@
+/** The source that Nomad stores with a job. Its UI shows it, and its Start button registers it again. */
+import { stringifyJson } from "../../../model/json.ts";
+import { isZero, mapValues } from "../../../model/value.ts";
+import type { Job, Submission } from "../api.ts";
+import type { Inputs, JobContext } from "../fields.ts";
+import type { DesiredJob } from "./desired.ts";
+import { isBareJsonJob } from "./json.ts";
+
+/** Nomad's default `job_max_source_size`. Past it, Nomad keeps the source of the version before. */
+const MAX_BYTES = 1_000_000;
+const HOW_TO_START = 'To start the job, use "nomad job start" or "pulumi up".';
+
+/**
+ * Anyone who may read the job may read its source, so secrets are left out. A source that is not whole is made to fail,
+ * so that it never starts the wrong job. The stamp is a comment among the variables, which leaves the text as it is.
+ */
+export function submissionOf(desired: DesiredJob, inputs: Inputs, stamp: string, context: JobContext): Submission {
+  const isSecret = context.isSecret("jobspec") || context.isSecret("spec");
+  const source = desired.form === "hcl" ? asHcl(desired, inputs, context) : asJson(desired.job, inputs);
+  const bytes = Buffer.byteLength(
+    [stamp, source.Source, source.Variables, stringifyJson(source.VariableFlags ?? {})].join("\n"),
+  );
+  const kept =
+    isSecret || bytes > MAX_BYTES
+      ? placeholder(desired.job, isSecret ? "it holds secrets" : "it is too large")
+      : source;
+  return { ...kept, Variables: `${stamp}\n${kept.Variables ?? ""}` };
+}
+
+function asHcl(
+  { fileVariables, readsFiles }: DesiredJob,
+  { jobspec = "", hcl2 }: Inputs,
+  { isSecret }: JobContext,
+): Submission {
+  const flags = mapValues(hcl2?.vars ?? {}, (value, name) => (isSecret("hcl2", "vars", name) ? undefined : value));
+  const used = fileVariables.filter(({ name }) => !Object.hasOwn(hcl2?.vars ?? {}, name));
+  const shown = used.filter(({ file }) => !isSecret("hcl2", "varFiles", file));
+  const lacksSecrets = Object.keys(flags).length < Object.keys(hcl2?.vars ?? {}).length || shown.length < used.length;
+  // This line is not HCL, so Nomad refuses it. Without it, a default or a `try` would stand in for what is missing.
+  const refusal = `Pulumi left out ${lacksSecrets ? "secret variables" : "the files that this job reads"}. ${HOW_TO_START}\n`;
+  return {
+    Source: jobspec,
+    Format: "hcl2",
+    VariableFlags: isZero(flags) ? undefined : flags,
+    Variables: shown.map(({ text }) => `${text}\n`).join("") + (lacksSecrets || readsFiles ? refusal : ""),
+  };
+}
+
+/** Start reads the JSON as a job, so it must have no `Job` wrapper, and all that other inputs add to it. */
+function asJson(job: Job, { jobspec, namespace, triggers }: Inputs): Submission {
+  const isWhole = jobspec && isBareJsonJob(jobspec) && !namespace && triggers === undefined;
+  return { Source: isWhole ? jobspec : stringifyJson(job, 2), Format: "json" };
+}
+
+/** Nomad refuses this as a job. `nomad job start` needs only the scaling policies from it, to turn them on again. */
+function placeholder({ TaskGroups }: Job, reason: string): Submission {
+  const source = {
+    "//": `Pulumi left out the source, because ${reason}. ${HOW_TO_START}`,
+    TaskGroups: TaskGroups?.filter(({ Scaling }) => Scaling).map(({ Name, Scaling }) => ({
+      Name,
+      Scaling: { Enabled: Scaling?.Enabled ?? true },
+    })),
+  };
+  return { Source: stringifyJson(source, 2), Format: "json" };
+}
