@@ -11,12 +11,22 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** Runs `work` while no other process works on `path`. A lock whose holder has died is taken over. */
-export async function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
+/** The last work that this process has queued for each path. */
+const queues = new Map<string, Promise<unknown>>();
+
+/** Runs `work` while nothing else works on `path`, in any process. A lock whose holder has died is taken over. */
+export function withLock<T>(path: string, work: () => Promise<T>): Promise<T> {
+  const start = () => withLockFile(path, work);
+  const result = queues.get(path)?.then(start, start) ?? start();
+  queues.set(path, result);
+  return result;
+}
+
+async function withLockFile<T>(path: string, work: () => Promise<T>): Promise<T> {
   const lock = `${path}.lock`;
   await mkdir(dirname(lock), { recursive: true });
   for (let tries = 1; !(await acquire(lock)); tries++) {
-    if (tries === 600) say(`Waiting for another process to release ${lock}. If there is none, remove it.`);
+    if (tries === 100) say(`Waiting for process ${await holderOf(lock)}, which is making ${path}`);
     await sleep(100);
   }
   try {
@@ -36,7 +46,8 @@ async function acquire(lock: string): Promise<boolean> {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
     const holder = await holderOf(lock);
-    if (!holder || isRunning(Number(holder))) return false;
+    // This process queues for its own locks, so one in its name was left by an earlier process with the same ID.
+    if (!holder || (Number(holder) !== process.pid && isRunning(Number(holder)))) return false;
     // Of two that both saw the dead holder, the slower must not remove the lock that the faster has taken since.
     await withLock(lock, async () => {
       if ((await holderOf(lock)) === holder) await rm(lock);

@@ -1,10 +1,11 @@
 /** The benchmark's peer: HashiCorp's Terraform provider for Consul, behind Pulumi's generic bridge. */
 import { copyFile, readdir } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { isFile } from "../../src/cli/files.ts";
 import { withLock } from "../lock.ts";
 import { cacheDirectory, root } from "../paths.ts";
 import { run, say } from "../run.ts";
-import { findConda, isExecutable } from "../tools/sources.ts";
+import { findConda } from "../tools/sources.ts";
 
 const peerVersion = "2.23.0";
 const NAME = "terraform-provider-consul";
@@ -13,8 +14,8 @@ export function findPeer(): Promise<{ bridge: string; provider: string }> {
   const prefix = join(cacheDirectory(), `peer-${peerVersion}`);
   const [bridge, provider] = [join(prefix, "bridge"), join(prefix, NAME)];
   return withLock(prefix, async () => {
-    if (!isExecutable(provider)) await installProvider(join(prefix, "conda"), provider);
-    if (!isExecutable(bridge)) {
+    if (!isFile(provider)) await installProvider(join(prefix, "conda"), provider);
+    if (!isFile(bridge)) {
       say("Building Pulumi's Terraform bridge with Go (once; about 4 minutes on two cores)");
       const main = "github.com/pulumi/pulumi-terraform-bridge/v3/dynamic";
       await run("go", ["build", "-o", bridge, main], { cwd: join(root, "tools", "peer") });

@@ -8,7 +8,7 @@ import { forgetClusterVariables } from "../environment.ts";
 import { loadExample } from "../pulumi/example.ts";
 import { openProject } from "../pulumi/project.ts";
 import { createStack, providerConfig } from "../pulumi/stack.ts";
-import { findTool, installedTool, oldVersions, versions } from "../tools/index.ts";
+import { findTool, installedTool, oldVersions, versionOf, versions } from "../tools/index.ts";
 import { findConda } from "../tools/sources.ts";
 import { withCleanup } from "./cleanup.ts";
 
@@ -20,13 +20,13 @@ export async function demo(keep: boolean): Promise<void> {
   forgetClusterVariables();
   step("Building the providers and their SDKs");
   const consulVersion = await chooseConsul();
-  await findTool("nomad");
-  await findTool("consul", consulVersion);
+  const nomadRelease = await versionOf("nomad", await findTool("nomad"));
+  const consulRelease = await versionOf("consul", await findTool("consul", consulVersion));
   const [plugins, program] = [await buildExecutables(), await loadExample("web")];
 
   const project = await openProject({ plugins });
   await withCleanup(project, async (own, signal) => {
-    step(`Starting Consul ${consulVersion} and Nomad ${versions.nomad} on loopback, with ACLs on`);
+    step(`Starting Consul ${consulRelease} and Nomad ${nomadRelease} on loopback, with ACLs on`);
     const consul = await own(startConsul({ version: consulVersion }));
     const nomad = await own(startNomad({ consulAddress: consul.address, config: { consul: { token: consul.token } } }));
     const config = { ...providerConfig({ nomad, consul }), password: { value: password, secret: true } };

@@ -1,16 +1,16 @@
 import { mkdir, realpath, rm, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { executableIn, onPath } from "../../src/cli/files.ts";
 import { makeIfStale } from "../files.ts";
 import { cacheDirectory, root } from "../paths.ts";
 import { run, say } from "../run.ts";
 import { findTool, versions } from "../tools/index.ts";
-import { isExecutable, onPath } from "../tools/sources.ts";
 
 export const languages = ["nodejs", "python"] as const;
 export type Language = (typeof languages)[number];
 
 const besideCli = async () => dirname(await realpath(await findTool("pulumi")));
-const hasHost = (directory: string, language: Language) => isExecutable(join(directory, `pulumi-language-${language}`));
+const hasHost = (directory: string, language: Language) => executableIn(directory, `pulumi-language-${language}`);
 
 /** The directory of a host that runs Python programs: the CLI's own, or an older one where it has none. */
 export async function pythonHost(): Promise<string> {

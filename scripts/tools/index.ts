@@ -1,20 +1,23 @@
 import { mkdir, realpath, rename, rm, symlink } from "node:fs/promises";
 import { basename, join } from "node:path";
+import { compareVersions } from "../../src/cli/doctor/finding.ts";
+import { isFile, onPath } from "../../src/cli/files.ts";
 import { messageOf } from "../../src/model/errors.ts";
 import { withLock } from "../lock.ts";
 import { cacheDirectory } from "../paths.ts";
-import { run } from "../run.ts";
+import { run, say } from "../run.ts";
 import { fromRelease } from "./release.ts";
-import { fromConda, fromGo, fromNpm, isExecutable, onPath, type Source, type ToolName } from "./sources.ts";
-import { versions } from "./versions.ts";
+import { fromConda, fromGo, fromNpm, NotOffered, type Source, type ToolName } from "./sources.ts";
+import { fitVersions, versions } from "./versions.ts";
 
 export { oldVersions, versions } from "./versions.ts";
 
+/** The quickest first: a build with Go takes minutes. */
 const sources: Record<string, Source> = {
   "conda-forge": fromConda,
-  Go: fromGo,
   npm: fromNpm,
   "release archive": fromRelease,
+  Go: fromGo,
 };
 
 /** The path of a tool: from PATH, from the cache, or installed into the cache by the first source that has it. */
@@ -25,8 +28,8 @@ export async function findTool(name: ToolName, version: string = versions[name])
 /** The path of a tool that is at hand with no download or build. */
 export async function installedTool(name: ToolName, version: string = versions[name]): Promise<string | undefined> {
   const ambient = onPath(name);
-  if (ambient && (await versionOf(name, ambient)) === version) return ambient;
-  return isExecutable(cachedPath(name, version)) ? cachedPath(name, version) : undefined;
+  if (ambient && fits(name, await versionOf(name, ambient), version)) return ambient;
+  return isFile(cachedPath(name, version)) ? cachedPath(name, version) : undefined;
 }
 
 /** Fills `directory` with links to Node.js and the given tools. */
@@ -43,7 +46,15 @@ export async function linkTools(directory: string, tools: string[]): Promise<voi
 const prefixOf = (name: ToolName, version: string) => join(cacheDirectory(), `${name}-${version}`);
 const cachedPath = (name: ToolName, version: string) => join(prefixOf(name, version), "bin", name);
 
-async function versionOf(name: ToolName, path: string): Promise<string | undefined> {
+/** A request for an old release is exact. So is every request under `STEPPE_PINNED_TOOLS`, which makes a run repeatable. */
+function fits(name: ToolName, found: string | undefined, wanted: string): boolean {
+  const range = wanted === versions[name] && !process.env.STEPPE_PINNED_TOOLS && fitVersions[name];
+  // A suffix marks a prerelease, or an Enterprise build that would not start without a licence.
+  if (!range || !found || !/^[\d.]+$/.test(found)) return found === wanted;
+  return compareVersions(range[0], found) <= 0 && compareVersions(found, range[1]) < 0;
+}
+
+export async function versionOf(name: ToolName, path: string): Promise<string | undefined> {
   const env = { ...process.env, CHECKPOINT_DISABLE: "1", PULUMI_SKIP_UPDATE_CHECK: "true" };
   const output = await run(path, [name === "pulumi" ? "version" : "--version"], { env }).catch(() => "");
   return /\d+\.\d+\.\d+\S*/.exec(output)?.[0];
@@ -51,7 +62,7 @@ async function versionOf(name: ToolName, path: string): Promise<string | undefin
 
 async function install(name: ToolName, version: string): Promise<string> {
   const path = cachedPath(name, version);
-  if (isExecutable(path)) return path;
+  if (isFile(path)) return path;
   const prefix = prefixOf(name, version);
   // Only a whole installation gets the real name, so an interrupted one is never mistaken for it.
   const partial = `${prefix}.partial`;
@@ -65,6 +76,7 @@ async function install(name: ToolName, version: string): Promise<string> {
       return path;
     } catch (error) {
       failures.push(`  ${label}: ${messageOf(error)}`);
+      if (!(error instanceof NotOffered)) say(`Could not get ${name} by ${label}: ${messageOf(error)}`);
     }
   }
   await rm(partial, { recursive: true, force: true });

@@ -1,9 +1,9 @@
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { onPath } from "../../src/cli/files.ts";
 import { makeIfStale } from "../files.ts";
 import { dist, root } from "../paths.ts";
 import { run, say } from "../run.ts";
-import { onPath } from "./sources.ts";
 
 /** The path of `tools/oracle`, built. */
 export function buildOracle(): Promise<string> {

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { run, say } from "../run.ts";
-import type { Source, ToolName } from "./sources.ts";
+import { NotOffered, type Source, type ToolName } from "./sources.ts";
 
 interface Release {
   /** The address of the directory that holds both files. */
@@ -44,14 +44,15 @@ const releases: Partial<Record<ToolName, (version: string) => Release>> = {
 /** The makers' own archive. `STEPPE_RELEASE_MIRROR` replaces the scheme and host of its address. */
 export const fromRelease: Source = async (name, version, prefix) => {
   const release = releases[name]?.(version);
-  if (!release) throw new Error("not published that way");
+  if (!release) throw new NotOffered("not published that way");
   const { origin, pathname } = new URL(release.base);
   const base = (process.env.STEPPE_RELEASE_MIRROR || origin) + pathname;
-  say(`Downloading ${name} ${version} from ${base} (about a minute)`);
 
-  const lines = (await download(`${base}/${release.checksums}`)).toString().split("\n");
+  // A firewall that drops packets must not hold up the sources that come after this one.
+  const lines = (await download(`${base}/${release.checksums}`, AbortSignal.timeout(15_000))).toString().split("\n");
   const published = lines.map((line) => line.trim().split(/\s+/)).find(([, file]) => file === release.archive)?.[0];
   if (!published) throw new Error(`${release.checksums} does not list ${release.archive}`);
+  say(`Downloading ${name} ${version} from ${base} (about a minute)`);
   const bytes = await download(`${base}/${release.archive}`);
   if (createHash("sha256").update(bytes).digest("hex") !== published) {
     throw new Error(`${release.archive} does not match its published checksum`);
@@ -65,8 +66,8 @@ export const fromRelease: Source = async (name, version, prefix) => {
   await rm(archive);
 };
 
-async function download(url: string): Promise<Buffer> {
-  const response = await fetch(url).catch((error) => {
+async function download(url: string, signal?: AbortSignal): Promise<Buffer> {
+  const response = await fetch(url, { signal }).catch((error) => {
     throw new Error(`could not reach ${url}: ${error.cause?.message ?? error.message}`);
   });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);

@@ -1,7 +1,7 @@
-import { accessSync, constants } from "node:fs";
 import { mkdir, symlink } from "node:fs/promises";
-import { delimiter, join } from "node:path";
-import { executableSuffix, root } from "../paths.ts";
+import { join } from "node:path";
+import { onPath } from "../../src/cli/files.ts";
+import { root } from "../paths.ts";
 import { run, say } from "../run.ts";
 import { oldVersions, versions } from "./versions.ts";
 
@@ -10,19 +10,8 @@ export type ToolName = Exclude<keyof typeof versions, "node">;
 /** One way to put a tool at `<prefix>/bin/<name>`. It throws when that way is closed. */
 export type Source = (name: ToolName, version: string, prefix: string) => Promise<void>;
 
-export function onPath(name: string): string | undefined {
-  const directories = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
-  return directories.map((directory) => join(directory, name + executableSuffix)).find(isExecutable);
-}
-
-export function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
+/** A way that was never open for this tool or on this machine, as against one that failed. */
+export class NotOffered extends Error {}
 
 export const findConda = () => onPath("micromamba") ?? onPath("conda");
 
@@ -36,9 +25,9 @@ const condaPackages: Partial<Record<ToolName, { name: string; only?: string; fla
 
 export const fromConda: Source = async (name, version, prefix) => {
   const packaged = condaPackages[name];
-  if (!packaged || (packaged.only ?? version) !== version) throw new Error("not packaged there");
+  if (!packaged || (packaged.only ?? version) !== version) throw new NotOffered("not packaged there");
   const conda = findConda();
-  if (!conda) throw new Error("neither micromamba nor conda is on PATH");
+  if (!conda) throw new NotOffered("neither micromamba nor conda is on PATH");
   say(`Installing ${name} ${version} from conda-forge (under a minute)`);
   const flags = ["-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", ...(packaged.flags ?? [])];
   await run(conda, ["create", ...flags, `${packaged.name}=${version}`]);
@@ -56,15 +45,15 @@ const goTools: Partial<Record<ToolName, { main: string; flags: string[]; minutes
 
 export const fromGo: Source = async (name, version, prefix) => {
   const tool = goTools[name];
-  if (!tool || version !== versions[name]) throw new Error("not pinned as a Go module");
-  if (!onPath("go")) throw new Error("go is not on PATH");
+  if (!tool || version !== versions[name]) throw new NotOffered("not pinned as a Go module");
+  if (!onPath("go")) throw new NotOffered("go is not on PATH");
   say(`Building ${name} ${version} with Go (once; about ${tool.minutes} minutes on two cores)`);
   const cwd = join(root, "tools", name);
   await run("go", ["build", ...tool.flags, "-o", join(prefix, "bin", name), tool.main], { cwd });
 };
 
 export const fromNpm: Source = async (name, version, prefix) => {
-  if (name !== "bun") throw new Error("not packaged there");
+  if (name !== "bun") throw new NotOffered("not packaged there");
   say(`Installing ${name} ${version} from npm (under a minute)`);
   await run("npm", ["install", "--prefix", prefix, "--no-audit", "--no-fund", `${name}@${version}`]);
   await mkdir(join(prefix, "bin"));

@@ -10,8 +10,20 @@ export const versions = {
   actionlint: "1.7.12",
 } as const;
 
+/** The releases that will do in place of the pinned one when they are on PATH: from the first, up to the second. */
+export const fitVersions: Partial<Record<keyof typeof versions, [from: string, below: string]>> = {
+  // The first with the provider protocol's List.
+  pulumi: ["3.233.0", "4.0.0"],
+  // The first with dynamic host volumes.
+  nomad: ["1.10.0", "3.0.0"],
+  consul: ["1.14.0", "3.0.0"],
+};
+
 /** The old servers that some tests run against. Both come from conda-forge in seconds. */
 export const oldVersions = { nomad: "1.7.7", consul: "1.7.3" } as const;
 
 /** Pulumi's Python package, for the tests that run Python programs. */
 export const pulumiPythonVersion = "3.272.0";
+
+/** The Python packages that make a release's wheels. */
+export const wheelTools = ["setuptools==84.2.1", "wheel==0.48.0"];

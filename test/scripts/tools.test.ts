@@ -9,8 +9,8 @@ import { basename, dirname, join } from "node:path";
 import { afterAll, afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { root } from "../../scripts/paths.ts";
 import { run } from "../../scripts/run.ts";
-import { findTool, versions } from "../../scripts/tools/index.ts";
-import { onPath } from "../../scripts/tools/sources.ts";
+import { findTool, installedTool, oldVersions, versions } from "../../scripts/tools/index.ts";
+import { onPath } from "../../src/cli/files.ts";
 
 /** A stand-in for the makers' download sites, which serves files by their names. */
 const files = new Map<string, string | Buffer>();
@@ -36,6 +36,7 @@ beforeEach(async () => {
   vi.stubEnv("PATH", join(scratch, "bin"));
   vi.stubEnv("XDG_CACHE_HOME", scratch);
   vi.stubEnv("STEPPE_RELEASE_MIRROR", `http://127.0.0.1:${(site.address() as AddressInfo).port}`);
+  vi.stubEnv("STEPPE_PINNED_TOOLS", "");
   vi.stubEnv("no_proxy", "127.0.0.1");
   files.clear();
   requests.length = 0;
@@ -62,7 +63,8 @@ async function publish(archive: string, checksums: string, member: string, versi
 }
 
 const nodePlatform = `${process.platform}-${process.arch}`;
-const nomadArchive = `nomad_${versions.nomad}_${nodePlatform.replace("-", "_").replace("x64", "amd64")}.zip`;
+const goPlatform = nodePlatform.replace("-", "_").replace("x64", "amd64");
+const nomadArchive = `nomad_${versions.nomad}_${goPlatform}.zip`;
 const publishNomad = () => publish(nomadArchive, `nomad_${versions.nomad}_SHA256SUMS`, "nomad", versions.nomad);
 
 describe("a tool", () => {
@@ -70,6 +72,46 @@ describe("a tool", () => {
     await writeTool(join(scratch, "bin", "nomad"), versions.nomad);
     expect(await findTool("nomad")).toBe(join(scratch, "bin", "nomad"));
     expect(requests).toEqual([]);
+  });
+
+  test.each([
+    ["nomad", "1.10.0", true],
+    ["nomad", "2.0.1", true],
+    ["nomad", "1.9.7", false],
+    ["nomad", "1.11.3+ent", false],
+    ["consul", "1.22.0", true],
+    ["consul", "1.7.3", false],
+    ["pulumi", "3.300.0", true],
+    ["pulumi", "3.125.0", false],
+    ["pulumi", "4.0.0", false],
+  ] as const)("on PATH, %s %s is fit: %s", async (name, version, isFit) => {
+    await writeTool(join(scratch, "bin", name), version);
+    expect(await installedTool(name)).toBe(isFit ? join(scratch, "bin", name) : undefined);
+  });
+
+  test("on PATH stands in for no old release, nor for any under STEPPE_PINNED_TOOLS", async () => {
+    await writeTool(join(scratch, "bin", "nomad"), "1.10.0");
+    expect(await installedTool("nomad", oldVersions.nomad)).toBeUndefined();
+    vi.stubEnv("STEPPE_PINNED_TOOLS", "1");
+    expect(await installedTool("nomad")).toBeUndefined();
+  });
+
+  test("is built with Go only when its archive cannot be had", async () => {
+    const go = '#!/bin/sh\nwhile [ "$1" != -o ]; do shift; done\nmkdir -p "$(dirname "$2")" && echo built >"$2"\n';
+    await writeFile(join(scratch, "bin", "go"), go, { mode: 0o755 });
+    expect(await readFile(await findTool("consul"), "utf8")).toBe("built\n");
+
+    await rm(join(scratch, "steppe"), { recursive: true });
+    const { consul } = versions;
+    await publish(`consul_${consul}_${goPlatform}.zip`, `consul_${consul}_SHA256SUMS`, "consul", consul);
+    expect(await run(await findTool("consul"), [])).toBe(`v${consul}\n`);
+  });
+
+  test("is not held up by a lock that an earlier process with this one's ID left", async () => {
+    await publishNomad();
+    await mkdir(join(scratch, "steppe"));
+    await writeFile(join(scratch, "steppe", `nomad-${versions.nomad}.lock`), String(process.pid));
+    expect(await run(await findTool("nomad"), [])).toBe(`v${versions.nomad}\n`);
   });
 
   test("is downloaded once, however many ask, when PATH has another version", async () => {
@@ -101,7 +143,7 @@ describe("a tool", () => {
   });
 
   test("that cannot be had is reported with each way that was tried", async () => {
-    await expect(findTool("consul")).rejects.toThrow(/Could not get consul.*go is not on PATH.*answered 404/s);
+    await expect(findTool("consul")).rejects.toThrow(/Could not get consul.*answered 404.*go is not on PATH/s);
   });
 
   test.each(["pulumi", "consul"] as const)("has one version in versions.ts and in go.mod: %s", async (name) => {
