@@ -5,13 +5,14 @@ import { join } from "node:path";
 import { Command } from "commander";
 import { messageOf } from "../src/model/errors.ts";
 import { buildExecutables, buildSchemas } from "./build/index.ts";
-import { buildStandalone, packStandalone } from "./build/standalone.ts";
+import { buildStandalone } from "./build/standalone.ts";
 import { check } from "./check.ts";
 import { cacheDirectory, npmBin, root } from "./paths.ts";
 import { say } from "./run.ts";
 import { languages } from "./sdk/hosts.ts";
 import { buildSdks } from "./sdk/index.ts";
 import { findTool, linkTools } from "./tools/index.ts";
+import { buildOracle } from "./tools/oracle.ts";
 
 const dev = new Command("./dev")
   .description("Each command first gets the tools that it lacks.")
@@ -53,7 +54,7 @@ relay("test", "run the tests; arguments go to Vitest")
     await mainTools();
     const env: NodeJS.ProcessEnv = on ? { STEPPE_BIN: await builds[on]?.() } : {};
     if (args.length === 0) {
-      await Promise.all([buildStandalone(), ...languages.map(buildSdks)]);
+      await Promise.all([buildStandalone(), buildOracle(), ...languages.map((language) => buildSdks(language))]);
       if (!on) env.STEPPE_TEST_BUILDS = "true";
     }
     await handOver(npmBin("vitest"), ["run", ...args], env);
@@ -76,8 +77,15 @@ dev
 
 dev
   .command("standalone")
-  .description("build executables that need no Node.js, and their archives")
-  .action(async () => say(`Built ${await buildStandalone()} and ${await packStandalone()}`));
+  .description("build the executable that needs no Node.js")
+  .action(async () => say(`Built ${await buildStandalone()}`));
+
+dev
+  .command("release")
+  .description("build the packages, the SDKs and the archives of a release")
+  .option("--url <url>", "where the files will be served, so that Pulumi downloads the plugins from there")
+  .option("--platform <names...>", "such as darwin-arm64, or all (default: this machine's)")
+  .action(async (options) => say(`Built ${await (await import("./release/index.ts")).buildRelease(options)}`));
 
 dev
   .command("tools")

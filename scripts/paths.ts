@@ -3,7 +3,6 @@ import { join, resolve } from "node:path";
 
 export const root = resolve(import.meta.dirname, "..");
 export const dist = join(root, "dist");
-export const executableSuffix = process.platform === "win32" ? ".exe" : "";
 
 /** The path of a command that an npm package of ours installs. */
 export const npmBin = (name: string) => join(root, "node_modules", ".bin", name);

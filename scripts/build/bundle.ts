@@ -9,7 +9,7 @@ export interface Bundle {
 }
 
 /** One executable's whole code as CommonJS, which both Node.js and Bun load fastest. */
-export async function bundle(name: string): Promise<Bundle> {
+export async function bundle(name: string, url?: string): Promise<Bundle> {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: [`src/bin/${name}.ts`],
@@ -22,10 +22,14 @@ export async function bundle(name: string): Promise<Bundle> {
     minifyWhitespace: true,
     minifySyntax: true,
     legalComments: "none",
-    define: { "import.meta.url": "__url", "import.meta.dirname": "__dirname", "import.meta.filename": "__filename" },
+    define: {
+      "import.meta.url": "__url",
+      "import.meta.dirname": "__dirname",
+      "import.meta.filename": "__filename",
+      STEPPE_DOWNLOAD_URL: JSON.stringify(url) ?? "undefined",
+    },
     banner: { js: '"use strict";var __url=require("node:url").pathToFileURL(__filename).href;' },
-    // kbpgp needs this share-alike package only to read compressed messages, and Steppe only writes messages.
-    plugins: [embedWasm, leaveOut(/^bzip-deflate$/)],
+    plugins: [embedWasm],
     metafile: true,
     write: false,
     logLevel: "error",
@@ -50,11 +54,3 @@ const embedWasm: Plugin = {
     });
   },
 };
-
-const leaveOut = (filter: RegExp): Plugin => ({
-  name: "leave-out",
-  setup(bundler) {
-    bundler.onResolve({ filter }, ({ path }) => ({ path, namespace: "left-out" }));
-    bundler.onLoad({ filter, namespace: "left-out" }, () => ({ contents: "" }));
-  },
-});

@@ -3,7 +3,7 @@
  * after it is turned on. The cache is code, so it goes in the user's own directory and not in the shared /tmp.
  * Pulumi may end a plugin with a kill, so the cache is saved without waiting for the exit.
  */
-export const launcher = (name: string) => `#!/usr/bin/env node
+export const launcher = (name: string, executables: string[]) => `#!/usr/bin/env node
 if (parseInt(process.versions.node) < 22) {
   console.error("${name} needs Node.js 22 or later, and " + process.execPath + " is " + process.version + ".");
   process.exit(1);
@@ -12,9 +12,22 @@ const { enableCompileCache, flushCompileCache } = require("node:module");
 const { XDG_CACHE_HOME, LOCALAPPDATA, HOME } = process.env;
 const cache = XDG_CACHE_HOME || LOCALAPPDATA || (HOME && HOME + "/.cache");
 if (cache) enableCompileCache?.(cache + "/steppe/compiled");
-require("./${name}.cjs");
+${dispatch(JSON.stringify(name), executables, ".")}
 setTimeout(() => flushCompileCache?.(), 200).unref();
 `;
+
+/** The entry of the standalone build, which is one file and does what the name that it was started by says. */
+export const standaloneEntry = (executables: string[], bin: string) =>
+  dispatch('require("node:path").basename(process.argv0, ".exe")', executables, bin);
+
+/**
+ * Code that loads the bundle that the expression `name` stands for. A wheel cannot hold links, and a project's launchers
+ * look for only one file, so `steppe pulumi-resource-nomad …` starts that plugin too.
+ */
+const dispatch = (name: string, executables: string[], bin: string) => `const bundles = new Map([
+${executables.map((each) => `  ["${each}", () => require("${bin}/${each}.cjs")],\n`).join("")}]);
+const name = bundles.has(process.argv[2]) ? process.argv.splice(2, 1)[0] : ${name};
+(bundles.get(name) ?? bundles.get("steppe"))();`;
 
 /** On Windows, Pulumi looks for an .exe and then a .cmd. */
 export const windowsLauncher = (name: string) => `@node "%~dp0${name}" %*\r\n`;

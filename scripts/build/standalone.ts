@@ -1,65 +1,58 @@
-import { copyFile, mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { copyFile, link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { makeIfStale } from "../files.ts";
-import { dist, executableSuffix, root } from "../paths.ts";
+import { cacheDirectory, root } from "../paths.ts";
 import { run, say } from "../run.ts";
 import { findTool, versions } from "../tools/index.ts";
-import {
-  buildExecutables,
-  buildSchemas,
-  executables,
-  noticesFile,
-  type PackageName,
-  packageNames,
-  schemaFile,
-} from "./index.ts";
+import { buildExecutables, executables, notices, usualBuild } from "./index.ts";
+import { standaloneEntry } from "./launcher.ts";
 
-const notices = basename(noticesFile);
+export const thisPlatform = `${process.platform.replace("win32", "windows")}-${process.arch.replace("x64", "amd64")}`;
 
-const bunNotice = `Each executable also contains Bun ${versions.bun} (MIT), which links JavaScriptCore (LGPL-2) and other libraries.
+export const executableName = (name: string, platform: string) => (/^windows/.test(platform) ? `${name}.exe` : name);
+
+const bunNotice = `The executable also contains Bun ${versions.bun} (MIT), which links JavaScriptCore (LGPL-2) and other libraries.
 Their licences, and how to relink, are at https://github.com/oven-sh/bun/blob/bun-v${versions.bun}/LICENSE.md.\n\n`;
 
-/** Brings the executables in `dist/standalone` up to date, and returns that path. */
-export async function buildStandalone(): Promise<string> {
-  const [bin, bun, out] = [await buildExecutables(), await findTool("bun"), join(dist, "standalone")];
-  return makeIfStale(out, [bin, join(root, "scripts", "tools", "versions.ts")], async () => {
-    say("Compiling the standalone executables");
-    await mkdir(out, { recursive: true });
+/** Brings `dist/standalone` up to date, and returns its path. It holds one executable, linked under three names. */
+export async function buildStandalone(build = usualBuild, platform = thisPlatform): Promise<string> {
+  const [bin, bun] = [await buildExecutables(build), await findTool("bun")];
+  const out = join(build.directory, platform === thisPlatform ? "standalone" : `standalone-${platform}`);
+  return makeIfStale(out, [bin, import.meta.dirname, join(root, "scripts", "tools", "versions.ts")], async () => {
+    say(`Compiling the standalone executable for ${platform}`);
+    await rm(out, { recursive: true, force: true });
+    await mkdir(out);
+    const [entry, steppe] = [join(out, "main.cjs"), executableName("steppe", platform)];
+    await writeFile(entry, standaloneEntry(executables, "../bin"));
     // A plugin starts in the user's project, whose .env and bunfig.toml are none of its business.
     const flags = ["--compile", "--bytecode", "--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"];
-    for (const name of executables) {
-      await run(bun, ["build", ...flags, join(bin, `${name}.cjs`), "--outfile", name], { cwd: out });
+    if (platform !== thisPlatform) flags.push(...(await crossCompiling(platform)));
+    await run(bun, ["build", ...flags, entry, "--outfile", steppe], { cwd: out });
+    await rm(entry);
+    for (const name of executables.filter((name) => name !== "steppe")) {
+      await link(join(out, steppe), join(out, executableName(name, platform)));
     }
     await copyFile(join(root, "LICENSE"), join(out, "LICENSE"));
-    await writeFile(join(out, notices), bunNotice + (await readFile(noticesFile, "utf8")));
+    await writeFile(join(out, notices), bunNotice + (await readFile(join(bin, notices), "utf8")));
   });
 }
 
-const platform = `${process.platform.replace("win32", "windows")}-${process.arch.replace("x64", "amd64")}`;
-
-/** Packs one plugin into `out`, under the name that Pulumi gives plugin archives. */
-export async function packPlugin(name: PackageName, out: string): Promise<string> {
-  await buildSchemas();
-  return pack(`pulumi-resource-${name}`, schemaFile(name), [`pulumi-resource-${name}`], out);
-}
-
-/** Packs each plugin, and all three executables together. */
-export async function packStandalone(): Promise<string> {
-  const out = join(await buildStandalone(), "archives");
-  await rm(out, { recursive: true, force: true });
-  await mkdir(out);
-  say("Packing the archives (under a minute)");
-  await Promise.all([
-    pack("steppe", join(root, "package.json"), executables, out),
-    ...packageNames.map((name) => packPlugin(name, out)),
-  ]);
-  return out;
-}
-
-async function pack(name: string, manifest: string, members: string[], out: string): Promise<string> {
-  const { version } = JSON.parse(await readFile(manifest, "utf8"));
-  const archive = `${name}-v${version}-${platform}.tar.gz`;
-  const files = [...members.map((member) => member + executableSuffix), "LICENSE", notices];
-  await run("tar", ["-czf", archive, "-C", await buildStandalone(), ...files], { cwd: out });
-  return join(out, archive);
+/** Bun would fetch another platform's runtime by itself, but npm knows the user's registry and checks the download. */
+async function crossCompiling(platform: string): Promise<string[]> {
+  const target = `bun-${platform.replace("amd64", "x64").replace("arm64", "aarch64")}`;
+  const prefix = join(cacheDirectory(), `${target}-${versions.bun}`);
+  await makeIfStale(prefix, [], () =>
+    // Without --force, npm refuses a package that is meant for another platform.
+    run("npm", [
+      "install",
+      "--prefix",
+      prefix,
+      "--force",
+      "--no-audit",
+      "--no-fund",
+      `@oven/${target}@${versions.bun}`,
+    ]),
+  );
+  const runtime = join(prefix, "node_modules", "@oven", target, "bin", executableName("bun", platform));
+  return [`--target=${target}`, `--compile-executable-path=${runtime}`];
 }

@@ -1,43 +1,42 @@
-import { copyFile, mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { buildSchemas, type PackageName, packageNames, schemaFile } from "../build/index.ts";
+import { COMPILER_FLAGS, finishNodeSdk, finishPythonSdk } from "../../src/cli/use/generated.ts";
+import { type Build, buildSchemas, type PackageName, packageNames, schemaFile, usualBuild } from "../build/index.ts";
 import { makeIfStale } from "../files.ts";
-import { dist, npmBin } from "../paths.ts";
+import { npmBin, root } from "../paths.ts";
 import { openProject } from "../pulumi/project.ts";
 import { run } from "../run.ts";
 import { type Language, languageHosts } from "./hosts.ts";
 
-export const sdkDirectory = (language: Language, name: PackageName) => join(dist, "sdk", language, name);
+export const sdkDirectory = (language: Language, name: PackageName, { directory } = usualBuild) =>
+  join(directory, "sdk", language, name);
+
+const sources = [import.meta.dirname, join(root, "src", "cli", "use", "generated.ts")];
 
 /** Brings one language's SDKs up to date. */
-export async function buildSdks(language: Language): Promise<void> {
-  await buildSchemas();
-  const build = (name: PackageName) =>
-    makeIfStale(sdkDirectory(language, name), [schemaFile(name), import.meta.dirname], () => generate(language, name));
-  await Promise.all(packageNames.map(build));
+export async function buildSdks(language: Language, build = usualBuild): Promise<void> {
+  await buildSchemas(build);
+  const update = (name: PackageName) =>
+    makeIfStale(sdkDirectory(language, name, build), [schemaFile(name, build), ...sources], () =>
+      generate(language, name, build),
+    );
+  await Promise.all(packageNames.map(update));
 }
 
-async function generate(language: Language, name: PackageName) {
-  const [out, partial] = [sdkDirectory(language, name), `${sdkDirectory(language, name)}.partial`];
+async function generate(language: Language, name: PackageName, build: Build) {
+  const out = sdkDirectory(language, name, build);
+  const partial = `${out}.partial`;
   const project = await openProject({ path: [await languageHosts()] });
   try {
     await mkdir(partial, { recursive: true });
-    await project.cli("package", "gen-sdk", schemaFile(name), "--language", language, "--out", partial);
+    await project.cli("package", "gen-sdk", schemaFile(name, build), "--language", language, "--out", partial);
     const generated = join(partial, language);
-    const installable = language === "nodejs" ? await compile(generated) : generated;
-    // pyproject.toml names a README that the generator does not write, and pip warns of that.
-    await writeFile(join(installable, "README.md"), `The SDK of Steppe's ${name} provider for Pulumi.\n`);
+    if (language === "nodejs") await run(npmBin("tsc"), COMPILER_FLAGS, { cwd: generated });
+    const installable = (language === "nodejs" ? finishNodeSdk : finishPythonSdk)(generated, name);
     await rm(out, { recursive: true, force: true });
     await rename(installable, out);
   } finally {
     await rm(partial, { recursive: true, force: true });
     await project.stop();
   }
-}
-
-/** Compiles with the SDK's own strict settings, into the directory that its makers would publish. */
-async function compile(sources: string): Promise<string> {
-  await run(npmBin("tsc"), ["--declarationMap", "false", "--sourceMap", "false"], { cwd: sources });
-  await copyFile(join(sources, "package.json"), join(sources, "bin", "package.json"));
-  return join(sources, "bin");
 }

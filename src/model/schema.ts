@@ -72,7 +72,8 @@ export const terraformConfigToken = ({ name }: Package): string => `pulumi:provi
 
 const terraformConfigSchema = {
   description: "The provider's settings under Terraform's names, each one secret, for use with a Terraform module.",
-  inputs: { type: "object", properties: { __self__: { $ref: "#/provider" } }, required: ["__self__"] },
+  // No SDK shows this input. Pulumi would rewrite its true type, `#/provider`, to an older form and then warn of that.
+  inputs: { type: "object", properties: { __self__: { $ref: "pulumi.json#/Any" } }, required: ["__self__"] },
   outputs: {
     type: "object",
     properties: {

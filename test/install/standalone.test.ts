@@ -2,7 +2,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { schemaFile } from "../../scripts/build/index.ts";
-import { buildStandalone, packPlugin } from "../../scripts/build/standalone.ts";
+import { buildStandalone } from "../../scripts/build/standalone.ts";
 import { root } from "../../scripts/paths.ts";
 import { run } from "../../scripts/run.ts";
 import { useConsul, useNomad } from "../support/agents.ts";
@@ -19,10 +19,10 @@ test("the steppe command runs with nothing on PATH", async () => {
 });
 
 test("a Python program on the generated SDKs runs on plugins from Pulumi's cache", { timeout: 400_000 }, async () => {
-  const [archive, sdks] = await Promise.all([packPlugin("nomad", project.scratch), generatedSdks()]);
-  const files = { nomad: archive, consul: join(await buildStandalone(), "pulumi-resource-consul") };
+  const [standalone, sdks] = await Promise.all([buildStandalone(), generatedSdks()]);
   for (const name of ["nomad", "consul"] as const) {
-    await project.cli("plugin", "install", "resource", name, await versionIn(schemaFile(name)), "--file", files[name]);
+    const file = join(standalone, `pulumi-resource-${name}`);
+    await project.cli("plugin", "install", "resource", name, await versionIn(schemaFile(name)), "--file", file);
   }
   // Bun reads both from the working directory unless it is built not to.
   await writeFile(join(project.directory, ".env"), "NOMAD_REGION=nowhere\n");

@@ -2,26 +2,18 @@
 import { cp, glob, readFile, rm, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { parseDocument } from "yaml";
-import { packageNames, schemaFile } from "../../scripts/build/index.ts";
+import { packageNames } from "../../scripts/build/index.ts";
 import { makeIfStale } from "../../scripts/files.ts";
 import { cacheDirectory, dist } from "../../scripts/paths.ts";
 import type { Project } from "../../scripts/pulumi/project.ts";
+import { pythonWith } from "../../scripts/python.ts";
 import { run } from "../../scripts/run.ts";
 import { pythonHost } from "../../scripts/sdk/hosts.ts";
 import { buildSdks, sdkDirectory } from "../../scripts/sdk/index.ts";
 import { pulumiPythonVersion } from "../../scripts/tools/versions.ts";
 
 /** One virtual environment holds Pulumi itself. Each SDK gets a directory of its own, so versions combine freely. */
-export async function interpreter(): Promise<string> {
-  const release = (await run("python3", ["-c", "import sys; print(sys.implementation.cache_tag)"])).trim();
-  const venv = join(cacheDirectory(), "python", `${release}-pulumi-${pulumiPythonVersion}`);
-  const python = join(venv, "bin", "python");
-  await makeIfStale(venv, [], async () => {
-    await run("python3", ["-m", "venv", "--clear", venv]);
-    await run(python, ["-m", "pip", "install", "-q", `pulumi==${pulumiPythonVersion}`, "parver", "packaging"]);
-  });
-  return python;
-}
+export const interpreter = () => pythonWith([`pulumi==${pulumiPythonVersion}`, "parver", "packaging"]);
 
 async function install(target: string, ...requirements: string[]) {
   await rm(target, { recursive: true, force: true });
@@ -38,7 +30,8 @@ export function publishedSdk(requirement: string): Promise<string> {
 export async function generatedSdks(): Promise<string> {
   await buildSdks("python");
   const [target, sdks] = [join(dist, "python"), packageNames.map((name) => sdkDirectory("python", name))];
-  return makeIfStale(target, packageNames.map(schemaFile), () => install(target, ...sdks));
+  const stamps = sdks.map((sdk) => `${sdk}.inputs`);
+  return makeIfStale(target, stamps, () => install(target, ...sdks));
 }
 
 /** Makes a file, or a project's directory, the project's program. Returns what runs `pulumi` on it. */
