@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import which from "which";
 import type { Environment } from "../model/package.ts";
 
@@ -22,6 +22,37 @@ export const readText = (file: string): string => attempt(() => new TextDecoder(
 
 export const readJson = (file: string): unknown => attempt(() => JSON.parse(readText(file)));
 
+/** A file of the user's, with what it takes to write it back as it was. */
+export interface TextFile {
+  file: string;
+  encoding: "utf8" | "utf16le";
+  bom: string;
+  text: string;
+}
+
+export function openText(file: string): TextFile {
+  const bytes = readFileSync(file);
+  // Windows PowerShell saves UTF-16, which Pulumi and pip read.
+  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8";
+  const [, bom = "", text = ""] = /^(\uFEFF?)(.*)$/s.exec(bytes.toString(encoding)) ?? [];
+  if (text.includes("\0") || !Buffer.from(bom + text, encoding).equals(bytes)) {
+    throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  }
+  return { file, encoding, bom, text };
+}
+
+/** Writes in place, which keeps the file's mode, owner and links. */
+export const rewrite = ({ file, encoding, bom }: TextFile, text: string): void =>
+  writeFileSync(file, bom + text, encoding);
+
+/** A relative path with forward slashes, which reads the same on every system. */
+export const portablePath = (from: string, to: string): string => relative(from, to).replaceAll(sep, "/");
+
+export function isInside(directory: string, path: string): boolean {
+  const way = relative(directory, path);
+  return !isAbsolute(way) && way.split(sep)[0] !== "..";
+}
+
 export function isSamePlace(a: string, b: string): boolean {
   return attempt(() => realpathSync(a) === realpathSync(b)) ?? false;
 }
@@ -31,6 +62,12 @@ export function ancestors(directory: string): string[] {
   const parent = dirname(directory);
   return parent === directory ? [directory] : [directory, ...ancestors(parent)];
 }
+
+/** The first of these files in the directory, or in the nearest one above it that has one. */
+export const findUp = (directory: string, ...names: string[]): string | undefined =>
+  ancestors(directory)
+    .flatMap((above) => names.map((name) => join(above, name)))
+    .find(isFile);
 
 const SUFFIXES = process.platform === "win32" ? [".exe", ".cmd"] : [""];
 

@@ -6,7 +6,7 @@ import type { Environment } from "../model/package.ts";
 export interface Host {
   cwd: string;
   env: Environment;
-  /** The directory of the `steppe` executable, which holds the plugins too. */
+  /** The directory of the `steppe` executable. */
   home: string;
   /** Results. */
   out(text: string): void;

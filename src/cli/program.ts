@@ -54,11 +54,12 @@ function program(host: Host, finish: (code: number) => void): Command {
   steppe
     .command("use")
     .summary("point this Pulumi project at Steppe, or back")
-    .description("Point this Pulumi project at Steppe, by adding entries to the plugins of its Pulumi.yaml.")
-    .addArgument(provider("[provider]", "switch only this one"))
+    .description("Point this Pulumi project at Steppe: write launchers to commit, and name them in Pulumi.yaml.")
+    .addArgument(provider("[providers...]", "switch these (default: those that the project uses)"))
+    .option("--sdk", "also move the project to Steppe's SDKs, for typed jobs and the other additions")
     .option("--undo", "take Steppe out of Pulumi.yaml again")
     .option("--json", "print the result as JSON")
-    .action((name, options) => finish(use(name, options, host)));
+    .action(async (names, options) => finish(await use(names, options, host)));
 
   const importing = steppe
     .command("import")

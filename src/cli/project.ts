@@ -1,18 +1,14 @@
-import { readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { parseDocument } from "yaml";
 import { asBag, asList, type Bag, isBag } from "../model/value.ts";
-import { ancestors, isFile } from "./files.ts";
+import { ancestors, findUp, isFile, openText, type TextFile } from "./files.ts";
 
 /** In the order that Pulumi tries them. */
 export const EXTENSIONS = [".json", ".yaml", ".yml"];
 
-/** A project or stack file, with what it takes to write it back as it was. */
-export interface YamlFile {
-  file: string;
-  encoding: "utf8" | "utf16le";
-  bom: string;
-  text: string;
+/** A project or stack file. */
+export interface YamlFile extends TextFile {
   data: Bag;
 }
 
@@ -22,33 +18,41 @@ export interface Project extends YamlFile {
 
 /** The project of this directory or the nearest one above it. */
 export function findProject(cwd: string): Project | undefined {
-  const candidates = ancestors(cwd).flatMap((directory) => EXTENSIONS.map((end) => join(directory, `Pulumi${end}`)));
-  const file = candidates.find(isFile);
+  const file = findUp(cwd, ...EXTENSIONS.map((end) => `Pulumi${end}`));
   return file ? { ...readYaml(file), directory: dirname(file) } : undefined;
 }
 
 export function readYaml(file: string): YamlFile {
-  const bytes = readFileSync(file);
-  // Windows PowerShell saves UTF-16, which Pulumi reads.
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8";
-  const [, bom = "", text = ""] = /^(\uFEFF?)(.*)$/s.exec(bytes.toString(encoding)) ?? [];
-  if (text.includes("\0") || !Buffer.from(bom + text, encoding).equals(bytes)) {
-    throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
-  }
-  const document = parseYaml(text);
+  const opened = openText(file);
+  const document = parseYaml(opened.text);
   const [error] = document.errors;
   if (error) throw new Error(`${file} is not valid YAML: ${error.message.split("\n")[0]?.replace(/:$/, "")}`);
   const data: unknown = document.toJS() ?? {};
   if (!isBag(data)) throw new Error(`${file} must hold keys and values, such as "name: shop".`);
-  return { file, encoding, bom, text, data };
+  return { ...opened, data };
 }
 
-/** A lone carriage return ends a line for Pulumi too. The swap keeps every position. */
-export const parseYaml = (text: string) => parseDocument(text.replace(/\r(?!\n)/g, "\n"), { merge: true });
+/**
+ * Reads as Pulumi does. A lone carriage return ends a line, and the swap keeps every position. Whatever follows a later
+ * `---` is ignored, which the parser does at this log level.
+ */
+export const parseYaml = (text: string) =>
+  parseDocument(text.replace(/\r(?!\n)/g, "\n"), { merge: true, logLevel: "silent" });
 
-/** Writes in place, which keeps the file's mode, owner and links. */
-export const rewrite = ({ file, encoding, bom }: YamlFile, text: string): void =>
-  writeFileSync(file, bom + text, encoding);
+export function runtimeOf({ data }: Project): { name: string; options: Bag } {
+  const { name, options } = isBag(data.runtime) ? data.runtime : { name: data.runtime, options: undefined };
+  return { name: String(name ?? ""), options: asBag(options) };
+}
+
+/** Where the program is, with its list of dependencies. */
+export function programDirectory({ directory, data }: Project): string {
+  const main = resolve(directory, typeof data.main === "string" ? data.main : "");
+  return isFile(main) ? dirname(main) : main;
+}
+
+/** The directory that a clone of the project would bring: its repository, or else just the project. */
+export const repositoryOf = ({ directory }: Project): string =>
+  ancestors(directory).find((above) => existsSync(join(above, ".git"))) ?? directory;
 
 /** One item of `plugins.providers`. */
 export interface PluginEntry {
@@ -67,10 +71,10 @@ export const pluginEntries = (data: unknown): PluginEntry[] =>
     }));
 
 /** What `packages` gives for one package. */
-export function packageEntry({ data }: Project, name: string): { source: string; version?: string } | undefined {
+export function packageEntry({ data }: Project, name: string) {
   const entry = asBag(data.packages)[name];
-  const { source, version } = isBag(entry) ? entry : { source: entry, version: undefined };
+  const { source, version, pluginDownloadURL }: Bag = isBag(entry) ? entry : { source: entry };
   if (typeof source !== "string") return undefined;
   const [, bare = source, suffix] = /^(.+)@(v?\d[^/\\]*)$/.exec(source) ?? [];
-  return { source: bare, version: (version ? String(version) : suffix)?.replace(/^v/, "") };
+  return { source: bare, version: (version ? String(version) : suffix)?.replace(/^v/, ""), server: pluginDownloadURL };
 }

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { buildExecutables } from "../../scripts/build/index.ts";
@@ -10,7 +10,10 @@ import { steppe, useDirectories } from "./command.ts";
 
 const directoryWith = useDirectories();
 const [nomad, consul, bin] = await Promise.all([useNomad({ client: false }), useConsul(), buildExecutables()]);
-const project = await useStack({ nomad, consul });
+const project = await useStack({ nomad, consul, plugins: false });
+writeFileSync(join(project.directory, "package.json"), '{ "devDependencies": { "pulumi-steppe": "0" } }');
+cpSync(bin, join(project.directory, "node_modules/pulumi-steppe/dist/bin"), { recursive: true });
+await steppe(["use"], { cwd: project.directory });
 const PROJECT = "name: shop\nruntime: nodejs\n";
 
 async function doctor(cwd: string, env: Environment, ...args: string[]) {
@@ -30,6 +33,7 @@ test("a switched project passes, with the addresses and secret tokens of its sel
     code: 0,
     "pulumi CLI": says(/^ok: v?3\./),
     "pulumi project": says(/^ok: .*Pulumi.yaml/),
+    "pulumi clone": says(/^ok/),
     "nomad plugin": says(/^ok: Steppe 2\.100\.\d+ at .*pulumi-resource-nomad, from plugins in/),
     "nomad address": says(`^ok: ${nomad.address}, from stack .*dev`),
     "nomad TLS": says(/^ok: not used/),
@@ -159,6 +163,15 @@ test.each([
     {},
     /try to download nomad 2.4.0/,
   ],
+  [
+    "the address in a hosted SDK",
+    {
+      "node_modules/@pulumi/nomad/package.json":
+        '{ "version": "2.100.0", "pulumi": { "server": "https://a.invalid" } }',
+    },
+    {},
+    /^ok: Pulumi will download Steppe 2.100.0 from https:/,
+  ],
   ["PATH before the cache", slot("2.5.1"), { PATH: bin }, /^ok: Steppe .* from PATH/],
   ["no PATH when told so", slot("2.5.1"), { PATH: bin, PULUMI_IGNORE_AMBIENT_PLUGINS: "true" }, /plugin cache/],
   ["a local package", { "Pulumi.yaml": `${PROJECT}packages:\n  nomad: ${bin}\n` }, {}, /^ok: .* from packages in/],
@@ -172,13 +185,12 @@ test.each([
   expect(found["nomad plugin"]).toMatch(expected);
 });
 
-test.each([
-  [{}, says(/^warning: `pulumi install` will fail/)],
-  [slot("2.100.0"), undefined],
-])("a package that `pulumi install` could not get is warned of: %#", async (files, expected) => {
-  const cwd = directoryWith({ "Pulumi.yaml": `${PROJECT}packages:\n  nomad: nomad@2.100.0\n`, ...files });
-  const found = await doctor(cwd, { PULUMI_HOME: join(cwd, "home"), NOMAD_ADDR: nomad.address }, "nomad");
-  expect(found["pulumi packages"]).toEqual(expected);
+test("a provider that the project does not use is no cause of a failure", async () => {
+  const cwd = directoryWith({ "Pulumi.yaml": PROJECT });
+  expect(await doctor(cwd, { NOMAD_ADDR: nomad.address, NOMAD_TOKEN: nomad.token })).toMatchObject({
+    code: 0,
+    "nomad plugin": says(/^warning: none is installed/),
+  });
 });
 
 test("the report for people puts each fix under its failure", async () => {

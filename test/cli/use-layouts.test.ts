@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
-import { installedIn, steppe, useDirectories } from "./command.ts";
+import { parseAllDocuments } from "yaml";
+import { steppe, useDirectories } from "./command.ts";
 
 const directoryWith = useDirectories();
 const HEAD = "name: shop\nruntime: nodejs\n";
@@ -10,6 +10,8 @@ const HEAD = "name: shop\nruntime: nodejs\n";
 const LAYOUTS = {
   "no plugins": `# The shop\n${HEAD}\nconfig:   # odd spacing\n    a:  'b'\n    # c: d\n`,
   "a document with markers": `---\n${HEAD}...\n`,
+  "a marker of a next document": `${HEAD}---\n`,
+  "markers on both sides, and a second document": `---\n${HEAD}# end\n---\nplugins: ignored\n`,
   "an indented document": "  name: shop\n  runtime: nodejs\n",
   "a block of text at the end": `${HEAD}description: |\n  two\n  lines\n`,
   "a block of text that keeps its blank lines": `${HEAD}description: |+\n  text\n\n\n`,
@@ -39,23 +41,28 @@ const cases = Object.entries(LAYOUTS).flatMap(([layout, text]) =>
   Object.entries(SAVINGS).map(([saving, save]) => ({ layout, saving, bytes: save(text) })),
 );
 
+const firstDocument = (text: string) => parseAllDocuments(text)[0].toJS();
 const decode = (bytes: Buffer) => new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);
 
 test.each(cases)(
   "use only adds to $layout, saved $saving, and --undo restores each byte",
   async ({ layout, bytes }) => {
     const name = layout === "JSON" ? "Pulumi.json" : "Pulumi.yaml";
-    const cwd = directoryWith({ [name]: bytes, ...installedIn("tools") });
+    const cwd = directoryWith({
+      [name]: bytes,
+      "old/plugin": "",
+      "package.json": '{ "dependencies": { "pulumi-steppe": "0" } }',
+    });
     const run = async (...args: string[]) => {
-      expect(await steppe(["use", ...args], { cwd, home: join(cwd, "tools") })).toMatchObject({ code: 0, err: "" });
+      expect(await steppe(["use", ...args], { cwd })).toMatchObject({ code: 0, err: "" });
       return readFileSync(join(cwd, name));
     };
 
     const used = await run();
     const [before, after] = [bytes, used].map(decode);
-    const { plugins, ...rest } = parse(before);
-    const ours = ["nomad", "consul"].map((name) => ({ name, path: "./tools" }));
-    expect((layout === "JSON" ? JSON.parse : parse)(after)).toEqual({
+    const { plugins, ...rest } = firstDocument(before);
+    const ours = ["nomad", "consul"].map((name) => ({ name, path: "./.steppe" }));
+    expect((layout === "JSON" ? JSON.parse : firstDocument)(after)).toEqual({
       ...rest,
       plugins: { ...plugins, providers: [...ours, ...(plugins?.providers ?? [])] },
     });
@@ -79,7 +86,7 @@ test.each([
   ["nothing", "", /has no name/],
   ["Latin-1", Buffer.from(`${HEAD}# caf\xe9\n`, "latin1"), /is not UTF-8 text/],
 ])("use leaves a file with %s alone, and says why", async (_, content, message) => {
-  const cwd = directoryWith({ "Pulumi.yaml": content, ...installedIn(".") });
+  const cwd = directoryWith({ "Pulumi.yaml": content });
   expect(await steppe(["use"], { cwd })).toEqual({ code: 1, out: "", err: expect.stringMatching(message) });
   expect(readFileSync(join(cwd, "Pulumi.yaml"))).toEqual(Buffer.from(content));
 });

@@ -1,57 +1,127 @@
-import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import manifest from "../../package.json" with { type: "json" };
+import { run } from "../../scripts/run.ts";
 import { installedIn, steppe, useDirectories } from "./command.ts";
 
 const directoryWith = useDirectories();
 const PROJECT = "name: shop\nruntime: nodejs\n";
+const DEPENDS = { "package.json": '{ "devDependencies": { "pulumi-steppe": "https://example.invalid/steppe.tgz" } }' };
 const read = (...path: string[]) => readFileSync(join(...path), "utf8");
 const providersIn = (directory: string) => parse(read(directory, "Pulumi.yaml")).plugins?.providers;
-
-test("use finds a parent directory's Pulumi.yml, and writes a relative path", async () => {
-  const root = directoryWith({ "shop/Pulumi.yml": PROJECT, "shop/src/a.ts": "", ...installedIn("my tools #1") });
-  const { code, out } = await steppe(["use", "--json"], {
-    cwd: join(root, "shop/src"),
-    home: join(root, "my tools #1"),
-  });
-  expect(code).toBe(0);
-  expect(JSON.parse(out)).toMatchObject({ file: join(root, "shop/Pulumi.yml"), changed: true, path: "../my tools #1" });
-  expect(read(root, "shop/Pulumi.yml")).toBe(`${PROJECT}plugins: # added by steppe use
+const entriesFor = (path: string) => `plugins: # added by steppe use
   providers: # added by steppe use
     - name: nomad # added by steppe use
-      path: "../my tools #1"
+      path: ${path}
     - name: consul # added by steppe use
-      path: "../my tools #1"
-`);
-});
+      path: ${path}
+`;
 
-test("use names the package manager's link rather than its store", async () => {
-  const cwd = directoryWith({ "Pulumi.yaml": PROJECT, ...installedIn("node_modules/.store/v1/dist/bin") });
-  symlinkSync(".store/v1", join(cwd, "node_modules/pulumi-steppe"));
-  await steppe(["use"], { cwd, home: join(cwd, "node_modules/.store/v1/dist/bin") });
-  expect(providersIn(cwd)[0].path).toBe("./node_modules/pulumi-steppe/dist/bin");
-});
-
-test("use writes an absolute path where a linked project directory would make `..` lead elsewhere", async () => {
-  const root = directoryWith({ "deep/shop/Pulumi.yaml": PROJECT, ...installedIn("tools") });
-  symlinkSync("deep/shop", join(root, "link"));
-  await steppe(["use"], { cwd: join(root, "deep/shop"), home: join(root, "tools"), env: { PWD: join(root, "link") } });
-  expect(providersIn(join(root, "link"))[0].path).toBe(join(root, "tools"));
-});
-
-test("use moves to another installation, one provider at a time, and --undo works once both are gone", async () => {
-  const cwd = directoryWith({ "Pulumi.yaml": PROJECT, ...installedIn("a"), ...installedIn("b") });
-  await steppe(["use"], { cwd, home: join(cwd, "a") });
-  await steppe(["use", "consul"], { cwd, home: join(cwd, "b") });
-  expect(providersIn(cwd)).toEqual([
-    { name: "consul", path: "./b" },
-    { name: "nomad", path: "./a" },
+test("use finds a parent directory's Pulumi.yml, and writes launchers that --undo takes away", async () => {
+  const root = directoryWith({ "Pulumi.yml": PROJECT, "src/a.ts": "", ...DEPENDS });
+  const { code, out } = await steppe(["use", "--json"], { cwd: join(root, "src") });
+  expect([code, JSON.parse(out)]).toEqual([
+    0,
+    { file: join(root, "Pulumi.yml"), changed: true, providers: ["nomad", "consul"], path: "./.steppe", warnings: [] },
   ]);
-  for (const name of ["a", "b"]) rmSync(join(cwd, name), { recursive: true });
-  await steppe(["use", "--undo"], { cwd });
-  expect(read(cwd, "Pulumi.yaml")).toBe(PROJECT);
+  expect(read(root, "Pulumi.yml")).toBe(PROJECT + entriesFor("./.steppe"));
+  for (const file of readdirSync(join(root, ".steppe"))) expect(read(root, ".steppe", file)).not.toContain(root);
+  expect((await steppe(["use"], { cwd: root })).out).toContain("already uses Steppe");
+
+  await steppe(["use", "--undo", "nomad"], { cwd: root });
+  expect(readdirSync(join(root, ".steppe")).join()).not.toContain("nomad");
+  await steppe(["use", "--undo"], { cwd: root });
+  expect(readdirSync(root)).toEqual(["Pulumi.yml", "package.json", "src"]);
+});
+
+test.each([
+  [{ "package.json": '{ "dependencies": { "@pulumi/consul": "^3" } }' }, [], ["consul"]],
+  [{ "node_modules/@pulumi/nomad/package.json": '{ "version": "2.6.1" }' }, [], ["nomad"]],
+  [{ "requirements.txt": "pulumi_nomad==2.6.1\n" }, [], ["nomad"]],
+  [{ "a.py": "import pulumi_consul\n", "b.py": "# nomad: later\n" }, [], ["consul"]],
+  [{ "Main.yaml": "resources:\n  consul:\n    type: nomad:Job\n" }, [], ["nomad"]],
+  [{ "a.py": "import pulumi_consul\n" }, ["nomad"], ["nomad"]],
+  [{ "a.py": "import pulumi_consul\n" }, ["consul", "nomad"], ["nomad", "consul"]],
+])("in a project with %j, use %j adds %j", async (files, args, expected) => {
+  const cwd = directoryWith({ "Pulumi.yaml": PROJECT, ...files });
+  await steppe(["use", ...args], { cwd });
+  expect(providersIn(cwd).map(({ name }) => name)).toEqual(expected);
+});
+
+const python = (options: string) => ({
+  "shop/Pulumi.yaml": `name: shop\nruntime:\n  name: python\n  options: ${options}\n`,
+});
+const npm = { "shop/Pulumi.yaml": PROJECT, "shop/package.json": DEPENDS["package.json"] };
+const wheel = "pulumi-steppe @ https://example.invalid/steppe.whl";
+
+test.each([
+  ["npm", npm, "shop/node_modules/pulumi-steppe/dist/bin", "Run `npm install`"],
+  [
+    "a pnpm workspace",
+    { "shop/Pulumi.yaml": PROJECT, ...DEPENDS, "pnpm-lock.yaml": "" },
+    "node_modules/pulumi-steppe/dist/bin",
+    "Run `pnpm install`",
+  ],
+  [
+    "pip",
+    { ...python(`{ virtualenv: "it's $HOME" }`), "shop/requirements.txt": wheel },
+    "shop/it's $HOME/bin",
+    "Run `pulumi install`",
+  ],
+  [
+    "uv",
+    { ...python("{}"), "uv.lock": "", "pyproject.toml": `project.dependencies = ["${wheel}"]` },
+    ".venv/bin",
+    "Run `pulumi install`",
+  ],
+  [
+    "an active environment",
+    { ...python("{}"), "shop/requirements.txt": wheel },
+    "on-path",
+    "activate the Python environment",
+  ],
+  ["an installation outside the project", { "shop/Pulumi.yaml": PROJECT }, "elsewhere", "Put `steppe` on PATH"],
+])("a launcher starts the package of %s, or says how to install it", async (_, files, place, advice) => {
+  const root = directoryWith(files);
+  const env = { PULUMI_HOME: join(root, "home"), PATH: `${join(root, "on-path")}:/usr/bin:/bin` };
+  await steppe(["use"], { cwd: join(root, "shop"), home: join(root, "elsewhere"), env });
+  const launch = () => run(join(root, "shop/.steppe/pulumi-resource-nomad"), ["a b"], { env });
+  await expect(launch()).rejects.toThrow(advice);
+
+  mkdirSync(join(root, place), { recursive: true });
+  writeFileSync(join(root, place, "steppe"), '#!/bin/sh\necho "$1/$2"\n', { mode: 0o755 });
+  expect(await launch()).toBe("pulumi-resource-nomad/a b\n");
+});
+
+test("use warns when a clone would have no Steppe", async () => {
+  const { code, err } = await steppe(["use"], { cwd: directoryWith({ "Pulumi.yaml": PROJECT }) });
+  expect([code, err]).toEqual([0, expect.stringMatching(/^warning: the project does not depend on pulumi-steppe/)]);
+});
+
+test.each([[["use"], ["use", "--undo"]], [["use", "--undo"]]])(
+  "a project that 0.1.0 switched is restored byte for byte: %#",
+  async (...commands) => {
+    const cwd = directoryWith({
+      "Pulumi.yaml": PROJECT + entriesFor("./node_modules/pulumi-steppe/dist/bin"),
+      ...DEPENDS,
+    });
+    for (const args of commands) {
+      expect(await steppe(args, { cwd })).toMatchObject({ code: 0, err: "" });
+      expect(read(cwd, "Pulumi.yaml")).toBe(args.includes("--undo") ? PROJECT : PROJECT + entriesFor("./.steppe"));
+    }
+  },
+);
+
+test.each([
+  ["nodejs", 1, /pulumi is not on PATH/],
+  ["go", 2, /--sdk serves Node.js and Python projects/],
+])("--sdk in a %s project changes nothing when it cannot make the SDKs", async (runtime, code, message) => {
+  const text = `name: shop\nruntime: ${runtime}\n`;
+  const cwd = directoryWith({ "Pulumi.yaml": text, ...DEPENDS });
+  expect(await steppe(["use", "--sdk"], { cwd })).toMatchObject({ code, err: expect.stringMatching(message) });
+  expect([read(cwd, "Pulumi.yaml"), existsSync(join(cwd, ".steppe"))]).toEqual([text, false]);
 });
 
 test("--undo keeps what was added since", async () => {
@@ -113,11 +183,7 @@ test("exit codes tell success, failure and a wrong command line apart", async ()
   });
   expect(await steppe(["use", "--help"], { cwd })).toMatchObject({ code: 0, out: expect.stringContaining("--undo") });
   expect(await steppe(["use"], { cwd })).toMatchObject({ code: 1, err: expect.stringContaining("no Pulumi.yaml") });
-  for (const args of [[], ["used"], ["use", "vault"], ["use", "--redo"], ["import"]]) {
+  for (const args of [[], ["used"], ["use", "vault"], ["use", "--redo"], ["use", "--sdk", "--undo"], ["import"]]) {
     expect(await steppe(args, { cwd })).toMatchObject({ code: 2, out: "" });
   }
-  const project = directoryWith({ "Pulumi.yaml": PROJECT });
-  mkdirSync(join(project, "empty"));
-  const alone = await steppe(["use"], { cwd: project, home: join(project, "empty") });
-  expect(alone).toMatchObject({ code: 1, err: expect.stringContaining("Keep Steppe's three executables together") });
 });

@@ -69,7 +69,7 @@ test.for(["tarball", "git"] as const)(
     expect(await packaged("dist/bin/THIRD-PARTY-NOTICES.txt")).toMatch(/^@grpc\/grpc-js .*^web-tree-sitter /ms);
 
     await project.exec("npx", "--no", "steppe", "use");
-    expect(await readFile(inProject("Pulumi.yaml"), "utf8")).toMatch(/path: (\.\/)?node_modules\//);
+    expect(await readFile(inProject("Pulumi.yaml"), "utf8")).toMatch(/path: \.\/\.steppe/);
     await project.stack.up();
     expect(await nomad.api("GET", `/v1/job/${name}`)).toMatchObject({ Meta: { note: "from a file" } });
     expect(await (await consul.fetch("GET", `/v1/kv/${name}/key?raw`)).text()).toBe(name);

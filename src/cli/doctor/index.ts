@@ -5,10 +5,11 @@ import { asJson, EXIT, type Host, UsageError } from "../host.ts";
 import { type PackageName, packageNames } from "../packages.ts";
 import { findProject, type Project } from "../project.ts";
 import { runPulumi } from "../pulumi.ts";
-import { sdksOf } from "../sdks.ts";
+import { providersOf } from "../sdks.ts";
+import { checkClone } from "./clone.ts";
 import { checkCluster } from "./cluster.ts";
 import { type Finding, failed, ok, warning } from "./finding.ts";
-import { checkPackageEntry, checkPlugin } from "./plugin.ts";
+import { checkPlugin } from "./plugin.ts";
 
 export interface DoctorOptions extends ConnectionOptions {
   json?: boolean;
@@ -19,11 +20,12 @@ export async function doctor(only: PackageName | undefined, options: DoctorOptio
     throw new UsageError("say which cluster the settings are for: `steppe doctor nomad` or `steppe doctor consul`.");
   }
   const [project, names] = [findProject(host.cwd), only ? [only] : packageNames];
+  const used = only ? [only] : project ? providersOf(project) : [];
   const section = async (subject: string, findings: Promise<Finding[]>) =>
     (await findings).map((finding) => ({ subject, ...finding }));
   const sections = await Promise.all([
-    section("pulumi", checkPulumi(project, names, host)),
-    ...names.map((name) => section(name, checkPackage(name, !only, project, options, host))),
+    section("pulumi", checkPulumi(project, used, host)),
+    ...names.map((name) => section(name, checkPackage(name, used.includes(name), !only, project, options, host))),
   ]);
 
   const checks = sections.flat();
@@ -36,33 +38,34 @@ export async function doctor(only: PackageName | undefined, options: DoctorOptio
 const line = ({ status, check, detail, fix }: Finding): string =>
   `  ${status.padEnd(9)}${check.padEnd(10)}${detail}\n${fix ? `${" ".repeat(21)}Fix: ${fix}\n` : ""}`;
 
-async function checkPulumi(project: Project | undefined, names: PackageName[], host: Host): Promise<Finding[]> {
+async function checkPulumi(project: Project | undefined, used: PackageName[], host: Host): Promise<Finding[]> {
   const cli = await runPulumi(["version"], host).then(
     (version) => ok("CLI", version),
     (error) => warning("CLI", messageOf(error), "Install Pulumi and put it on PATH."),
   );
   const where = `there is no Pulumi.yaml in ${host.cwd} or above it`;
   if (!project) return [cli, warning("project", where, "Run this in a Pulumi project.")];
-  return [cli, ok("project", project.file), ...names.flatMap((name) => checkPackageEntry(name, project, host))];
+  return [cli, ok("project", project.file), ...(used.length > 0 ? await checkClone(project, used, host) : [])];
 }
 
 /** A package that was not asked for by name, and that nothing uses, is not the cause of a failure. */
 async function checkPackage(
   name: PackageName,
+  isUsed: boolean,
   isOptional: boolean,
   project: Project | undefined,
   options: DoctorOptions,
   host: Host,
 ): Promise<Finding[]> {
   const product = products[name];
-  const plugin = await checkPlugin(name, project, host);
+  const found = await checkPlugin(name, project, host);
+  const plugin: Finding = isUsed || found.status === "ok" ? found : { ...found, status: "warning" };
   try {
     const connection = await resolveConnection(product.pkg, options, host);
     if (isOptional && !connection.originOf("address")) {
       const variable = product.pkg.settings.address?.traits.env?.at(-1);
       const fix = `If you use ${product.pkg.displayName}, set ${name}:address or ${variable}.`;
-      const matters = plugin.status === "ok" || (project && sdksOf(project, name).length > 0);
-      return [matters ? plugin : { ...plugin, status: "warning" }, warning("address", "none is set", fix)];
+      return [plugin, warning("address", "none is set", fix)];
     }
     const secrets = "Log in to the stack's backend, and set PULUMI_CONFIG_PASSPHRASE if it has one.";
     const warnings = connection.warnings.map((detail) => warning("settings", detail, secrets));

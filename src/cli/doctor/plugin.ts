@@ -20,8 +20,12 @@ export async function checkPlugin(name: PackageName, project: Project | undefine
   }
   // Outside a project there is nothing to switch yet.
   const notSteppe = project ? failed : warning;
-  const wanted = project && sdksOf(project, name)[0]?.version;
+  const [sdk] = project ? sdksOf(project, name) : [];
+  const wanted = sdk?.version;
   const found = locate(name, wanted, project, host);
+  if (!found && sdk?.server && isSteppeVersion(name, sdk.version)) {
+    return ok("plugin", `Pulumi will download Steppe ${sdk.version} from ${sdk.server}`);
+  }
   if (!found) {
     const plugin = wanted ? `${name} ${wanted}, which the SDK asks for` : `the bridged ${name} provider`;
     return notSteppe("plugin", `none is installed, so Pulumi would try to download ${plugin}`, USE);
@@ -36,17 +40,9 @@ export async function checkPlugin(name: PackageName, project: Project | undefine
     if (isSteppeVersion(name, version)) return ok("plugin", `Steppe ${version} at ${file}, from ${source}`);
     return notSteppe("plugin", `not Steppe: ${name} ${version} at ${file}, from ${source}`, USE);
   } catch (error) {
-    const fix = "Put Node.js 22 or later on PATH, or run `steppe use` from a standalone build.";
+    const fix = "Run `pulumi install`. The npm package also needs Node.js 22 or later on PATH.";
     return failed("plugin", `${file}, from ${source}, does not start: ${messageOf(error)}`, fix);
   }
-}
-
-/** `pulumi package add` with an executable records a version that `pulumi install` can find only in the plugin cache. */
-export function checkPackageEntry(name: PackageName, project: Project, host: Host): Finding[] {
-  const { source, version = "" } = packageEntry(project, name) ?? {};
-  if (source !== name || !isSteppeVersion(name, version) || cached(name, version, host)) return [];
-  const detail = `\`pulumi install\` will fail: it cannot download ${name} ${version}, which packages.${name} names`;
-  return [warning("packages", detail, `Remove packages.${name} from the project file. The SDK can stay.`)];
 }
 
 interface Location {

@@ -1,17 +1,12 @@
 /** Looks for what would stop working under the bridged providers. It reads the program's text, and so can only guess. */
-
-import { relative } from "node:path";
 import { additionsOf } from "../../model/package.ts";
-import { readText } from "../files.ts";
 import { isSteppeVersion, type PackageName, packages } from "../packages.ts";
 import { type Project, packageEntry } from "../project.ts";
-import { filesOf, sdksOf } from "../sdks.ts";
+import { sdksOf, sourcesOf } from "../sdks.ts";
 
 /** One sentence for each reason that the project still needs Steppe. */
 export function dependenceOnSteppe(project: Project, names: PackageName[]): string[] {
-  const sources = filesOf(project.directory)
-    .filter((file) => /\.([cm]?[jt]s|py|go|cs|fs|java)$|(Pulumi|Main)[^/\\]*\.ya?ml$/.test(file))
-    .map((file) => ({ file: relative(project.directory, file), text: readText(file) }));
+  const sources = sourcesOf(project);
   return names.flatMap((name) => [
     ...sdkWarnings(project, name),
     ...sources.flatMap(({ file, text }) => {

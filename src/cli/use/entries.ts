@@ -48,8 +48,10 @@ function insertions(text: string, entry: PluginEntry): string[] {
   const key = steps.at(-1)?.pair.key;
   const indent = isCollection(node) ? column(text, startOf(node)) : column(text, startOf(key)) + 2;
   const lines = blockLines(missing, entry, indentStep(text)).map((line) => " ".repeat(indent) + line);
-  // The end of the file will not do after `...`, or after a block of text that a line end would change.
-  const places = key ? [nextLine(text, endOf(key))] : [text.length, lineStart(text, startOf(node))];
+  // The end of the file will not do after `...` or `---`, or after a block of text that a line end would change.
+  const places = key
+    ? [nextLine(text, endOf(key))]
+    : [text.length, ...[endOf(node), startOf(node)].map((at) => lineStart(text, at))];
   return places.map((at) => insertLines(text, at, lines));
 }
 

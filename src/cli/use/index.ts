@@ -1,46 +1,98 @@
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
-import { ancestors, executableIn, isSamePlace, namesIn } from "../files.ts";
-import { asJson, EXIT, type Host } from "../host.ts";
+import { relative, resolve } from "node:path";
+import { checkClone } from "../doctor/clone.ts";
+import { executableIn, namesIn, rewrite } from "../files.ts";
+import { asJson, EXIT, type Host, UsageError } from "../host.ts";
 import { type PackageName, packageNames } from "../packages.ts";
-import { findProject, type PluginEntry, type Project, pluginEntries, rewrite } from "../project.ts";
+import { findProject, type PluginEntry, type Project, pluginEntries, readYaml } from "../project.ts";
+import { providersOf } from "../sdks.ts";
 import { dependenceOnSteppe } from "./dependence.ts";
 import { addEntry, dataOf, isMarked, removeEntry } from "./entries.ts";
+import { FOLDER, removeLaunchers, writeLaunchers } from "./launchers.ts";
+import { recordPackage } from "./package.ts";
+import { writeSdks } from "./sdk.ts";
 
 export interface UseOptions {
+  sdk?: boolean;
   undo?: boolean;
   json?: boolean;
 }
 
-export function use(only: PackageName | undefined, options: UseOptions, host: Host): number {
+interface Outcome {
+  changed: boolean;
+  providers: PackageName[];
+  path?: string;
+  /** What was done, for people. */
+  report: string[];
+  warnings: string[];
+}
+
+const PATH = `./${FOLDER}`;
+
+export async function use(named: PackageName[], options: UseOptions, host: Host): Promise<number> {
+  if (options.sdk && options.undo) throw new UsageError("--undo cannot be given with --sdk.");
   const project = findProject(host.cwd);
   if (!project) throw new Error(`there is no Pulumi.yaml in ${host.cwd} or above it. Run this in a Pulumi project.`);
   if (!project.data.name) throw new Error(`${project.file} has no name, so it is not a Pulumi project.`);
-  const names = only ? [only] : packageNames;
-  const path = options.undo ? undefined : pluginPath(project, names, host);
-  const text = names.reduceRight((text, name) => withPlugin({ ...project, text }, name, path, host), project.text);
-  const changed = text !== project.text;
-  if (changed) rewrite(project, text);
+  const candidates = [packageNames.filter((name) => named.includes(name)), options.undo ? [] : providersOf(project)];
+  // A new project uses neither yet.
+  const names = candidates.find((some) => some.length > 0) ?? packageNames;
 
-  const warnings = options.undo ? [...leftovers(project, text, names), ...dependenceOnSteppe(project, names)] : [];
+  const { report, ...outcome } = options.undo
+    ? undo(project, names, host)
+    : await switchOver(project, names, options, host);
   if (options.json) {
-    host.out(asJson({ file: project.file, changed, providers: names, path, warnings }));
+    host.out(asJson({ file: project.file, ...outcome }));
     return EXIT.ok;
   }
-  const [file, what] = [relative(host.cwd, project.file), names.join(" and ")];
-  if (options.undo) host.out(`${file} ${changed ? "no longer uses" : "does not use"} Steppe for ${what}.\n`);
-  else host.out(`${file} ${changed ? "now" : "already"} uses Steppe for ${what}, from ${path}.\n`);
-  if (changed && !options.undo) host.out("Next, run `pulumi preview`. To go back, run `steppe use --undo`.\n");
-  for (const warning of warnings) host.err(`warning: ${warning}\n`);
+  host.out(`${report.join("\n")}\n`);
+  for (const warning of outcome.warnings) host.err(`warning: ${warning}\n`);
   return EXIT.ok;
 }
 
+async function switchOver(project: Project, names: PackageName[], { sdk }: UseOptions, host: Host): Promise<Outcome> {
+  // What is likeliest to fail comes first, while the project still runs as it did.
+  const text = withPlugins(project, names, PATH);
+  const linkSdks = sdk ? await writeSdks(project, names, host) : undefined;
+  const report = await recordPackage(project, host);
+  const hasNewLaunchers = writeLaunchers(project, names, host);
+  if (text !== project.text) rewrite(project, text);
+  await linkSdks?.();
+
+  const changed = text !== project.text || hasNewLaunchers || report.length > 0 || Boolean(sdk);
+  const what = `${names.join(" and ")}${sdk ? `, with its SDK${names.length > 1 ? "s" : ""}` : ""}`;
+  report.push(`${relative(host.cwd, project.file)} ${changed ? "now" : "already"} uses Steppe for ${what}.`);
+  if (changed) report.push(`Next, run \`pulumi preview\`, and commit the changes, ${FOLDER}/ included.`);
+  const findings = await checkClone({ ...project, ...readYaml(project.file) }, names, host);
+  const warnings = findings.flatMap(({ status, detail, fix }) => (status === "failed" ? [`${detail}. ${fix}`] : []));
+  return { changed, providers: names, path: PATH, report, warnings };
+}
+
+function undo(project: Project, names: PackageName[], host: Host): Outcome {
+  const text = withPlugins(project, names, undefined);
+  const changed = text !== project.text;
+  if (changed) rewrite(project, text);
+  const left = pluginEntries(dataOf(text)).filter((entry) => pointsAtSteppe(project, entry));
+  removeLaunchers(
+    project,
+    names.filter((name) => !left.some((entry) => entry.name === name && isOurFolder(project, entry))),
+  );
+
+  const earlier = left
+    .filter((entry) => names.some((name) => name === entry.name))
+    .map(({ name, path }) => `an earlier entry for ${name} names Steppe too (${path}). Run this again to remove it.`);
+  const verb = changed ? "no longer uses" : "does not use";
+  const report = [`${relative(host.cwd, project.file)} ${verb} Steppe for ${names.join(" and ")}.`];
+  return { changed, providers: names, report, warnings: [...earlier, ...dependenceOnSteppe(project, names)] };
+}
+
+const withPlugins = (project: Project, names: PackageName[], path: string | undefined): string =>
+  names.reduceRight((text, name) => withPlugin({ ...project, text }, name, path), project.text);
+
 /** The project's text with Steppe's entry for one package at this path, or with none. */
-function withPlugin(project: Project, name: PackageName, path: string | undefined, host: Host): string {
+function withPlugin(project: Project, name: PackageName, path: string | undefined): string {
   const entries = pluginEntries(dataOf(project.text));
   const winner = entries.find((entry) => entry.name === name);
-  if (path && winner && !winner.version && isSamePlace(resolve(project.directory, winner.path), host.home)) {
-    return project.text;
-  }
+  if (path && winner && !winner.version && isOurFolder(project, winner)) return project.text;
   const marked = entries.map((entry, index) => entry.name === name && isMarked(project.text, index));
   // Entries written by hand go only when there is nothing of ours to undo.
   const isOurs = (entry: PluginEntry, index: number) =>
@@ -54,33 +106,16 @@ function withPlugin(project: Project, name: PackageName, path: string | undefine
     project.text,
   );
   if (!path) return cleared;
-  return addEntry(cleared, { name, path }) ?? cannot(`put { name: ${name}, path: ${path} } first in plugins.providers`);
+  const byHand = `put { name: ${name}, path: ${path} } first in plugins.providers, and run this again`;
+  return addEntry(cleared, { name, path }) ?? cannot(byHand);
 }
 
-const leftovers = (project: Project, text: string, names: string[]): string[] =>
-  pluginEntries(dataOf(text))
-    .filter((entry) => names.includes(entry.name) && pointsAtSteppe(project, entry))
-    .map(({ name, path }) => `an earlier entry for ${name} names Steppe too (${path}). Run this again to remove it.`);
+const isOurFolder = ({ directory }: Project, { path }: PluginEntry) =>
+  resolve(directory, path) === resolve(directory, FOLDER);
 
-function pointsAtSteppe(project: Project, { path, version }: PluginEntry): boolean {
-  const directory = resolve(project.directory, path);
+function pointsAtSteppe(project: Project, entry: PluginEntry): boolean {
+  const directory = resolve(project.directory, entry.path);
   // Once Steppe is uninstalled, only the path itself can tell.
-  return (
-    !version && (namesIn(directory).length > 0 ? Boolean(executableIn(directory, "steppe")) : /steppe/i.test(path))
-  );
-}
-
-/** The plugins' directory as Pulumi.yaml should name it. */
-function pluginPath({ directory }: Project, names: PackageName[], { home, cwd, env }: Host): string {
-  const absent = names.find((name) => !executableIn(home, `pulumi-resource-${name}`));
-  if (absent) throw new Error(`pulumi-resource-${absent} is not in ${home}. Keep Steppe's three executables together.`);
-
-  // The package manager's link outlasts an upgrade, while the place that it leads to may not.
-  const links = ancestors(directory).map((above) => join(above, "node_modules", "pulumi-steppe", "dist", "bin"));
-  const path = relative(directory, links.find((link) => isSamePlace(link, home)) ?? home);
-  // Pulumi resolves `..` from the directory as the shell spells it, which may run through a link.
-  const spelt = env.PWD && isSamePlace(env.PWD, cwd) ? resolve(env.PWD, relative(cwd, directory)) : directory;
-  const holdsEitherWay = isSamePlace(resolve(spelt, path), home) || !isSamePlace(spelt, directory);
-  const chosen = (holdsEitherWay ? path : home).replaceAll(sep, "/");
-  return isAbsolute(chosen) || chosen.startsWith("../") ? chosen : `./${chosen}`;
+  const isInstallation = namesIn(directory).length > 0 ? executableIn(directory, "steppe") : /steppe/i.test(entry.path);
+  return !entry.version && (isOurFolder(project, entry) || Boolean(isInstallation));
 }

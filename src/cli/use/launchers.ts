@@ -1,0 +1,118 @@
+/** The folder that Pulumi.yaml names. Pulumi refuses every command while it is missing, so it is committed. */
+import { chmodSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { directoryOf, isNpm, steppeDependency } from "../dependencies.ts";
+import { ancestors, attempt, isDirectory, namesIn, portablePath, readText } from "../files.ts";
+import type { Host } from "../host.ts";
+import type { PackageName } from "../packages.ts";
+import { type Project, programDirectory } from "../project.ts";
+import { pulumiHome } from "../pulumi.ts";
+import { nodeToolchain, pythonToolchain } from "../toolchain.ts";
+
+export const FOLDER = ".steppe";
+
+/** In the Pulumi home: names the directory of an installation that belongs to no project. */
+const POINTER = "steppe-path";
+
+const NOTE = "Written by `steppe use`, which may replace it. Commit this folder.";
+
+/** Where the launchers look for `steppe`, as code for each shell, and what they say when it is not there. */
+interface Search {
+  sh: string[];
+  cmd: string[];
+  advice: string;
+}
+
+const ON_PATH = { sh: "steppe=$(command -v steppe)", cmd: 'for %%F in (steppe.exe) do set "steppe=%%~$PATH:F"' };
+
+function searchOf(project: Project): Search {
+  const dependency = steppeDependency(project);
+  if (!dependency) {
+    return {
+      sh: [
+        `steppe=$(cat "\${PULUMI_HOME:-$HOME/.pulumi}/${POINTER}" 2>/dev/null)/steppe`,
+        `[ -x "$steppe" ] || ${ON_PATH.sh}`,
+      ],
+      cmd: [
+        'if not defined PULUMI_HOME set "PULUMI_HOME=%USERPROFILE%\\.pulumi"',
+        `if exist "%PULUMI_HOME%\\${POINTER}" set /p place=<"%PULUMI_HOME%\\${POINTER}"`,
+        'set "steppe=%place%\\steppe.exe"',
+        'if not exist "%steppe%" set "steppe=%place%\\steppe.cmd"',
+        `if not exist "%steppe%" ${ON_PATH.cmd}`,
+      ],
+      advice: "Put `steppe` on PATH, or run `steppe use` here.",
+    };
+  }
+  const [{ manager }, { environment }] = [nodeToolchain(project), pythonToolchain(project)];
+  const at = (directory: string, unix: string, windows: string) => {
+    const way = portablePath(join(project.directory, FOLDER), directory);
+    return {
+      sh: [`steppe=$(dirname "$0")/'${`${way}/${unix}`.replaceAll("'", "'\\''")}'`],
+      cmd: [`set "steppe=%~dp0${`${way}/${windows}`.replaceAll("/", "\\").replaceAll("%", "%%")}"`],
+    };
+  };
+  if (isNpm(dependency)) {
+    // A workspace's packages are installed at its root.
+    const places = ancestors(programDirectory(project)).map((above) => join(above, "node_modules", "pulumi-steppe"));
+    const installed = places.find(isDirectory) ?? join(directoryOf(dependency), "node_modules", "pulumi-steppe");
+    return { ...at(installed, "dist/bin/steppe", "dist/bin/steppe.cmd"), advice: `Run \`${manager} install\`.` };
+  }
+  if (environment) return { ...at(environment, "bin/steppe", "Scripts/steppe.exe"), advice: "Run `pulumi install`." };
+  return { sh: [ON_PATH.sh], cmd: [ON_PATH.cmd], advice: "Run `pulumi install`, and activate the Python environment." };
+}
+
+function filesFor(name: PackageName, { sh, cmd, advice }: Search): Record<string, string> {
+  const [plugin, missing] = [`pulumi-resource-${name}`, `Steppe (pulumi-steppe) is not installed. ${advice}`];
+  const script = [
+    "#!/bin/sh",
+    `# ${NOTE}`,
+    ...sh,
+    `[ -x "$steppe" ] && exec "$steppe" ${plugin} "$@"`,
+    // Pulumi puts this straight after words of its own.
+    `printf '\\n%s\\n' '${missing}' >&2`,
+    "exit 1",
+  ];
+  const batch = [
+    "@echo off",
+    `rem ${NOTE}`,
+    "setlocal",
+    ...cmd,
+    `if exist "%steppe%" "%steppe%" ${plugin} %* & exit /b`,
+    `>&2 echo ${missing}`,
+    "exit /b 1",
+  ];
+  return { [plugin]: `${script.join("\n")}\n`, [`${plugin}.cmd`]: `${batch.join("\r\n")}\r\n` };
+}
+
+/** Says whether anything changed. */
+export function writeLaunchers(project: Project, names: PackageName[], host: Host): boolean {
+  if (!steppeDependency(project)) {
+    mkdirSync(pulumiHome(host), { recursive: true });
+    writeFileSync(join(pulumiHome(host), POINTER), host.home);
+  }
+  const search = searchOf(project);
+  const files = names.flatMap((name) => Object.entries(filesFor(name, search)));
+  // Git would otherwise give a Windows checkout's shell scripts line ends that no shell reads.
+  files.push([".gitattributes", "* text eol=lf\n*.cmd text eol=crlf\n"]);
+  mkdirSync(join(project.directory, FOLDER), { recursive: true });
+  let changed = false;
+  for (const [name, text] of files) {
+    const file = join(project.directory, FOLDER, name);
+    changed ||= readText(file) !== text;
+    writeFileSync(file, text);
+    if (text.startsWith("#!")) chmodSync(file, 0o755);
+  }
+  return changed;
+}
+
+/** The size keeps a real plugin from being read. */
+export const isLauncher = (file: string): boolean =>
+  (attempt(() => statSync(file).size) ?? 0) < 10_000 && readText(file).includes(NOTE);
+
+/** The folder goes with its last launcher, unless the user keeps something else in it. */
+export function removeLaunchers({ directory }: Project, names: PackageName[]): void {
+  const folder = join(directory, FOLDER);
+  const files = names.flatMap((name) => ["", ".cmd"].map((end) => join(folder, `pulumi-resource-${name}${end}`)));
+  for (const file of files.filter(isLauncher)) rmSync(file);
+  if (namesIn(folder).join() === ".gitattributes") rmSync(folder, { recursive: true });
+}
