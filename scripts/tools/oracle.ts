@@ -5,12 +5,12 @@ import { makeIfStale } from "../files.ts";
 import { dist, root } from "../paths.ts";
 import { run, say } from "../run.ts";
 
-/** The path of `tools/oracle`, built. */
-export function buildOracle(): Promise<string> {
-  const [module, executable] = [join(root, "tools", "oracle"), join(dist, "oracle", "oracle")];
+/** The path of a Go program in `tools` that tests compare Steppe with, built. */
+export function buildOracle(name: "oracle" | "templates" = "oracle"): Promise<string> {
+  const [module, executable] = [join(root, "tools", name), join(dist, "oracle", name)];
   return makeIfStale(executable, [module], async () => {
-    if (!onPath("go")) throw new Error("The tests of newer Nomad and Consul releases need Go on PATH.");
-    say("Building the API oracle with Go (once; under a minute)");
+    if (!onPath("go")) throw new Error(`The tests that use tools/${name} need Go on PATH.`);
+    say(`Building tools/${name} with Go (once; under a minute)`);
     await mkdir(dirname(executable), { recursive: true });
     await run("go", ["build", "-buildvcs=false", "-o", executable, "."], { cwd: module });
   });
