@@ -2,11 +2,20 @@
  * The executable that loads a bundle. It is a file of its own because V8's compile cache covers only what is loaded
  * after it is turned on. The cache is code, so it goes in the user's own directory and not in the shared /tmp.
  * Pulumi may end a plugin with a kill, so the cache is saved without waiting for the exit.
+ *
+ * V8 reserves 10 GB of addresses for the HCL grammar's WebAssembly, unless a flag that works only at the start says
+ * otherwise. So under `ulimit -v`, the launcher starts over with that flag.
  */
 export const launcher = (name: string, executables: string[]) => `#!/usr/bin/env node
 if (parseInt(process.versions.node) < 22) {
   console.error("${name} needs Node.js 22 or later, and " + process.execPath + " is " + process.version + ".");
   process.exit(1);
+}
+const flag = "--disable-wasm-trap-handler";
+const { existsSync, readFileSync } = require("node:fs");
+const limits = existsSync("/proc/self/limits") ? readFileSync("/proc/self/limits", "latin1") : "";
+if (/^Max address space +[0-9]/m.test(limits) && !process.execArgv.includes(flag)) {
+  process.execve?.(process.execPath, [process.execPath, flag, ...process.execArgv, __filename, ...process.argv.slice(2)], process.env);
 }
 const { enableCompileCache, flushCompileCache } = require("node:module");
 const { XDG_CACHE_HOME, LOCALAPPDATA, HOME } = process.env;

@@ -70,3 +70,11 @@ test.each([
   ["first line\n  second line", "near: second line", "near: [secret]"],
   ["7", 'line 7: cannot use "7"', 'line 7: cannot use "[secret]"'],
 ])("%j is masked in %j", (value, text, masked) => expect(new Mask([secret(value)]).apply(text)).toBe(masked));
+
+test("secrets that overlap, contain each other or follow each other are all masked", () => {
+  const mask = new Mask(["alpha-beta", "beta-gamma", "alpha", "pin", "ok"].map(secret));
+  expect(mask.apply('alpha-beta-gamma, alphaalpha, "pin" "ok" pin')).toBe(
+    '[secret], [secret][secret], "[secret]" "[secret]" pin',
+  );
+  expect(["an alpha", "pin", "a pin"].map(mask.isIn)).toEqual([true, true, false]);
+});

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { writeFile } from "node:fs/promises";
+import { mkdir, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import * as fc from "fast-check";
@@ -8,6 +8,7 @@ import { describe, expect, test } from "vitest";
 import { findTool } from "../../../scripts/tools/index.ts";
 import { JobspecError } from "../../../src/nomad/jobs/hcl/diagnostics.ts";
 import { evaluate, isRandom } from "../../../src/nomad/jobs/hcl/evaluate.ts";
+import { glob } from "../../../src/nomad/jobs/hcl/glob.ts";
 import { nestingProblem } from "../../../src/nomad/jobs/hcl/nesting.ts";
 import type { Vars } from "../../../src/nomad/jobs/hcl/variables.ts";
 import { useNomad } from "../../support/agents.ts";
@@ -181,4 +182,13 @@ test("nesting counts brackets in code only", () => {
   expect(nestingProblem(`a = ${"[".repeat(100)}`)).toBeUndefined();
   expect(nestingProblem(`a = <<E\nE\nb = ${deep}`)).toMatch(/100 levels.*line 3/);
   expect(nestingProblem(`a = ${'"]${'.repeat(101)}`)).toMatch(/100 levels/);
+});
+
+test("fileset follows links to folders, but not in a circle", async () => {
+  const root = join(nomad.directory, "linked");
+  await mkdir(join(root, "inner"), { recursive: true });
+  for (const file of ["a.tpl", "inner/b.tpl"]) await writeFile(join(root, file), "");
+  const links = { one: ".", two: ".", "inner/up": "..", alias: "inner" };
+  for (const [link, target] of Object.entries(links)) await symlink(target, join(root, link));
+  expect(await glob(root, "**/*.tpl")).toEqual(["a.tpl", "alias/b.tpl", "inner/b.tpl"]);
 });

@@ -1,7 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { Provider, UNKNOWN, useProvider } from "../../support/driver.ts";
+import { buildExecutables } from "../../../scripts/build/index.ts";
+import { Provider, settingsFor, UNKNOWN, useProvider } from "../../support/driver.ts";
 import { apiJob, byHand, hcl, useIdleNomad } from "./jobs.ts";
 
 const nomad = await useIdleNomad();
@@ -220,4 +221,18 @@ test("a misspelt key of a job in JSON is named by the preview and by the update"
   expect(
     job.logged("warning").match(/does not know Priorty, TaskGroups\[0\].Tasks\[0\].Resources.MemoryMBs, and/g),
   ).toHaveLength(2);
+});
+
+test.runIf(process.platform === "linux")("files and list variables work under ulimit -v of 4 GB", async () => {
+  const plugin = join(process.env.STEPPE_BIN ?? (await buildExecutables()), "pulumi-resource-nomad");
+  const script = `#!/bin/sh\nulimit -v 4000000\nexec "${plugin}" "$@"\n`;
+  const wrapper = join(nomad.directory, "pulumi-resource-nomad");
+  await writeFile(wrapper, script, { mode: 0o755 });
+  await using limited = await Provider.start("nomad", settingsFor("nomad", nomad), { bin: nomad.directory });
+  const jobspec = hcl("cramped", {
+    top: 'variable "zones" { type = list(string) }',
+    job: `datacenters = var.zones\nmeta {\n text = file("${wrapper}")\n }`,
+  });
+  await limited.create("Job", { jobspec, hcl2: { allowFs: true, vars: { zones: '["a", "b"]' } } });
+  expect(await hand.get("cramped")).toMatchObject({ Datacenters: ["a", "b"], Meta: { text: script } });
 });

@@ -1,11 +1,15 @@
 import type { Node, Parser } from "web-tree-sitter";
+import { messageOf } from "../../../model/errors.ts";
 import { grammarWasm, runtimeWasm } from "./wasm.ts";
 
 let parser: Promise<Parser> | undefined;
 
 async function loadParser(): Promise<Parser> {
   const { Language, Parser } = await import("web-tree-sitter");
-  await Parser.init({ wasmBinary: await runtimeWasm() });
+  await Parser.init({ wasmBinary: await runtimeWasm() }).catch((error) => {
+    const advice = "Under `ulimit -v`, use Node.js 22.15 or later, or set NODE_OPTIONS=--disable-wasm-trap-handler.";
+    throw new Error(`the HCL grammar did not load: ${messageOf(error)}. ${advice}`);
+  });
   return new Parser().setLanguage(await Language.load(await grammarWasm()));
 }
 
