@@ -34,14 +34,16 @@ function checkObject(fields: Fields, bag: Bag, path: Path, findings: Findings): 
     findings.problems.push(`${formatPath([...path, key])} is not a known property${suggestion(key, fields)}`);
   }
   for (const [key, field] of Object.entries(fields)) {
-    const { required, legacy, deprecated } = field.traits;
+    const { required, legacy, deprecated, assumed } = field.traits;
     const value = coerce(field, bag[key]) ?? undefined;
     const at = [...path, key];
     if (value === undefined) {
       if (required) findings.problems.push(`${formatPath(at)} is required`);
       continue;
     }
-    if (legacy && !isZero(value)) findings.warnings.push(`${formatPath(at)} has no effect: ${legacy}`);
+    // Asking for what happens anyway deserves no warning.
+    if (legacy && !isZero(value) && value !== assumed)
+      findings.warnings.push(`${formatPath(at)} has no effect: ${legacy}`);
     else if (deprecated && !isZero(value)) findings.warnings.push(`${formatPath(at)} is deprecated: ${deprecated}`);
     checkValue(field, value, at, findings);
   }

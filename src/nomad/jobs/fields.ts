@@ -29,7 +29,7 @@ export const inputs = {
       )
       .addition(),
     allowFs: option("Lets the jobspec call `file` and the like, with paths relative to the program's directory."),
-    enabled: f.boolean().legacy("HCL2 is the only syntax"),
+    enabled: f.boolean().assumed(true).legacy("HCL2 is the only syntax"),
   }),
   namespace: f
     .string("The namespace, for a job that does not name one itself.")
@@ -88,6 +88,8 @@ const applied = f.object("", {
   index: f.integer().required(),
   /** The groups whose count was left to others. */
   floating: f.stringList("").required(),
+  /** A digest of the files that the jobspec read. */
+  files: f.string(),
   /** For a typed job, the stored job as a spec. */
   snapshot: f.string(),
   /** The program itself asked for the job to be stopped, as a job in JSON can. */

@@ -192,3 +192,8 @@ test("fileset follows links to folders, but not in a circle", async () => {
   for (const [link, target] of Object.entries(links)) await symlink(target, join(root, link));
   expect(await glob(root, "**/*.tpl")).toEqual(["a.tpl", "alias/b.tpl", "inner/b.tpl"]);
 });
+
+test("a call after a dollar sign and an escaped interpolation is text, as in the Nomad CLI", async () => {
+  const text = yielding('["$$${a b} $$${file(1)}", file("name.txt")]');
+  expect((await ours(text)).Meta).toEqual((await theirs(text)).Meta);
+});

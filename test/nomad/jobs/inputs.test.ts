@@ -91,6 +91,12 @@ test("an edit to a file that the job reads is a change", async () => {
   await expect(job.preview({ jobspec })).rejects.toThrow(/Set hcl2.allowFs/);
 });
 
+test("hcl2.enabled asks for what happens anyway, and gets no warning", async () => {
+  const job = provider.resource("Job");
+  await job.check({ jobspec: hcl("enabled"), hcl2: { enabled: true }, hcl1: true });
+  expect(job.logged("warning")).toMatch(/^hcl1 has no effect[^\n]*$/);
+});
+
 test("CRLF stays inside a heredoc, with a warning", async () => {
   const task = 'template {\n destination = "local/b"\n data = <<E\nx\nE\n }';
   const job = await provider.create("Job", { jobspec: hcl("crlf", { task }).replaceAll("\n", "\r\n") });

@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { oldVersions, useNomad } from "../../support/agents.ts";
-import { useProvider } from "../../support/driver.ts";
+import { oldVersions, startNomad, useNomad } from "../../support/agents.ts";
+import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
+import { eventually } from "../../support/eventually.ts";
 import { byHand, hcl, noRetry, update } from "./jobs.ts";
 
 const nomad = await useNomad({ version: oldVersions.nomad });
@@ -58,5 +60,31 @@ test.concurrent("the fields of a typed job that this server lacks are named", as
   const job = await provider.create("Job", { spec });
   for (const field of ["Templates[0].Once", "RunOnFirstRender", "ExtraClaims", "Tasks[0].Novel", "MaxRunDuration"]) {
     expect(job.logged("warning")).toContain(field);
+  }
+});
+
+test.concurrent("an upgrade of Nomad is no drift, and runs no job again", async ({ onTestFinished }) => {
+  const config = { data_dir: join(nomad.directory, "upgraded") };
+  const before = await startNomad({ client: false, acl: "off", version: oldVersions.nomad, config });
+  onTestFinished(before.stop);
+  await using own = await Provider.start("nomad", settingsFor("nomad", before));
+  const task = 'template {\n data = "x"\n destination = "local/x"\n }\n service {\n provider = "nomad"\n }';
+  const typed = { name: "run", driver: "raw_exec", templates: [{ data: "x", destination: "local/x" }] };
+  const programs = {
+    hcl: { jobspec: hcl("hcl", { task }), preserveCounts: true },
+    batch: { jobspec: hcl("batch", { job: 'type = "batch"', task }), preserveCounts: true },
+    system: { jobspec: hcl("system", { job: 'type = "system"', task }), preserveCounts: true },
+    typed: { spec: { id: "typed", groups: [{ name: "web", tasks: [typed] }] } },
+  };
+  const jobs = await Promise.all(Object.values(programs).map((inputs) => own.create("Job", inputs)));
+
+  await before.crash();
+  const after = await startNomad({ client: false, acl: "off", clustered: true, ports: before.ports, config });
+  onTestFinished(after.stop);
+  for (const job of jobs) {
+    await eventually(() => byHand(after).scale(job.id, job.id === "system" ? 0 : 2));
+    expect([await job.refresh(), job.logged("warning")]).toEqual([[], ""]);
+    await job.up({ ...programs[job.id], purgeOnDestroy: true });
+    expect(job.outputs).toMatchObject({ name: job.id, version: 1 });
   }
 });

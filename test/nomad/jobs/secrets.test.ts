@@ -172,6 +172,8 @@ describe.concurrent("secret triggers", () => {
     const job = await provider.create("Job", inputs("unsalted", "walrus"));
     await job.up({ ...inputs("unsalted", secret("walrus")), purgeOnDestroy: true });
     expect([job.outputs.version, await job.refresh()]).toEqual([0, []]);
+    await job.up(inputs("unsalted", secret("walrus-two")));
+    expect([digest("walrus"), digest("walrus-two")]).not.toContain(await markOf("unsalted"));
   });
 
   test("do not hide drift, which reads from the program to the cluster", async () => {

@@ -20,6 +20,7 @@ export const appliedAs = (live: LiveJob, desired: DesiredJob, hadSecrets?: boole
   stored: digestOf(live, desired.unmanaged),
   index: live.JobModifyIndex,
   floating: [...desired.unmanaged.floating],
+  files: digest(desired.files),
   snapshot: desired.form === "spec" ? snapshotOf(live, desired.unmanaged) : undefined,
   isStopped: desired.job.Stop || undefined,
   hadSecrets: hadSecrets || undefined,

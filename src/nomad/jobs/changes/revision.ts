@@ -4,7 +4,7 @@ import { canonicalJson } from "../../../model/json.ts";
 import { isUnder } from "../../../model/path.ts";
 import { recordedJob } from "../address.ts";
 import { finishes, type Job, kindOf, type LiveJob, type Plan } from "../api.ts";
-import { groupIn, withLiveValues } from "../content.ts";
+import { digest, groupIn, withLiveValues } from "../content.ts";
 import { type Inputs, inputs as inputFields, isSource, type JobContext, type JobState } from "../fields.ts";
 import {
   type DesiredJob,
@@ -131,21 +131,30 @@ export class Revision {
   }
 
   get #isSameProgram(): boolean {
-    const { old } = this;
-    return old?.__applied
-      ? old.__applied.wanted === this.#desired.digest
-      : old !== undefined && !this.#mayBeEdited(old);
+    const [old, desired] = [this.old, this.#desired];
+    if (!old?.__applied) return old !== undefined && !this.#mayBeEdited(old);
+    if (old.__applied.wanted === desired.digest) return true;
+    // A newer Nomad parses the same text into more fields. A job that runs once may have edits that are not applied yet.
+    const before = [old.__applied.floating, old.preserveResources];
+    const isHandledAlike =
+      canonicalJson(before) === canonicalJson([desired.unmanaged.floating, desired.unmanaged.resources]);
+    return (
+      !old.runOnce && isHandledAlike && !this.#mayBeEdited(old) && areEditsLive({}, desired.job.Meta, this.live?.Meta)
+    );
   }
 
   #mayBeEdited(old: JobState): boolean {
-    return Boolean(this.#inputs.hcl2?.allowFs) || hasNewSource(this.#inputs, old);
+    return (
+      hasNewSource(this.#inputs, old) ||
+      (Boolean(this.#inputs.hcl2?.allowFs) && old.__applied?.files !== digest(this.#desired.files))
+    );
   }
 
   /** With no live job to compare with, the program is compared with its former self, without defaults and options. */
   get #differsFromForgotten(): boolean {
     const [old, desired, before] = [this.old, this.#desired, this.#before];
     if (!old || !this.#mayBeEdited(old) || desired.isRecordedIn(old.__applied)) return false;
-    const haveFilesChanged = old.hcl2?.allowFs && old.__applied && !before?.isRecordedIn(old.__applied);
+    const haveFilesChanged = old.hcl2?.allowFs && old.__applied && old.__applied.files !== digest(desired.files);
     if (!before || haveFilesChanged) return true;
     const meaningOf = ({ job }: DesiredJob) => canonicalJson([jobToSpec(job), job.Stop]);
     return before.digest !== desired.digest && meaningOf(before) !== meaningOf(desired);

@@ -1,5 +1,15 @@
 import type { Node } from "web-tree-sitter";
-import { ancestorsOf, attributesOf, blocksOf, childOf, childrenOf, labelOf, nameOf, withTree } from "./syntax.ts";
+import {
+  ancestorsOf,
+  attributesOf,
+  blocksOf,
+  childOf,
+  childrenOf,
+  labelOf,
+  nameOf,
+  withoutEscapes,
+  withTree,
+} from "./syntax.ts";
 import type { Span } from "./text.ts";
 
 /** An expression, with the locals it reads. `*` stands for a local chosen at run time. */
@@ -32,7 +42,7 @@ export interface Outline {
 }
 
 export function outlineOf(text: string, functions: readonly string[]): Promise<Outline> {
-  return withTree(text, (root) => {
+  return withTree(withoutEscapes(text), (root) => {
     const single = blocksOf(root, "variable");
     const grouped = blocksOf(root, "variables");
     const assigned = (blocks: Node[]) => blocks.flatMap((block) => [...attributesOf(block)]);

@@ -25,6 +25,9 @@ export async function withTree<T>(text: string, read: (root: Node) => T): Promis
   }
 }
 
+/** The grammar takes `$$${` for the start of an interpolation. This hides every such escape, and moves nothing. */
+export const withoutEscapes = (text: string): string => text.replace(/\$\$\{|%%\{/g, "___");
+
 export const childrenOf = (node: Node | undefined, type: string): Node[] =>
   node?.namedChildren.filter((child) => child.type === type) ?? [];
 

@@ -3,7 +3,7 @@ import { asBag, asList, type Bag, isBag } from "../../../model/value.ts";
 import { JobspecError } from "./diagnostics.ts";
 import { nestingProblem } from "./nesting.ts";
 import type { Outline } from "./outline.ts";
-import { attributesOf, childOf, childrenOf, nameOf, withTree } from "./syntax.ts";
+import { attributesOf, childOf, childrenOf, nameOf, withoutEscapes, withTree } from "./syntax.ts";
 import { isJsonSyntax, lineCount, quote } from "./text.ts";
 
 export type Vars = Readonly<Record<string, string>>;
@@ -43,7 +43,7 @@ async function assignmentsIn(file: string): Promise<[name: string, value: string
       jsonObjectProblem(file) ?? Object.entries(asBag(parseJson(file))).map(([name, value]) => [name, literal(value)])
     );
   }
-  return withTree(file, (root) => {
+  return withTree(withoutEscapes(file), (root) => {
     const body = childOf(root, "body");
     const [wrong] = [...root.descendantsOfType("ERROR"), ...childrenOf(body, "block")];
     if (wrong || root.hasError) {
@@ -51,7 +51,9 @@ async function assignmentsIn(file: string): Promise<[name: string, value: string
     }
     const names = childrenOf(body, "attribute").map(nameOf);
     const repeated = names.find((name, index) => names.indexOf(name) < index);
-    return repeated ? `sets ${repeated} twice` : [...attributesOf(root)].map(([name, { text }]) => [name, text]);
+    return repeated
+      ? `sets ${repeated} twice`
+      : [...attributesOf(root)].map(([name, node]) => [name, file.slice(node.startIndex, node.endIndex)]);
   });
 }
 
@@ -80,7 +82,7 @@ export async function variableProblems(
       problems.push(undeclared("hcl2.vars", name));
     } else if (kinds.get(name) === "expression" && nestingProblem(value)) {
       problems.push(`hcl2.vars.${name} ${nestingProblem(value)}`);
-    } else if (kinds.get(name) === "expression" && !(await isOneExpression(value))) {
+    } else if (kinds.get(name) === "expression" && !(await isOneExpression(withoutEscapes(value)))) {
       problems.push(`hcl2.vars.${name} must be one HCL expression, such as ["a", "b"] or { a = 1 }`);
     }
   }

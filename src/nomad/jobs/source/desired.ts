@@ -31,7 +31,8 @@ export interface DesiredJob {
   isRecordedIn(applied: Applied | undefined): boolean;
   /** Its jobspec makes up values, so it never equals the live job. */
   readonly isRandom: boolean;
-  readonly readsFiles: boolean;
+  /** What the jobspec read from disk. */
+  readonly files: readonly string[];
   readonly fileVariables: readonly FileVariable[];
   /** What makes the digest of secret triggers unguessable. */
   readonly salt: string | undefined;
@@ -56,7 +57,7 @@ export const startsIfStopped = ({ rerunIfDead, waitFor, runOnce }: Partial<Input
 export const formOf = ({ spec, json }: Inputs): DesiredJob["form"] => (spec ? "spec" : json ? "json" : "hcl");
 
 export async function desiredJob(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<DesiredJob> {
-  const { job: written, recipe, readsFiles = false, fileVariables = [] } = await read(inputs, old, context);
+  const { job: written, recipe, files = [], fileVariables = [] } = await read(inputs, old, context);
   const problems = contradictions(written, inputs);
   if (problems.length > 0) throw new JobspecError(problems);
 
@@ -87,7 +88,7 @@ export async function desiredJob(inputs: Inputs, old: JobState | undefined, cont
         (resources) => digestWith({ floating: applied?.floating ?? [], resources }) === applied?.wanted,
       ),
     isRandom: recipe !== undefined,
-    readsFiles,
+    files,
     fileVariables,
     salt,
   };
@@ -97,7 +98,7 @@ export async function desiredJob(inputs: Inputs, old: JobState | undefined, cont
 function saltFor({ triggers }: Inputs, old: JobState | undefined, { isSecret }: JobContext): string | undefined {
   const salt = old?.__applied?.salt;
   if (old && digest(triggers) === digest(old.triggers)) return salt;
-  return isSecret("triggers") ? (salt ?? randomUUID()) : undefined;
+  return isSecret("triggers") ? salt || randomUUID() : undefined;
 }
 
 export function warnOfRegion({ job, handle: { client } }: DesiredJob, { log }: JobContext): void {
@@ -129,7 +130,7 @@ interface Written {
   job: Job;
   /** For a job that differs on each reading: all that it is made from. */
   recipe?: unknown;
-  readsFiles?: boolean;
+  files?: string[];
   fileVariables?: FileVariable[];
 }
 
@@ -143,7 +144,7 @@ async function read(inputs: Inputs, old: JobState | undefined, context: JobConte
     const directory = allowFs ? process.cwd() : undefined;
     const { job, read } = await evaluate({ text, vars, fileVariables, directory }, parse);
     const recipe = (await isRandom(text)) ? [text, vars, read, ...varFiles] : undefined;
-    return { job, recipe, readsFiles: read.length > 0, fileVariables };
+    return { job, recipe, files: read, fileVariables };
   } catch (error) {
     if (!(error instanceof JobspecError)) throw error;
     const redactor = redactorOf(context, inputs, { jobspec: Object.keys(vars).join(" ") });

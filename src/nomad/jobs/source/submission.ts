@@ -28,7 +28,7 @@ export function submissionOf(desired: DesiredJob, inputs: Inputs, stamp: string,
 }
 
 function asHcl(
-  { fileVariables, readsFiles }: DesiredJob,
+  { fileVariables, files }: DesiredJob,
   { jobspec = "", hcl2 }: Inputs,
   { isSecret }: JobContext,
 ): Submission {
@@ -42,7 +42,7 @@ function asHcl(
     Source: jobspec,
     Format: "hcl2",
     VariableFlags: isZero(flags) ? undefined : flags,
-    Variables: shown.map(({ text }) => `${text}\n`).join("") + (lacksSecrets || readsFiles ? refusal : ""),
+    Variables: shown.map(({ text }) => `${text}\n`).join("") + (lacksSecrets || files.length > 0 ? refusal : ""),
   };
 }
 
