@@ -10,11 +10,12 @@ import { type Figures, medians } from "./measure.ts";
 import { jobs, waitLag } from "./nomad.ts";
 import { findPeer } from "./peer.ts";
 import { type Subject, startSilentEngine } from "./plugin.ts";
-import { reportCommands, reportConsul, reportGrowth, reportNomad } from "./report.ts";
+import { reportCommands, reportConsul, reportGrowth, reportNomad, reportStatus } from "./report.ts";
 import { engineShare, wholeCommands } from "./stack.ts";
+import { withLargeStack } from "./status.ts";
 
 const [POLICIES, KEYS, JOBS, RESOURCES] = [1000, 10_000, 200, 300];
-const PARTS = ["consul", "nomad", "growth", "commands"];
+const PARTS = ["consul", "nomad", "growth", "commands", "status"];
 
 const command = new Command("./dev bench")
   .addArgument(new Argument("[parts...]", "what to measure").choices(PARTS).default(PARTS))
@@ -86,4 +87,13 @@ if (parts.includes("commands")) {
     idle: () => engineShare(RESOURCES),
   });
   reportCommands(whole, idle);
+}
+
+if (parts.includes("status")) {
+  const { status } = await withLargeStack(standalone, (measure) =>
+    compete({
+      status: async () => ({ ...(await measure("standalone", standalone)), ...(await measure("node", node)) }),
+    }),
+  );
+  reportStatus(status);
 }

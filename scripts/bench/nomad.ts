@@ -8,7 +8,7 @@ import { type Plugin, type Subject, startPlugin } from "./plugin.ts";
 const JOB = "nomad:index/job:Job";
 const WAITS = 7;
 
-const jobspec = (id: string) => `job "${id}" {
+export const jobspec = (id: string) => `job "${id}" {
   update { min_healthy_time = "200ms" }
   group "web" {
     task "run" {

@@ -87,3 +87,17 @@ export function reportCommands(steppe: Figures, engine: Figures): void {
     rows,
   );
 }
+
+export function reportStatus(figures: Figures): void {
+  const row = (build: string, label: string) => [
+    label,
+    show(figures, `${build} whole`),
+    show(figures, build),
+    `3 s: ${verdict(Number(figures[build]) < 3000)}`,
+  ];
+  print(
+    "`steppe status` on 1,000 resources",
+    ["Build", "Whole command", "Without Pulumi's export", "Target"],
+    [row("standalone", "Standalone"), row("node", "Node.js")],
+  );
+}

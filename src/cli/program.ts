@@ -1,18 +1,20 @@
-import { Argument, Command, CommanderError } from "commander";
+import { Argument, Command, CommanderError, Option } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { messageOf } from "../model/errors.ts";
 import { doctor } from "./doctor/index.ts";
 import { EXIT, type Host, UsageError } from "./host.ts";
 import { importCluster } from "./import/index.ts";
 import { packageNames, packages } from "./packages.ts";
+import { status } from "./status/index.ts";
 import { use } from "./use/index.ts";
 
 const EXIT_CODES = `
 Exit codes:
   0  success
-  1  the command, or one of doctor's checks, failed
+  1  the command or one of doctor's checks failed, or status could not look
   2  the command line is wrong
-  3  import wrote its files, but could not see everything or store its secrets`;
+  3  import wrote its files, but could not see everything or store its secrets
+  4  status found drift, or a job that is not healthy`;
 
 const IMPORT_EXAMPLES = `
 Examples:
@@ -86,6 +88,17 @@ function program(host: Host, finish: (code: number) => void): Command {
     .description("Check which plugin Pulumi would load, and the connection to each cluster.")
     .addArgument(provider("[provider]", "check only this one"))
     .action(async (name, options) => finish(await doctor(name, options, host)));
+
+  steppe
+    .command("status")
+    .summary("say whether a stack is as declared, and its jobs are up")
+    .description(
+      "Compare a stack's state with its clusters, and show each job's health. It runs no program, and writes nothing.",
+    )
+    .option("-s, --stack <name>", "the stack (default: the selected one)")
+    .option("--json", "print the result as JSON")
+    .addOption(new Option("--markdown", "print the result as Markdown, for a CI summary").conflicts("json"))
+    .action(async (options) => finish(await status(options, host)));
 
   return steppe;
 }

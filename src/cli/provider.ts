@@ -21,11 +21,16 @@ export class Provider<C = unknown> {
     };
   }
 
-  /** The settings are as Pulumi would send them. No server is reached yet. */
-  static async start<C>(pkg: Package<C>, settings: Bag, environment: Environment): Promise<Provider<C>> {
+  /** The settings are as Pulumi would send them. A login that the work needed is ended after it. */
+  static async use<C, T>(
+    pkg: Package<C>,
+    settings: Bag,
+    environment: Environment,
+    work: (provider: Provider<C>) => Promise<T>,
+  ): Promise<T> {
     const provider = new Provider(pkg, environment);
     await configure(provider.session, settings);
-    return provider;
+    return work(provider).finally(() => provider.session.disconnect());
   }
 
   /** Runs one operation. The command writes nothing to a cluster, so each is a preview. */

@@ -16,8 +16,7 @@ export async function checkCluster(product: Product, connection: Connection, hos
   const from = (key: string) => `, from ${connection.originOf(key) ?? "the default"}`;
   const setting = (key: string) => `${pkg.name}:${key} or ${pkg.settings[key]?.traits.env?.at(-1)}`;
   let stage = { check: "address", fix: `Check ${setting("address")}.` };
-  try {
-    const provider = await Provider.start(pkg, connection.settings, host.env);
+  async function check(provider: Provider<Client>) {
     const add = (look: (client: Client) => Promise<Finding[]>) =>
       provider.run(
         "check the cluster",
@@ -42,13 +41,14 @@ export async function checkCluster(product: Product, connection: Connection, hos
       ? `a login that ${login} sets up`
       : (connection.originOf(token) ?? connection.originOf("tokenFile"));
     await add(async (client) => [tokenFinding(await accessOf(product, connection, client), origin, stage.fix)]);
-    if (findings.at(-1)?.status === "failed") return findings;
+    if (findings.at(-1)?.status === "failed") return;
 
     stage = { check: "version", fix: "Check that the agent is healthy." };
     await add(async (client) => serverFindings(product, await product.server(client)));
-  } catch (error) {
-    findings.push(failure(stage, reasonOf(error)));
   }
+  await Provider.use(pkg, connection.settings, host.env, check).catch((error) =>
+    findings.push(failure(stage, reasonOf(error))),
+  );
   return findings;
 }
 

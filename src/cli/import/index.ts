@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf } from "../../model/errors.ts";
-import { type Access, accessOf, products, refuseOtherProduct } from "../cluster.ts";
+import { type Access, accessOf, type Client, type Product, products, refuseOtherProduct } from "../cluster.ts";
 import { type Connection, resolveConnection } from "../connection.ts";
 import { asJson, EXIT, type Host } from "../host.ts";
 import { isSteppeVersion, type PackageName } from "../packages.ts";
@@ -33,17 +33,21 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
 
   const connection = await resolveConnection(pkg, options, host);
   for (const warning of connection.warnings) host.err(`warning: ${warning}\n`);
-  const { provider, access, filters } = await reach(name, connection, options, host);
   const stack = project && stackName(project, options.stack, host);
   const inStack = await resourcesOf(stack, host);
-  const discovery = new Discovery({
-    provider,
-    filters,
-    managed: Claims.ofStack(pkg, inStack ?? []),
-    ownToken: "accessor" in access ? access.accessor : undefined,
-    progress: (type, count) => count > 0 && host.err(`${String(count).padStart(6)}  ${type}\n`),
+  const discovery = await Provider.use(pkg, connection.settings, host.env, async (provider) => {
+    const { access, filters } = await reach(products[name], provider, connection, options, host);
+    const discovery = new Discovery({
+      provider,
+      filters,
+      managed: Claims.ofStack(pkg, inStack ?? []),
+      ownToken: "accessor" in access ? access.accessor : undefined,
+      progress: (type, count) => count > 0 && host.err(`${String(count).padStart(6)}  ${type}\n`),
+    });
+    discovery.unseen.push(...blindSpots(access));
+    await discovery.take(resources);
+    return discovery;
   });
-  await discovery.take(resources);
 
   const objects = withNames(pkg, discovery.found, inStack);
   const language = options.program && project && file && objects.length > 0 && languageOf(project, file);
@@ -58,7 +62,7 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
     program,
     resources: entries,
     skipped: discovery.skipped,
-    unseen: [...blindSpots(access), ...discovery.unseen],
+    unseen: discovery.unseen,
     warnings: discovery.warnings,
     possibleSecrets: objects.flatMap(({ resource, logicalName, inputs }) =>
       suspectsIn(inputs).map((place) => ({ type: resource.name, name: logicalName, place })),
@@ -72,16 +76,20 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
 }
 
 /** Makes sure of the cluster, the token and the namespace, since a wrong one would look like an empty cluster. */
-async function reach(name: PackageName, connection: Connection, options: ImportOptions, host: Host) {
-  const product = products[name];
+function reach(
+  product: Product,
+  provider: Provider<Client>,
+  connection: Connection,
+  options: ImportOptions,
+  host: Host,
+) {
   const { pkg } = product;
-  const provider = await Provider.start(pkg, connection.settings, host.env);
   return provider.run(`read ${pkg.displayName}`, async (context) => {
     const { client, mask } = context;
     host.err(mask(`Reading ${pkg.displayName} at ${client.endpoint.address}\n`));
     await refuseOtherProduct(product, client);
     const access = await accessOf(product, connection, client);
-    return { provider, access, filters: await withNamespaces(pkg, options, context, blindSpots(access).length === 0) };
+    return { access, filters: await withNamespaces(pkg, options, context, blindSpots(access).length === 0) };
   });
 }
 

@@ -12,6 +12,7 @@ import { removeJob } from "./handlers/remove.ts";
 import { namespaceIn } from "./source/parser.ts";
 import { inputProblems } from "./source/problems.ts";
 import { identityOf } from "./state.ts";
+import { jobHealth } from "./status.ts";
 
 const AS_SPEC = "spec:";
 
@@ -58,6 +59,7 @@ export const job = defineResource({
   read: (known, context) =>
     known.jobspec || known.spec ? refreshJob(known, context) : importJob(known, known.asSpec, context),
   delete: removeJob,
+  health: jobHealth,
   async list({ namespace, prefix, asSpec }, { client }) {
     const jobs = await client.list<JobStub>("/v1/jobs", { query: { namespace, prefix } });
     return jobs
