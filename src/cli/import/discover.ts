@@ -11,7 +11,6 @@ import { causeOf, type Provider, reasonOf } from "../provider.ts";
 import { Claims } from "./claims.ts";
 import { byFolder } from "./keys.ts";
 import { type Filters, listType } from "./listing.ts";
-import { GENERIC_ENTRY, isTypedEntry } from "./types.ts";
 
 export interface Found extends Listed {
   resource: Resource<unknown>;
@@ -56,12 +55,11 @@ export class Discovery {
   }
 
   async take(resources: Resource<unknown>[]): Promise<void> {
-    const hasGeneric = resources.some(({ name }) => name === GENERIC_ENTRY);
     for (const resource of resources) {
       const before = this.found.length;
       const listed = await this.#list(resource);
       const trials = await Promise.all(listed.map((object) => this.#reads.run(() => this.#try(resource, object))));
-      for (const trial of trials) if (trial) this.#judge(resource, trial, hasGeneric);
+      for (const trial of trials) if (trial) this.#judge(resource, trial);
       this.#search.progress(resource.name, this.found.length - before);
     }
   }
@@ -96,16 +94,14 @@ export class Discovery {
     }
   }
 
-  #judge(resource: Resource<unknown>, { object, warnings }: Trial, hasGeneric: boolean): void {
+  #judge(resource: Resource<unknown>, { object, warnings }: Trial): void {
     const state = reveal(object.outputs);
     const about = { type: resource.name, id: object.id };
-    const isMisfit = isTypedEntry(resource.name) && warnings.length > 0;
-    if (this.#claims.has(resource, state) || (isMisfit && hasGeneric) || isAsItStarts(resource, state)) return;
+    if (this.#claims.has(resource, state) || isAsItStarts(resource, state)) return;
     const isOwnToken = resource.name === "AclToken" && state.id === this.#search.ownToken;
     const reason =
       (this.#search.managed.has(resource, state) && IN_STACK) ||
-      (isOwnToken && "it is the token in use, which a destroy would revoke") ||
-      (isMisfit && `only ${GENERIC_ENTRY} can express all of it`);
+      (isOwnToken && "it is the token in use, which a destroy would revoke");
     this.#claims.add(resource, state);
     if (reason) {
       this.skipped.push({ ...about, reason });

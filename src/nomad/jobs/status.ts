@@ -1,15 +1,13 @@
 /** Whether a job is up now, for `steppe status`. A rollout asks another question: whether one version came up. */
-import { ignoring } from "../../http/errors.ts";
-import { path } from "../../http/path.ts";
 import type { Context } from "../../model/context.ts";
 import type { Health } from "../../model/health.ts";
-import { asBag, asList, type Bag } from "../../model/value.ts";
 import type { NomadClient } from "../client/client.ts";
 import { recordedJob } from "./address.ts";
 import { type Allocation, type Deployment, isBatch, isParent, type LiveJob } from "./api.ts";
-import { groupIn, taskIn } from "./content.ts";
+import { groupIn } from "./content.ts";
 import type { JobState } from "./fields.ts";
 import type { JobHandle } from "./handle.ts";
+import { areTasksRunning, checkProvidersOf, passesNomadChecks } from "./rollout/health.ts";
 
 /** What Nomad says of one job at one moment. */
 export interface Observed {
@@ -63,17 +61,10 @@ async function queuedOf(handle: JobHandle): Promise<number> {
   return Object.values(Summary ?? {}).reduce((sum, { Queued }) => sum + Queued, 0);
 }
 
-/** Nomad reports the checks that it runs itself, and not Consul's. A node that does not answer gives no evidence. */
+/** Nomad reports the checks that it runs itself, and not Consul's. */
 async function passesChecks(handle: JobHandle, job: LiveJob, { ID, TaskGroup, ClientStatus }: Allocation) {
-  const group = groupIn(job, TaskGroup);
-  const services = [group, ...(group?.Tasks ?? [])].flatMap((owner) => asList(owner?.Services).map(asBag));
-  const hasChecks = services.some(({ Provider, Checks }) => Provider === "nomad" && asList(Checks).length > 0);
-  if (!hasChecks || ClientStatus !== "running") return true;
-  const checks = await handle.client
-    .get<Record<string, Bag> | null>(path`/v1/client/allocation/${ID}/checks`, handle.options())
-    .catch(ignoring(404, 500));
-  const passes = ({ Status, Mode }: Bag) => Status === "success" || Mode === "readiness";
-  return checks !== undefined && Object.values(checks ?? {}).every(passes);
+  const isChecked = ClientStatus === "running" && checkProvidersOf(groupIn(job, TaskGroup)).includes("nomad");
+  return !isChecked || passesNomadChecks(handle, ID);
 }
 
 /**
@@ -86,7 +77,7 @@ export function judgeHealth(observed: Observed, isMeantToStop: boolean): Health 
   const { job, allocations, deployment, queued } = observed;
   const groups = job.TaskGroups ?? [];
   const count = groups.reduce((sum, { Count }) => sum + (Count ?? 0), 0);
-  const isCanary = (one: Allocation) => Boolean(asBag(one.DeploymentStatus).Canary);
+  const isCanary = (one: Allocation) => Boolean(one.DeploymentStatus?.Canary);
   const canaries = allocations.filter((one) => isCanary(one) && /^(pending|running)$/.test(one.ClientStatus)).length;
   const verdict = (healthy: number, wanted: number, isHealthy: boolean, note?: string | false): Health => ({
     ...{ job: job.ID, namespace: job.Namespace, version: job.Version },
@@ -129,14 +120,8 @@ const isUnderWay = (deployment: Deployment | undefined): boolean =>
   deployment !== undefined && !/^(successful|failed|cancelled)$/.test(deployment.Status);
 
 function isUp(allocation: Allocation, { job, failing, deployment }: Observed): boolean {
-  const { ID, ClientStatus, TaskGroup, TaskStates, JobVersion, DeploymentStatus } = allocation;
-  const isTaskUp = ([name, { State }]: [string, { State: string }]) => {
-    const { Hook, Sidecar } = asBag(taskIn(groupIn(job, TaskGroup), name)?.Lifecycle);
-    return State === "running" || Hook === "poststop" || (Hook && !Sidecar && State === "dead");
-  };
+  const { ID, TaskGroup, JobVersion, DeploymentStatus } = allocation;
   const awaitsVerdict = isUnderWay(deployment) && JobVersion === job.Version && deployment?.TaskGroups?.[TaskGroup];
   const isJudgedWell = DeploymentStatus?.Healthy ?? !awaitsVerdict;
-  return (
-    ClientStatus === "running" && Object.entries(TaskStates ?? {}).every(isTaskUp) && isJudgedWell && !failing.has(ID)
-  );
+  return areTasksRunning(allocation, groupIn(job, TaskGroup)) && isJudgedWell && !failing.has(ID);
 }

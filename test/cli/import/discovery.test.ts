@@ -138,20 +138,6 @@ describe("consul", () => {
     ]);
   });
 
-  test("an entry that its typed resource would not keep whole becomes a ConfigEntry", async () => {
-    await using newer = await startFront(consul, async (call, forward) => {
-      const reply = await forward(call);
-      const text = (await reply.text()).replace('"Protocol"', '"NewerField":1,"Protocol"');
-      return new Response(text || null, reply);
-    });
-    const line = `consul --address ${newer.address} --type ConfigEntryServiceDefaults`;
-    expect(await importing(line)).toMatchObject({
-      found: [],
-      skipped: [{ reason: expect.stringContaining("only ConfigEntry") }],
-    });
-    expect((await importing(`${line},ConfigEntry`)).found).toContain("ConfigEntry service-defaults/ledger");
-  });
-
   test("on a stand-in for Enterprise, every namespace is gone through", async () => {
     await using standIn = await startFront(consul, enterprise(consul));
     await standIn.api("PUT", "/v1/namespace", { Name: "team" });

@@ -132,7 +132,7 @@ test("a drained cluster is unhealthy, in Markdown too", async () => {
   const [{ ID }] = await nomad.api("GET", "/v1/nodes");
   await nomad.api("POST", `/v1/node/${ID}/drain`, { DrainSpec: { Deadline: -1 } });
   await eventually(async () => expect([await running("web"), await running("agent")]).toEqual([0, 0]));
-  const { code, out } = await status("--markdown");
+  const { code, out } = await status("--stack", "dev", "--markdown");
   expect(code).toBe(4);
   expect(out).toContain("| agent | default | 0 | 0/0 |  | UNHEALTHY: no node runs it |\n");
   expect(out).toMatch(/^\| web \| default \| 1 \| 0\/2 \|.* UNHEALTHY/m);

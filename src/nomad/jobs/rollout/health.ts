@@ -86,18 +86,9 @@ export class Health {
   }
 
   async #passesChecks({ ID, DeploymentStatus }: Allocation, group: Group | undefined): Promise<boolean> {
-    const providers = [group, ...(group?.Tasks ?? [])]
-      .flatMap((owner) => asList(owner?.Services).map(asBag))
-      .flatMap(({ Provider, Checks }) => (asList(Checks).length > 0 ? [Provider] : []));
+    const providers = checkProvidersOf(group);
     if (providers.length === 0) return true;
-    if (providers.includes("nomad")) {
-      const url = path`/v1/client/allocation/${ID}/checks`;
-      const found = await this.#handle.client
-        .get<Record<string, Bag> | null>(url, this.#handle.options())
-        .catch(ignoring(404, 500));
-      const checks = Object.values(found ?? {});
-      return checks.length > 0 && checks.every(({ Status, Mode }) => Status === "success" || Mode === "readiness");
-    }
+    if (providers.includes("nomad")) return passesNomadChecks(this.#handle, ID);
     // Nomad does not pass on Consul's checks. But it judges a service's allocations by them, for the `migrate` block.
     if (this.#job.Type === "service") return DeploymentStatus?.Healthy === true;
     if (!this.#hasWarned)
@@ -107,8 +98,22 @@ export class Health {
   }
 }
 
+/** Who runs the health checks of a group's services: `nomad` or `consul`. */
+export const checkProvidersOf = (group: Group | undefined): unknown[] =>
+  [group, ...(group?.Tasks ?? [])]
+    .flatMap((owner) => asList(owner?.Services).map(asBag))
+    .flatMap(({ Provider, Checks }) => (asList(Checks).length > 0 ? [Provider] : []));
+
+/** A node that does not answer gives no evidence. */
+export async function passesNomadChecks(handle: JobHandle, allocationId: string): Promise<boolean> {
+  const url = path`/v1/client/allocation/${allocationId}/checks`;
+  const found = await handle.client.get<Record<string, Bag> | null>(url, handle.options()).catch(ignoring(404, 500));
+  const checks = Object.values(found ?? {});
+  return checks.length > 0 && checks.every(({ Status, Mode }) => Status === "success" || Mode === "readiness");
+}
+
 /** Nomad calls an allocation running as soon as one task is, even a prestart task. */
-function areTasksRunning({ ClientStatus, TaskStates }: Allocation, group: Group | undefined): boolean {
+export function areTasksRunning({ ClientStatus, TaskStates }: Allocation, group: Group | undefined): boolean {
   const isUp = ([name, { State }]: [string, { State: string }]) => {
     const { Hook, Sidecar } = asBag(taskIn(group, name)?.Lifecycle);
     return State === "running" || Hook === "poststop" || (Hook && !Sidecar && State === "dead");
