@@ -110,6 +110,8 @@ export interface GroupProgress {
 
 export interface Deployment {
   ID: string;
+  JobID: string;
+  Namespace: string;
   JobVersion: number;
   JobCreateIndex: number;
   CreateIndex: number;

@@ -8,3 +8,4 @@ export { getService } from "./get-service.ts";
 export { getServices } from "./get-services.ts";
 export { job } from "./job.ts";
 export { jobDispatch } from "./job-dispatch.ts";
+export { jobPromotion } from "./job-promotion.ts";

@@ -32,6 +32,11 @@ export class Redactor {
     this.#clearWords = new Set(wordsOf(masked.replaceAll(HIDDEN, " ")));
   }
 
+  /** For a job whose inputs are not at hand, so that any of its values may be a secret. */
+  static hidingAll(): Redactor {
+    return new Redactor(() => HIDDEN);
+  }
+
   /** For a value of the program's job. */
   hides(value: string): boolean {
     return this.hasSecrets && !this.isClear(value);

@@ -10,18 +10,22 @@ import { type Explanation, explain } from "./explain.ts";
 import { Health } from "./health.ts";
 import {
   areCanariesReady,
+  canaryGroups,
   coversJob,
   deploymentProgress,
   type Goal,
   hasAttemptsLeft,
+  hasCanaries,
   hasUnhealthy,
   judgeDeployment,
   judgeRun,
+  narrowed,
   needsPromotion,
   overdueGroup,
   type Run,
   runOf,
   runProgress,
+  waitsOnlyForOthers,
 } from "./verdict.ts";
 
 const DETAIL_MILLISECONDS = 15_000;
@@ -32,11 +36,15 @@ const TICK_MILLISECONDS = 500;
 const QUIET_MILLISECONDS = 5_000;
 const FOLLOW_UP_SECONDS = 3;
 const PURGED = "was purged before its result was known";
+/** A deployment goes on counting a canary as healthy when it has died since. */
+const CANARY_ENDED = "; Nomad refuses that, since a canary is no longer healthy";
 const AWAITED = { healthy: "to be healthy", canaries: "to have healthy canaries", complete: "to complete" };
 
 export interface Wait {
   readonly goal: Goal;
   readonly promote: boolean;
+  /** The only groups to promote and to wait for. */
+  readonly groups?: readonly string[] | undefined;
   readonly redactor: Redactor;
 }
 
@@ -75,7 +83,10 @@ export class Rollout {
     const { reasons, output } = await this.#explain();
     // Pulumi saves a failure's text in the state, where a task's output must never be.
     for (const text of output) this.#operation.log.warn(text);
-    const advice = this.deployment && needsPromotion(this.deployment) ? [promotionAdvice(this.deployment)] : [];
+    const advice =
+      this.deployment && !this.#wait.promote && needsPromotion(this.deployment)
+        ? [promotionAdvice(this.deployment)]
+        : [];
     throw new Error(indented(failure, [...reasons, ...advice]));
   }
 
@@ -102,27 +113,32 @@ export class Rollout {
 
   async #observeDeployment({ ID }: Deployment): Promise<string | undefined> {
     const handle = this.#handle;
-    const { goal, promote } = this.#wait;
+    const { goal, promote, groups } = this.#wait;
     const { log, signal } = this.#operation;
     const failure = (reason: string) => `was not deployed: ${reason} (deployment ${ID.slice(0, 8)})`;
     let runningSince = Date.now();
+    let isRefused = false;
     for await (const deployment of handle.watch<Deployment>(path`/v1/deployment/${ID}`, TICK_MILLISECONDS, signal)) {
       const previous = this.deployment;
       this.deployment = deployment;
-      this.#report(deploymentProgress(deployment));
+      this.#report(deploymentProgress(deployment) + (isRefused && hasCanaries(deployment) ? CANARY_ENDED : ""));
       const verdict = judgeDeployment(deployment, goal);
       if (verdict !== "pending") return verdict === "failed" ? failure(deployment.StatusDescription) : undefined;
       if (deployment.Status !== "running") runningSince = Date.now();
       const overdue = overdueGroup(deployment, Date.now() - runningSince);
       if (overdue) return failure(`group "${overdue}" placed nothing by its progress deadline; Nomad keeps trying`);
 
-      if (promote && areCanariesReady(deployment)) {
-        await handle.client
-          .post(path`/v1/deployment/promote/${ID}`, { DeploymentID: ID, All: true }, handle.options())
+      if (groups && waitsOnlyForOthers(deployment, groups)) return undefined;
+      const own = groups ? narrowed(deployment, groups) : deployment;
+      if (promote && areCanariesReady(own)) {
+        const which = groups ? { Groups: canaryGroups(own) } : { All: true };
+        const reply = await handle.client
+          .post(path`/v1/deployment/promote/${ID}`, { DeploymentID: ID, ...which }, handle.options())
           .catch(handle.needing("promote-deployment or submit-job"))
           // The deployment has moved on, and the next look says where to.
           .catch(ignoring(/terminal|no canaries|healthy allocations/));
-      } else if (becomes(needsPromotion, previous, deployment)) {
+        isRefused = !reply;
+      } else if (!promote && becomes(needsPromotion, previous, deployment)) {
         log.warn(promotionAdvice(deployment));
       }
       // Nomad goes on trying until the progress deadline, which is ten minutes away by default.

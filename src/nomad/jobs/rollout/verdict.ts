@@ -1,5 +1,5 @@
 /** Judges what has been observed of one version of a job. Nothing here asks Nomad. */
-import { asBag, isZero } from "../../../model/value.ts";
+import { asBag, isZero, mapValues } from "../../../model/value.ts";
 import {
   type Allocation,
   type Deployment,
@@ -14,8 +14,25 @@ export type Goal = "healthy" | "canaries" | "complete";
 export type Verdict = "reached" | "failed" | "pending";
 
 const groupsOf = ({ TaskGroups }: Deployment) => Object.values(TaskGroups ?? {});
-const unpromoted = (deployment: Deployment) =>
-  groupsOf(deployment).filter(({ DesiredCanaries, Promoted }) => DesiredCanaries > 0 && !Promoted);
+const isUnpromoted = ({ DesiredCanaries, Promoted }: GroupProgress) => DesiredCanaries > 0 && !Promoted;
+const unpromoted = (deployment: Deployment) => groupsOf(deployment).filter(isUnpromoted);
+
+/** The names of the groups whose canaries have not been promoted. */
+export const canaryGroups = ({ TaskGroups }: Deployment): string[] =>
+  Object.entries(TaskGroups ?? {}).flatMap(([name, group]) => (isUnpromoted(group) ? name : []));
+
+/** The deployment as if it had only these groups. */
+export const narrowed = (deployment: Deployment, groups: readonly string[]): Deployment => ({
+  ...deployment,
+  TaskGroups: mapValues(deployment.TaskGroups ?? {}, (group, name) => (groups.includes(name) ? group : undefined)),
+});
+
+/** Whether these groups are rolled out, in a deployment that cannot end until other groups are promoted too. */
+export const waitsOnlyForOthers = (deployment: Deployment, groups: readonly string[]): boolean =>
+  hasCanaries(deployment) &&
+  groupsOf(narrowed(deployment, groups)).every(
+    (group) => !isUnpromoted(group) && group.HealthyAllocs >= group.DesiredTotal,
+  );
 
 export const hasCanaries = (deployment: Deployment): boolean =>
   deployment.Status === "running" && unpromoted(deployment).length > 0;
