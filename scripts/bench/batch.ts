@@ -51,6 +51,14 @@ export class Batch {
     );
   }
 
+  preview(): Promise<number> {
+    return this.#step(
+      "Create",
+      ({ urn, inputs }) => new pb.CreateRequest().setUrn(urn).setProperties(inputs).setPreview(true),
+      (_, bytes) => pb.CreateResponse.deserializeBinary(bytes).hasProperties(),
+    );
+  }
+
   diff(): Promise<number> {
     return this.#step(
       "Diff",

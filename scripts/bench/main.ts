@@ -7,7 +7,7 @@ import { buildStandalone } from "../build/standalone.ts";
 import { say } from "../run.ts";
 import { consulFloor, policies, prefix, startUp } from "./consul.ts";
 import { type Figures, medians } from "./measure.ts";
-import { jobs, waitLag } from "./nomad.ts";
+import { jobSecrets, jobs, waitLag } from "./nomad.ts";
 import { findPeer } from "./peer.ts";
 import { type Subject, startSilentEngine } from "./plugin.ts";
 import { reportCommands, reportConsul, reportGrowth, reportNomad, reportStatus } from "./report.ts";
@@ -76,6 +76,7 @@ if (parts.includes("growth")) {
   const at = (scale: number) => async () => ({
     ...(await onConsul(steppe(standalone, "consul"), scale)),
     ...(await jobs(steppe(standalone, "nomad"), engine, JOBS * scale)),
+    ...(await jobSecrets(steppe(standalone, "nomad"), engine, 100 * scale)),
   });
   const { usual, tenfold } = await compete({ usual: at(1), tenfold: at(10) });
   reportGrowth(usual, tenfold);

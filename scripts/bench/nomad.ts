@@ -1,4 +1,6 @@
 /** The work on Nomad, which has no peer and is held against its floor. */
+import { randomUUID } from "node:crypto";
+import { Secret } from "../../src/plugin/secrets.ts";
 import { type NomadAgent, type NomadOptions, startNomad } from "../agents/index.ts";
 import { Batch } from "./batch.ts";
 import { bareClient } from "./floor.ts";
@@ -80,5 +82,17 @@ export function jobs(subject: Subject, engine: string, count: number): Promise<F
       inFlight(ids, async (id) => JSON.parse((await send("GET", `/v1/job/${id}`)).text)),
     );
     return { jobs, bareJobs, jobsMemory: usageOf(plugin.pid).peakMegabytes };
+  });
+}
+
+/** Previewing a typed job in which every variable of a task's environment is a secret. */
+export function jobSecrets(subject: Subject, engine: string, count: number): Promise<Figures> {
+  return withNomad(subject, engine, { client: false }, async (plugin) => {
+    const env = Object.fromEntries(
+      Array.from({ length: count }, (_, index) => [`V${index}`, new Secret(randomUUID())]),
+    );
+    const spec = { id: "secretive", groups: [{ name: "web", tasks: [{ name: "run", driver: "raw_exec", env }] }] };
+    const batch = new Batch(plugin, JOB, [{ spec }]);
+    return { jobSecrets: (await batch.check()) + (await batch.preview()) };
   });
 }

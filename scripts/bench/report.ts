@@ -65,6 +65,7 @@ export function reportGrowth(usual: Figures, tenfold: Figures): void {
     keysMemory: "Peak memory for the prefix",
     jobs: "Refresh 200 jobs",
     jobsMemory: "Peak memory for the jobs",
+    jobSecrets: "Preview a typed job with 100 secrets",
   };
   const measures = [...TARGETS.filter(([name]) => name in tenfold), ...Object.entries(labels)];
   const rows = measures.map(([name, label]) => {
