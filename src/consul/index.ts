@@ -5,7 +5,7 @@ import * as catalog from "./catalog/index.ts";
 import type { ConsulClient } from "./client/client.ts";
 import { connect } from "./client/connect.ts";
 import { logOut } from "./client/login.ts";
-import { inherit, resolvingBlanks } from "./client/placement.ts";
+import { inherit, places } from "./client/places.ts";
 import { settings } from "./client/settings.ts";
 import * as configEntries from "./config-entries/index.ts";
 import * as enterprise from "./enterprise/index.ts";
@@ -40,7 +40,8 @@ export const consul: Package<ConsulClient, typeof settings> = {
   connect,
   disconnect: logOut,
   inherit,
-  resources: resources.map(resolvingBlanks),
+  places,
+  resources,
   functions,
   terraformNames,
 };

@@ -54,20 +54,6 @@ export const ignoring =
     return undefined;
   };
 
-/** For a create that finds its object there already, as the run after a killed one does. */
-export const importAdvice = (importId: string): string =>
-  `Bring it in with \`pulumi import\`, with the ID ${importId}.`;
-
-/** A `catch` handler that adds the import ID of the object that is in the way to this refusal. */
-export const namingObstacle =
-  (refusal: RegExp, findImportId: () => Promise<string | undefined>) =>
-  async (error: unknown): Promise<never> => {
-    if (!isRefusal(error, refusal)) throw error;
-    const importId = await findImportId().catch(() => undefined);
-    if (importId) error.message += `\n${importAdvice(importId)}`;
-    throw error;
-  };
-
 /** The servers wrap every level of a nested error in "1 error occurred: *". This keeps only the lists that list. */
 export const unnested = (words: string): string =>
   words

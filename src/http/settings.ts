@@ -2,6 +2,9 @@ import * as f from "../model/fields.ts";
 
 /** The provider settings that both packages have. Each package adds its own environment variables. */
 export const connectionSettings = {
+  adopt: f
+    .boolean("Lets resources take over objects that already exist, unless their own `adopt` is false.")
+    .addition(),
   caFile: f.string("A PEM file with the CA that signed the server's certificate."),
   caPath: f.string("A directory of PEM files with CAs to trust."),
   caPem: f.string("The CA that signed the server's certificate, as PEM text."),

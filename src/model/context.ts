@@ -1,3 +1,4 @@
+import type { Ownership } from "./ownership.ts";
 import type { Path } from "./path.ts";
 
 export interface Log {
@@ -18,18 +19,6 @@ export interface Operation {
   hide(secret: string, options?: { mayBeCommon: true }): void;
 }
 
-/** Which objects this run wrote, so that a delete never destroys its successor. */
-export interface Ownership {
-  /** Records that this resource wrote the object with this identity. */
-  claim(identity: string): void;
-  /** Records that this create found its object already there, as a forced replacement does. */
-  tookOver(): void;
-  /** Whether `tookOver` was called, in this run or in the one that created the resource. */
-  readonly hasTakenOver: boolean;
-  /** Whether this run wrote the object for a resource other than the one that is being deleted. */
-  hasSuccessor(identity: string): boolean;
-}
-
 export interface Context<Client> extends Operation {
   client: Client;
   /** Whether the program marked a secret at, above or inside this input path. */
@@ -47,9 +36,15 @@ export interface ResourceContext<Client, Inputs> extends Context<Client> {
   /** Starts the default timeout again, longer by this much. A timeout that the program chose is left to run. */
   restartTimeout(extraSeconds: number): void;
   ownership: Ownership;
+  /** Whether the last create or update failed after a `checkpoint`. */
+  isUnfinished: boolean;
 }
 
 export interface WriteContext<Client, Inputs, Live> extends ResourceContext<Client, Inputs> {
+  /** The inputs without the recorded values that stand in for what the program leaves to the server. */
+  given: Inputs;
   /** Says that the object now exists in this state. If the handler then fails, the state is saved for a resume. */
   checkpoint(live: Live): void;
+  /** Finds the object that a create has made, if the server's reply was lost. */
+  lookUp(): Promise<Live | undefined>;
 }

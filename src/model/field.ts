@@ -30,6 +30,7 @@ export interface Traits {
   deprecated?: string;
   legacy?: string;
   addition?: true;
+  secretIfUndeclared?: true;
   since?: string;
   env?: string[];
   refersTo?: { type: string; outputs: string[] };
@@ -103,6 +104,11 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
 
   secret() {
     return this.with({ secret: true });
+  }
+
+  /** For a map: an entry that only a refresh found may be anybody's secret, and is recorded as one. */
+  secretIfUndeclared() {
+    return this.with({ secretIfUndeclared: true });
   }
 
   /** A change to it, or to anything inside it, replaces the resource. */

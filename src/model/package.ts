@@ -3,6 +3,7 @@ import { type Fields, findFields, type Values } from "./field.ts";
 import * as f from "./fields.ts";
 import type { ProviderFunction } from "./function.ts";
 import { normalize } from "./normalize.ts";
+import type { Places } from "./ownership.ts";
 import type { Listed, Resource } from "./resource.ts";
 import { type Bag, mapValues } from "./value.ts";
 
@@ -23,6 +24,7 @@ export interface Package<C = unknown, S extends Fields = Fields> {
   disconnect?(client: C): Promise<void>;
   /** The provider's value for an `inherited` field. */
   inherit?(field: string, client: C): Promise<string | undefined>;
+  places: Places<C>;
   resources: Resource<C>[];
   functions: ProviderFunction<C>[];
   terraformNames: TerraformNames;

@@ -3,6 +3,7 @@ import type { Change } from "./diff.ts";
 import type { Field, Fields, ValueOf, Values } from "./field.ts";
 import type { Health } from "./health.ts";
 import type { ImportRules } from "./importing.ts";
+import { adopt, type Existing } from "./ownership.ts";
 import type { Bag } from "./value.ts";
 
 export type NoFields = Record<never, Field>;
@@ -11,7 +12,14 @@ export type NoFields = Record<never, Field>;
 export type Draft<T> = T extends (infer I)[] ? Draft<I>[] : T extends object ? { [K in keyof T]?: Draft<T[K]> } : T;
 
 /** What a handler learned from the server. A top-level property that it leaves out keeps its value. */
-export type Live<I extends Fields, O extends Fields> = Partial<Values<I> & Values<O>> & { id?: string };
+export type Live<I extends Fields, O extends Fields> = Partial<Values<I> & Values<O>> & {
+  id?: string;
+  /** From `createIndexOf`. A resource that is made of parts gives those of all its parts. */
+  createIndex?: string | number | string[];
+};
+
+/** An object that `find` has found, with its resource ID. */
+export type Found<State> = Omit<State, "createIndex"> & Existing & { id: string };
 
 type Defaults<I extends Fields> = {
   [K in keyof I as I[K] extends Field<unknown, "defaulted"> ? Exclude<K, "name"> : never]: ValueOf<I[K]>;
@@ -31,6 +39,7 @@ export interface Listed {
 
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler that learns nothing from a write returns nothing
 type Written<I extends Fields, O extends Fields> = Promise<Live<I, O> | undefined | void>;
+type Owned<I extends Fields, O extends Fields> = Values<I> & Partial<Values<O>> & { id?: string };
 type Writing<C, I extends Fields, O extends Fields> = WriteContext<C, Values<I>, Live<I, O>>;
 
 /**
@@ -59,10 +68,31 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   /** Rules that span fields. It gives a sentence for each problem; anything falsy is skipped. */
   check?(inputs: Values<I>, context: Context<C> & { urn: string }): (string | false | undefined)[];
 
-  /** The resource ID, where the inputs decide it. Creating such a resource may take over an existing object. */
+  /** The resource ID, where the inputs decide it. A create then first reads that ID, and refuses what it finds. */
   id?(inputs: Values<I>): string;
-  /** Names the object on the server, where the type and `id` do not: its scope, or a kind shared with other types. */
-  identity?(state: Values<I> & Partial<Values<O>>): string;
+  /** Finds the object that is in a create's way, where reading `id` would not. */
+  find?(inputs: Values<I>, context: ResourceContext<C, Values<I>>): Promise<Found<Live<I, O>> | undefined>;
+  /**
+   * Names the object, in the same words for every type that can own it. The default is the type and `id`. The region or
+   * datacenter is no part of a name. Before a create, the state has only the inputs.
+   */
+  owns?(state: Owned<I, O>): string | undefined;
+  /** Names what it owns that other resources can own singly. Its handlers spare those that are claimed. */
+  parts?(state: Owned<I, O>): string[];
+  /** Names the object that it is one part of, and whose create index it has. */
+  partOf?(state: Owned<I, O>): string;
+  /** Whether the object always exists, so that a create is never refused. */
+  builtIn?: true | ((inputs: Values<I>) => boolean);
+  /** Whether it is one object in all the regions or datacenters of a federation. */
+  isGlobal?: true;
+  /** The region or datacenter of a new object, where that is not simply the provider's. */
+  regionOf?(
+    known: Partial<Values<I>> & Partial<NoInfer<L>>,
+    client: C,
+  ): Promise<string | undefined> | string | undefined;
+
+  /** The import ID, where that is not the resource ID. */
+  importIdOf?(state: State<I, O>): string;
   /** Takes an import ID apart. What it gives is added to the reference that `read` gets, `id` included. */
   parseId?(importId: string): L;
   /** Leaves out of an import the inputs that the others imply. */
@@ -77,7 +107,7 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   /** May ask the server, log a plan, fail, and give the outputs that it can foresee. Not asked while an input is unknown. */
   preview?(inputs: Values<I>, old: State<I, O> | undefined, context: ResourceContext<C, Values<I>>): Written<I, O>;
 
-  /** Creates or updates, for an API that does both with one call. */
+  /** Creates or updates, for an API that does both with one call. An object that is taken over comes as `old`. */
   write?(inputs: Values<I>, context: Writing<C, I, O> & { old: State<I, O> | undefined }): Written<I, O>;
   create?(inputs: Values<I>, context: Writing<C, I, O>): Written<I, O>;
   /** Also called with nothing changed, to resume after a partial failure. */
@@ -100,6 +130,9 @@ export const resourcesOf =
   <C>() =>
   <I extends Fields, O extends Fields = NoFields, L extends object = object, Q extends Fields = NoFields>(
     definition: ResourceDefinition<C, I, O, L, Q>,
-  ): Resource<C> =>
+  ): Resource<C> => {
     // The plugin checks values against these same fields before any handler sees them.
-    definition as unknown as Resource<C>;
+    const resource = definition as unknown as Resource<C>;
+    const canMeetObject = (resource.id || resource.find || resource.parts) && resource.builtIn !== true;
+    return canMeetObject ? { ...resource, inputs: { ...resource.inputs, adopt } } : resource;
+  };

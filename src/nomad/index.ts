@@ -3,6 +3,7 @@ import { membersOf, type Package } from "../model/package.ts";
 import * as acl from "./acl/index.ts";
 import type { NomadClient } from "./client/client.ts";
 import { connect } from "./client/connect.ts";
+import { places } from "./client/places.ts";
 import { settings } from "./client/settings.ts";
 import * as cluster from "./cluster/index.ts";
 import * as jobs from "./jobs/index.ts";
@@ -21,6 +22,7 @@ export const nomad: Package<NomadClient, typeof settings> = {
   settings,
   check: tlsConflicts,
   connect,
+  places,
   resources,
   functions,
   terraformNames,

@@ -4,6 +4,7 @@ import type { Fields } from "../model/field.ts";
 import { normalize } from "../model/normalize.ts";
 import { withEnvironment } from "../model/package.ts";
 import { type Bag, containsUnknown, mapValues, own } from "../model/value.ts";
+import { Claims } from "./ownership/claims.ts";
 import { interpret } from "./protocol/values.ts";
 import { conceal, containsSecret, reveal, Secret } from "./secrets.ts";
 import type { Session } from "./session.ts";
@@ -70,6 +71,10 @@ export function configure(session: Session, args: Bag): Promise<void> {
   return session.run({ action: `configure the ${pkg.name} provider`, marked: [settings] }, () => {
     const { problems } = findingsFor(session, reveal(decoded));
     if (problems.length > 0) throw new Error(problems.join("; "));
-    session.connection = { client: pkg.connect(resolved, environment), settings, claims: new Map() };
+    session.connection = {
+      client: pkg.connect(resolved, environment),
+      settings,
+      claims: new Claims(session.engine && `${pkg.name} ${session.engine.address}`),
+    };
   });
 }

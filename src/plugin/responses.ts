@@ -13,7 +13,12 @@ const [DIFF_NONE, DIFF_SOME] = [1, 2];
 /** The variant that replaces is the next number after each. */
 const KINDS = { add: 0, delete: 2, update: 4 };
 
-export function diffResponse({ changes, deleteFirst }: { changes: Change[]; deleteFirst?: boolean }): Response<"Diff"> {
+export function diffResponse(diff: {
+  changes: Change[];
+  deleteFirst?: boolean;
+  isUnfinished?: boolean;
+}): Response<"Diff"> {
+  const { changes, deleteFirst, isUnfinished } = diff;
   const topKeys = (some: Change[]) => [...new Set(some.map(({ path }) => String(path[0])))];
   // The engine takes one entry for each path.
   const byPath = new Map<string, { kind: number; replaces: boolean }>();
@@ -28,7 +33,7 @@ export function diffResponse({ changes, deleteFirst }: { changes: Change[]; dele
     });
   }
   return {
-    changes: changes.length > 0 ? DIFF_SOME : DIFF_NONE,
+    changes: changes.length > 0 || isUnfinished ? DIFF_SOME : DIFF_NONE,
     diffs: topKeys(changes),
     replaces: topKeys(changes.filter((change) => change.replaces)),
     deleteFirst,

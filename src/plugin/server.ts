@@ -36,7 +36,7 @@ export async function serve(pkg: Package, environment: Environment, engineAddres
     if (session.isBusy) await promisify(server.tryShutdown.bind(server))();
     server.forceShutdown();
     await session.disconnect();
-    session.engine?.close();
+    session.close();
   };
   return { port, stop };
 }

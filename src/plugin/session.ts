@@ -8,7 +8,7 @@ import type { Bag } from "../model/value.ts";
 import type { Engine, Severity } from "./engine.ts";
 import { Failure, reasonFor } from "./errors.ts";
 import { Mask } from "./mask.ts";
-import type { Claims } from "./ownership.ts";
+import type { Claims } from "./ownership/claims.ts";
 import { isSecretAt } from "./secrets.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 15 * 60;
@@ -61,6 +61,7 @@ export class Session {
   }
 
   set connection(connection: Connection) {
+    this.#connection?.claims.close();
     this.#connection = connection;
   }
 
@@ -78,6 +79,12 @@ export class Session {
 
   cancel(): void {
     for (const controller of this.#running) controller.abort(new Cancelled("the operation was cancelled"));
+  }
+
+  /** Withdraws this process's claims. */
+  close(): void {
+    this.#connection?.claims.close();
+    this.engine?.close();
   }
 
   /** Ends the run's logins, unless an operation still needs them. */

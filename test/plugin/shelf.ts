@@ -72,6 +72,7 @@ export const shelf: Package = {
     seen.settings = settings;
     return () => undefined;
   },
+  places: { current: async () => ({}), at: (client) => client, cluster: async () => ({ regions: [], servers: [] }) },
   resources: [box],
   functions: [getEcho],
 };

@@ -79,6 +79,8 @@ export async function runLifecycle(provider: Provider, scenario: Scenario): Prom
   }
 
   const [saved, before] = [resource.saved as Saved, known(resource)];
+  // In the run that imported it, the object would be spared for the imported resource.
+  await provider.configure();
   await resource.destroy();
   await resource.delete(saved);
   if (scenario.outlivesDelete || scenario.resetsTo) {

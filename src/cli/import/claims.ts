@@ -1,46 +1,26 @@
 /** Which objects already have an owner, in the stack or earlier in this import. */
+
 import { normalize } from "../../model/normalize.ts";
+import { namesOf } from "../../model/ownership.ts";
 import { type Package, tokenOf } from "../../model/package.ts";
 import type { Resource } from "../../model/resource.ts";
-import { asBag, asList, type Bag, own } from "../../model/value.ts";
+import { asBag, asList, type Bag } from "../../model/value.ts";
 import { reveal } from "../../plugin/secrets.ts";
 import { attempt } from "../files.ts";
 import type { StackResource } from "../stack.ts";
 
-const intentionsTo = ({ destinationName, destinationNamespace, destinationPartition }: Bag): [string, Bag] => [
-  "ConfigEntry",
-  {
-    kind: "service-intentions",
-    name: destinationName,
-    namespace: destinationNamespace,
-    partition: destinationPartition,
-  },
-];
-
-/** For the types that own a part of an object: the type that would own all of it, and its state. */
-const WHOLES: Record<string, (state: Bag) => [string, Bag]> = {
-  VariableItem: (state) => ["Variable", state],
-  ServiceIntention: intentionsTo,
-  Intention: intentionsTo,
-};
-
 const identityOf = (resource: Resource<unknown>, state: Bag): string =>
-  resource.identity?.(state) ?? `${resource.name} ${resource.id?.(state) ?? state.id}`;
+  namesOf(resource, state)[0] ?? `${resource.name} ${state.id}`;
 
 export class Claims {
-  readonly #pkg: Package;
   readonly #owned = new Set<string>();
   readonly #partlyOwned = new Set<string>();
   readonly #keys = new Set<string>();
   readonly #prefixes: string[] = [];
 
-  constructor(pkg: Package) {
-    this.#pkg = pkg;
-  }
-
   /** The objects of a stack's default providers. */
   static ofStack(pkg: Package, resources: StackResource[]): Claims {
-    const claims = new Claims(pkg);
+    const claims = new Claims();
     for (const { type, id, outputs, provider, isExternal } of resources) {
       const resource = pkg.resources.find(({ name }) => tokenOf(pkg, name) === type);
       // Another provider may serve another cluster.
@@ -56,7 +36,7 @@ export class Claims {
     if (resource.name === "KeyPrefix") this.#prefixes.push(String(state.pathPrefix));
     else if (resource.name === "Keys") for (const key of asList(state.keys)) this.#keys.add(String(asBag(key).path));
     else this.#owned.add(identityOf(resource, state));
-    const whole = this.#wholeOf(resource, state);
+    const whole = resource.partOf?.(state);
     if (whole) this.#partlyOwned.add(whole);
   }
 
@@ -67,17 +47,11 @@ export class Claims {
       return this.hasKey(prefix) || [...this.#keys, ...this.#prefixes].some((path) => path.startsWith(prefix));
     }
     const identity = identityOf(resource, state);
-    const whole = this.#wholeOf(resource, state) ?? identity;
+    const whole = resource.partOf?.(state) ?? identity;
     return this.#owned.has(identity) || this.#partlyOwned.has(identity) || this.#owned.has(whole);
   }
 
   hasKey(path: string): boolean {
     return this.#keys.has(path) || this.#prefixes.some((prefix) => path.startsWith(prefix));
-  }
-
-  #wholeOf({ name }: Resource<unknown>, state: Bag): string | undefined {
-    const [type, whole = {}] = own(WHOLES, name)?.(state) ?? [];
-    const resource = this.#pkg.resources.find(({ name }) => name === type);
-    return resource && identityOf(resource, whole);
   }
 }

@@ -51,7 +51,7 @@ export class Discovery {
 
   constructor(search: Search) {
     this.#search = search;
-    this.#claims = new Claims(search.provider.pkg);
+    this.#claims = new Claims();
   }
 
   async take(resources: Resource<unknown>[]): Promise<void> {

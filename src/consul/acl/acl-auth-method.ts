@@ -1,14 +1,20 @@
 import { path } from "../../http/path.ts";
 import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { createIndexOf } from "../../model/ownership.ts";
 import { namespace, partition, tenantOf } from "../client/scope.ts";
 import { checkForms, diffGivenForm, fromEitherForm } from "../client/two-forms.ts";
 import { defineResource } from "../define.ts";
 import { type ApiAuthMethod, authMethodFields, authMethodValues, configFields } from "./auth-methods.ts";
-import { deleteObject, listScoped, parseScopedId, scopedId, scopeFilters } from "./objects.ts";
+import { deleteObject, importIdOf, listScoped, parseScopedId, scopedId, scopeFilters } from "./objects.ts";
 
 const fields = { name: f.name("The name that logins and binding rules refer to.").replaces(), ...authMethodFields };
 const PREFIX = "auth-method-";
+
+const stateOf = (method: ApiAuthMethod, hide: (secret: string) => void) => ({
+  ...authMethodValues(method, hide),
+  createIndex: createIndexOf(method),
+});
 
 export const aclAuthMethod = defineResource({
   name: "AclAuthMethod",
@@ -27,7 +33,8 @@ export const aclAuthMethod = defineResource({
   check: checkForms,
   id: ({ name }) => PREFIX + name,
   // Consul takes `CI` and `ci` for the same method.
-  identity: (method) => `auth method ${tenantOf(method)}/${method.name.toLowerCase()}`,
+  owns: (method) => `auth method ${tenantOf(method)}/${method.name.toLowerCase()}`,
+  importIdOf,
   parseId(importId) {
     const { id, ...scope } = parseScopedId(importId);
     const name = id.startsWith(PREFIX) ? id.slice(PREFIX.length) : id;
@@ -38,11 +45,11 @@ export const aclAuthMethod = defineResource({
 
   async write(method, { client, hide }) {
     const body = { ...toApi(fields, method), Config: fromEitherForm(method) };
-    return authMethodValues(await client.in(method).put<ApiAuthMethod>("/v1/acl/auth-method", body), hide);
+    return stateOf(await client.in(method).put<ApiAuthMethod>("/v1/acl/auth-method", body), hide);
   },
   async read(known, { client, hide }) {
     const method = await client.in(known).find<ApiAuthMethod>(path`/v1/acl/auth-method/${known.name}`);
-    return method && authMethodValues(method, hide);
+    return method && stateOf(method, hide);
   },
   delete: (old, { client }) => deleteObject(client.in(old), path`/v1/acl/auth-method/${old.name}`),
   list: (filters, { client }) =>

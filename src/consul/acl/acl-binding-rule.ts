@@ -1,11 +1,11 @@
+import { amongTwins, createOnce, idOf } from "../../http/create.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
-import { namespace, partition } from "../client/scope.ts";
+import { namespace, partition, tenantOf } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
-import { warnOfTwin } from "./creation.ts";
 import { templateVariables } from "./identities.ts";
-import { agrees, deleteObject, listScoped, parseScopedId, scopedId, scopeFilters } from "./objects.ts";
+import { deleteObject, listScoped, parseScopedId, scopedId, scopeFilters } from "./objects.ts";
 
 const inputs = {
   authMethod: f.string("The name of the auth method whose logins it applies to.").required().replaces(),
@@ -36,22 +36,23 @@ export const aclBindingRule = defineResource({
   filters: scopeFilters,
   parseId: parseScopedId,
 
-  create(rule, { client, log }) {
-    const consul = client.in(rule);
-    const body = toApi(inputs, rule);
-    const findTwins = async () => {
+  create(rule, context) {
+    const consul = context.client.in(rule);
+    const list = async () => {
       const rules = await consul.list<ApiRule>("/v1/acl/binding-rules", { query: { authmethod: rule.authMethod } });
-      return rules.filter((other) => agrees(inputs, fromApi(inputs, other), rule));
+      return rules.map((other) => ({ id: other.ID, traits: toApi(inputs, fromApi(inputs, other)) }));
     };
-    // Rules have no names and may be alike, so after a lost reply ours is the one that was not there before.
-    return consul.exclusively(`binding rule ${JSON.stringify(body)}`, async () => {
-      const earlier = (await findTwins()).map(({ ID }) => ID);
-      const lookUp = async () => (await findTwins()).find(({ ID }) => !earlier.includes(ID));
-      const created = await consul.put("/v1/acl/binding-rule", body, { lookUp });
-      const twin = earlier[0];
-      if (twin) warnOfTwin(consul, "binding-rule", twin, log);
-      return { id: created.ID, ...fromApi(inputs, created) };
-    });
+    const exists = (id: string) => consul.find(path`/v1/acl/binding-rule/${id}`);
+    const body = toApi(inputs, rule);
+    const twins = {
+      scope: `rules of ${tenantOf(rule)}/${rule.authMethod}`,
+      list,
+      traits: body,
+      stray: { deleteCommand: "consul acl binding-rule delete -id", exists },
+    };
+    return amongTwins(context, twins, (lookUp) =>
+      createOnce(consul, { path: "/v1/acl/binding-rule", body, lookUp, stateOf: idOf }),
+    );
   },
   async update(rule, { id }, { client }) {
     return fromApi(inputs, await client.in(rule).put<ApiRule>(path`/v1/acl/binding-rule/${id}`, toApi(inputs, rule)));

@@ -40,8 +40,7 @@ export const aclBootstrap = defineResource({
   parseId: (accessorId) => ({ id, accessorId }),
 
   diff(_, old, { changes, log }) {
-    if (!old.accessorId) return { changes: [{ path: ["accessorId"], kind: "add", replaces: false }] };
-    if (changes.length > 0) log.warn(NOT_CHOSEN);
+    if (old.accessorId && changes.length > 0) log.warn(NOT_CHOSEN);
     return { changes: [] };
   },
 
@@ -65,13 +64,18 @@ export const aclBootstrap = defineResource({
     if (secretId && !old && token.SecretID !== secret) log.warn(NOT_CHOSEN);
     return stateOf(token);
   },
-  async read({ accessorId = "", secretId }, { client }) {
+  async read({ accessorId = "", secretId }, { client, log }) {
     const consul = clusterOf(client);
     const token = await (secretId
       ? tokenWithSecret(await consul.inPrimary(), secretId)
       : findToken(consul, accessorId));
     if (token && !secretOf(token)) throw new Error("the provider's token needs acl:write to read another's secret.");
-    return token && stateOf(token);
+    if (token) return stateOf(token);
+    if (!accessorId || !secretId) return undefined;
+    log.warn(
+      "Consul no longer accepts the bootstrap token. It stays in the state, as a cluster bootstraps only once. For a new cluster, replace this resource.",
+    );
+    return {};
   },
   async delete({ accessorId }, { log }) {
     if (accessorId)

@@ -1,18 +1,20 @@
+import { createOnce, idOf } from "../../http/create.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
-import { createNamed } from "./creation.ts";
 import {
   type ApiObject,
   agrees,
   deleteObject,
   isBuiltIn,
   listScoped,
+  NAME_TAKEN,
   parseScopedId,
   scopedId,
   scopeFilters,
+  uniquelyNamed,
 } from "./objects.ts";
 
 const inputs = {
@@ -32,11 +34,11 @@ export const aclPolicy = defineResource({
   inputs,
   filters: scopeFilters,
   parseId: parseScopedId,
+  ...uniquelyNamed("policy", inputs),
 
-  async create(policy, { client }) {
-    const isAsSent = (found: ApiObject) => agrees(inputs, fromApi(inputs, found), policy);
-    const created = await createNamed(client.in(policy), "policy", toApi(inputs, policy), isAsSent);
-    return { id: created.ID, ...fromApi(inputs, created) };
+  create(policy, { client, lookUp }) {
+    const body = toApi(inputs, policy);
+    return createOnce(client.in(policy), { path: "/v1/acl/policy", body, lookUp, stateOf: idOf, taken: NAME_TAKEN });
   },
   async update(policy, { id }, { client }) {
     return fromApi(inputs, await client.in(policy).put<ApiObject>(path`/v1/acl/policy/${id}`, toApi(inputs, policy)));

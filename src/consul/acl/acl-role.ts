@@ -1,13 +1,23 @@
+import { createOnce, idOf } from "../../http/create.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import type { Bag } from "../../model/value.ts";
 import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
-import { createNamed } from "./creation.ts";
 import { policyLinks, roleHolder } from "./holders.ts";
 import { identities } from "./identities.ts";
-import { type ApiObject, agrees, deleteObject, listScoped, parseScopedId, scopedId, scopeFilters } from "./objects.ts";
+import {
+  type ApiObject,
+  agrees,
+  deleteObject,
+  listScoped,
+  NAME_TAKEN,
+  parseScopedId,
+  scopedId,
+  scopeFilters,
+  uniquelyNamed,
+} from "./objects.ts";
 import { linkField, ownLinks } from "./own-links.ts";
 
 const fields = {
@@ -26,12 +36,13 @@ export const aclRole = defineResource({
   inputs,
   filters: scopeFilters,
   parseId: parseScopedId,
+  ...uniquelyNamed("role", fields),
+  parts: links.names,
 
-  async create(role, { client }) {
+  async create(role, { client, lookUp }) {
     const consul = client.in(role);
     const body = await links.added(consul, toApi(fields, role), role);
-    const created = await createNamed(consul, "role", body, (found) => agrees(fields, fromApi(fields, found), role));
-    return { id: created.ID, ...fromApi(fields, created) };
+    return createOnce(consul, { path: "/v1/acl/role", body, lookUp, stateOf: idOf, taken: NAME_TAKEN });
   },
   async update(role, { id }, context) {
     const holder = roleHolder(context.client.in(role), id);

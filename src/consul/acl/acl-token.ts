@@ -1,14 +1,13 @@
-import { randomUUID } from "node:crypto";
-import { importAdvice, namingObstacle } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
+import { diff } from "../../model/diff.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import type { Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
+import type { Scope } from "../client/scope.ts";
 import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
-import { earlierTokens, warnOfTwin } from "./creation.ts";
 import {
   type ApiToken,
   atAgent,
@@ -20,8 +19,18 @@ import {
   tokenHolder,
 } from "./holders.ts";
 import { identities } from "./identities.ts";
-import { agrees, deleteObject, idIn, isBuiltIn, listScoped, parseScopedId, scopedId, scopeFilters } from "./objects.ts";
+import {
+  agrees,
+  deleteObject,
+  importIdOf,
+  isBuiltIn,
+  listScoped,
+  parseScopedId,
+  scopedId,
+  scopeFilters,
+} from "./objects.ts";
 import { linkField, ownLinks } from "./own-links.ts";
+import { findStrays, newAccessorId } from "./strays.ts";
 import { isBootstrapToken, secretOf, tokenWithSecret, uuid } from "./tokens.ts";
 
 const fields = {
@@ -57,11 +66,17 @@ function stateOf(token: ApiToken, wanted: { secretId?: string; exposeSecretId?: 
 const isAsKnown = (token: ApiToken, known: Partial<Values<typeof inputs>>) =>
   agrees(inputs, { ...fromApi(fields, token), ...links.spelled(token, known) }, known);
 
-/** The newest token from before this run that has the same description, rights and lifetime. */
-async function findTwin(consul: ConsulClient, wanted: Values<typeof inputs>): Promise<ApiToken | undefined> {
-  const whole = { ...wanted, policies: wanted.policies ?? [], roles: wanted.roles ?? [] };
-  const namesakes = (await earlierTokens(consul)).get(wanted.description ?? "");
-  return namesakes?.find((other) => isAsKnown(other, whole));
+/** Whether an update can make the token what the program asks for. */
+const canBecome = (token: ApiToken, wanted: Values<typeof inputs>) =>
+  !diff(fields, fromApi(fields, token), wanted).some(({ replaces }) => replaces);
+
+/** Consul writes a local token only through an agent of its own datacenter. */
+async function homeOf(client: ConsulClient, token: Scope & { local?: boolean }): Promise<ConsulClient> {
+  const [home, here] = [client.scope.datacenter, token.local && (await atAgent(client).datacenter())];
+  if (!home || !here || home === here) return client.in(token);
+  throw new Error(
+    `the token is local to ${home}, but the provider's agent is in ${here}. Set address to an agent in ${home}.`,
+  );
 }
 
 /** Tokens that Consul makes from its agents' configuration. */
@@ -75,6 +90,18 @@ export const aclToken = defineResource({
   inputs,
   filters: scopeFilters,
   parseId: parseScopedId,
+  importIdOf,
+  parts: links.names,
+  regionOf: (_, client) => atAgent(client).datacenter(),
+  async find(token, { client, urn }) {
+    const consul = client.in(token);
+    const { accessorId, secretId } = token;
+    const found = (live?: ApiToken) => live && { id: live.AccessorID, ...stateOf(live, token) };
+    if (accessorId) return found(await (token.local ? findLocalToken : findToken)(consul, accessorId.trim()));
+    if (secretId) return found(await tokenWithSecret(atAgent(consul), secretId));
+    const stray = found((await findStrays(consul, urn)).find((stray) => canBecome(stray, token)));
+    return stray && { ...stray, isFree: true };
+  },
 
   async diff(token, old, { client, changes, declared }) {
     const secret = token.secretId?.trim();
@@ -95,44 +122,40 @@ export const aclToken = defineResource({
   },
   preview: async (token, old) => (token.exposeSecretId && !token.secretId ? { secretId: old?.secretId } : {}),
 
-  async create(token, { client, log }) {
+  async create(token, { client, log, urn, checkpoint }) {
     const consul = client.in(token);
-    // With an ID of our own choosing, a lost reply can be looked up.
-    const id = token.accessorId?.trim() || randomUUID();
-    const lookUp = () => (token.local ? findLocalToken : findToken)(consul, id);
-    if (token.accessorId && (await lookUp())) {
-      throw new Error(`a token with this accessor ID already exists. ${importAdvice(idIn(token, id))}`);
+    const [asked, home] = [client.connection.defaults.datacenter, consul.scope.datacenter];
+    if (token.local && asked && asked !== home) {
+      log.warn(`Consul makes a local token in the agent's datacenter, ${home}, not in ${asked}.`);
     }
-    const { datacenter } = consul.scope;
-    const home = token.local && datacenter && (await atAgent(consul).datacenter());
-    if (home && home !== datacenter)
-      log.warn(`Consul makes a local token in the agent's datacenter, ${home}, not in ${datacenter}.`);
+    const isChosen = token.accessorId || token.secretId;
+    for (const { AccessorID } of isChosen ? [] : await findStrays(consul, urn)) {
+      log.warn(
+        `An interrupted run left a token for this resource. Remove it with \`consul acl token delete -id ${AccessorID}\`.`,
+      );
+    }
 
+    const id = token.accessorId?.trim() || newAccessorId(urn);
+    const lookUp = () => (token.local ? findLocalToken : findToken)(consul, id);
     const body = await links.added(consul, toApi({ ...fields, secretId }, { ...token, accessorId: id }), token);
-    const twin = token.accessorId || token.secretId ? undefined : await findTwin(atAgent(consul), token);
-    const findHolder = async () => {
-      const holder = await tokenWithSecret(atAgent(consul), token.secretId ?? "");
-      return holder && idIn(token, holder.AccessorID);
-    };
-    const created = await putToken(consul, "/v1/acl/token", body, { lookUp }).catch(
-      namingObstacle(/SecretID is already in use/, findHolder),
-    );
-    if (twin) warnOfTwin(consul, "token", twin.AccessorID, log);
-    return { id, ...stateOf(created, token) };
+    const created = await putToken(consul, "/v1/acl/token", body, { lookUp });
+    checkpoint({ id, ...stateOf(created, token) });
+    // The second write shows that this token is no stray.
+    if (!token.accessorId) await tokenHolder(consul, id).write(created);
   },
   async update(token, { id }, context) {
     // Consul wants the expiry to the nanosecond, which the state may not have.
     const rewrite = ({ ExpirationTime }: Bag) => ({ ...toApi(fields, token), ExpirationTime });
-    const live = await links.update(tokenHolder(context.client.in(token), id), token, context, rewrite);
+    const live = await links.update(tokenHolder(await homeOf(context.client, token), id), token, context, rewrite);
     return stateOf({ ...live, AccessorID: id }, token);
   },
   async read(known, context) {
     const isExpected = (copy: ApiToken) => isAsKnown(copy, known);
-    const consul = context.client.in(known);
+    const consul = await homeOf(context.client, known);
     const token = await (known.local ? findLocalToken(consul, known.id) : findToken(consul, known.id, isExpected));
     return token && { id: token.AccessorID, ...stateOf(token, known), ...links.refreshed(token, known, context) };
   },
-  delete: (old, { client }) => deleteObject(atAgent(client.in(old)), path`/v1/acl/token/${old.id}`),
+  delete: async (old, { client }) => deleteObject(atAgent(await homeOf(client, old)), path`/v1/acl/token/${old.id}`),
   list: (filters, { client }) =>
     listScoped<ApiToken>(atAgent(client), "/v1/acl/tokens", filters, (token) => {
       const { AccessorID: id, Description = "", AuthMethod } = token;

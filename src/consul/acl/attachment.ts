@@ -4,8 +4,8 @@ import { mapValues } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import type { Scope } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
-import { claimLinks, editLinks, type Holder, type LinkList, linkIdentity, refersTo } from "./links.ts";
-import { parseScopedId, scopedId } from "./objects.ts";
+import { editLinks, type Holder, type LinkList, linkName, namesOfLink, refersTo } from "./links.ts";
+import { importIdOf, parseScopedId, scopedId } from "./objects.ts";
 
 interface Attachment {
   name: string;
@@ -34,11 +34,15 @@ export function defineAttachment({ from: [from, fromDescription], scope, holder,
     [list.to]: reference(`The name of the ${list.to}.`),
   };
   const endsOf = (values: Values<Fields>) => [String(values[from]), String(values[list.to])] as const;
-  const locate = (values: Values<Fields> & Scope, client: ConsulClient) => {
-    const [name, target] = endsOf(values);
-    const parent = holder(client.in(values), name);
-    return { parent, target, identity: linkIdentity(parent, list, target) };
-  };
+  const holderOf = (values: Values<Fields> & Scope, client: ConsulClient) =>
+    holder(client.in(values), endsOf(values)[0]);
+  const idOf = (values: Values<Fields>) => endsOf(values).join(":");
+
+  async function find(values: Values<Fields>, { client }: { client: ConsulClient }) {
+    const parent = holderOf(values, client);
+    const link = list.of((await parent.find()) ?? {}).find((link) => refersTo(endsOf(values)[1], link));
+    return link && { id: idOf(values), names: namesOfLink(parent, list, link) };
+  }
 
   return defineResource({
     ...about,
@@ -52,36 +56,21 @@ export function defineAttachment({ from: [from, fromDescription], scope, holder,
       return { id, partition, namespace, [from]: name, [list.to]: target };
     },
 
-    diff(_, old, { client, changes, ownership }) {
-      // If the run that adopted the link stopped early, its former owner is deleted in this one.
-      if (ownership.hasTakenOver && changes.length === 0) ownership.claim(locate(old, client).identity);
-      return { changes };
-    },
+    importIdOf: (state) => (scope.namespace ? importIdOf(state) : state.id),
+    owns: (state: Values<Fields> & Scope) => linkName(state, String(state[from]), list, String(state[list.to])),
+    isGlobal: true,
+    find,
 
-    async create(values, { client, ownership, signal }) {
-      const { parent, target } = locate(values, client);
-      const earlier = await findLinked(parent, list, target);
-      const live = earlier ?? (await editLinks(parent, [{ list, add: [target], remove: [] }], signal));
+    async create(values, context) {
+      const parent = holderOf(values, context.client);
+      const live = await editLinks(parent, [{ list, add: [endsOf(values)[1]], remove: [] }], context);
       if (!live) throw new Error(`there is no ${parent.label}. Check ${from}.`);
-      if (earlier) ownership.tookOver();
-      claimLinks(ownership, parent, list, live, [target]);
-      return { id: endsOf(values).join(":") };
+      return { id: idOf(values) };
     },
-    async read(known, { client }) {
-      const { parent, target } = locate(known, client);
-      return (await findLinked(parent, list, target)) ? {} : undefined;
-    },
-    async delete(old, { client, ownership, signal }) {
-      const { parent, target, identity } = locate(old, client);
-      if (!ownership.hasSuccessor(identity)) await editLinks(parent, [{ list, add: [], remove: [target] }], signal);
-    },
+    read: async (known, context) => (await find(known, context)) && {},
+    delete: (old, context) =>
+      editLinks(holderOf(old, context.client), [{ list, add: [], remove: [endsOf(old)[1]] }], context),
     // An imported holder brings its links along, and each link must have one owner.
     list: async () => [],
   });
-}
-
-/** The holder, if it has the link. */
-async function findLinked(holder: Holder, list: LinkList, target: string) {
-  const live = await holder.find();
-  return live && list.of(live).some((link) => refersTo(target, link)) ? live : undefined;
 }

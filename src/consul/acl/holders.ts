@@ -12,7 +12,7 @@ export function roleHolder(consul: ConsulClient, id: string): Holder {
   const at = path`/v1/acl/role/${id}`;
   return {
     label: `role ${id}`,
-    identity: at,
+    id,
     consul,
     find: async () => (await consul.inPrimary()).find(at),
     write: ({ Hash: _, ...role }) => consul.put(at, role),
@@ -58,7 +58,7 @@ export function tokenHolder(consul: ConsulClient, accessorId: string): Holder {
   const at = path`/v1/acl/token/${accessorId}`;
   return {
     label: `token ${accessorId}`,
-    identity: at,
+    id: accessorId,
     consul,
     find: () => findToken(consul, accessorId),
     write: ({ Hash: _, SecretID: __, ...token }) => putToken(consul, at, token),

@@ -1,13 +1,11 @@
-/**
- * The links from a role, token or namespace to policies and roles. Consul only takes the whole holder at once, with no
- * check-and-set, while the holder's own resource and any number of attachments each own some of its links.
- */
-import { backOff, sleep } from "../../http/concurrency.ts";
 import { path } from "../../http/path.ts";
-import type { Ownership } from "../../model/context.ts";
+import { poller } from "../../http/poll.ts";
+import type { ResourceContext } from "../../model/context.ts";
+import type { Ownership } from "../../model/ownership.ts";
+import { isUuid } from "../../model/ownership.ts";
 import { asBag, asList, type Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
-import { isUuid } from "./objects.ts";
+import type { Scope } from "../client/scope.ts";
 
 export interface Link {
   ID?: string;
@@ -37,8 +35,8 @@ export function linkList(to: LinkList["to"], key: string, within?: string): Link
 export interface Holder {
   /** For messages: `role "web"`. */
   label: string;
-  /** The same for every resource that means this holder. */
-  identity: string;
+  /** Its ID, or for a namespace its name. */
+  id: string;
   consul: ConsulClient;
   /** The original, never a copy that may lag. */
   find(): Promise<Bag | undefined>;
@@ -51,16 +49,12 @@ export const refersTo = (reference: string, { ID, Name }: Link): boolean =>
 
 const isAmong = (references: string[], link: Link) => references.some((reference) => refersTo(reference, link));
 
-export const linkIdentity = (holder: Holder, { to }: LinkList, reference: string): string =>
-  `link from ${holder.identity} to ${to} ${reference.toLowerCase()}`;
+/** Names a link for `context.ownership`. A resource may know it by the ID or by the name of its target. */
+export const linkName = ({ partition }: Scope, holderId: string, { to }: LinkList, reference: string): string =>
+  `link from ${partition || "default"}/${holderId} to ${to} ${reference}`.toLowerCase();
 
-/** Claims links under both their ID and their name, since a former owner may know one by either. */
-export function claimLinks(ownership: Ownership, holder: Holder, list: LinkList, live: Bag, references: string[]) {
-  const links = list.of(live).filter((link) => isAmong(references, link));
-  for (const { ID = "", Name = ID } of links) {
-    for (const reference of [ID, Name]) ownership.claim(linkIdentity(holder, list, reference));
-  }
-}
+export const namesOfLink = ({ consul, id }: Holder, list: LinkList, { ID = "", Name = ID }: Link): string[] =>
+  [ID, Name].map((reference) => linkName(consul.scope, id, list, reference));
 
 /** A reference is a name, unless it is the ID of something. */
 export async function linksTo(consul: ConsulClient, { to }: LinkList, references: string[]): Promise<Link[]> {
@@ -74,9 +68,10 @@ export interface LinkEdit {
   remove: string[];
 }
 
-function plan(holder: Bag, { list, add, remove }: LinkEdit) {
-  const links = list.of(holder);
-  const kept = links.filter((link) => isAmong(add, link) || !isAmong(remove, link));
+function plan(holder: Holder, live: Bag, { list, add, remove }: LinkEdit, ownership: Ownership) {
+  const links = list.of(live);
+  const isClaimed = (link: Link) => namesOfLink(holder, list, link).some((name) => ownership.isClaimed(name));
+  const kept = links.filter((link) => isAmong(add, link) || !isAmong(remove, link) || isClaimed(link));
   const missing = add.filter((reference) => !links.some((link) => refersTo(reference, link)));
   return { kept, missing, isDone: missing.length === 0 && kept.length === links.length };
 }
@@ -87,12 +82,18 @@ const ATTEMPTS = 8;
  * Edits a holder's links and reads them back, since another process may have written at the same moment.
  * `rewrite` gives the rest of the holder, where that changes too. The result is `undefined` if the holder is gone.
  */
-export function editLinks(holder: Holder, edits: LinkEdit[], signal: AbortSignal, rewrite?: (live: Bag) => Bag) {
-  return holder.consul.exclusively(holder.identity, async () => {
+export function editLinks(
+  holder: Holder,
+  edits: LinkEdit[],
+  context: ResourceContext<ConsulClient, unknown>,
+  rewrite?: (live: Bag) => Bag,
+) {
+  return holder.consul.exclusively(holder.label, async () => {
+    const pause = poller(context, Number.POSITIVE_INFINITY);
     for (let writes = 0; ; writes++) {
       const live = await holder.find();
       if (!live) return undefined;
-      const plans = edits.map((edit) => ({ list: edit.list, ...plan(live, edit) }));
+      const plans = edits.map((edit) => ({ list: edit.list, ...plan(holder, live, edit, context.ownership) }));
       if (plans.every(({ isDone }) => isDone) && (writes > 0 || !rewrite)) return live;
       if (writes === ATTEMPTS) throw new Error(`something else keeps rewriting ${holder.label}. Try again.`);
 
@@ -101,7 +102,7 @@ export function editLinks(holder: Holder, edits: LinkEdit[], signal: AbortSignal
         body = list.with(body, [...kept, ...(await linksTo(holder.consul, list, missing))]);
       }
       await holder.write(body);
-      if (writes > 0) await sleep(backOff(writes - 1), signal);
+      if (writes > 0) await pause(`something else is rewriting ${holder.label}`);
     }
   });
 }

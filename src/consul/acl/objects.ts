@@ -1,5 +1,8 @@
 /** What all ACL objects share: their scope, how they are read from a replica, and how they are deleted. */
+
 import { ignoring } from "../../http/errors.ts";
+import { path } from "../../http/path.ts";
+import { fromApi } from "../../model/api.ts";
 import { diff } from "../../model/diff.ts";
 import type { Fields } from "../../model/field.ts";
 import type { Listed } from "../../model/resource.ts";
@@ -11,8 +14,6 @@ export interface ApiObject {
   ID: string;
   Name: string;
 }
-
-export const isUuid = (text: string): boolean => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
 
 export const isBuiltIn = (id: string): boolean => id.startsWith("00000000-0000-0000-0000-");
 
@@ -50,6 +51,29 @@ export async function listScoped<T>(
   const listed = (await consul.list<T>(path)).flatMap((object) => describe(object) || []);
   return listed.map(({ id, name }) => ({ id: scope + id, name }));
 }
+
+/** The import ID of an ACL object. */
+export const importIdOf = (state: Scope & { id: string }): string => idIn(state, state.id);
+
+/** What policies and roles share: Consul chooses their IDs, and lets no two have one name, in any case. */
+export function uniquelyNamed<F extends Fields>(kind: "policy" | "role", fields: F) {
+  type Named = Scope & { name: string };
+  return {
+    owns: (object: Named) => `${kind} ${tenantOf(object)}/${object.name.toLowerCase()}`,
+    isGlobal: true as const,
+    importIdOf,
+    // An absence needs no proof, since Consul would refuse the create.
+    async find(object: Named, { client }: { client: ConsulClient }) {
+      const primary = await client.in(object).inPrimary();
+      const found = await primary
+        .get<ApiObject>(path`/v1/acl/${kind}/name/${object.name}`)
+        .catch(ignoring(404, /ACL not found/));
+      return found && { ...fromApi(fields, found), id: found.ID };
+    },
+  };
+}
+
+export const NAME_TAKEN = /already exists/;
 
 /** Consul 1.15 and newer say "cannot find" to a dead token too, so that answer is checked with a read. */
 export async function deleteObject(consul: ConsulClient, path: string): Promise<void> {

@@ -1,15 +1,16 @@
 import type { ResourceContext } from "../../model/context.ts";
 import * as f from "../../model/fields.ts";
 import type { Bag } from "../../model/value.ts";
+import { asBag, asList } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
+import type { Scope } from "../client/scope.ts";
 import {
-  claimLinks,
   editLinks,
   type Holder,
   type Link,
   type LinkEdit,
   type LinkList,
-  linkIdentity,
+  linkName,
   linksTo,
   refersTo,
 } from "./links.ts";
@@ -41,6 +42,12 @@ export function ownLinks<K extends string>(lists: [input: K, list: LinkList, unn
   return {
     spelled,
 
+    /** The `parts` of a holder. A new role or token has no ID yet, and so no link that another could own. */
+    names: ({ id, ...state }: Scope & { id?: string }): string[] =>
+      lists.flatMap(([key, list]) =>
+        id ? asList(asBag(state)[key]).map((to) => linkName(state, id, list, String(to))) : [],
+      ),
+
     /** The same for a refresh, which also names the links of a list that is left to attachments. */
     refreshed(live: Bag, known: References<K>, { declared, log }: OwnerContext<K>) {
       for (const [key, list] of lists) {
@@ -60,16 +67,14 @@ export function ownLinks<K extends string>(lists: [input: K, list: LinkList, unn
 
     /** Rewrites the holder. Of its links, only those go that the program used to give and no longer does. */
     async update(holder: Holder, inputs: References<K>, context: OwnerContext<K>, rewrite: (live: Bag) => Bag) {
-      const { declared, ignored, ownership, signal } = context;
+      const { declared, ignored } = context;
       const edits = lists.map(([key, list]): LinkEdit => {
         if (ignored.some((at) => at.length === 1 && [key, "*"].includes(String(at[0]))))
           return { list, add: [], remove: [] };
-        const isOurs = (reference: string) => !ownership.hasSuccessor(linkIdentity(holder, list, reference));
-        return { list, add: inputs[key] ?? [], remove: (declared?.[key] ?? []).filter(isOurs) };
+        return { list, add: inputs[key] ?? [], remove: declared?.[key] ?? [] };
       });
-      const live = await editLinks(holder, edits, signal, rewrite);
+      const live = await editLinks(holder, edits, context, rewrite);
       if (!live) throw new Error(`${holder.label} no longer exists. Run \`pulumi refresh\`, and then try again.`);
-      for (const [key, list] of lists) claimLinks(ownership, holder, list, live, inputs[key] ?? []);
       return live;
     },
   };

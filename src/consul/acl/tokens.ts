@@ -1,8 +1,8 @@
 import { ignoring } from "../../http/errors.ts";
 import * as f from "../../model/fields.ts";
+import { isUuid } from "../../model/ownership.ts";
 import type { ConsulClient } from "../client/client.ts";
 import type { ApiToken } from "./holders.ts";
-import { isUuid } from "./objects.ts";
 
 /** A UUID, which may end in the newline of the file that it was read from. */
 export const uuid = (description: string) =>

@@ -1,11 +1,15 @@
 /** The catalog's objects, and the calls that its resources share. */
+
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
+import { poller } from "../../http/poll.ts";
+import type { Operation } from "../../model/context.ts";
+import { AlreadyExists } from "../../model/ownership.ts";
 import type { Bag } from "../../model/value.ts";
 import { inPartition, tenancy } from "../client/body-scope.ts";
 import type { ConsulClient } from "../client/client.ts";
 import type { Scope } from "../client/scope.ts";
-import { isAbsence, notPermitted, transact } from "../client/transaction.ts";
+import { isAbsence, isStale, notPermitted, transact } from "../client/transaction.ts";
 
 export interface ApiNode {
   ID: string;
@@ -49,11 +53,12 @@ export const notEmpty = (text: string) => (text === "" ? "cannot be empty" : und
 /** Consul takes the names of nodes, and the IDs of services and checks, without regard to case. */
 export const caseless = (id: string): string => id.toLowerCase();
 
-export const nodeIdentity = ({ datacenter, partition }: Scope, node: string): string =>
-  `node ${datacenter}/${partition || "default"}/${caseless(node)}`;
+/** These name objects for `context.ownership`. */
+export const nodeName = ({ partition }: Scope, node: string): string =>
+  `node ${partition || "default"}/${caseless(node)}`;
 
-export const serviceIdentity = (scope: Scope, node: string, serviceId: string): string =>
-  `${nodeIdentity(scope, node)} service ${scope.namespace || "default"}/${caseless(serviceId)}`;
+export const nameOnNode = (scope: Scope, node: string, kind: "service" | "check", id: string): string =>
+  `${nodeName(scope, node)} ${kind} ${scope.namespace || "default"}/${caseless(id)}`;
 
 /** A node with the services that the token can see, or `undefined` when it is missing or hidden. */
 export async function visibleNode(consul: ConsulClient, name: string): Promise<CatalogNode | undefined> {
@@ -103,6 +108,28 @@ export const register = (consul: ConsulClient, body: Bag) => write(consul, "regi
 export function registerNode(consul: ConsulClient, name: string, address: string, live?: ApiNode, meta = live?.Meta) {
   const { ID, TaggedAddresses } = live ?? {};
   return register(consul, { Node: name, Address: address, ID, TaggedAddresses, NodeMeta: meta });
+}
+
+/** Registers a node only if there is none of that name. */
+export async function createNode(consul: ConsulClient, name: string, address: string, meta?: ApiNode["Meta"]) {
+  const Node = await inPartition(consul, { Node: name, Address: address, Meta: meta, ModifyIndex: 0 });
+  const hasLanded = async () => (await findNode(consul, name))?.node.Address === address;
+  const [rejection] = (await transact(consul, [{ Node: { Verb: "cas", Node } }], hasLanded)).rejections;
+  if (rejection) throw new (isStale(rejection) ? AlreadyExists : Error)(`Consul refused the node: ${rejection.What}`);
+}
+
+/** Removing a node would remove the services on it, so it stays for as long as it has any. */
+export async function removeNode(consul: ConsulClient, name: string, operation: Operation): Promise<void> {
+  // This run may be deleting them at the same moment.
+  const pause = poller(operation, 3);
+  while (true) {
+    const services = [...((await findNode(consul, name))?.services.keys() ?? [])].join(", ");
+    if (!services) return deregister(consul, name);
+    if (await pause(`the node still has the services ${services}`)) continue;
+    return operation.log.warn(
+      `Node "${name}" stays in the catalog, for services that this resource does not own: ${services}.`,
+    );
+  }
 }
 
 /** Without a `part`, it removes the node with everything on it. */

@@ -1,5 +1,9 @@
 import { fromApi, toApi } from "../../model/api.ts";
+import type { ResourceContext } from "../../model/context.ts";
+import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { createIndexOf } from "../../model/ownership.ts";
+import type { ConsulClient } from "../client/client.ts";
 import { inRecordedScope } from "../client/own-token.ts";
 import { datacenter, token } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
@@ -16,21 +20,59 @@ const service = {
 
 const idOf = ({ id, name }: { id?: string; name: string }) => id || name;
 
+const inputs = {
+  node: f.string("The node's name.").required().replaces().validate(catalog.notEmpty),
+  address: f.string("The node's IP address or host name.").required().validate(catalog.notEmpty),
+  services: f.objectSet("The services on the node.", service).keyedBy(idOf),
+  datacenter,
+  token,
+};
+
+type Entry = Values<typeof inputs>;
+type EntryContext = ResourceContext<ConsulClient, unknown>;
+
+const entryId = ({ node, address, services = [] }: Entry) =>
+  `${node}-${address}-[${services.map(idOf).sort().join(",")}]`;
+const nameOf = (entry: Entry, serviceId: string) => catalog.nameOnNode(entry, entry.node, "service", serviceId);
+
+async function read(known: Partial<Entry> & { id: string }, context: EntryContext) {
+  const node = known.node ?? known.id;
+  const ids = known.services?.map(idOf) ?? [];
+  const live = await inRecordedScope(known, context, (consul) => catalog.findNode(consul, node, ids));
+  if (!live) return undefined;
+  // Other services may share the node. Only an import takes them all.
+  const own = [...live.services.values()].filter(({ ID }) => !known.node || ids.includes(ID));
+  const services = own.map((each) => fromApi(service, each));
+  return { node, address: live.node.Address, services, createIndex: createIndexOf(live.node) };
+}
+
+async function removeServices(consul: ConsulClient, entry: Entry, ids: string[], { ownership }: EntryContext) {
+  for (const ServiceID of ids) {
+    if (!ownership.isClaimed(nameOf(entry, ServiceID))) await catalog.deregister(consul, entry.node, { ServiceID });
+  }
+}
+
 export const catalogEntry = defineResource({
   name: "CatalogEntry",
-  description: "A catalog node together with services on it. Deleting it removes the whole node.",
+  description:
+    "A catalog node together with services on it. Deleting it removes those, and the node unless others have services on it.",
   deprecated: "Use Node and Service instead.",
   example: { node: "db-1", address: "192.0.2.10", services: [{ name: "ledger", port: 5432 }] },
   importId: "<node name>",
-  inputs: {
-    node: f.string("The node's name.").required().replaces().validate(catalog.notEmpty),
-    address: f.string("The node's IP address or host name.").required().validate(catalog.notEmpty),
-    services: f.objectSet("The services on the node.", service).keyedBy(idOf),
-    datacenter,
-    token,
-  },
+  inputs,
 
-  id: ({ node, address, services = [] }) => `${node}-${address}-[${services.map(idOf).sort().join(",")}]`,
+  id: entryId,
+  importIdOf: ({ node }) => node,
+  // Its services go even when another resource has taken over the node.
+  owns: () => undefined,
+  parts: (entry) => [
+    catalog.nodeName(entry, entry.node),
+    ...(entry.services ?? []).map((each) => nameOf(entry, idOf(each))),
+  ],
+  async find(entry, context) {
+    const live = await read({ ...entry, id: entry.node }, context);
+    return live && { ...live, id: entryId(entry), names: [catalog.nodeName(entry, entry.node)] };
+  },
   check: ({ services = [] }) => [
     new Set(services.map(idOf).map(catalog.caseless)).size < services.length && "services has the same ID twice",
   ],
@@ -42,46 +84,42 @@ export const catalogEntry = defineResource({
     return { changes: changes.filter(({ path }) => path[2] !== "id" || !isRecorded[Number(path[1])]) };
   },
 
-  async write(entry, { client, old, ownership, checkpoint }) {
+  async write(entry, context) {
+    const { client, old, ownership, checkpoint } = context;
     const { node, address } = entry;
     const consul = client.in(entry);
     const services = entry.services?.map((each) => ({ ...each, id: idOf(each) })) ?? [];
-    ownership.claim(catalog.nodeIdentity(entry, node));
-    await catalog.registerNode(consul, node, address, (await catalog.findNode(consul, node))?.node);
+    const reached = new Map(old?.services?.map((each) => [catalog.caseless(idOf(each)), each]));
+    const live = old && (await catalog.findNode(consul, node));
+    const inTheWay = services.filter(({ id }) => live?.services.has(id) && !reached.has(catalog.caseless(id)));
+    await ownership.take(
+      inTheWay.map(({ id }) => ({ id, names: [nameOf(entry, id)] })),
+      ([first]) => ({ what: `the service "${first?.id}"`, importId: `${node}/${first?.id}` }),
+    );
+    await (old ? catalog.registerNode(consul, node, address, live?.node) : catalog.createNode(consul, node, address));
 
-    const reached = new Map(old?.services?.map((each) => [idOf(each), each]));
     const record = () => checkpoint({ services: [...reached.values()] });
     record();
     for (const each of services) {
-      ownership.claim(catalog.serviceIdentity(entry, node, each.id));
       await catalog.register(consul, { Node: node, SkipNodeUpdate: true, Service: toApi(service, each) });
-      reached.set(each.id, each);
+      reached.set(catalog.caseless(each.id), each);
       record();
     }
-    for (const ServiceID of reached.keys()) {
-      const stays = services.some(({ id }) => catalog.caseless(id) === catalog.caseless(ServiceID));
-      if (stays || ownership.hasSuccessor(catalog.serviceIdentity(entry, node, ServiceID))) continue;
-      await catalog.deregister(consul, node, { ServiceID });
-    }
+    const wanted = new Set(services.map(({ id }) => id));
+    await removeServices(
+      consul,
+      entry,
+      [...reached.values()].map(idOf).filter((id) => !wanted.has(id)),
+      context,
+    );
     return { services };
   },
-  async read(known, context) {
-    const node = known.node ?? known.id;
-    const ids = known.services?.map(idOf) ?? [];
-    const live = await inRecordedScope(known, context, (consul) => catalog.findNode(consul, node, ids));
-    if (!live) return undefined;
-    // Other services may share the node. Only an import takes them all.
-    const own = [...live.services.values()].filter(({ ID }) => !known.node || ids.includes(ID));
-    return { node, address: live.node.Address, services: own.map((each) => fromApi(service, each)) };
-  },
+  read,
   delete: (old, context) =>
     inRecordedScope(old, context, async (consul) => {
-      const { ownership } = context;
-      if (!ownership.hasSuccessor(catalog.nodeIdentity(old, old.node))) return catalog.deregister(consul, old.node);
-      for (const ServiceID of old.services?.map(idOf) ?? []) {
-        if (ownership.hasSuccessor(catalog.serviceIdentity(old, old.node, ServiceID))) continue;
-        await catalog.deregister(consul, old.node, { ServiceID });
-      }
+      await removeServices(consul, old, old.services?.map(idOf) ?? [], context);
+      if (!context.ownership.isClaimed(catalog.nodeName(old, old.node)))
+        await catalog.removeNode(consul, old.node, context);
     }),
   list: async () => [],
 });

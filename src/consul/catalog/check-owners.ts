@@ -1,10 +1,11 @@
 /** A check's ID is unique on its node, and Consul moves the check to whichever service registers that ID last. */
 
 import { perRun } from "../../http/per-run.ts";
-import type { Context, Log } from "../../model/context.ts";
+import type { Context } from "../../model/context.ts";
+import type { Ownership } from "../../model/ownership.ts";
 import type { ConsulClient } from "../client/client.ts";
 import type { Scope } from "../client/scope.ts";
-import { type ApiCheck, caseless, nodeIdentity } from "./api.ts";
+import { type ApiCheck, caseless, nameOnNode } from "./api.ts";
 
 const ADVICE = "Check IDs are unique on a node, so give this one another checkId.";
 
@@ -19,7 +20,7 @@ export function declareChecks(
   const { scope } = client.in(given);
   const owners = declaredChecks(client);
   return checks.flatMap(({ checkId }) => {
-    const key = `${nodeIdentity(scope, node)} check ${scope.namespace || "default"}/${caseless(checkId)}`;
+    const key = `${scope.datacenter} ${nameOnNode(scope, node, "check", checkId)}`;
     const owner = owners.get(key);
     if (owner && owner.urn !== urn && caseless(owner.serviceId) !== caseless(serviceId)) {
       return `service "${owner.serviceId}" on node "${node}" has a check "${checkId}" too. ${ADVICE}`;
@@ -29,8 +30,15 @@ export function declareChecks(
   });
 }
 
-/** A service that is no longer in the program may be this one's predecessor, so only the node's own are refused. */
-export function guardTakeover({ CheckID, ServiceID, Node }: ApiCheck, log: Log): void {
-  if (!ServiceID) throw new Error(`node "${Node}" itself has a check "${CheckID}". ${ADVICE}`);
-  log.warn(`Check "${CheckID}" is taken away from service "${ServiceID}", because check IDs are unique on a node.`);
+/** Refuses to take checks away from the node itself, or from a service that this run is not giving up. */
+export async function takeChecks(scope: Scope, checks: ApiCheck[], ownership: Ownership): Promise<void> {
+  const ofNode = checks.find(({ ServiceID }) => !ServiceID);
+  if (ofNode) throw new Error(`node "${ofNode.Node}" itself has a check "${ofNode.CheckID}". ${ADVICE}`);
+  await ownership.take(
+    checks.map((check) => ({ ...check, names: [nameOnNode(scope, check.Node, "check", check.CheckID)] })),
+    ([check]) => ({
+      what: `the check "${check?.CheckID}" in service "${check?.ServiceID}" (check IDs are unique on a node)`,
+      importId: `${check?.Node}/${check?.ServiceID}`,
+    }),
+  );
 }

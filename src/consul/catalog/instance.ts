@@ -1,13 +1,14 @@
 /** One instance of a service in the catalog: its fields, and how it is read and registered. */
 
-import { fromApi, toApi } from "../../model/api.ts";
-import type { Log } from "../../model/context.ts";
+import { toApi } from "../../model/api.ts";
+import type { WriteContext } from "../../model/context.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { fromStored } from "../../model/ownership.ts";
 import { mapValues } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import { AGENT_CHECK, type ApiService, caseless, checksOn, deregister, findNode, notEmpty, register } from "./api.ts";
-import { guardTakeover } from "./check-owners.ts";
+import { takeChecks } from "./check-owners.ts";
 import { checkFromApi, checks, checkToApi } from "./checks.ts";
 
 /** The bridged provider marks its services so, and people filter on that. */
@@ -56,7 +57,7 @@ export async function readInstance(consul: ConsulClient, node: string, serviceId
   const isOurMark = (key: string, value: string) => key === SOURCE_KEY && value === SOURCE && !(key in knownMeta);
   const liveChecks = (await checksOn(consul, node)).filter(({ ServiceID }) => ServiceID === serviceId);
   return {
-    ...fromApi(service, live),
+    ...fromStored(service, live),
     meta: mapValues(live.Meta ?? {}, (value, key) => (isOurMark(key, value) ? undefined : value)),
     checks: liveChecks.map(checkFromApi),
   };
@@ -65,7 +66,12 @@ export async function readInstance(consul: ConsulClient, node: string, serviceId
 export async function registerInstance(
   consul: ConsulClient,
   wanted: Instance,
-  { old, log, checkpoint }: { old: Instance | undefined; log: Log; checkpoint(live: Partial<Instance>): void },
+  {
+    old,
+    log,
+    checkpoint,
+    ownership,
+  }: WriteContext<ConsulClient, unknown, Partial<Instance>> & { old: Instance | undefined },
 ) {
   const { node, checks = [] } = wanted;
   const serviceId = wanted.serviceId || wanted.name;
@@ -77,9 +83,12 @@ export async function registerInstance(
     );
   }
   const isWanted = (id: string) => checks.some(({ checkId }) => caseless(checkId) === caseless(id));
-  for (const check of hostChecks) {
-    if (isWanted(check.CheckID) && caseless(check.ServiceID) !== caseless(serviceId)) guardTakeover(check, log);
-  }
+  const ofOthers = hostChecks.filter(({ ServiceID }) => caseless(ServiceID) !== caseless(serviceId));
+  await takeChecks(
+    consul.scope,
+    ofOthers.filter(({ CheckID }) => isWanted(CheckID)),
+    ownership,
+  );
 
   const own = new Map(hostChecks.flatMap((check) => (check.ServiceID === serviceId ? [[check.CheckID, check]] : [])));
   const recorded = new Map(old?.checks?.map((check) => [check.checkId, check]));

@@ -1,7 +1,7 @@
-import { ignoring, namingObstacle } from "../../http/errors.ts";
+import { amongTwins, createOnce, idOf } from "../../http/create.ts";
+import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
-import { diff } from "../../model/diff.ts";
 import * as f from "../../model/fields.ts";
 import { asBag, type Bag, contains } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
@@ -61,6 +61,8 @@ interface ApiQuery {
 const find = async (consul: ConsulClient, id: string) =>
   (await consul.find<ApiQuery[]>(path`/v1/query/${withoutSlash(id)}`).catch(ignoring(/Query not found$/)))?.[0];
 
+const listQueries = async (consul: ConsulClient) => (await consul.get<ApiQuery[] | null>("/v1/query")) ?? [];
+
 function toState(query: ApiQuery, knownToken: string | undefined) {
   const { failover, dns, template, ...rest } = fromApi(inputs, query);
   const ifSet = <T>(block: T) =>
@@ -76,20 +78,25 @@ export const preparedQuery = defineResource({
   importId: "<query ID>",
   inputs,
 
-  async create(query, { client }) {
-    const consul = client.in(query);
-    const isThisOne = (live: ApiQuery) =>
-      diff(inputs, { ...query, ...toState(live, query.storedToken) }, query).length === 0;
-    const all = async () => (await consul.get<ApiQuery[] | null>("/v1/query")) ?? [];
-    const earlier = await all();
-    const isNew = ({ ID }: ApiQuery) => !earlier.some((other) => other.ID === ID);
-    const lookUp = async () => (await all()).find((live) => isNew(live) && isThisOne(live));
-    const findNamesake = async () =>
-      (await all()).find(({ Name }) => Name.toLowerCase() === query.name.toLowerCase())?.ID;
-    const created = await consul
-      .post<{ ID: string }>("/v1/query", toApi(inputs, query), { lookUp })
-      .catch(namingObstacle(/aliases an existing query name/, findNamesake));
-    return { id: created.ID };
+  owns: ({ name }) => (name ? `query ${name.toLowerCase()}` : undefined),
+  async find(query, { client }) {
+    const queries = query.name ? await listQueries(client.in(query)) : [];
+    const found = queries.find(({ Name }) => Name.toLowerCase() === query.name.toLowerCase());
+    return found && { ...toState(found, undefined), id: found.ID };
+  },
+
+  create(query, context) {
+    const consul = context.client.in(query);
+    const list = async () =>
+      (await listQueries(consul)).map(({ ID, Name, Service }) => ({ id: ID, traits: [Name, Service.Service] }));
+    const twins = { scope: `queries of ${consul.scope.datacenter}`, list, traits: [query.name, query.service] };
+    const request = {
+      method: "POST",
+      path: "/v1/query",
+      body: toApi(inputs, query),
+      taken: /aliases an existing/,
+    } as const;
+    return amongTwins(context, twins, (lookUp) => createOnce(consul, { ...request, lookUp, stateOf: idOf }));
   },
   async update(query, old, { client }) {
     const consul = client.in(query);

@@ -1,11 +1,13 @@
 import * as f from "../../model/fields.ts";
 import { datacenter, namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
-import { type ApiService, deregister, externalNodes, serviceIdentity, visibleNode } from "./api.ts";
+import { type ApiService, deregister, externalNodes, nameOnNode, visibleNode } from "./api.ts";
 import { declareChecks } from "./check-owners.ts";
 import { instance, readInstance, registerInstance } from "./instance.ts";
 
 const idOf = ({ serviceId, name }: { serviceId?: string; name: string }) => serviceId || name;
+
+const importIdOf = (node: string, id: string) => `${node.replaceAll("/", "%2F")}/${id}`;
 
 const isManagedElsewhere = ({ ID, Service, Meta }: ApiService) =>
   Service === "consul" || ID.startsWith("_nomad-") || Meta?.["external-source"] === "nomad";
@@ -29,7 +31,9 @@ export const service = defineResource({
 
   check: (service, context) => declareChecks(service, idOf(service), context),
   id: idOf,
-  identity: (service) => serviceIdentity(service, service.node, idOf(service)),
+  owns: (service) => nameOnNode(service, service.node, "service", idOf(service)),
+  parts: (service) => service.checks?.map(({ checkId }) => nameOnNode(service, service.node, "check", checkId)) ?? [],
+  importIdOf: ({ node, id }) => importIdOf(node, id),
   parseId(importId) {
     const [, node, id] = /^([^/]+)\/(.+)$/s.exec(importId) ?? [];
     if (!node || !id) throw new Error("the node or the service ID is missing");
@@ -44,7 +48,7 @@ export const service = defineResource({
     const onNode = async (node: string) =>
       [...((await visibleNode(client, node))?.services.values() ?? [])]
         .filter((service) => !isManagedElsewhere(service))
-        .map(({ ID }) => ({ id: `${node.replaceAll("/", "%2F")}/${ID}`, name: `${ID}-${node}` }));
+        .map(({ ID }) => ({ id: importIdOf(node, ID), name: `${ID}-${node}` }));
     return (await Promise.all((await externalNodes(client)).map(onNode))).flat();
   },
 });

@@ -7,10 +7,11 @@ interface Rejection {
   What: string;
 }
 
-/** A transaction has results or, when it was rolled back, rejections. */
-export async function transact<R>(consul: ConsulClient, operations: object[]) {
+/** A transaction has results or, when it was rolled back, rejections. `hasLanded` is asked after a lost reply. */
+export async function transact<R>(consul: ConsulClient, operations: object[], hasLanded?: () => Promise<boolean>) {
+  const lookUp = hasLanded && (async () => ((await hasLanded()) ? { Results: [] } : undefined));
   try {
-    const { Results } = await consul.put<{ Results: R[] | null }>("/v1/txn", operations);
+    const { Results } = await consul.put<{ Results: R[] | null }>("/v1/txn", operations, { lookUp });
     return { results: Results ?? [], rejections: [] };
   } catch (error) {
     if (!isRefusal(error, 409) || !error.text.startsWith("{")) throw error;
@@ -21,6 +22,8 @@ export async function transact<R>(consul: ConsulClient, operations: object[]) {
 
 /** Consul says this of a `get` before it applies ACLs, so unlike an empty answer it proves an absence. */
 export const isAbsence = ({ What }: Rejection): boolean => What.endsWith("doesn't exist");
+
+export const isStale = ({ What }: Rejection): boolean => What.endsWith("index is stale");
 
 export const notPermitted = (action: string): Error =>
   new Error(`the token may not ${action}. Check the token in use and its policies.`);

@@ -43,6 +43,7 @@ export const configEntryV2ExportedServices = defineResource({
   filters: tenancyFilters,
 
   id: idOf,
+  importIdOf: (exports) => formatImportId(exports, exports.kind, exports.name),
   parseId(id) {
     const { parts, partition = "default", namespace } = parseImportId(id, 2);
     const [kind = "", name = ""] = parts;
@@ -50,7 +51,10 @@ export const configEntryV2ExportedServices = defineResource({
   },
 
   write: (wanted, { client }) => putExports(client, wanted),
-  read: (known, { client }) => findExports(client, known),
+  async read(known, { client }) {
+    const live = await findExports(client, known);
+    return live && { ...live, createIndex: live.uid };
+  },
   delete: (old, { client }) => deleteExports(client, old),
   async list(tenancy, { client }) {
     const found = await Promise.all(V2_KINDS.map((kind) => listExports(client.in(tenancy), kind)));

@@ -1,12 +1,13 @@
 import * as f from "../../model/fields.ts";
+import { createIndexOf } from "../../model/ownership.ts";
 import { formatPath } from "../../model/path.ts";
 import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
 import { bodyOf, fold, LOCATION_KEYS } from "./body.ts";
 import { formatEntry, parseEntry } from "./json.ts";
 import { factsOf, impliedName, knownKinds } from "./kinds.ts";
-import { entryName, removeEntry, tenancyFilters, writeEntry } from "./lifecycle.ts";
-import { entryIdentity, formatImportId, parseImportId } from "./location.ts";
+import { entryName, partsOf, removeEntry, tenancyFilters, writeEntry } from "./lifecycle.ts";
+import { formatImportId, nameOfEntry, parseImportId } from "./location.ts";
 import { differences, isEdited } from "./meaning.ts";
 import { findEntry, listAllKinds, listKind, locationOf } from "./store.ts";
 
@@ -53,7 +54,10 @@ export const configEntry = defineResource({
   },
 
   id: ({ kind, name }) => `${kind}-${name}`,
-  identity: entryIdentity,
+  owns: nameOfEntry,
+  parts: (entry) => partsOf(entry, parseEntry(entry.configJson)),
+  isGlobal: true,
+  importIdOf: (entry) => formatImportId(entry, entry.kind, entry.name),
   parseId(id) {
     // `get` is given a resource ID, in which a dash follows the kind.
     const prefix = knownKinds.find((kind) => id.startsWith(`${kind}-`) && !id.includes("/"));
@@ -69,8 +73,10 @@ export const configEntry = defineResource({
   },
 
   async write(entry, context) {
-    const stored = await writeEntry(context, entry, bodyOf(entry.kind, parseEntry(entry.configJson)));
-    return { __stored: stored ? formatEntry(entry.kind, stored, context) : "" };
+    const recorded = context.old && parseEntry(context.old.configJson);
+    const stored = await writeEntry(context, entry, bodyOf(entry.kind, parseEntry(entry.configJson)), recorded);
+    if (!stored) return { __stored: "" };
+    return { __stored: formatEntry(entry.kind, stored, context), createIndex: createIndexOf(stored) };
   },
 
   async read(known, context) {
@@ -78,20 +84,21 @@ export const configEntry = defineResource({
     if (!live) return undefined;
     const text = formatEntry(known.kind, live, context);
     const { declared, isSecret, log } = context;
-    if (!declared) return { configJson: text };
+    const createIndex = createIndexOf(live);
+    if (!declared) return { configJson: text, createIndex };
 
     const drift = differences(known, parseEntry(known.__stored || known.configJson), live);
-    if (known.__stored && drift.length === 0) return { __stored: text };
+    if (known.__stored && drift.length === 0) return { __stored: text, createIndex };
     if (differences(known, parseEntry(declared.configJson), live).length === 0) {
-      return { configJson: declared.configJson ?? "{}", __stored: "" };
+      return { configJson: declared.configJson ?? "{}", __stored: "", createIndex };
     }
     // The keys of a secret's maps are secret too.
     const fields = new Set(drift.map((path) => formatPath(isSecret("configJson") ? path.slice(0, 1) : path)));
     if (fields.size > 0) log.warn(`The entry was changed outside Pulumi: ${[...fields].join(", ")}`);
-    return { configJson: text, __stored: "" };
+    return { configJson: text, __stored: "", createIndex };
   },
 
-  delete: (old, context) => removeEntry(context, old),
+  delete: (old, context) => removeEntry(context, old, parseEntry(old.configJson)),
 
   async list({ kind, ...tenancy }, { client }) {
     const entries = await (kind ? listKind(client.in(tenancy), kind) : listAllKinds(client.in(tenancy)));

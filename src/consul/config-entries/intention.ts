@@ -1,4 +1,5 @@
-import { ignoring, isRefusal, namingObstacle } from "../../http/errors.ts";
+import { createOnce, idOf } from "../../http/create.ts";
+import { ignoring, isRefusal } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Operation } from "../../model/context.ts";
@@ -8,7 +9,8 @@ import type { ConsulClient } from "../client/client.ts";
 import { datacenter } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
 import { action } from "./intention-fields.ts";
-import { INTENTIONS, sourceIdentity } from "./sources.ts";
+import { nameOfEntry } from "./location.ts";
+import { INTENTIONS, nameOfSource } from "./sources.ts";
 import { inPrimary } from "./store.ts";
 
 const namespace = f.string("Its namespace. Any other than the default needs Consul Enterprise.").default("default");
@@ -33,8 +35,8 @@ interface ApiIntention {
   DestinationName: string;
 }
 
-const identity = ({ sourceName, sourceNamespace, destinationName, destinationNamespace }: Ends) =>
-  sourceIdentity(
+const nameOf = ({ sourceName, sourceNamespace, destinationName, destinationNamespace }: Ends) =>
+  nameOfSource(
     { kind: INTENTIONS, name: destinationName, namespace: destinationNamespace },
     { Name: sourceName, Namespace: sourceNamespace },
   );
@@ -48,7 +50,7 @@ async function findByEnds(consul: ConsulClient, wanted: Ends): Promise<ApiIntent
     const query = { by: "destination", name };
     return (await primary.get<Record<string, ApiIntention[] | null>>("/v1/connect/intentions/match", { query }))[name];
   });
-  return matches?.find((match) => identity(fromApi(inputs, match)) === identity(wanted));
+  return matches?.find((match) => nameOf(fromApi(inputs, match)) === nameOf(wanted));
 }
 
 /** Writing a destination as a config entry keeps its intentions, and takes their IDs away. */
@@ -69,17 +71,20 @@ export const intention = defineResource({
   example: { sourceName: "web", destinationName: "shop", action: "allow" },
   importId: "<intention ID>",
   inputs,
-  identity,
 
-  async create(wanted, { client }) {
-    const consul = client.in(wanted);
-    const earlier = await findByEnds(consul, wanted);
-    const lookUp = async () => (earlier ? undefined : findByEnds(consul, wanted));
-    const created = await consul
-      .post("/v1/connect/intentions", toApi(inputs, wanted), { lookUp })
-      .catch(namingObstacle(/more than once|duplicate intention/i, async () => earlier?.ID))
-      .catch(explain);
-    return { id: created.ID };
+  owns: nameOf,
+  partOf: ({ destinationName: name, destinationNamespace: namespace }) =>
+    nameOfEntry({ kind: INTENTIONS, name, namespace }),
+  isGlobal: true,
+  async find(wanted, { client }) {
+    const found = await findByEnds(client.in(wanted), wanted);
+    return found?.ID ? { ...fromApi(inputs, found), id: found.ID } : undefined;
+  },
+
+  create(wanted, { client, lookUp }) {
+    const request = { method: "POST", path: "/v1/connect/intentions", body: toApi(inputs, wanted) } as const;
+    const taken = /more than once|duplicate intention/i;
+    return createOnce(client.in(wanted), { ...request, lookUp, stateOf: idOf, taken }).catch(explain);
   },
   async update(wanted, { id }, { client }) {
     await client.in(wanted).put(path`/v1/connect/intentions/${id}`, toApi(inputs, wanted)).catch(explain);

@@ -24,7 +24,7 @@ export const clientFor = (client: ConsulClient, location: Location): ConsulClien
   client.in(tenancyOf({ ...location, namespace: location.namespace || client.scope.namespace }));
 
 /** The same for the generic and the typed resources, so that an entry can move from one to the other. */
-export function entryIdentity(location: Location): string {
+export function nameOfEntry(location: Location): string {
   const { partition, namespace } = tenancyOf(location);
   // Consul takes `Web` and `web` for the same entry.
   const name = location.name.toLowerCase();

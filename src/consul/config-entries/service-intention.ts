@@ -1,6 +1,7 @@
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { AlreadyExists, createIndexOf } from "../../model/ownership.ts";
 import { type Bag, mapValues } from "../../model/value.ts";
 import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
@@ -9,7 +10,8 @@ import { enterprise } from "./fields.ts";
 import { rules } from "./intention-fields.ts";
 import { tenancyFilters } from "./lifecycle.ts";
 import type { Location } from "./location.ts";
-import { editSources, INTENTIONS, keepSources, sourceIdentity, sourcesOf } from "./sources.ts";
+import { nameOfEntry } from "./location.ts";
+import { editSources, INTENTIONS, keepSources, nameOfSource, sourcesOf } from "./sources.ts";
 import { findEntry, listIfSupported, locationOf } from "./store.ts";
 
 const source = {
@@ -36,10 +38,10 @@ const destinationOf = (intention: Ends): Location => ({
   partition: intention.destinationPartition,
 });
 
-const identity = (intention: Ends) => sourceIdentity(destinationOf(intention), toApi(source, intention));
+const nameOf = (intention: Ends) => nameOfSource(destinationOf(intention), toApi(source, intention));
 
 const isSourceOf = (intention: Ends) => (candidate: Bag) =>
-  sourceIdentity(destinationOf(intention), candidate) === identity(intention);
+  nameOfSource(destinationOf(intention), candidate) === nameOf(intention);
 
 function formatId({ sourceName, destinationName, ...rest }: Ends & Bag): string {
   const isImplied = (key: string) => !rest[key] || (key.startsWith("destination") && rest[key] === "default");
@@ -78,21 +80,31 @@ export const serviceIntention = defineResource({
     !(sourceName && destinationName) && "sourceName and destinationName must not be empty",
   ],
   id: formatId,
-  identity,
+  owns: nameOf,
+  partOf: (intention) => nameOfEntry(destinationOf(intention)),
+  isGlobal: true,
   parseId,
 
   write: (intention, context) =>
-    editSources(context, destinationOf(intention), (sources) => {
-      const others = sources.filter((candidate) => !isSourceOf(intention)(candidate));
-      const legacy = others.filter(({ LegacyID }) => LegacyID).map(({ Name }) => Name);
-      if (legacy.length > 0) {
-        context.log.warn(`The intentions from ${legacy.join(", ")} stay in force, but lose their legacy IDs.`);
-      }
-      return [...others, toApi({ ...source, ...rules }, intention)];
-    }),
+    editSources(
+      context,
+      destinationOf(intention),
+      (sources) => {
+        const others = sources.filter((candidate) => !isSourceOf(intention)(candidate));
+        if (!context.old && others.length < sources.length) throw new AlreadyExists("someone else has just made it");
+        const legacy = others.filter(({ LegacyID }) => LegacyID).map(({ Name }) => Name);
+        if (legacy.length > 0) {
+          context.log.warn(`The intentions from ${legacy.join(", ")} stay in force, but lose their legacy IDs.`);
+        }
+        return [...others, toApi({ ...source, ...rules }, intention)];
+      },
+      { hasLanded: context.lookUp },
+    ),
 
   async read(intention, { client }) {
-    return fromApi(rules, sourcesOf(await findEntry(client, destinationOf(intention))).find(isSourceOf(intention)));
+    const entry = await findEntry(client, destinationOf(intention));
+    const live = fromApi(rules, sourcesOf(entry).find(isSourceOf(intention)));
+    return entry && live && { ...live, createIndex: createIndexOf(entry) };
   },
 
   delete: (old, context) => keepSources(context, destinationOf(old), (candidate) => !isSourceOf(old)(candidate)),

@@ -1,10 +1,9 @@
-/** The single intentions inside a `service-intentions` entry, which several resources and stacks may share. */
-import { backOff, sleep } from "../../http/concurrency.ts";
+import { poller } from "../../http/poll.ts";
 import type { Context } from "../../model/context.ts";
 import { asBag, asList, type Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import { bodyOf, relativeTo, sourceName, valueAt } from "./body.ts";
-import { entryIdentity, type Location } from "./location.ts";
+import { type Location, nameOfEntry } from "./location.ts";
 import { deleteEntry, findEntry, putEntry } from "./store.ts";
 
 export const INTENTIONS = "service-intentions";
@@ -12,8 +11,8 @@ export const INTENTIONS = "service-intentions";
 export const sourcesOf = (entry: Bag | undefined): Bag[] => asList(valueAt(entry ?? {}, "sources")).map(asBag);
 
 /** Names one intention, whichever type of resource manages it. */
-export function sourceIdentity(destination: Location, source: Bag): string {
-  return `${entryIdentity(destination)} from ${JSON.stringify(sourceName(relativeTo(destination, source)))}`;
+export function nameOfSource(destination: Location, source: Bag): string {
+  return `${nameOfEntry(destination)} from ${JSON.stringify(sourceName(relativeTo(destination, source)))}`;
 }
 
 /**
@@ -22,24 +21,26 @@ export function sourceIdentity(destination: Location, source: Bag): string {
  * An edit that gives `undefined` has nothing to do.
  */
 export function editSources(
-  { client, signal, log }: Context<ConsulClient>,
+  context: Context<ConsulClient>,
   destination: Location,
-  edit: (sources: Bag[]) => Bag[] | undefined,
+  edit: (sources: Bag[]) => Promise<Bag[] | undefined> | Bag[] | undefined,
+  { rest, hasLanded }: { rest?: Bag; hasLanded?: () => Promise<unknown> } = {},
 ): Promise<void> {
-  return client.exclusively(entryIdentity(destination), async () => {
-    for (let attempt = 0; ; attempt++) {
+  const { client } = context;
+  return client.exclusively(nameOfEntry(destination), async () => {
+    const pause = poller(context, Number.POSITIVE_INFINITY);
+    while (true) {
       const entry = await findEntry(client, destination);
-      const Sources = edit(sourcesOf(entry));
+      const Sources = await edit(sourcesOf(entry));
       if (!Sources) return;
       const index = entry?.ModifyIndex ?? 0;
       const location = { ...destination, name: entry?.Name ?? destination.name };
-      const isDone =
-        Sources.length > 0
-          ? await putEntry(client, location, { ...bodyOf(INTENTIONS, entry ?? {}), Sources }, index)
-          : await deleteEntry(client, location, index);
+      const body = { ...(rest ?? bodyOf(INTENTIONS, entry ?? {})), Sources };
+      const isDone = await (Sources.length > 0
+        ? putEntry(client, location, body, index, hasLanded)
+        : deleteEntry(client, location, index));
       if (isDone) return;
-      log.status(`waiting: someone else is changing the intentions of ${destination.name}`);
-      await sleep(backOff(Math.min(attempt, 3)), signal);
+      await pause(`someone else is changing the intentions of ${destination.name}`);
     }
   });
 }

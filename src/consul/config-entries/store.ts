@@ -30,13 +30,25 @@ export async function inPrimary<T>(
 const pathOf = ({ kind, name }: Location) => path`/v1/config/${kind}/${name}`;
 
 /** The entry, or `undefined` when it is proven gone. Consul refuses a token that could not see it. */
-export const findEntry = (client: ConsulClient, location: Location): Promise<Entry | undefined> =>
-  inPrimary(clientFor(client, location), (consul) =>
-    consul.find<Entry>(pathOf(location)).catch(ignoring(/^Config entry not found/)),
-  ).catch(explaining(location.kind));
+export async function findEntry(client: ConsulClient, location: Location): Promise<Entry | undefined> {
+  const scoped = clientFor(client, location);
+  const read = async (consul: ConsulClient) => {
+    const entry = await consul.find<Entry>(pathOf(location)).catch(ignoring(/^Config entry not found/));
+    // A secondary datacenter's copy has a create index of its own.
+    return entry && consul !== (await consul.inPrimary()) ? { ...entry, CreateIndex: undefined } : entry;
+  };
+  return inPrimary(scoped, read).catch(explaining(location.kind));
+}
 
 /** With `cas`, it gives false when the entry's `ModifyIndex` is no longer that. */
-export async function putEntry(client: ConsulClient, location: Location, body: Bag, cas?: number): Promise<boolean> {
+export async function putEntry(
+  client: ConsulClient,
+  location: Location,
+  body: Bag,
+  cas?: number,
+  hasLanded?: () => Promise<unknown>,
+): Promise<boolean> {
+  const lookUp = hasLanded && (async () => ((await hasLanded()) ? true : undefined));
   const { kind, name } = location;
   refuseUnreachable(name);
   // A community server refuses any mention of a namespace or partition.
@@ -44,7 +56,7 @@ export async function putEntry(client: ConsulClient, location: Location, body: B
   const sent = canonicalJson(plain) === canonicalJson(body) || (await client.isEnterprise()) ? body : plain;
   const entry = { Kind: kind, ...(kind !== "mesh" && { Name: name }), ...sent };
   return clientFor(client, location)
-    .put<boolean>("/v1/config", entry, { query: { cas }, retryWhile })
+    .put<boolean>("/v1/config", entry, { query: { cas }, retryWhile, lookUp })
     .catch(explaining(kind))
     .catch(kind.endsWith("-defaults") ? namingGateways(client) : undefined);
 }

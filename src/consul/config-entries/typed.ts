@@ -1,9 +1,11 @@
 /** Makes a resource out of a kind of config entry and its fields. */
+
 import { isUnavailable } from "../../http/retry.ts";
-import { fromApi, toApi } from "../../model/api.ts";
+import { toApi } from "../../model/api.ts";
 import { type Change, diff } from "../../model/diff.ts";
 import type { Fields, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { fromStored } from "../../model/ownership.ts";
 import { formatPath, type Path } from "../../model/path.ts";
 import type { Draft } from "../../model/resource.ts";
 import { withUnmodelled } from "../../model/unmodelled.ts";
@@ -12,8 +14,8 @@ import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
 import { bodyOf, relativeTo } from "./body.ts";
 import { factsOf, impliedName } from "./kinds.ts";
-import { entryName, removeEntry, tenancyFilters, writeEntry } from "./lifecycle.ts";
-import { entryIdentity, formatImportId, type Location, parseImportId } from "./location.ts";
+import { entryName, partsOf, removeEntry, tenancyFilters, writeEntry } from "./lifecycle.ts";
+import { formatImportId, type Location, nameOfEntry, parseImportId } from "./location.ts";
 import { differences } from "./meaning.ts";
 import { type Entry, findEntry, listIfSupported, locationOf } from "./store.ts";
 
@@ -52,7 +54,7 @@ export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded =
     const [name, namespace, partition] = ["name", "namespace", "partition"].map((key) => String(values[key] ?? ""));
     return { kind, name: impliedName(kind, partition) ?? name ?? "", namespace, partition };
   };
-  const stateOf = (entry: Entry) => ({ ...fromApi(content, entry), __verified: true });
+  const stateOf = (entry: Entry) => ({ ...fromStored(content, entry), __verified: true });
   const isMisrecorded = (value: unknown) => misrecorded.some((key) => !isZero(asBag(value)[key]));
 
   return defineResource<Fields, typeof outputs, Bag, typeof tenancyFilters>({
@@ -65,7 +67,10 @@ export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded =
     filters: tenancyFilters,
 
     id: (entry) => locate(entry).name,
-    identity: (entry) => entryIdentity(locate(entry)),
+    owns: (entry) => nameOfEntry(locate(entry)),
+    parts: (entry) => partsOf(locate(entry), toApi(content, entry)),
+    isGlobal: true,
+    importIdOf: (entry) => formatImportId(locate(entry), locate(entry).name),
     parseId(id) {
       const { parts, ...tenancy } = parseImportId(id, 1);
       const [name] = parts;
@@ -93,7 +98,7 @@ export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded =
       const [location, body] = [locate(entry), toApi(content, entry)];
       const live = context.old && (await findEntry(context.client, location));
       const whole = withUnmodelled(content, body, live && bodyOf(kind, live), LEGACY_KEYS);
-      const stored = await writeEntry(context, location, whole);
+      const stored = await writeEntry(context, location, whole, context.old && toApi(content, context.old));
       if (!stored) return undefined;
       const state = stateOf(stored);
       const lost = differences(location, body, toApi(content, state)).map(formatPath);
@@ -108,7 +113,7 @@ export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded =
       return live && stateOf(live);
     },
 
-    delete: (old, context) => removeEntry(context, locate(old)),
+    delete: (old, context) => removeEntry(context, locate(old), toApi(content, old)),
 
     async list(tenancy, { client }) {
       const entries = await listIfSupported(client.in(tenancy), kind);

@@ -1,6 +1,7 @@
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { fromStored } from "../../model/ownership.ts";
 import type { ConsulClient } from "../client/client.ts";
 import { defineResource } from "../define.ts";
 import { type ApiTenant, createTenant, deleteTenant, findTenant, listTenants } from "./tenancy.ts";
@@ -21,10 +22,14 @@ export const adminPartition = defineResource({
   importId: "<name>",
   inputs,
 
+  id: ({ name }) => name,
+  builtIn: ({ name }) => name === "default",
+  isGlobal: true,
+
   async create(partition, context) {
     const consul = abovePartitions(context.client);
     const created = await createTenant(consul, "partition", partition.name, toApi(inputs, partition), context);
-    return { id: partition.name, ...fromApi(inputs, created) };
+    return fromApi(inputs, created);
   },
   async update(partition, { id }, { client }) {
     return fromApi(
@@ -32,7 +37,7 @@ export const adminPartition = defineResource({
       await abovePartitions(client).put<ApiTenant>(path`/v1/partition/${id}`, toApi(inputs, partition)),
     );
   },
-  read: async ({ id }, { client }) => fromApi(inputs, await findTenant(abovePartitions(client), "partition", id)),
+  read: async ({ id }, { client }) => fromStored(inputs, await findTenant(abovePartitions(client), "partition", id)),
   delete: ({ id }, context) => deleteTenant(abovePartitions(context.client), "partition", id, context),
   list: (_, { client }) => listTenants(abovePartitions(client), "partition"),
 });

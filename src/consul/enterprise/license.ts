@@ -46,7 +46,7 @@ export const license = defineResource({
   },
   outputs: { ...outputs, __written: f.string("The ID of the licence that was last written.").internal() },
 
-  identity: ({ datacenter }) => `license ${datacenter ?? ""}`,
+  owns: () => "license",
   diff(_, old, { changes }) {
     const isDisplaced = old.__written && old.__written !== old.licenseId;
     return {

@@ -1,5 +1,6 @@
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { fromStored } from "../../model/ownership.ts";
 import { scopeFilters } from "../acl/objects.ts";
 import { linkField, ownLinks } from "../acl/own-links.ts";
 import { inPartition } from "../client/body-scope.ts";
@@ -32,6 +33,12 @@ export const namespace = defineResource({
   },
   filters: { partition: scopeFilters.partition },
 
+  id: ({ name }) => name,
+  builtIn: ({ name }) => name === "default",
+  isGlobal: true,
+  owns: ({ name, partition }) => `namespace ${partition || "default"}/${name}`,
+  parts: (namespace) => links.names({ ...namespace, id: namespace.name }),
+  importIdOf: ({ name, partition }) => (partition ? `${partition}/${name}` : name),
   parseId(importId) {
     const [partition, name] = splitImportId(importId);
     return { id: name, name, partition };
@@ -40,7 +47,7 @@ export const namespace = defineResource({
   async create(inputs, context) {
     const consul = aboveNamespaces(context.client.in(inputs));
     const body = await links.added(consul, await inPartition(consul, toApi(fields, inputs)), inputs);
-    return { id: inputs.name, ...fromApi(fields, await createTenant(consul, "namespace", inputs.name, body, context)) };
+    return fromApi(fields, await createTenant(consul, "namespace", inputs.name, body, context));
   },
   async update(inputs, { id }, context) {
     const holder = namespaceHolder(context.client.in(inputs), id);
@@ -48,7 +55,7 @@ export const namespace = defineResource({
   },
   async read(known, context) {
     const live = await namespaceHolder(context.client.in(known), known.id).find();
-    return live && { ...fromApi(fields, live), ...links.refreshed(live, known, context) };
+    return live && { ...fromStored(fields, live), ...links.refreshed(live, known, context) };
   },
   delete: (old, context) => deleteTenant(aboveNamespaces(context.client.in(old)), "namespace", old.id, context),
   async list(filters, { client }) {

@@ -14,7 +14,7 @@ export function namespaceHolder(client: ConsulClient, name: string): Holder {
   const consul = aboveNamespaces(client);
   return {
     label: `namespace "${name}"`,
-    identity: `namespace ${consul.scope.partition || "default"}/${name}`,
+    id: name,
     consul,
     find: () => findTenant(consul, "namespace", name),
     write: async (body) => consul.put(path`/v1/namespace/${name}`, await inPartition(consul, body)),

@@ -1,4 +1,4 @@
-import { importAdvice } from "../../http/errors.ts";
+import { createOnce, idOf } from "../../http/create.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
@@ -35,23 +35,25 @@ export const networkArea = defineResource({
   inputs,
 
   // A datacenter has at most one area for each peer.
-  identity: (area) => `network area ${area.datacenter} ${area.peerDatacenter}`,
+  owns: (area) => `network area ${area.peerDatacenter}`,
+  async find(area, { client }) {
+    const found = (await areasOf(client.in(area))).find(({ PeerDatacenter }) => PeerDatacenter === area.peerDatacenter);
+    return found && { ...fromApi(inputs, found), id: found.ID };
+  },
+  importIdOf: ({ datacenter, id }) => (datacenter ? `${datacenter}/${id}` : id),
   parseId(importId) {
     const [datacenter, id] = splitImportId(importId);
     return { id, datacenter };
   },
 
-  async create(area, { client }) {
-    const consul = client.in(area);
-    const lookUp = async () =>
-      (await areasOf(consul)).find(({ PeerDatacenter }) => PeerDatacenter === area.peerDatacenter);
-    const taken = await lookUp();
-    if (taken) {
-      const importId = area.datacenter ? `${area.datacenter}/${taken.ID}` : taken.ID;
-      throw new Error(`there is already an area for ${area.peerDatacenter}. ${importAdvice(importId)}`);
-    }
-    return { id: (await consul.post("/v1/operator/area", toApi(inputs, area), { lookUp })).ID };
-  },
+  create: (area, { client, lookUp }) =>
+    createOnce(client.in(area), {
+      method: "POST",
+      path: "/v1/operator/area",
+      body: toApi(inputs, area),
+      lookUp,
+      stateOf: idOf,
+    }),
   async update(area, { id }, { client }) {
     await client.in(area).put(path`/v1/operator/area/${id}`, { ...toApi(inputs, area), UseTLS: area.useTls ?? false });
   },

@@ -1,8 +1,8 @@
-/** What namespaces and admin partitions share. Consul deletes both in the background, contents first. */
-import { backOff, sleep } from "../../http/concurrency.ts";
-import { ignoring, importAdvice } from "../../http/errors.ts";
+import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
+import { poller } from "../../http/poll.ts";
 import type { Operation } from "../../model/context.ts";
+import { AlreadyExists } from "../../model/ownership.ts";
 import type { Listed } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
 import { type ConsulClient, FILTERED } from "../client/client.ts";
@@ -30,25 +30,22 @@ export async function findTenant(consul: ConsulClient, kind: Kind, name: string)
 }
 
 /** Waits out a deletion that is under way, and gives what then has the name. */
-async function settled(consul: ConsulClient, kind: Kind, name: string, { log, signal }: Operation) {
-  for (let attempt = 0; ; attempt++) {
+async function settled(consul: ConsulClient, kind: Kind, name: string, operation: Operation) {
+  const pause = poller(operation, Number.POSITIVE_INFINITY);
+  while (true) {
     const tenant = await findAny(consul, kind, name);
     if (!tenant?.DeletedAt) return tenant;
-    log.status(`waiting for Consul to empty the ${kind} "${name}"`);
-    await sleep(backOff(attempt), signal);
+    await pause(`Consul is emptying the ${kind} "${name}"`);
   }
 }
 
-/** An existing one is never taken over, because deleting it would later destroy everything inside. */
 export async function createTenant(consul: ConsulClient, kind: Kind, name: string, body: Bag, operation: Operation) {
-  if (await settled(consul, kind, name, operation)) {
-    const importId = consul.scope.partition ? `${consul.scope.partition}/${name}` : name;
-    throw new Error(`the ${kind} "${name}" already exists. ${importAdvice(importId)}`);
-  }
+  if (await settled(consul, kind, name, operation)) throw new AlreadyExists(`the ${kind} "${name}" already exists`);
   return consul.put(`/v1/${kind}`, body, { lookUp: () => findTenant(consul, kind, name) });
 }
 
 export async function deleteTenant(consul: ConsulClient, kind: Kind, name: string, operation: Operation) {
+  if (name === "default") return;
   if (await findTenant(consul, kind, name)) await consul.delete(path`/v1/${kind}/${name}`).catch(ignoring(404));
   if (await settled(consul, kind, name, operation)) throw new Error(`Consul still has the ${kind} "${name}".`);
 }

@@ -1,5 +1,7 @@
 /** A key as a program declares it, as Consul stores it, and what may be written as one. */
 
+import { type Scope, tenantOf } from "../client/scope.ts";
+
 export interface Entry {
   value: string;
   /** Without them, the key keeps the flags that it has. */
@@ -14,6 +16,7 @@ export interface Stored {
   /** In base64. */
   Value: string | null;
   Flags: number | bigint;
+  CreateIndex: number | bigint;
   ModifyIndex: number | bigint;
 }
 
@@ -53,6 +56,17 @@ export const flagsProblem = (flags: number) =>
 
 /** Consul's own clients read `/a` as `a`. */
 export const withoutLeadingSlash = (key: string): string => key.replace(/^\/+/, "");
+
+/** Names keys for `context.ownership`. */
+export function keyNamesIn(scope: Scope): (key: string) => string {
+  const tenant = `key ${tenantOf(scope)}/`;
+  return (key) => tenant + key;
+}
+
+/** The keys of one transaction share their create index, so there are few. */
+export const createIndexesOf = (keys: Iterable<Stored>): string[] => [
+  ...new Set(Array.from(keys, ({ CreateIndex }) => String(CreateIndex))),
+];
 
 /** The first few keys, for a message. */
 export function naming(keys: string[]): string {

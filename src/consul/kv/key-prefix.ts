@@ -3,12 +3,13 @@ import * as f from "../../model/fields.ts";
 import { inRecordedScope } from "../client/own-token.ts";
 import { datacenter, namespace, partition, token } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
-import { naming } from "./entry.ts";
-import { declare, forget, heldInside, isSamePlace, runOf } from "./owners.ts";
-import { clearPrefix, contentsOf, entriesOf, partWay, readPrefix, takePrefix } from "./prefix.ts";
+import { keyNamesIn, naming } from "./entry.ts";
+import { warnOfOverlap } from "./overlap.ts";
+import { contentsOf, entriesOf, partWay, readPrefix, transitionOf, yieldIfSecond } from "./prefix.ts";
 import { listKeys } from "./read.ts";
-import { cas, entryProblems, flags, guard, logChanges, UNREACHABLE } from "./review.ts";
-import { sync } from "./sync.ts";
+import { cas, entryProblems, flags, foresee, logChanges, refuseInexactMove, UNREACHABLE } from "./review.ts";
+import type { Hooks } from "./sync.ts";
+import { refreshedIndexes, sync } from "./sync.ts";
 
 const inputs = {
   pathPrefix: f
@@ -16,7 +17,7 @@ const inputs = {
     .required()
     .replaces()
     .validate((prefix) => (isUnreachable(prefix) ? `is not valid: ${UNREACHABLE}` : undefined)),
-  subkeys: f.stringMap("The values, by their paths after the prefix."),
+  subkeys: f.stringMap("The values, by their paths after the prefix.").secretIfUndeclared(),
   subkeyCollection: f
     .objectSet("Keys that need flags. One of these wins over the same path in `subkeys`.", {
       path: f.string("The path after the prefix.").required(),
@@ -24,10 +25,6 @@ const inputs = {
       flags,
     })
     .keyedBy(({ path }) => path),
-  adopt: f
-    .boolean("Takes over a prefix that already holds other keys or values, instead of failing.")
-    .local()
-    .addition(),
   cas: cas.addition(),
   datacenter,
   namespace,
@@ -46,63 +43,63 @@ export const keyPrefix = defineResource({
 
   check(prefix, context) {
     const { pathPrefix, subkeys = {}, subkeyCollection = [] } = prefix;
-    const { datacenter, namespace, partition } = prefix;
-    declare(context, { scope: { datacenter, namespace, partition }, prefix: pathPrefix });
+    warnOfOverlap(context, prefix, [pathPrefix], true);
     if (!pathPrefix.endsWith("/")) {
       const reach = pathPrefix ? `keys such as "${pathPrefix}-two/a" too` : "the whole key/value store";
-      context.log.warn(`pathPrefix does not end in "/", so this resource owns, and will delete, ${reach}.`);
+      context.log.warn(
+        `pathPrefix does not end in "/", so after a refresh this resource owns, and will delete, ${reach}.`,
+      );
     }
     const twice = subkeyCollection.map(({ path }) => path).filter((path) => Object.hasOwn(subkeys, path));
     if (twice.length > 0) context.log.warn(`subkeyCollection overrides subkeys for ${naming(twice)}.`);
     return entryProblems(entriesOf(prefix), subkeyCollection, context.log);
   },
-  async diff(prefix, old, context) {
-    if (isSamePlace(prefix, old) && prefix.pathPrefix !== old.pathPrefix) {
-      runOf(context.client).formerPrefixes.set(context.urn, old.pathPrefix);
-    }
-    await guard(prefix, old, entriesOf, context);
-    return { changes: context.changes };
+  parts: (prefix) => Array.from(entriesOf(prefix).keys(), keyNamesIn(prefix)),
+
+  async diff(prefix, old, { client, changes }) {
+    if (changes.some(({ replaces }) => replaces))
+      await refuseInexactMove(client.in(old), entriesOf(old), entriesOf(prefix));
+    return { changes };
   },
-  async preview(prefix, old, { log }) {
-    if (!old || !(old.subkeyCollection?.length || prefix.subkeyCollection?.length)) return;
-    const [recorded, wanted] = [entriesOf(old), entriesOf(prefix)];
-    const removed = [...recorded.keys()].filter((key) => !wanted.has(key));
-    logChanges(recorded, wanted, removed, log);
+  async preview(prefix, old, context) {
+    const consul = context.client.in(prefix);
+    const transition = transitionOf(consul, old, prefix);
+    if (old && (old.subkeyCollection?.length || prefix.subkeyCollection?.length)) logChanges(transition, context.log);
+    await foresee(consul, transition, context);
   },
 
   async write(prefix, context) {
-    const { client, old, checkpoint } = context;
-    const consul = client.in(prefix);
-    const id = prefix.pathPrefix || "/";
-    const [recorded, wanted] = [entriesOf(old ?? { pathPrefix: "" }), entriesOf(prefix)];
-    const isHeld = heldInside(context, prefix, prefix.pathPrefix);
-    await sync(
-      consul,
-      {
-        scope: prefix,
-        cas: prefix.cas,
-        adopt: !old || prefix.adopt,
-        recorded,
-        wanted,
-        removed: [...recorded.keys()].filter((key) => !wanted.has(key) && !isHeld(key)),
-        read: old ? undefined : () => takePrefix(consul, prefix, wanted, context),
-        onInterrupted: (applied) => checkpoint({ id, ...partWay(old, prefix, applied) }),
-      },
-      context,
-    );
-    return { id, subkeys: prefix.subkeys ?? {}, subkeyCollection: prefix.subkeyCollection ?? [] };
+    const { client, old, checkpoint, ownership } = context;
+    const { pathPrefix, subkeys = {}, subkeyCollection = [] } = prefix;
+    const [consul, id] = [client.in(prefix), pathPrefix || "/"];
+    const transition = transitionOf(consul, old, prefix);
+    // A refresh may have recorded the keys of a resource that the engine has not checked yet.
+    if (transition.removed.length > 0) await ownership.awaitClaims();
+    const hooks: Hooks = {
+      onInterrupted: (sent, createIndex) => checkpoint({ id, createIndex, ...partWay(old, prefix, sent) }),
+      afterFirst: old ? undefined : (written, before) => yieldIfSecond(consul, pathPrefix, written, before, context),
+    };
+    return { id, subkeys, subkeyCollection, createIndex: await sync(consul, { ...transition, ...hooks }, context) };
   },
   async read(known, context) {
     const prefix = { ...known, pathPrefix: known.pathPrefix ?? (known.id === "/" ? "" : known.id) };
     const expected = [...entriesOf(prefix).keys()];
     const live = await inRecordedScope(known, context, (consul) => readPrefix(consul, prefix.pathPrefix, expected));
     if (live.size === 0 && expected.length > 0) return undefined;
-    return { pathPrefix: prefix.pathPrefix, ...contentsOf(live, prefix, !context.declared) };
+    const createIndex = refreshedIndexes(live, expected, context);
+    return { pathPrefix: prefix.pathPrefix, createIndex, ...contentsOf(live, prefix, !context.declared) };
   },
-  async delete(old, context) {
-    await inRecordedScope(old, context, (consul) => clearPrefix(consul, old, context));
-    forget(context);
-  },
+  delete: (old, context) =>
+    inRecordedScope(old, context, async (consul) => {
+      const { pathPrefix, cas } = old;
+      await sync(consul, transitionOf(consul, old, { pathPrefix, cas }), context);
+      const nameOf = keyNamesIn(consul.scope);
+      const left = (await listKeys(consul, pathPrefix).catch(() => [])).filter(
+        (key) => !context.ownership.isClaimed(nameOf(key)),
+      );
+      if (left.length > 0)
+        context.log.warn(`Left in Consul, because this resource never recorded them: ${naming(left)}.`);
+    }),
   async list({ prefix }, { client }) {
     return prefix && (await listKeys(client, prefix)).length > 0 ? [{ id: prefix, name: prefix }] : [];
   },

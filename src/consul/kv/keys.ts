@@ -2,12 +2,13 @@ import * as f from "../../model/fields.ts";
 import { inRecordedScope } from "../client/own-token.ts";
 import { datacenter, namespace, partition, token } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
-import { matches, naming } from "./entry.ts";
+import { keyNamesIn, naming } from "./entry.ts";
 import * as list from "./key-list.ts";
-import { declare, forget } from "./owners.ts";
+import { warnOfOverlap } from "./overlap.ts";
 import { listKeys, readKeys } from "./read.ts";
-import { cas, entryProblems, flags, guard, logChanges } from "./review.ts";
-import { sync } from "./sync.ts";
+import { cas, entryProblems, flags, foresee, logChanges, refuseInexactMove } from "./review.ts";
+import type { Transition } from "./sync.ts";
+import { refreshedIndexes, sync } from "./sync.ts";
 
 /** Every Keys resource has this ID. */
 const id = "consul";
@@ -24,20 +25,23 @@ const inputs = {
     })
     .keyedBy((key) => JSON.stringify([key.path, key.name, key.delete, key.default]))
     .csharpName("KeysCollection"),
-  adopt: f
-    .boolean(
-      "What to do with a key that already exists with other contents: `true` overwrites it and `false` fails. " +
-        "When left out, it is overwritten with a warning, unless `cas` is set.",
-    )
-    .local()
-    .keepsZero()
-    .addition(),
   cas: cas.addition(),
   datacenter,
   namespace,
   partition,
   token,
 };
+
+function transitionOf(old: list.Key[] = [], keys: list.Key[] = [], cas?: boolean): Transition {
+  return {
+    cas,
+    recorded: list.entriesOf(old),
+    wanted: list.entriesOf(keys),
+    removed: list.departures(old, keys).removed,
+    lasting: new Set(keys.filter((key) => !key.delete).map(({ path }) => path)),
+    importId: (paths) => (paths.length === 1 ? list.importIdOf(paths.join()) : JSON.stringify(paths.slice(0, 10))),
+  };
+}
 
 export const keys = defineResource({
   name: "Keys",
@@ -50,43 +54,39 @@ export const keys = defineResource({
   parseId: (importId): { paths?: string[] } => ({ paths: list.parsePaths(importId) }),
   check({ keys, datacenter, namespace, partition }, context) {
     const entries = list.entriesOf(keys);
-    declare(context, { scope: { datacenter, namespace, partition }, keys: new Set(entries.keys()) });
+    warnOfOverlap(context, { datacenter, namespace, partition }, entries.keys());
     return entryProblems(entries, list.writtenKeys(keys), context.log);
   },
+  parts: (given) => Array.from(list.entriesOf(given.keys).keys(), keyNamesIn(given)),
+
   async diff(given, old, context) {
     const { keys = [] } = given;
-    await guard(given, old, (resource) => list.entriesOf(resource.keys), context);
+    if (context.changes.some(({ replaces }) => replaces)) {
+      await refuseInexactMove(context.client.in(old), list.entriesOf(old.keys), list.entriesOf(keys));
+    }
     // The bridged provider recorded the live flags of keys that it only read.
     const isOnlyRead = (key?: list.Key) => key && list.isOnlyRead(key);
     return { changes: context.changes.filter(({ path }) => path[2] !== "flags" || !isOnlyRead(keys[Number(path[1])])) };
   },
-  async preview({ keys }, old, { log }) {
-    if (old) logChanges(list.entriesOf(old.keys), list.entriesOf(keys), list.departures(old.keys, keys).removed, log);
+  async preview(given, old, context) {
+    const transition = transitionOf(old?.keys, given.keys);
+    if (old) logChanges(transition, context.log);
+    await foresee(context.client.in(given), transition, context);
   },
 
   async write(given, context) {
     const { client, old, log, checkpoint } = context;
-    const { keys = [], cas, adopt } = given;
+    const { keys = [], cas } = given;
     const consul = client.in(given);
-    const [recorded, wanted] = [list.entriesOf(old?.keys), list.entriesOf(keys)];
-    const { removed, kept } = list.departures(old?.keys, keys);
-
-    const read = async (paths: string[]) => {
-      const live = await readKeys(consul, paths);
-      const found = [...wanted].filter(([path]) => live.has(path) && !recorded.has(path));
-      const foreign = found.filter(([path, entry]) => !matches(live.get(path), entry)).map(([path]) => path);
-      if (foreign.length === 0 || adopt) return live;
-      const fact = `Consul already holds other contents in ${naming(foreign)}.`;
-      if (cas || adopt === false) throw new Error(`${fact} Use \`pulumi import\`, or set adopt to overwrite them.`);
-      log.warn(`${fact} They are overwritten; set adopt to true to allow that, or to false to forbid it.`);
-      return live;
+    const onInterrupted = (sent: Set<string>, createIndex: string[]) => {
+      const untouched = old?.keys?.filter(({ path }) => !sent.has(path)) ?? [];
+      checkpoint({ id, createIndex, keys: [...untouched, ...keys.filter(({ path }) => sent.has(path))] });
     };
-    const onInterrupted = (applied: Set<string>) => {
-      const untouched = old?.keys?.filter(({ path }) => !applied.has(path)) ?? [];
-      checkpoint({ id, keys: [...untouched, ...keys.filter(({ path }) => applied.has(path))] });
-    };
-    await sync(consul, { scope: given, cas, adopt: true, recorded, wanted, removed, read, onInterrupted }, context);
-    checkpoint({ id });
+    checkpoint({
+      id,
+      createIndex: await sync(consul, { ...transitionOf(old?.keys, keys, cas), onInterrupted }, context),
+    });
+    const { kept } = list.departures(old?.keys, keys);
     if (kept.length > 0) log.info(staying(kept));
     return { var: list.variables(keys, await readKeys(consul, list.pathsOf(keys.filter(({ name }) => name)))) };
   },
@@ -98,13 +98,12 @@ export const keys = defineResource({
     if (keys.length > 0 && found.length === 0) return undefined;
     const missing = known.keys ? [] : list.pathsOf(keys).filter((path) => !live.has(path));
     if (missing.length > 0) throw new Error(`Consul has no key ${naming(missing)}`);
-    return { id, keys: found, var: list.variables(keys, live) };
+    const createIndex = refreshedIndexes(live, list.entriesOf(known.keys).keys(), context);
+    return { id, createIndex, keys: found, var: list.variables(keys, live) };
   },
   async delete(old, context) {
-    const { removed, kept } = list.departures(old.keys);
-    const transition = { scope: old, cas: old.cas, recorded: list.entriesOf(old.keys), wanted: new Map(), removed };
-    await inRecordedScope(old, context, (consul) => sync(consul, transition, context));
-    forget(context);
+    await inRecordedScope(old, context, (consul) => sync(consul, transitionOf(old.keys, [], old.cas), context));
+    const { kept } = list.departures(old.keys);
     if (kept.length > 0) context.log.info(staying(kept));
   },
   async list({ prefix }, { client }) {

@@ -1,18 +1,18 @@
 /** The two forms in which a KeyPrefix holds its keys, and what it means to own a prefix. */
+import { AlreadyExists } from "../../model/ownership.ts";
 import { mapValues, own } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import type { Scope } from "../client/scope.ts";
-import { type Entries, entryOf, matches, naming, type Store, textOf } from "./entry.ts";
-import { heldInside, type KvContext, runOf } from "./owners.ts";
-import { keyPath, listKeys, proveReadable, readTree } from "./read.ts";
-import { removing, sync } from "./sync.ts";
-import { sendWrites, type Write } from "./write.ts";
+import type { Stored } from "./entry.ts";
+import { type Entries, entryOf, keyNamesIn, type Store, textOf } from "./entry.ts";
+import { proveReadable, readTree } from "./read.ts";
+import type { KvContext, Transition } from "./sync.ts";
+import { sendWrites } from "./write.ts";
 
 export interface Prefix extends Scope {
   pathPrefix: string;
   subkeys?: Record<string, string>;
   subkeyCollection?: { path: string; value: string; flags: number }[];
-  adopt?: boolean;
   cas?: boolean;
 }
 
@@ -54,46 +54,44 @@ export function partWay(old: Prefix | undefined, wanted: Prefix, applied: Set<st
   return { subkeys: { ...before.subkeys, ...after.subkeys }, subkeyCollection: [...before.listed, ...after.listed] };
 }
 
-/**
- * Reads the prefix that a new resource is about to own. Without `adopt` it may hold only keys of the prefix that the
- * resource is leaving, and keys that are already as wanted, as after a rename or a write that was cut short.
- */
-export async function takePrefix(consul: ConsulClient, prefix: Prefix, wanted: Entries, context: KvContext) {
-  const live = await readTree(consul, prefix.pathPrefix);
-  const former = runOf(consul).formerPrefixes.get(context.urn);
-  const others = [...live.keys()].filter((key) => former === undefined || !key.startsWith(former));
-  const isAsWanted = (key: string, entry = wanted.get(key)) => entry && matches(live.get(key), entry);
-  const foreign = others.filter((key) => !isAsWanted(key));
-  if (foreign.length > 0 && !prefix.adopt) {
-    throw new Error(
-      `"${prefix.pathPrefix}" already holds ${naming(foreign)}. ` +
-        "Bring the prefix in with `pulumi import`, or set adopt to take it over.",
-    );
-  }
-  const strays = foreign.filter((key) => !wanted.has(key));
-  if (strays.length > 0) {
-    context.log.warn(`Not in the program, so an update after a refresh will delete them: ${naming(strays)}.`);
-  }
-  return live;
+export function transitionOf(consul: ConsulClient, old: Prefix | undefined, prefix: Prefix): Transition {
+  const [recorded, wanted] = [entriesOf(old ?? { pathPrefix: "" }), entriesOf(prefix)];
+  return {
+    cas: prefix.cas,
+    recorded,
+    wanted,
+    removed: [...recorded.keys()].filter((key) => !wanted.has(key)),
+    importId: () => prefix.pathPrefix || "/",
+    read: old ? undefined : () => readTree(consul, prefix.pathPrefix),
+    needsEmpty: !old,
+  };
 }
 
-/** Deletes every key under the prefix that is no other resource's; with `cas`, only the recorded ones. */
-export async function clearPrefix(consul: ConsulClient, old: Prefix, context: KvContext): Promise<void> {
-  const { pathPrefix, cas } = old;
-  const recorded = entriesOf(old);
-  const isHeld = heldInside(context, old, pathPrefix);
-  if (cas) {
-    const removed = [...recorded.keys()].filter((key) => !isHeld(key));
-    return sync(consul, { scope: old, cas, recorded, wanted: new Map(), removed }, context);
-  }
-  // A recorded key is deleted even if the token cannot list it, so that a refusal is heard.
-  const keys = [...new Set([...(await listKeys(consul, pathPrefix)), ...recorded.keys()])];
-  const free = keys.filter((key) => !isHeld(key));
-  return removing(consul, old, free, context, async (unclaimed) => {
-    if (unclaimed.length === keys.length) return consul.delete(keyPath(pathPrefix), { query: { recurse: true } });
-    const deletes = unclaimed.map((Key): Write => ({ Verb: "delete", Key }));
-    return sendWrites(consul, deletes);
-  });
+/**
+ * Two stacks can find a prefix empty at the same moment, and have no key in common for check-and-set to refuse.
+ * The one whose first transaction came second takes it back.
+ */
+export async function yieldIfSecond(
+  consul: ConsulClient,
+  prefix: string,
+  written: Stored[],
+  before: Store,
+  context: KvContext,
+) {
+  const [first] = written;
+  const nameOf = keyNamesIn(consul.scope);
+  const isRival = ({ Key, CreateIndex }: Stored) =>
+    first && !before.has(Key) && CreateIndex < first.ModifyIndex && !context.ownership.isClaimed(nameOf(Key));
+  const tree = [...(await readTree(consul, prefix)).values()];
+  if (tree.some(isRival)) await context.ownership.awaitClaims();
+  if (!tree.some(isRival)) return;
+  const made = written.filter(({ Key }) => !before.has(Key));
+  await sendWrites(
+    consul,
+    made.map(({ Key, ModifyIndex }) => ({ Verb: "delete-cas", Key, Index: ModifyIndex })),
+    false,
+  );
+  throw new AlreadyExists(`someone else has just written under "${prefix}"`);
 }
 
 /** All keys under a prefix, or an error where the token cannot tell whether there are any. */

@@ -2,10 +2,9 @@
 
 import { isUnreachable } from "../../http/path.ts";
 import type { Log } from "../../model/context.ts";
-import type { Change } from "../../model/diff.ts";
 import * as f from "../../model/fields.ts";
 import type { ConsulClient } from "../client/client.ts";
-import type { Scope } from "../client/scope.ts";
+import { places } from "../client/places.ts";
 import {
   bytesOf,
   contentFor,
@@ -16,9 +15,9 @@ import {
   mayBeApproximate,
   naming,
 } from "./entry.ts";
-import { claim, type KvContext } from "./owners.ts";
 import { readKeys } from "./read.ts";
-import { changedKeys } from "./sync.ts";
+import type { KvContext, Transition } from "./sync.ts";
+import { changedKeys, plan } from "./sync.ts";
 
 export const flags = f
   .integer("A number that Consul stores with the key, for applications to interpret.")
@@ -54,28 +53,21 @@ export function entryProblems(entries: Entries, listed: { path: string; value?: 
 }
 
 /** A diff shows only positions in a list, so the keys are named beside it. */
-export function logChanges(recorded: Entries, wanted: Entries, removed: string[], log: Log): void {
+export function logChanges({ recorded, wanted, removed }: Transition, log: Log): void {
   const changed = changedKeys(recorded, wanted);
   if (changed.length > 0) log.info(`Writes ${naming(changed)}.`);
   if (removed.length > 0) log.info(`Deletes ${naming(removed)}.`);
 }
 
-/** Guards the keys of a resource that is being compared with its program. */
-export async function guard<R extends Scope>(
-  inputs: R,
-  old: R,
-  entriesOf: (resource: R) => Entries,
-  context: KvContext & { changes: Change[] },
-): Promise<void> {
-  if (context.changes.some((change) => change.replaces)) {
-    await refuseInexactMove(context.client.in(old), entriesOf(old), entriesOf(inputs));
-  } else if (context.ownership.hasTakenOver) {
-    // If the run that took these keys over stopped early, their former owner is deleted in this one.
-    claim(context, old, entriesOf(inputs).keys());
-  }
+/** Warns of the keys that are in the way. Their namespace, or the cluster, may not exist yet. */
+export async function foresee(consul: ConsulClient, transition: Transition, context: KvContext): Promise<void> {
+  const adds = transition.needsEmpty || [...transition.wanted.keys()].some((key) => !transition.recorded.has(key));
+  if (adds && (await places.cluster(consul)))
+    await plan(consul, { ...transition, removed: [] }, context).catch(() => undefined);
 }
 
-async function refuseInexactMove(consul: ConsulClient, recorded: Entries, wanted: Entries): Promise<void> {
+/** Fails a replacement that would copy a program's approximation of a key. */
+export async function refuseInexactMove(consul: ConsulClient, recorded: Entries, wanted: Entries): Promise<void> {
   const copies = new Set([...wanted.values()].filter(mayBeApproximate).map(({ value }) => value));
   const suspects = [...recorded].filter(([, entry]) => mayBeApproximate(entry) && copies.has(entry.value));
   const live = await readKeys(

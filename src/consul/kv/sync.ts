@@ -1,101 +1,171 @@
-/** Takes keys from their recorded state to the wanted one, touching only those that differ. */
+/** Takes keys from their recorded state to the wanted one, touching only those that differ and are the resource's own. */
+
+import type { ResourceContext } from "../../model/context.ts";
+import { AlreadyExists } from "../../model/ownership.ts";
 import type { ConsulClient } from "../client/client.ts";
-import type { Scope } from "../client/scope.ts";
-import { contentFor, type Entries, type Entry, matches, mayBeApproximate, naming, type Store } from "./entry.ts";
-import { claim, identitiesIn, type KvContext } from "./owners.ts";
+import {
+  contentFor,
+  createIndexesOf,
+  type Entries,
+  type Entry,
+  keyNamesIn,
+  matches,
+  mayBeApproximate,
+  naming,
+  type Store,
+  type Stored,
+} from "./entry.ts";
 import { readKeys } from "./read.ts";
-import { conflict, sendWrites, type Write } from "./write.ts";
+import { conflict, Stale, sendWrites, type Write } from "./write.ts";
+
+export type KvContext = ResourceContext<ConsulClient, unknown>;
 
 export interface Transition {
-  scope: Scope;
   cas?: boolean;
-  /** Whether `cas` lets a key be overwritten that was never recorded. */
-  adopt?: boolean;
   recorded: Entries;
   wanted: Entries;
   removed: string[];
-  /** Gives the keys that are about to change, or more. It may refuse what it finds. */
+  /** The wanted keys that the resource will never delete. One that is already as wanted is in nobody's way. */
+  lasting?: Set<string>;
+  importId(keys: string[]): string;
+  /** Gives the keys that are about to change, or more. */
   read?(keys: string[]): Promise<Store>;
-  /** Called with the keys that did change, when the rest failed. */
-  onInterrupted?(applied: Set<string>): void;
+  /** For a new prefix: every key that `read` gives is in the way, and not only the wanted ones. */
+  needsEmpty?: boolean;
 }
-
-const REMOVALS = "kv removals";
 
 export const changedKeys = (recorded: Entries, wanted: Entries): string[] =>
   [...wanted.keys()].filter((key) => !isSameEntry(recorded.get(key), wanted.get(key)));
 
 const isSameEntry = (a?: Entry, b?: Entry) => a?.value === b?.value && (a?.flags ?? 0) === (b?.flags ?? 0);
 
-export async function sync(consul: ConsulClient, transition: Transition, context: KvContext): Promise<void> {
-  const { scope, wanted, removed } = transition;
-  // Any create may be a replacement, whose predecessor has the same URN and must spare these keys.
-  if (!context.declared && wanted.size > 0) context.ownership.tookOver();
-  claim(context, scope, wanted.keys());
-  // A key may pass between two resources that update at once. Either the one that gives it up sees this claim,
-  // or its delete has landed by the time that the lock is free, and the key is written again.
-  if (removed.length === 0) {
-    await consul.exclusively(REMOVALS, async () => {});
-    return apply(consul, transition, context);
-  }
-  return removing(consul, scope, removed, context, (unclaimed) =>
-    apply(consul, { ...transition, removed: unclaimed }, context),
+/** Reads the keys, refuses those that are someone else's, and gives the writes. A preview warns instead of refusing. */
+export async function plan(consul: ConsulClient, transition: Transition, { ownership, isUnfinished, log }: KvContext) {
+  const { wanted, read = (keys) => readKeys(consul, keys) } = transition;
+  const nameOf = keyNamesIn(consul.scope);
+  const { spared, removed = [] } = Object.groupBy(transition.removed, (key) =>
+    ownership.isClaimed(nameOf(key)) ? "spared" : "removed",
   );
-}
+  if (spared) log.info(`Kept in Consul for another resource of this stack: ${naming(spared)}.`);
+  // The state of a write that failed may list keys that it never reached.
+  const changed = isUnfinished ? [...wanted.keys()] : changedKeys(transition.recorded, wanted);
+  const live = await read([...(ownership.createIndexes ? changed : wanted.keys()), ...removed]);
 
-/** Runs a removal with those of the keys that this run has not written for another resource. */
-export function removing(
-  consul: ConsulClient,
-  scope: Scope,
-  keys: string[],
-  { ownership, log }: KvContext,
-  remove: (unclaimed: string[]) => Promise<void>,
-): Promise<void> {
-  const identity = identitiesIn(scope);
-  return consul.exclusively(REMOVALS, () => {
-    const { spared, unclaimed = [] } = Object.groupBy(keys, (key) =>
-      ownership.hasSuccessor(identity(key)) ? "spared" : "unclaimed",
-    );
-    if (spared) log.info(`Kept in Consul for the resource that has taken over: ${naming(spared)}.`);
-    return remove(unclaimed);
+  const isMadeHere = ({ CreateIndex }: Stored) => ownership.isRecorded(String(CreateIndex));
+  const recorded = isUnfinished ? reached(transition.recorded, live, isMadeHere) : transition.recorded;
+  const dropped = isUnfinished ? removed.filter((key) => recorded.has(key)) : removed;
+  const writes = [...changed, ...dropped].flatMap((key) => writeFor(key, { ...transition, recorded }, live) ?? []);
+
+  const storedAt = (keys: string[]) => keys.flatMap((key) => live.get(key) ?? []);
+  const touched = storedAt(writes.map(({ Key }) => Key));
+  const remade = isUnfinished ? [] : touched.filter((stored) => recorded.has(stored.Key) && !isMadeHere(stored));
+  if (remade.length > 0) ownership.reportRemade(naming(remade.map(({ Key }) => Key)));
+
+  const inTheWay = (transition.needsEmpty ? [...live.values()] : storedAt(changed))
+    .filter(
+      ({ Key, CreateIndex }) => !recorded.has(Key) && !(isUnfinished && ownership.createIndexes?.has(`${CreateIndex}`)),
+    )
+    .map((stored) => ({
+      key: stored.Key,
+      names: [nameOf(stored.Key)],
+      createIndex: String(stored.CreateIndex),
+      get isFree() {
+        const entry = wanted.get(stored.Key);
+        return entry
+          ? transition.lasting?.has(stored.Key) && matches(stored, entry)
+          : ownership.isClaimed(nameOf(stored.Key));
+      },
+    }));
+  await ownership.take(inTheWay, (foreign) => {
+    const keys = foreign.map(({ key }) => key);
+    return { what: naming(keys), importId: transition.importId(keys) };
   });
+
+  const isStale = ({ Key }: Write, was = recorded.get(Key)) => was && !matches(live.get(Key), was);
+  const stale = transition.cas ? writes.filter((write) => isStale(write)) : [];
+  if (stale.length > 0) throw new Error(`cas is set, and ${conflict(stale.map(({ Key }) => Key))}`);
+  return {
+    writes,
+    live,
+    createIndexes: createIndexesOf(
+      storedAt([...wanted.keys()].filter((key) => !recorded.has(key) || isUnfinished || !ownership.createIndexes)),
+    ),
+  };
 }
 
-async function apply(consul: ConsulClient, transition: Transition, { log }: KvContext): Promise<void> {
-  const { recorded, wanted, removed, read = (keys) => readKeys(consul, keys) } = transition;
-  const keys = [...changedKeys(recorded, wanted), ...removed];
-  const live = await read(keys);
-  const writes = keys.flatMap((key) => writeFor(key, transition, live) ?? []);
+/** Those of the recorded keys that a failed write did reach. The reply that gave a key's index may have been lost. */
+const reached = (recorded: Entries, live: Store, isMadeHere: (stored: Stored) => boolean): Entries =>
+  new Map(
+    [...recorded].filter(([key, entry]) => {
+      const stored = live.get(key);
+      return stored && (isMadeHere(stored) || matches(stored, entry));
+    }),
+  );
 
-  const isStale = ({ Key }: Write, was = recorded.get(Key)) =>
-    was ? !matches(live.get(Key), was) : live.has(Key) && wanted.has(Key) && !transition.adopt;
-  const stale = transition.cas ? writes.filter((write) => isStale(write)) : [];
-  if (stale.length > 0) throw conflict(stale.map(({ Key }) => Key));
+export interface Hooks {
+  /** Called with the keys that may have changed, when the rest failed. */
+  onInterrupted?(sent: Set<string>, createIndex: string[]): void;
+  /** Called once the first transaction has landed, with the keys that were there before. */
+  afterFirst?(written: Stored[], before: Store): Promise<void>;
+}
 
-  const isInvented = (key: string, entry = wanted.get(key)) => entry && !live.has(key) && mayBeApproximate(entry);
-  const invented = keys.filter((key) => isInvented(key));
+/** Gives the create indexes of the resource's keys. */
+export async function sync(
+  consul: ConsulClient,
+  transition: Transition & Hooks,
+  context: KvContext,
+): Promise<string[]> {
+  const { log, ownership } = context;
+  const { writes, live, createIndexes } = await plan(consul, transition, context);
+  const isInvented = ({ Key }: Write, entry = transition.wanted.get(Key)) =>
+    entry && !live.has(Key) && mayBeApproximate(entry);
+  const invented = writes.filter((write) => isInvented(write)).map(({ Key }) => Key);
   if (invented.length > 0) {
     log.warn(`U+FFFD or flags past 2^53 may stand for something else, and are written as given: ${naming(invented)}.`);
   }
 
-  const applied = new Set<string>();
+  const indexes = new Set([...(ownership.createIndexes ?? []), ...createIndexes]);
+  const sent = new Set<string>();
+  let applied = 0;
   try {
-    await sendWrites(consul, writes, (batch) => {
-      for (const { Key } of batch) applied.add(Key);
-      const milestone = Math.floor(applied.size / 5000) * 5000;
-      if (milestone > 0) log.status(`wrote ${milestone} of ${writes.length} keys`);
+    await sendWrites(consul, writes, !transition.cas, {
+      onSent: (batch) => batch.forEach(({ Key }) => void sent.add(Key)),
+      onRefused: (batch) => batch.forEach(({ Key }) => void sent.delete(Key)),
+      async onApplied(batch, stored) {
+        for (const index of createIndexesOf(stored)) indexes.add(index);
+        if (applied === 0) await transition.afterFirst?.(stored, live);
+        applied += batch.length;
+        if (applied >= 5000) log.status(`wrote ${Math.floor(applied / 5000) * 5000} of ${writes.length} keys`);
+      },
     });
   } catch (error) {
-    if (applied.size > 0) transition.onInterrupted?.(applied);
+    // A create that has written nothing starts again, and is then refused in the usual words.
+    if (error instanceof Stale && sent.size === 0 && !context.declared) throw new AlreadyExists(error.message);
+    if (sent.size > 0 && !(error instanceof AlreadyExists)) transition.onInterrupted?.(sent, [...indexes]);
     throw error;
   }
+  return [...indexes];
 }
 
 function writeFor(Key: string, { recorded, wanted, cas }: Transition, live: Store): Write | undefined {
   const [stored, declared] = [live.get(Key), wanted.get(Key)];
-  const Index = cas ? (stored?.ModifyIndex ?? 0) : undefined;
+  // A new key is always written with check-and-set, so that of two stacks only one can make it.
+  const Index = stored ? (cas ? stored.ModifyIndex : undefined) : 0;
   if (!declared) return stored && { Verb: cas ? "delete-cas" : "delete", Key, Index };
   // Flags that the program gave before, and no longer gives, are cleared.
   const entry = declared.flags === undefined && recorded.get(Key)?.flags ? { ...declared, flags: 0 } : declared;
-  return matches(stored, entry) ? undefined : { Verb: cas ? "cas" : "set", Key, Index, ...contentFor(entry, stored) };
+  if (matches(stored, entry)) return undefined;
+  return { Verb: Index === undefined ? "set" : "cas", Key, Index, ...contentFor(entry, stored) };
+}
+
+/** The create indexes for a refresh to record. */
+export function refreshedIndexes(
+  live: Store,
+  recorded: Iterable<string>,
+  { ownership, isUnfinished }: KvContext,
+): string[] {
+  const isRemade = (key: string, stored = live.get(key)) => stored && !ownership.isRecorded(String(stored.CreateIndex));
+  const remade = isUnfinished ? [] : [...recorded].filter((key) => isRemade(key));
+  if (remade.length > 0) ownership.reportRemade(naming(remade));
+  return createIndexesOf(live.values());
 }

@@ -1,9 +1,12 @@
 /** Sends writes and deletes: in transactions, and alone where a value is too large for one. */
-import { isRefusal } from "../../http/errors.ts";
+
+import { ApiError, isRefusal } from "../../http/errors.ts";
+import { isUnavailable } from "../../http/retry.ts";
 import { tenancy } from "../client/body-scope.ts";
 import type { ConsulClient } from "../client/client.ts";
-import { transact } from "../client/transaction.ts";
+import { isStale, transact } from "../client/transaction.ts";
 import { fitsTransaction, inBatches } from "./batches.ts";
+import type { Store } from "./entry.ts";
 import { bytesOf, naming, type Stored } from "./entry.ts";
 import { keyPath, readKeys } from "./read.ts";
 
@@ -14,56 +17,77 @@ export type Write = { Key: string; Index?: Stored["ModifyIndex"] } & (
 );
 type Put = Extract<Write, { Value: unknown }>;
 
-export const conflict = (keys: string[]): Error =>
-  new Error(
-    `cas is set, and someone else has changed ${naming(keys)}. Run \`pulumi refresh\` to see how, then try again.`,
-  );
+export const conflict = (keys: string[]): string =>
+  `someone else has changed ${naming(keys)}. Run \`pulumi refresh\` to see how, then try again.`;
 
-/** Calls `onApplied` as each batch lands. */
-export async function sendWrites(consul: ConsulClient, writes: Write[], onApplied?: (batch: Write[]) => void) {
+/** Nothing of the batch was applied. */
+class Refused extends Error {}
+
+/** A key was no longer as it had been read. */
+export class Stale extends Refused {}
+
+export interface Progress {
+  onSent(batch: Write[]): void;
+  onRefused(batch: Write[]): void;
+  /** `stored` has the keys that it wrote, though not their values. */
+  onApplied(batch: Write[], stored: Stored[]): Promise<void>;
+}
+
+export async function sendWrites(consul: ConsulClient, writes: Write[], mayOverlap: boolean, progress?: Progress) {
   const scope = await tenancy(consul);
   const isLarge = (write: Write): write is Put => "Value" in write && !fitsTransaction(consul, write);
   // The server is likeliest to refuse a large value, so those go before anything else has changed.
   const ordered = [...writes.filter(isLarge), ...writes.filter((write) => !isLarge(write))];
   const send = async (batch: Write[]) => {
     const [large] = batch.filter(isLarge);
-    const stale = large && batch.length === 1 ? await putAlone(consul, large) : await commit(consul, batch, scope);
-    // A batch whose reply was lost is sent again, and then finds its own changes.
-    if (stale.length > 0 && !(await isApplied(consul, batch))) throw conflict(stale);
-    onApplied?.(batch);
+    const read = () =>
+      readKeys(
+        consul,
+        batch.map(({ Key }) => Key),
+      );
+    const hasLanded = async () => isApplied(batch, await read());
+    const sending =
+      large && batch.length === 1 ? putAlone(consul, large, hasLanded) : commit(consul, batch, scope, hasLanded);
+    progress?.onSent(batch);
+    const stored = await sending.catch((error) => {
+      if (error instanceof Refused || (error instanceof ApiError && !isUnavailable(error))) progress?.onRefused(batch);
+      throw error;
+    });
+    const isUntold = stored.length === 0 && batch.some((write) => "Value" in write);
+    await progress?.onApplied(batch, isUntold ? [...(await read()).values()] : stored);
   };
-  // A conflict must stop what follows it, and a key is deleted only once those that may replace it are written.
-  await inBatches(consul, ordered, send, (write) => write.Verb === "set" && !isLarge(write));
+  // A key is deleted only once those that may replace it are written.
+  const isOnlyDeletes = !writes.some((write) => "Value" in write);
+  await inBatches(consul, ordered, send, (write) => mayOverlap && ("Value" in write ? !isLarge(write) : isOnlyDeletes));
 }
 
-/** Gives the keys whose index was stale, in which case nothing was written. */
-async function commit(consul: ConsulClient, batch: Write[], scope: object): Promise<string[]> {
-  const { rejections } = await transact(
-    consul,
-    batch.map((write) => ({ KV: { ...write, ...scope } })),
-  );
+type HasLanded = () => Promise<boolean>;
+
+async function commit(consul: ConsulClient, batch: Write[], scope: object, hasLanded: HasLanded): Promise<Stored[]> {
+  const operations = batch.map((write) => ({ KV: { ...write, ...scope } }));
+  const { results, rejections } = await transact<{ KV: Stored }>(consul, operations, hasLanded);
   const keys = rejections.map(({ OpIndex }) => batch[OpIndex]?.Key ?? "");
-  const refusal = rejections.find(({ What }) => !What.endsWith("index is stale"));
-  if (refusal) throw new Error(`Consul refused to change ${naming(keys)}: ${refusal.What}`);
-  return keys;
+  const refusal = rejections.find((rejection) => !isStale(rejection));
+  if (refusal) throw new Refused(`Consul refused to change ${naming(keys)}: ${refusal.What}`);
+  if (keys.length > 0) throw new Stale(conflict(keys));
+  return results.map(({ KV }) => KV);
 }
 
-async function putAlone(consul: ConsulClient, put: Put): Promise<string[]> {
+async function putAlone(consul: ConsulClient, put: Put, hasLanded: HasLanded): Promise<Stored[]> {
   const { Key, Flags, Index } = put;
   const bytes = bytesOf(put);
-  try {
-    return (await consul.put<boolean>(keyPath(Key), bytes, { query: { flags: Flags, cas: Index } })) ? [] : [Key];
-  } catch (error) {
-    if (!isRefusal(error, 413)) throw error;
-    throw new Error(`the value of ${naming([Key])} is too large at ${bytes.length} bytes. ${error.message}`);
-  }
+  const lookUp = async () => (await hasLanded()) || undefined;
+  const isSet = await consul
+    .put<boolean>(keyPath(Key), bytes, { query: { flags: Flags, cas: Index }, lookUp })
+    .catch((error) => {
+      if (!isRefusal(error, 413)) throw error;
+      throw new Refused(`the value of ${naming([Key])} is too large at ${bytes.length} bytes. ${error.message}`);
+    });
+  if (!isSet) throw new Stale(conflict([Key]));
+  return [];
 }
 
-async function isApplied(consul: ConsulClient, batch: Write[]): Promise<boolean> {
-  const store = await readKeys(
-    consul,
-    batch.map(({ Key }) => Key),
-  );
+function isApplied(batch: Write[], store: Store): boolean {
   return batch.every((write) => {
     const stored = store.get(write.Key);
     if (!("Value" in write)) return !stored;

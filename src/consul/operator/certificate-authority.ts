@@ -35,7 +35,7 @@ export const certificateAuthority = defineResource({
   },
 
   id: () => id,
-  identity: () => id,
+  builtIn: true,
   trim: ({ connectProvider, configJson }) => ({ connectProvider, configJson }),
   check: checkForms,
   diff: diffGivenForm,

@@ -1,7 +1,6 @@
-/** What the two ends of a cluster peering, and the functions that look at them, share. */
-import { backOff, sleep } from "../../http/concurrency.ts";
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
+import { poller } from "../../http/poll.ts";
 import type { Context } from "../../model/context.ts";
 import * as f from "../../model/fields.ts";
 import type { ConsulClient } from "../client/client.ts";
@@ -32,7 +31,7 @@ export const peeringStatus = {
   peerServerAddresses: f.stringList("Where the other cluster's servers are dialled."),
 };
 
-export const peeringIdentity = ({ peerName, partition }: End) => `peering ${partition || "default"}/${peerName}`;
+export const peeringName = ({ peerName, partition }: End) => `peering ${partition || "default"}/${peerName}`;
 
 /** A caller that may not read peerings is refused, so these words prove an absence. */
 export const findPeering = (consul: ConsulClient, name: string) =>
@@ -44,12 +43,12 @@ export async function findLivePeering(consul: ConsulClient, name: string) {
 }
 
 /** Consul deletes in the background, and refuses the name until it has finished. */
-export async function deletePeering(old: End, { client, signal, log }: Context<ConsulClient>): Promise<void> {
-  const consul = client.in(old);
+export async function deletePeering(old: End, context: Context<ConsulClient>): Promise<void> {
+  const consul = context.client.in(old);
   await consul.delete(path`/v1/peering/${old.peerName}`);
-  for (let attempt = 0; (await findPeering(consul, old.peerName))?.State === "DELETING"; attempt++) {
-    log.status("waiting for Consul to remove what the peer had shared");
-    await sleep(backOff(attempt), signal);
+  const pause = poller(context, Number.POSITIVE_INFINITY);
+  while ((await findPeering(consul, old.peerName))?.State === "DELETING") {
+    await pause("Consul is removing what the peer had shared");
   }
 }
 

@@ -1,8 +1,9 @@
-import { fromApi, toApi } from "../../model/api.ts";
+import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { fromStored } from "../../model/ownership.ts";
 import { inPartition } from "../client/body-scope.ts";
 import { defineResource } from "../define.ts";
-import { deletePeering, findLivePeering, listPeerings, peeringIdentity, peeringInputs } from "./api.ts";
+import { deletePeering, findLivePeering, listPeerings, peeringInputs, peeringName } from "./api.ts";
 
 const inputs = {
   ...peeringInputs,
@@ -28,7 +29,7 @@ export const peeringToken = defineResource({
   },
 
   id: ({ peerName }) => peerName,
-  identity: peeringIdentity,
+  owns: peeringName,
 
   async create(peering, { client }) {
     const consul = client.in(peering);
@@ -38,7 +39,7 @@ export const peeringToken = defineResource({
   },
   async read(known, { client }) {
     const live = await findLivePeering(client.in(known), known.id);
-    return live && { ...fromApi({ meta: inputs.meta }, live), peerName: live.Name };
+    return live && { ...fromStored({ meta: inputs.meta }, live), peerName: live.Name };
   },
   delete: deletePeering,
   list: (_, { client }) => listPeerings(client, "accepting"),

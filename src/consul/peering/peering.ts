@@ -1,8 +1,9 @@
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { createIndexOf, fromStored } from "../../model/ownership.ts";
 import { inPartition } from "../client/body-scope.ts";
 import { defineResource } from "../define.ts";
-import { deletePeering, findLivePeering, listPeerings, peeringIdentity, peeringInputs, peeringStatus } from "./api.ts";
+import { deletePeering, findLivePeering, listPeerings, peeringInputs, peeringName, peeringStatus } from "./api.ts";
 
 const inputs = {
   ...peeringInputs,
@@ -29,11 +30,15 @@ export const peering = defineResource({
   outputs: peeringStatus,
 
   id: ({ peerName }) => peerName,
-  identity: peeringIdentity,
+  owns: peeringName,
+  async find({ peerName, peeringToken, ...scope }, { client }) {
+    const live = await findLivePeering(client.in(scope), peerName);
+    // A token works once, so the peering that it made is the one that a killed run of this resource began.
+    return live && { id: peerName, createIndex: createIndexOf(live), isFree: isMadeFor(peeringToken, live.PeerID) };
+  },
 
   async create(peering, { client, checkpoint }) {
     const consul = client.in(peering);
-    // A token works once, so a repeat would be refused, in this run or in the one after a kill.
     const lookUp = async () => {
       const live = await findLivePeering(consul, peering.peerName);
       return isMadeFor(peering.peeringToken, live?.PeerID) ? live : undefined;
@@ -45,7 +50,7 @@ export const peering = defineResource({
   },
   async read(known, { client }) {
     const live = await findLivePeering(client.in(known), known.id);
-    return live && { ...fromApi({ meta: inputs.meta, ...peeringStatus }, live), peerName: live.Name };
+    return live && { ...fromStored({ meta: inputs.meta, ...peeringStatus }, live), peerName: live.Name };
   },
   delete: deletePeering,
   list: (_, { client }) => listPeerings(client, "dialling"),

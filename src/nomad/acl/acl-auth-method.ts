@@ -2,6 +2,7 @@ import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { fromStored } from "../../model/ownership.ts";
 import type { NomadClient } from "../client/client.ts";
 import { warnOfIgnored } from "../client/stored.ts";
 import { defineResource } from "../define.ts";
@@ -20,7 +21,7 @@ const inputs = {
 const methodUrl = (name: string) => path`/v1/acl/auth-method/${name}`;
 
 const findMethod = async (client: NomadClient, name: string) =>
-  fromApi(inputs, await client.find<object>(methodUrl(name)));
+  fromStored(inputs, await client.find<object>(methodUrl(name)));
 
 export const aclAuthMethod = defineResource({
   name: "AclAuthMethod",
@@ -36,6 +37,7 @@ export const aclAuthMethod = defineResource({
   inputs,
 
   id: ({ name }) => name,
+  isGlobal: true,
   // Two methods cannot be the default at once, not even during a replacement.
   diff: (method, old, { changes }) => ({ changes, deleteFirst: (method.default && old.default) || undefined }),
 

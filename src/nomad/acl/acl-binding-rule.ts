@@ -1,14 +1,12 @@
+import { amongTwins, createOnce, idOf } from "../../http/create.ts";
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import type { NomadClient } from "../client/client.ts";
-import { createOnce } from "../client/creation.ts";
 import { authorityOf, findReplicated } from "../client/replication.ts";
-import { isSatisfied } from "../client/stored.ts";
 import { defineResource } from "../define.ts";
-import { warnOfTwins } from "./twins.ts";
 
 interface ApiRule {
   ID: string;
@@ -33,8 +31,10 @@ const findRule = async (client: NomadClient, id: string) =>
 const traitsOf = ({ selector = "", bindType, bindName = "" }: Values<typeof inputs>) => [selector, bindType, bindName];
 
 /** The list does not say what a rule binds, so each rule of the method is read. */
-async function likenesses(client: NomadClient, authMethod: string) {
-  const stubs = (await client.list<ApiRule>(RULES)).filter(({ AuthMethod }) => AuthMethod === authMethod);
+async function listRules(client: NomadClient, authMethod: string) {
+  const stubs = (await client.list<ApiRule>(RULES, { query: await authorityOf(client) })).filter(
+    ({ AuthMethod }) => AuthMethod === authMethod,
+  );
   const rules = await Promise.all(stubs.map(async ({ ID }) => ({ id: ID, rule: await findRule(client, ID) })));
   return rules.flatMap(({ id, rule }) => (rule ? [{ id, traits: traitsOf(rule) }] : []));
 }
@@ -46,6 +46,7 @@ export const aclBindingRule = defineResource({
   importId: "<id>",
   inputs,
 
+  isGlobal: true,
   check: ({ bindType, bindName }) => [
     bindType !== "management" && !bindName && `bindName is required when bindType is "${bindType}"`,
     bindType === "management" && Boolean(bindName) && 'bindName must be left out when bindType is "management"',
@@ -55,26 +56,17 @@ export const aclBindingRule = defineResource({
     changes: changes.map((change) => ({ ...change, replaces: change.replaces || (!bindName && !!old.bindName) })),
   }),
 
-  async create(rule, context) {
+  create(rule, context) {
     const { client } = context;
-    await warnOfTwins(context, {
+    const twins = {
       scope: `rules of ${rule.authMethod}`,
-      list: () => likenesses(client, rule.authMethod),
+      list: () => listRules(client, rule.authMethod),
       traits: traitsOf(rule),
-      url: ruleUrl,
-      deleteCommand: "nomad acl binding-rule delete",
-    });
-    const { ID } = await createOnce<ApiRule, ApiRule>(client, {
-      path: "/v1/acl/binding-rule",
-      body: toApi(inputs, rule),
-      listPath: RULES,
-      query: await authorityOf(client),
-      async recognize(stub) {
-        const found = await findRule(client, stub.ID);
-        return found && isSatisfied(inputs, found, rule) ? stub : undefined;
-      },
-    });
-    return { id: ID };
+      stray: { deleteCommand: "nomad acl binding-rule delete", exists: (id: string) => findRule(client, id) },
+    };
+    return amongTwins(context, twins, (lookUp) =>
+      createOnce(client, { path: "/v1/acl/binding-rule", body: toApi(inputs, rule), lookUp, stateOf: idOf }),
+    );
   },
   async update(rule, { id }, { client }) {
     return fromApi(inputs, await client.put<object>(ruleUrl(id), { ...toApi(inputs, rule), ID: id }));

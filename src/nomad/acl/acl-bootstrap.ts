@@ -28,11 +28,6 @@ export const aclBootstrap = defineResource({
   inputs,
   outputs: { accessorId },
 
-  // A refresh clears the engine's note that the create did not finish.
-  diff: (_, old, { changes }) => ({
-    changes: old.accessorId ? changes : [{ path: ["accessorId"], kind: "add", replaces: false }],
-  }),
-
   preview: async ({ secretId }, old) => refuseNewSecret(secretId, old),
   async write({ secretId }, { client, old, checkpoint, hide }) {
     refuseNewSecret(secretId, old);

@@ -1,6 +1,7 @@
 import { path } from "../../http/path.ts";
-import { fromApi, toApi } from "../../model/api.ts";
+import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { fromStored } from "../../model/ownership.ts";
 import type { NomadClient } from "../client/client.ts";
 import { defineResource } from "../define.ts";
 
@@ -39,11 +40,12 @@ export const aclPolicy = defineResource({
     Boolean(jobAcl?.task && !jobAcl.group) && "jobAcl.task needs jobAcl.group",
   ],
   id: ({ name }) => name,
+  isGlobal: true,
 
   async write(policy, { client }) {
     await client.put(policyUrl(policy.name), toApi(inputs, policy));
   },
-  read: async ({ id }, { client }) => fromApi(inputs, await findPolicy(client, id)),
+  read: async ({ id }, { client }) => fromStored(inputs, await findPolicy(client, id)),
   delete: ({ id }, { client }) => client.delete(policyUrl(id)),
   async list(_, { client }) {
     const policies = await client.list<{ Name: string }>("/v1/acl/policies");

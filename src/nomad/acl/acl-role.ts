@@ -1,10 +1,9 @@
+import { createOnce, idOf } from "../../http/create.ts";
 import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
-import { createOnce } from "../client/creation.ts";
 import { authorityOf, findReplicated, readBack } from "../client/replication.ts";
-import { isSatisfied } from "../client/stored.ts";
 import { defineResource } from "../define.ts";
 
 interface ApiRole {
@@ -30,18 +29,25 @@ export const aclRole = defineResource({
   importId: "<id>",
   inputs: roleFields,
 
+  owns: ({ name }) => `role ${name}`,
+  isGlobal: true,
+  async find({ name }, { client }) {
+    const role = await client.find<ApiRole>(path`/v1/acl/role/name/${name}`, { query: await authorityOf(client) });
+    return role && { id: role.ID, ...fromApi(roleFields, role) };
+  },
+
   async create(role, context) {
-    const { ID } = await createOnce<ApiRole, ApiRole>(context.client, {
+    const { client, lookUp, checkpoint } = context;
+    const body = toApi(roleFields, role);
+    const { id = "" } = await createOnce(client, {
       path: "/v1/acl/role",
-      body: toApi(roleFields, role),
-      listPath: "/v1/acl/roles",
-      query: await authorityOf(context.client),
-      recognize: (stub) => (isSatisfied(roleFields, fromApi(roleFields, stub), role) ? stub : undefined),
-      namesake: ({ ID, Name }) => Name === role.name && ID,
+      body,
+      lookUp,
+      stateOf: idOf,
+      taken: /already exists/,
     });
-    context.checkpoint({ id: ID });
-    await readBack(context, roleFields, roleUrl(ID), role);
-    return { id: ID };
+    checkpoint({ id });
+    await readBack(context, roleFields, roleUrl(id), role);
   },
   async update(role, { id }, { client }) {
     await client.put(roleUrl(id), { ...toApi(roleFields, role), ID: id });

@@ -1,3 +1,4 @@
+import { amongTwins, createOnce } from "../../http/create.ts";
 import { ignoring } from "../../http/errors.ts";
 import type { Query } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
@@ -5,12 +6,9 @@ import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { isZero } from "../../model/value.ts";
 import type { NomadClient } from "../client/client.ts";
-import { createOnce } from "../client/creation.ts";
 import { authorityOf, findReplicated, readBack } from "../client/replication.ts";
-import { isSatisfied } from "../client/stored.ts";
 import { defineResource } from "../define.ts";
 import { type ApiToken, accessorId, hasExpired, isBootstrapToken, secretId, tokenTimes, tokenUrl } from "./tokens.ts";
-import { warnOfTwins } from "./twins.ts";
 
 const inputs = {
   name: f.name("The token's name, which need not be unique. It may be empty.").keepsZero(),
@@ -42,16 +40,17 @@ async function withRoleNames(client: NomadClient, written: ApiToken, query: Quer
 }
 
 const traitsOf = ({ name, type, global, policies = [], roles = [] }: Values<typeof inputs>) => [
-  name,
+  // Each run generates another suffix.
+  name.replace(/-[\da-f]{7}$/, ""),
   type,
   global,
   policies.toSorted(),
   roles.map(({ id }) => id).sort(),
 ];
 
-async function likenesses(client: NomadClient) {
-  const tokens = (await client.list<ApiToken>(TOKENS)).filter((token) => !hasExpired(token));
-  return tokens.map((token) => ({ id: token.AccessorID, traits: traitsOf(fromApi(inputs, token)) }));
+async function listTokens(client: NomadClient, query: Query | undefined) {
+  const tokens = (await client.list<ApiToken>(TOKENS, { query })).filter((token) => !hasExpired(token));
+  return tokens.map((token) => ({ id: token.AccessorID, name: token.Name, traits: traitsOf(fromApi(inputs, token)) }));
 }
 
 export const aclToken = defineResource({
@@ -69,29 +68,23 @@ export const aclToken = defineResource({
 
   async create(token, context) {
     const { client, checkpoint } = context;
-    if (token.name) {
-      await warnOfTwins(context, {
-        scope: "tokens",
-        list: () => likenesses(client),
-        traits: traitsOf(token),
-        url: tokenUrl,
-        deleteCommand: "nomad acl token delete",
-      });
-    }
     const query = await homeOf(client, token);
-    const created = await createOnce<ApiToken, ApiToken>(client, {
-      path: "/v1/acl/token",
-      body: toApi(inputs, token),
-      listPath: TOKENS,
-      query,
-      async recognize({ AccessorID, Name }) {
-        const found = Name === token.name ? await client.find<ApiToken>(tokenUrl(AccessorID), { query }) : undefined;
-        return found && isSatisfied(inputs, stateOf(found), token) ? found : undefined;
-      },
-    });
-    checkpoint(stateOf(created));
-    if (query) await readBack(context, inputs, tokenUrl(created.AccessorID), token);
-    return withRoleNames(client, created, query);
+    const find = (id: string) => client.find<ApiToken>(tokenUrl(id), { query });
+    const twins = {
+      scope: `tokens of ${query?.region ?? client.region}`,
+      list: () => listTokens(client, query),
+      traits: traitsOf(token),
+      name: token.name,
+      stray: { deleteCommand: "nomad acl token delete", exists: find },
+    };
+    const request = { path: "/v1/acl/token", body: toApi(inputs, token), query };
+    const { id = "", ...made } = await amongTwins(context, twins, (lookUp) =>
+      createOnce<ApiToken, { id?: string }>(client, { ...request, lookUp, stateOf }),
+    );
+    checkpoint({ id, ...made });
+    if (query) await readBack(context, inputs, tokenUrl(id), token);
+    // Only a read gives the names of the roles, and the secret if the reply was lost.
+    if (isZero(made) || !isZero(token.roles)) return stateOf(await client.get<ApiToken>(tokenUrl(id), { query }));
   },
   async update(token, { id }, { client }) {
     const query = await homeOf(client, token);

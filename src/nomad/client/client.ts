@@ -15,12 +15,19 @@ export interface NomadConnection {
 
 export class NomadClient extends HttpClient {
   readonly connection: NomadConnection;
+  /** Where requests go. For a resource that is the region that its state records. */
+  readonly region: string | undefined;
   readonly #operation: Operation;
 
-  constructor(connection: NomadConnection, operation: Operation) {
+  constructor(connection: NomadConnection, operation: Operation, region = connection.region) {
     super(connection.endpoint, operation);
     this.connection = connection;
+    this.region = region;
     this.#operation = operation;
+  }
+
+  in(region: string | undefined): NomadClient {
+    return new NomadClient(this.connection, this.#operation, region);
   }
 
   /** A server that has just restarted may judge a token before it has caught up, so a denial is asked about twice. */
@@ -45,9 +52,9 @@ export class NomadClient extends HttpClient {
   }
 
   protected async prepare({ token }: RequestOptions) {
-    const { region, namespace } = this.connection;
-    const own = await this.connection.authentication.token(this, this.#operation, token !== undefined);
-    return { token: token ?? own, query: { region, namespace } };
+    const { region, connection } = this;
+    const own = await connection.authentication.token(this, this.#operation, token !== undefined);
+    return { token: token ?? own, query: { region, namespace: connection.namespace } };
   }
 
   protected async hasLoginExpired(token: string, refusal: unknown) {
@@ -79,6 +86,12 @@ export class NomadClient extends HttpClient {
       status !== 404
     ) {
       return advise(words, "Nomad does not accept the provider's token: check secretId or NOMAD_TOKEN.");
+    }
+    if (/disabled by the scheduler configuration/.test(words)) {
+      return advise(
+        words,
+        "An operator can end that with `nomad operator scheduler set-config -reject-job-registration=false`.",
+      );
     }
     if (status === 403) {
       return advise(

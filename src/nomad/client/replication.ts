@@ -1,11 +1,12 @@
 /** In a federation, cluster-wide objects are written in the authoritative region, and reach the others a little later. */
+
 import { ignoring } from "../../http/errors.ts";
 import type { Query } from "../../http/path.ts";
 import { oncePerRun } from "../../http/per-run.ts";
 import { poller } from "../../http/poll.ts";
-import { fromApi } from "../../model/api.ts";
 import type { Context } from "../../model/context.ts";
 import type { Fields, Values } from "../../model/field.ts";
+import { fromStored } from "../../model/ownership.ts";
 import { asBag } from "../../model/value.ts";
 import type { NomadClient } from "./client.ts";
 import { isSatisfied, warnOfIgnored } from "./stored.ts";
@@ -48,7 +49,7 @@ export async function readBack<F extends Fields>(
   const pause = poller(context, REPLICATION_SECONDS);
   let mayLag = false;
   do {
-    const live = fromApi(fields, await client.find<object>(url));
+    const live = fromStored(fields, await client.find<object>(url));
     if (live && isSatisfied(fields, live, asBag(written))) return live;
     mayLag ||= await isFederated(client);
     if (!mayLag) {

@@ -1,7 +1,8 @@
 import { ignoring, isRefusal } from "../../http/errors.ts";
 import type { RetryWhile } from "../../http/retry.ts";
-import { fromApi, toApi } from "../../model/api.ts";
+import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { fromStored } from "../../model/ownership.ts";
 import { readBack } from "../client/replication.ts";
 import { defineResource } from "../define.ts";
 import { type ApiNamespace, keepingAccess, namespaceUrl, withoutQuota } from "./governance.ts";
@@ -62,6 +63,8 @@ export const namespace = defineResource({
   inputs,
 
   id: ({ name }) => name,
+  builtIn: ({ name }) => name === "default",
+  isGlobal: true,
 
   async write(namespace, context) {
     const { client, old } = context;
@@ -69,7 +72,7 @@ export const namespace = defineResource({
     await client.put(url, old ? await keepingAccess(client, url, body) : body);
     return readBack(context, inputs, url, namespace);
   },
-  read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(namespaceUrl(id))),
+  read: async ({ id }, { client }) => fromStored(inputs, await client.find<object>(namespaceUrl(id))),
   async delete({ id }, { client }) {
     if (id === "default") {
       // Nomad cannot be without it, so it goes back to how it started.

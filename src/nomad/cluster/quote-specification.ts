@@ -1,7 +1,8 @@
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
-import { fromApi, toApi } from "../../model/api.ts";
+import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { fromStored } from "../../model/ownership.ts";
 import { defineResource } from "../define.ts";
 import { type ApiNamespace, withoutQuota } from "./governance.ts";
 
@@ -55,11 +56,12 @@ export const quoteSpecification = defineResource({
   inputs,
 
   id: ({ name }) => name,
+  isGlobal: true,
 
   async write(quota, { client }) {
     await client.put("/v1/quota", toApi(inputs, quota));
   },
-  read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(quotaUrl(id))),
+  read: async ({ id }, { client }) => fromStored(inputs, await client.find<object>(quotaUrl(id))),
   async delete({ id }, { client }) {
     const limited = (await client.list<ApiNamespace>("/v1/namespaces")).filter(({ Quota }) => Quota === id);
     await withoutQuota(client, limited, () => client.delete(quotaUrl(id)).catch(ignoring(/quota.* not found/i)));

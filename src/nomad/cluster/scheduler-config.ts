@@ -1,7 +1,8 @@
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
-import { mapValues } from "../../model/value.ts";
+import { asBag, mapValues, own } from "../../model/value.ts";
 import type { NomadClient } from "../client/client.ts";
+import { regionOf } from "../client/places.ts";
 import { defineResource } from "../define.ts";
 
 type Flags = Record<string, boolean>;
@@ -15,62 +16,54 @@ const PREEMPTION = {
 const KEYS = Object.keys(PREEMPTION);
 
 export const schedulerFields = {
-  schedulerAlgorithm: f.string("How allocations are placed.").oneOf("binpack", "spread").default("binpack"),
-  memoryOversubscriptionEnabled: f.boolean("Lets tasks exceed their reserved memory.").default(false),
+  schedulerAlgorithm: f.string("How allocations are placed.").oneOf("binpack", "spread").computed(),
+  memoryOversubscriptionEnabled: f.boolean("Lets tasks exceed their reserved memory.").computed().keepsZero(),
   preemptionConfig: f
-    .map(`Which schedulers may evict allocations: \`${KEYS.join("`, `")}\`. A key left out is false.`, f.boolean())
+    .map(`Which schedulers may evict allocations: \`${KEYS.join("`, `")}\`.`, f.boolean())
+    .computed()
     .validate((flags) =>
       Object.keys(flags).every((key) => KEYS.includes(key)) ? undefined : `takes only the keys ${KEYS.join(", ")}`,
     )
     .convert<Flags>({
-      toApi: (flags) =>
-        Object.fromEntries(Object.entries(PREEMPTION).map(([key, name]) => [name, flags[key] ?? false])),
+      toApi: (flags) => Object.fromEntries(Object.entries(flags).map(([key, isOn]) => [own(PREEMPTION, key), isOn])),
       fromApi: (flags) => mapValues(PREEMPTION, (name) => flags[name] ?? false),
     }),
 };
 
+const ID_PREFIX = "nomad-scheduler-configuration-";
+const idOf = async (client: NomadClient) => ID_PREFIX + (await regionOf(client));
+
 const CONFIGURATION = "/v1/operator/scheduler/configuration";
 
 export const readScheduler = async (client: NomadClient) =>
-  (await client.get<{ SchedulerConfig: { ModifyIndex: number } }>(CONFIGURATION)).SchedulerConfig;
+  (await client.get<{ SchedulerConfig: { ModifyIndex: number; PreemptionConfig?: Flags } }>(CONFIGURATION))
+    .SchedulerConfig;
 
 export const schedulerConfig = defineResource({
   name: "SchedulerConfig",
   description:
-    "A region's scheduler settings. Those that it has no input for are kept, and deleting it changes nothing.",
+    "A region's scheduler settings. What the program leaves out stays as it is, and deleting it changes nothing.",
   example: { schedulerAlgorithm: "spread", preemptionConfig: { system_scheduler_enabled: true } },
-  importId: "nomad-scheduler-configuration-<region>",
+  importId: `${ID_PREFIX}<region>`,
   inputs: schedulerFields,
 
+  parseId: (id): { region?: string } => (id.startsWith(ID_PREFIX) ? { region: id.slice(ID_PREFIX.length) } : {}),
+  regionOf: ({ region }) => region,
   // The state has all four flags, whichever of them the program names.
-  diff({ preemptionConfig: wanted }, { preemptionConfig: old }, { changes }) {
-    const differs = (key: string | number) => Boolean(wanted?.[key]) !== Boolean(old?.[key]);
-    const isReal = ([input, key]: readonly (string | number)[]) =>
-      input !== "preemptionConfig" || (key === undefined ? KEYS.some(differs) : differs(key));
-    return { changes: changes.filter(({ path }) => isReal(path)) };
-  },
+  diff: (_config, _old, { changes }) => ({ changes: changes.filter(({ kind }) => kind !== "delete") }),
 
-  async write(config, { client, old }) {
-    const id = old?.id ?? (await regionalId(client));
-    const given = { MemoryOversubscriptionEnabled: false, PreemptionConfig: {}, ...toApi(schedulerFields, config) };
+  async write(_, { client, given }) {
+    const { PreemptionConfig: flags, ...settings } = toApi(schedulerFields, given);
     while (true) {
       const live = await readScheduler(client);
-      const body = { ...live, ...given };
+      const body = { ...live, ...settings, PreemptionConfig: { ...live.PreemptionConfig, ...asBag(flags) } };
       const reply = await client.put<{ Updated: boolean }>(CONFIGURATION, body, { query: { cas: live.ModifyIndex } });
-      if (reply.Updated) return { id, ...fromApi(schedulerFields, body) };
+      if (reply.Updated) return { id: await idOf(client), ...fromApi(schedulerFields, body) };
     }
   },
   async read(_, { client }) {
     return fromApi(schedulerFields, await readScheduler(client));
   },
   delete: async () => undefined,
-  list: async (_, { client }) => [{ id: await regionalId(client), name: "scheduler" }],
+  list: async (_, { client }) => [{ id: await idOf(client), name: "scheduler" }],
 });
-
-/** Only a federation needs the agent to be asked, which takes a further permission. */
-async function regionalId(client: NomadClient): Promise<string> {
-  const { region } = client.connection;
-  const regions = region ? [region] : await client.get<string[]>("/v1/regions");
-  const ofAgent = async () => (await client.get<{ config: { Region: string } }>("/v1/agent/self")).config.Region;
-  return `nomad-scheduler-configuration-${regions.length === 1 ? regions[0] : await ofAgent()}`;
-}

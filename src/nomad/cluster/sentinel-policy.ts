@@ -1,7 +1,8 @@
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
-import { fromApi, toApi } from "../../model/api.ts";
+import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { fromStored } from "../../model/ownership.ts";
 import { defineResource } from "../define.ts";
 
 const inputs = {
@@ -28,11 +29,12 @@ export const sentinelPolicy = defineResource({
   inputs,
 
   id: ({ name }) => name,
+  isGlobal: true,
 
   async write(policy, { client }) {
     await client.put(policyUrl(policy.name), toApi(inputs, policy));
   },
-  read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(policyUrl(id))),
+  read: async ({ id }, { client }) => fromStored(inputs, await client.find<object>(policyUrl(id))),
   delete: ({ id }, { client }) => client.delete(policyUrl(id)).catch(ignoring(/policy.* not found/i)),
   async list(_, { client }) {
     const unsupported = ignoring(501, /ACL support disabled/);

@@ -50,7 +50,8 @@ export const jobDispatch = defineResource({
   },
   filters: namespaceFilter,
 
-  identity: ({ namespace, dispatchedJobId }) => JSON.stringify(["dispatch", namespace, dispatchedJobId]),
+  isGlobal: true,
+  owns: ({ namespace, dispatchedJobId }) => JSON.stringify(["dispatch", namespace, dispatchedJobId]),
   parseId: splitNamespace,
   diff: (inputs, old, { changes }) => ({
     changes: old.__isUnfinished ? [{ path: ["waitFor"], kind: "update", replaces: false }, ...changes] : changes,
@@ -72,8 +73,7 @@ export const jobDispatch = defineResource({
     }
 
     if (!live) {
-      const { id, existed } = await dispatch(handleOf(inputs.jobId), inputs, tokenFor(urn, inputs));
-      if (existed && !old) context.ownership.tookOver();
+      const { id } = await dispatch(handleOf(inputs.jobId), inputs, tokenFor(urn, inputs));
       checkpoint({ id, dispatchedJobId: id, region, __isUnfinished: true });
       live = await handleOf(id).get();
     }

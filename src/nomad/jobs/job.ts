@@ -41,7 +41,8 @@ export const job = defineResource({
   filters: { ...namespaceFilter, asSpec: f.boolean("Gives IDs that import each job as `spec`.").default(false) },
 
   check: (given, { log }) => inputProblems(given, log),
-  identity: identityOf,
+  isGlobal: true,
+  owns: identityOf,
   parseId(importId) {
     const asSpec = importId.startsWith(AS_SPEC);
     return { ...splitNamespace(asSpec ? importId.slice(AS_SPEC.length) : importId), asSpec };

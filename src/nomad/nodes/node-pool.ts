@@ -1,7 +1,8 @@
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
-import { fromApi, toApi } from "../../model/api.ts";
+import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { fromStored } from "../../model/ownership.ts";
 import { readBack } from "../client/replication.ts";
 import { defineResource } from "../define.ts";
 
@@ -40,12 +41,14 @@ export const nodePool = defineResource({
   inputs,
 
   id: ({ name }) => name,
+  builtIn: ({ name }) => BUILT_IN.includes(name),
+  isGlobal: true,
 
   async write(pool, context) {
     await context.client.put(poolUrl(pool.name), toApi(inputs, pool));
     return readBack(context, inputs, poolUrl(pool.name), pool);
   },
-  read: async ({ id }, { client }) => fromApi(inputs, await client.find<object>(poolUrl(id))),
+  read: async ({ id }, { client }) => fromStored(inputs, await client.find<object>(poolUrl(id))),
   async delete({ id }, { client }) {
     if (BUILT_IN.includes(id)) return;
     const retryWhile = {

@@ -77,7 +77,7 @@ export const node = defineResource({
     !name === !nodeId && "give either name or nodeId",
     drain && eligible && "eligible cannot be true while drain is",
   ],
-  identity: ({ nodeId }) => `node ${nodeId?.toLowerCase()}`,
+  owns: ({ nodeId }) => `node ${nodeId?.toLowerCase()}`,
   trim: ({ name }) => ({ name }),
   // The new node has to be ready before the old one drains.
   diff: (_inputs, _old, { changes }) => ({ changes, deleteFirst: false }),
@@ -86,7 +86,6 @@ export const node = defineResource({
     const { client, old, declared, checkpoint } = context;
     const live = old ? await findNode(client, old.id) : await awaitNode(wanted, context);
     if (!live) throw new Error("Nomad no longer has the node. Run `pulumi refresh`, and the next update waits for it.");
-    if (!old) context.ownership.tookOver();
     checkpoint({ ...stateOf(live, old?.drain), meta: old?.meta ?? {} });
 
     const { meta = {}, drain } = wanted;

@@ -1,12 +1,17 @@
 /** What the resources and the function for Nomad variables share. */
+
+import { hash } from "node:crypto";
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
+import { oncePerRun } from "../../http/per-run.ts";
 import * as f from "../../model/fields.ts";
 import { canonicalJson } from "../../model/json.ts";
 import { isZero } from "../../model/value.ts";
 import type { NomadClient } from "../client/client.ts";
+import { findReplicated } from "../client/replication.ts";
+import { namespaceUrl } from "../cluster/governance.ts";
 
-type Items = Record<string, string>;
+export type Items = Record<string, string>;
 
 export interface ApiVariable {
   Path: string;
@@ -39,28 +44,54 @@ export const findVariable = (client: NomadClient, variable: VariableAddress) =>
   client.find<ApiVariable>(variableUrl(variable), { query: { namespace: variable.namespace } });
 
 /** Changes some items and keeps the rest, whoever else is writing. A variable that is left with none is removed. */
-export function editItems(client: NomadClient, variable: VariableAddress, edit: (items: Items) => Items) {
+export function editItems(
+  client: NomadClient,
+  variable: VariableAddress,
+  edit: (items: Items) => Promise<Items> | Items,
+  lookUp?: () => Promise<unknown>,
+) {
   const { namespace } = variable;
-  return client.exclusively(variableIdentity(variable), async () => {
+  return client.exclusively(variableName(variable), async () => {
     let refusedIndex: number | undefined;
     while (true) {
       const { Items: before = {}, ModifyIndex: cas = 0 } = (await findVariable(client, variable)) ?? {};
-      const after = edit(before);
+      const after = await edit(before);
       if (canonicalJson(after) === canonicalJson(before)) return;
       // Index 0 stands for "absent", which a variable can be again after others made and removed it.
       if (cas > 0 && cas === refusedIndex) throw new Error("Nomad refuses the write. Is the variable held as a lock?");
+      if (cas === 0) await requireNamespace(client, namespace);
 
       const [method, body] = isZero(after) ? ["DELETE"] : ["PUT", { Namespace: namespace, Items: after }];
-      const request = client.request(method, variableUrl(variable), { body, query: { namespace, cas } });
+      const request = client.request(method, variableUrl(variable), { body, query: { namespace, cas }, lookUp });
       if (await request.catch(ignoring(409))) return;
       refusedIndex = cas;
     }
   });
 }
 
+const namespaces = oncePerRun<void>();
+
+/** Nomad would store the variable all the same, where no job could ever read it. */
+export const requireNamespace = (client: NomadClient, name: string) =>
+  namespaces(client, name, async () => {
+    if (
+      name === "default" ||
+      (await findReplicated(client, namespaceUrl(name)).catch((error) => ignoring(403)(error) ?? true))
+    )
+      return;
+    throw new Error(`there is no namespace "${name}". Make it with a Namespace, and pass that Namespace's name.`);
+  });
+
+const MAX_BYTES = 64 * 1024;
+
+export const sizeProblem = (items: Items) =>
+  Buffer.byteLength(Object.entries(items).flat().join("")) > MAX_BYTES &&
+  "the keys and values are over Nomad's limit of 64 KiB for one variable";
+
 export const variableId = ({ path, namespace }: VariableAddress): string => `${path}@${namespace}`;
 
-/** A run may move a variable between one `Variable` and several `VariableItem`s. These name who wrote what. */
-export const variableIdentity = (variable: VariableAddress): string => `variable ${variableId(variable)}`;
-export const someItemIdentity = (variable: VariableAddress): string => `an item of ${variableId(variable)}`;
-export const itemIdentity = (variable: VariableAddress, key: string): string => `item ${variableId(variable)}/${key}`;
+export const variableName = (variable: VariableAddress): string => `variable ${variableId(variable)}`;
+
+/** The keys of a variable are as secret as its values. */
+export const itemName = (variable: VariableAddress, key: string): string =>
+  `${variableName(variable)} item ${hash("sha256", key)}`;

@@ -1,14 +1,16 @@
 import * as f from "../../model/fields.ts";
+import { AlreadyExists, createIndexOf } from "../../model/ownership.ts";
 import { mapValues, own } from "../../model/value.ts";
 import { namespaceField } from "../client/namespaced.ts";
 import { defineResource } from "../define.ts";
 import {
   editItems,
   findVariable,
-  itemIdentity,
-  someItemIdentity,
+  type Items,
+  itemName,
+  sizeProblem,
   variableId,
-  variableIdentity,
+  variableName,
   variablePath,
 } from "./api.ts";
 
@@ -26,7 +28,7 @@ const inputs = {
 export const variableItem = defineResource({
   name: "VariableItem",
   description:
-    "One item of a variable whose other items belong to others. The first item makes the variable, and the last one to go removes it. Do not also manage the path with a `Variable`.",
+    "One item of a variable whose other items belong to others. The first item makes the variable, and the last one to go removes it. A `Variable` of the same path would remove it after a refresh.",
   addition: true,
   example: { path: "nomad/jobs/web", key: "greeting", value: "hello" },
   importId: "<path>@<namespace>/<key>",
@@ -36,26 +38,30 @@ export const variableItem = defineResource({
     namespace: namespaceField,
   },
 
+  check: ({ key, value }) => [sizeProblem({ [key]: value })],
   id: (item) => `${variableId(item)}/${item.key}`,
-  identity: (item) => itemIdentity(item, item.key),
+  owns: (item) => itemName(item, item.key),
+  partOf: variableName,
   parseId(importId) {
     const [, path, namespace, key] = /^([^@]+)@([^/]+)\/(.+)$/s.exec(importId) ?? [];
     if (!path || !namespace || !key) throw new Error("it needs a path, a namespace and a key");
     return { path, namespace, key };
   },
 
-  async write(item, { client, ownership }) {
-    await editItems(client, item, (items) => ({ ...items, [item.key]: item.value }));
-    ownership.claim(someItemIdentity(item));
+  write(item, { client, old, lookUp }) {
+    const edit = (items: Items) => {
+      if (!old && Object.hasOwn(items, item.key)) throw new AlreadyExists("someone else has just made the item");
+      return { ...items, [item.key]: item.value };
+    };
+    return editItems(client, item, edit, lookUp);
   },
   async read(known, { client }) {
-    const value = own((await findVariable(client, known))?.Items ?? {}, known.key);
-    return value === undefined ? undefined : { value };
+    const variable = await findVariable(client, known);
+    const value = own(variable?.Items ?? {}, known.key);
+    return variable && value !== undefined ? { value, createIndex: createIndexOf(variable) } : undefined;
   },
-  async delete(old, { client, ownership }) {
-    if (ownership.hasSuccessor(variableIdentity(old))) return;
-    await editItems(client, old, (items) => mapValues(items, (value, key) => (key === old.key ? undefined : value)));
-  },
+  delete: (old, { client }) =>
+    editItems(client, old, (items) => mapValues(items, (value, key) => (key === old.key ? undefined : value))),
   async list({ path, namespace }, { client }) {
     if (!path) return [];
     const keys = Object.keys((await findVariable(client, { path, namespace }))?.Items ?? {});

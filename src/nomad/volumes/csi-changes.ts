@@ -1,6 +1,7 @@
 /** Which changes to a CSI volume are real, and which of them Nomad would refuse. */
+
 import { fromApi } from "../../model/api.ts";
-import { type Change, isSame } from "../../model/diff.ts";
+import { type Change, diff, isSame } from "../../model/diff.ts";
 import type { Values } from "../../model/field.ts";
 import { isZero } from "../../model/value.ts";
 import { commonInputs, context, creationInputs, externalId } from "./csi-fields.ts";
@@ -37,7 +38,14 @@ export function csiChanges(changes: Change[], wanted: CsiVolume, old: CsiVolume)
   return withoutRounding(changes, wanted, old).filter(({ path: [key = ""] }) => !isKept[key]);
 }
 
-export function refuseCsiChanges(wanted: CsiVolume, old: CsiVolume, volume: ApiCsiVolume | undefined): void {
+export const isChanged = (wanted: CsiVolume, old: CsiVolume): boolean =>
+  csiChanges(diff(csiFields, old, wanted), wanted, old).length > 0;
+
+export function refuseCsiChanges(
+  wanted: CsiVolume,
+  old: CsiVolume & { __secretsUnknown?: boolean },
+  volume: ApiCsiVolume | undefined,
+): void {
   const live = fromApi(csiFields, volume) ?? old;
   const isFixed = (key: "name" | "parameters" | "snapshotId" | "cloneId") =>
     !isZero(wanted[key]) && !isSame(csiFields[key], live[key], wanted[key]) && `${key} cannot be changed`;
@@ -59,6 +67,11 @@ export function refuseCsiChanges(wanted: CsiVolume, old: CsiVolume, volume: ApiC
       !isSame(csiFields.mountOptions, mounted, wanted.mountOptions) &&
       "mountOptions cannot be changed while it is in use",
   ]);
+  if (old.__secretsUnknown && wanted.secrets === undefined && isChanged(wanted, old)) {
+    throw new Error(
+      "Nomad does not reveal the secrets of an imported volume, and this update would erase them. Set secrets to them, or to {} if there are none.",
+    );
+  }
   if (flags?.includes("[REDACTED]") || (hasUnknownFlags && flags === undefined)) {
     throw new Error(
       "Nomad has mount flags that it does not reveal, and this update would erase them. Set mountOptions.mountFlags to those flags, or to [] to erase them.",

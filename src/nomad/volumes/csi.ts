@@ -1,15 +1,24 @@
 /** The calls that the four CSI resources share. */
+
 import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
 import { poller } from "../../http/poll.ts";
 import type { RetryWhile } from "../../http/retry.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Context, ResourceContext, WriteContext } from "../../model/context.ts";
-import { type Change, diff } from "../../model/diff.ts";
+import type { Change } from "../../model/diff.ts";
 import type { Values } from "../../model/field.ts";
+import { createIndexOf } from "../../model/ownership.ts";
 import type { NomadClient } from "../client/client.ts";
 import { splitNamespace } from "../client/namespaced.ts";
-import { type ApiCsiVolume, type CsiVolume, csiChanges, csiFields, refuseCsiChanges } from "./csi-changes.ts";
+import {
+  type ApiCsiVolume,
+  type CsiVolume,
+  csiChanges,
+  csiFields,
+  isChanged,
+  refuseCsiChanges,
+} from "./csi-changes.ts";
 import { capacityOutputs, type csiFilters, statusOutputs } from "./csi-fields.ts";
 import {
   checkCapacityRange,
@@ -24,7 +33,7 @@ import {
 type Address = { id: string; namespace: string };
 type Old = CsiVolume & Address;
 type Calling = Context<NomadClient>;
-type Writing = WriteContext<NomadClient, unknown, { id?: string }> & { old: Old | undefined };
+type Writing = WriteContext<NomadClient, unknown, { __secretsUnknown?: boolean }> & { old: Old | undefined };
 
 /** A plugin that the same run deploys needs time to start, and a busy one asks to be called again. */
 const PLUGIN_NOT_READY =
@@ -39,12 +48,12 @@ const RELEASE_SECONDS = 120;
 
 const volumeUrl = (id: string) => path`/v1/volume/csi/${withoutSlash(id)}`;
 
-const storageIdentity = (pluginId: string, externalId = "") => `CSI storage ${externalId} of ${pluginId}`;
+const storageName = (pluginId: string, externalId: string) => `CSI storage ${externalId} of ${pluginId}`;
 
 const findVolume = (client: NomadClient, { id, namespace }: Address) =>
   client.find<ApiCsiVolume>(volumeUrl(id), { query: { namespace } });
 
-async function read(known: Partial<CsiVolume> & Address, { client }: Calling) {
+async function read(known: Partial<CsiVolume> & Address, client: NomadClient, isImport = false) {
   const volume = await findVolume(client, known);
   if (!volume) return undefined;
   const { secrets, snapshotId, cloneId, ...live } = fromApi(
@@ -53,16 +62,17 @@ async function read(known: Partial<CsiVolume> & Address, { client }: Calling) {
   );
   // Nomad says only whether there are flags.
   if (live.mountOptions?.mountFlags?.length) live.mountOptions.mountFlags = known.mountOptions?.mountFlags;
-  return live;
+  // Nomad does not even say whether there are secrets, so an import cannot know what an update would erase.
+  return { ...live, createIndex: createIndexOf(volume), ...(isImport && { __secretsUnknown: true }) };
 }
 
 /** Both calls make the volume if Nomad has none of that ID, and update it otherwise. */
 const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: Writing) => {
-  const { client, old, checkpoint, ownership, log } = context;
+  const { client, old, checkpoint, log } = context;
   const address = { id: wanted.volumeId, namespace: wanted.namespace };
   const live = old && (await findVolume(client, old));
   if (old) refuseCsiChanges(wanted, old, live);
-  if (!old || !live || csiChanges(diff(csiFields, old, wanted), wanted, old).length > 0) {
+  if (!old || !live || isChanged(wanted, old)) {
     // Nomad stores empty mount options for none, and takes their absence for a change, which it refuses while in use.
     const body = { Volumes: [{ MountOptions: {}, ...toApi(csiFields, wanted) }] };
     const options = {
@@ -71,16 +81,17 @@ const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: Wr
       holdMilliseconds: STORAGE_MILLISECONDS,
     };
     passOnWarnings(log, await client.put<Warned>(volumeUrl(address.id) + suffix, body, options));
-    checkpoint({});
+    checkpoint({ __secretsUnknown: false });
   }
-  const written = await read({ ...wanted, ...address }, context);
-  if (written) ownership.claim(storageIdentity(written.pluginId, written.externalId));
-  return written;
+  return read({ ...wanted, ...address }, client);
 };
 
 const shared = {
   id: ({ volumeId }: CsiVolume) => volumeId,
-  identity: ({ volumeId, namespace }: CsiVolume) => `CSI volume ${volumeId}@${namespace}`,
+  owns: ({ volumeId, namespace }: CsiVolume) => `CSI volume ${volumeId}@${namespace}`,
+  // Two volumes can name the same storage.
+  parts: ({ pluginId, externalId }: CsiVolume) => (externalId ? [storageName(pluginId, externalId)] : []),
+  importIdOf: ({ volumeId, namespace }: CsiVolume) => `${volumeId}@${namespace}`,
   parseId: splitNamespace,
   diff: (wanted: CsiVolume, old: Old, { changes }: { changes: Change[] }) => ({
     changes: csiChanges(changes, wanted, old),
@@ -88,7 +99,8 @@ const shared = {
   async preview(wanted: CsiVolume, old: Old | undefined, { client }: Calling) {
     if (old) refuseCsiChanges(wanted, old, await findVolume(client, old).catch(unlessUnavailable));
   },
-  read,
+  read: (known: Partial<CsiVolume> & Address, { client, declared }: ResourceContext<NomadClient, unknown>) =>
+    read(known, client, !declared),
 };
 
 /** For the resources whose storage the plugin makes and destroys. */
@@ -102,8 +114,8 @@ export const creationHandlers = {
   async delete(old: Old, context: ResourceContext<NomadClient, unknown>) {
     const volume = await whenReleased(old, context);
     if (!volume) return;
-    if (context.ownership.hasSuccessor(storageIdentity(old.pluginId, volume.ExternalID))) {
-      context.log.info("The storage stays, because this update gave it to another volume.");
+    if (context.ownership.isClaimed(storageName(old.pluginId, volume.ExternalID))) {
+      context.log.info("The storage stays, because another volume of this stack uses it.");
       return deregister(old, context);
     }
     const retryWhile = { ...WHILE_PLUGIN_STARTS, refusal: new RegExp(`in use|${PLUGIN_NOT_READY.source}`) };

@@ -1,4 +1,6 @@
 /** The fields and calls of dynamic host volumes, whether a plugin makes them or they are only registered. */
+
+import { amongTwins, createOnce } from "../../http/create.ts";
 import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
@@ -6,9 +8,9 @@ import type { Context, WriteContext } from "../../model/context.ts";
 import { type Change, diff } from "../../model/diff.ts";
 import type { Fields, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { AlreadyExists } from "../../model/ownership.ts";
 import { formatSize } from "../../model/size.ts";
 import type { NomadClient } from "../client/client.ts";
-import { createOnce } from "../client/creation.ts";
 import { splitNamespace } from "../client/namespaced.ts";
 import {
   atLeastOne,
@@ -72,7 +74,7 @@ interface ApiWritten extends Warned {
 type Volume = Values<typeof hostVolumeFields>;
 type Address = { id: string; namespace: string };
 type Old = Volume & Address & { capacityBytes?: number };
-type Writing = WriteContext<NomadClient, unknown, ReturnType<typeof stateOf>>;
+type Writing = WriteContext<NomadClient, unknown, Partial<ReturnType<typeof stateOf>>>;
 
 const volumeUrl = (id: string) => path`/v1/volume/host/${withoutSlash(id)}`;
 
@@ -82,6 +84,9 @@ const findVolume = (client: NomadClient, { id, namespace }: Address) =>
 /** Before 1.10, Nomad answers this list with nothing at all. */
 const hasHostVolumes = async (client: NomadClient, namespace: string) =>
   (await client.get<string>("/v1/volumes", { query: { type: "host", namespace, per_page: 1 }, text: true })) !== "";
+
+const listVolumes = (client: NomadClient, namespace: string) =>
+  client.list<ApiVolume>("/v1/volumes", { query: { type: "host", namespace } });
 
 const stateOf = (volume: ApiVolume) => ({
   ...fromApi({ ...hostVolumeFields, ...hostVolumeStatus }, volume),
@@ -112,6 +117,15 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
   }
 
   return {
+    owns: ({ id }: { id?: string }) => id && `host volume ${id}`,
+    // Without a node, Nomad picks one that has no volume of this name.
+    async find({ name, namespace, nodeId }: Volume, { client }: Context<NomadClient>) {
+      const stubs = nodeId && (await hasHostVolumes(client, namespace)) ? await listVolumes(client, namespace) : [];
+      const id = stubs.find(({ Name, NodeID }) => Name === name && NodeID === nodeId)?.ID;
+      const volume = id === undefined ? undefined : await findVolume(client, { id, namespace });
+      return volume && stateOf(volume);
+    },
+    importIdOf: ({ id, namespace }: Address) => `${id}@${namespace}`,
     parseId: splitNamespace,
     // A name is unique only on its node, so a replacement on another one can be made before any data goes.
     diff: (wanted: Volume, old: Old, { changes }: { changes: Change[] }) => ({
@@ -122,31 +136,40 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
       if (old) refuseChanges(wanted, old, await findVolume(client, old).catch(unlessUnavailable));
     },
     async create(wanted: Volume, context: Writing) {
-      const { name, namespace, pluginId = "", nodeId } = wanted;
-      if (!(await hasHostVolumes(context.client, namespace))) throw new Error("it needs Nomad 1.10 or later");
-      const written = await createOnce<ApiVolume, ApiWritten>(context.client, {
-        path: endpoint,
-        body: { Volume: toApi(inputs, wanted) },
-        listPath: "/v1/volumes",
-        query: { type: "host", namespace },
-        holdMilliseconds: STORAGE_MILLISECONDS,
-        async recognize({ ID, Name, PluginID, NodeID }) {
-          if (Name !== name || PluginID !== pluginId || (nodeId && NodeID !== nodeId)) return undefined;
-          return { Volume: await context.client.get<ApiVolume>(volumeUrl(ID), { query: { namespace } }) };
-        },
-        namesake: ({ ID, Name, NodeID }) => Name === name && (!nodeId || NodeID === nodeId) && `${ID}@${namespace}`,
+      const { client } = context;
+      const { name, namespace, nodeId } = wanted;
+      if (!(await hasHostVolumes(client, namespace))) throw new Error("it needs Nomad 1.10 or later");
+      const list = async () => (await listVolumes(client, namespace)).map(({ ID, Name }) => ({ id: ID, traits: Name }));
+      const twins = { scope: `host volumes of ${client.region} ${namespace}`, list, traits: name };
+      const made = await amongTwins(context, twins, (lookUp) =>
+        createOnce<ApiWritten, { id: string }>(client, {
+          path: endpoint,
+          body: { Volume: toApi(inputs, wanted) },
+          query: { namespace },
+          holdMilliseconds: STORAGE_MILLISECONDS,
+          lookUp,
+          stateOf: (reply) => written(reply, context),
+          taken: /already exists|[1-9]\d* nodes had existing volume/,
+        }),
+      ).catch(async (error) => {
+        const id =
+          error instanceof AlreadyExists && !nodeId && (await list()).find(({ traits }) => traits === name)?.id;
+        if (!id) throw error;
+        throw new Error(
+          `${error.message}\nGive nodeId and adopt, or use \`pulumi import\`, with the ID ${id}@${namespace}`,
+        );
       });
-      return whenReady(written, context);
+      return whenReady({ namespace, ...made }, context);
     },
     async update(wanted: Volume, old: Old, context: Writing) {
       const { client } = context;
       const query = { namespace: old.namespace };
       const live = await client.get<ApiVolume>(volumeUrl(old.id), { query });
       refuseChanges(wanted, old, live);
-      if (changesOf(wanted, old).length === 0) return whenReady({ Volume: live }, context);
+      if (changesOf(wanted, old).length === 0) return whenReady(stateOf(live), context);
       const body = { Volume: { ...toApi(inputs, wanted), ID: old.id } };
       const options = { query, holdMilliseconds: STORAGE_MILLISECONDS };
-      return whenReady(await client.put<ApiWritten>(endpoint, body, options), context);
+      return whenReady(written(await client.put<ApiWritten>(endpoint, body, options), context), context);
     },
     read: readHostVolume,
     delete({ id, namespace }: Address, { client }: Context<NomadClient>) {
@@ -156,7 +179,7 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
     },
     async list({ namespace }: { namespace: string }, { client }: Context<NomadClient>) {
       if (!(await hasHostVolumes(client, namespace))) return [];
-      const volumes = await client.list<ApiVolume>("/v1/volumes", { query: { type: "host", namespace } });
+      const volumes = await listVolumes(client, namespace);
       return volumes
         .filter(({ PluginID }) => (PluginID === "") === (verb === "register"))
         .map(({ ID, Namespace, Name }) => ({ id: `${ID}@${Namespace}`, name: Name }));
@@ -164,12 +187,15 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
   };
 }
 
-/** Jobs can use a volume only once its node has reported it. */
-async function whenReady(reply: ApiWritten, { client, checkpoint, log }: Writing) {
-  const written = reply.Volume;
+function written(reply: ApiWritten, { log }: Writing) {
   passOnWarnings(log, reply);
-  checkpoint(stateOf(written));
-  const versions = client.watch<ApiVolume>(volumeUrl(written.ID), { query: { namespace: written.Namespace } });
+  return stateOf(reply.Volume);
+}
+
+/** Jobs can use a volume only once its node has reported it. */
+async function whenReady(state: Address, { client, checkpoint, log }: Writing) {
+  checkpoint(state);
+  const versions = client.watch<ApiVolume>(volumeUrl(state.id), { query: { namespace: state.namespace } });
   while (true) {
     const { value: volume } = await versions.next();
     if (volume.State === "ready") return stateOf(volume);

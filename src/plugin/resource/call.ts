@@ -1,13 +1,15 @@
 import type { ResourceContext } from "../../model/context.ts";
 import { type Fields, isKept, zeroOf } from "../../model/field.ts";
-import { normalize } from "../../model/normalize.ts";
-import type { Package } from "../../model/package.ts";
+import { coerce, normalize } from "../../model/normalize.ts";
+import { adopt, namesOf, type Place } from "../../model/ownership.ts";
+import { inheriting, type Package } from "../../model/package.ts";
 import { graft, type Path, parsePath } from "../../model/path.ts";
 import type { Resource } from "../../model/resource.ts";
 import { settle, zeroFilled } from "../../model/settle.ts";
 import { nameIn, typeIn } from "../../model/urn.ts";
-import { asBag, asList, type Bag, isZero, mapValues } from "../../model/value.ts";
-import { Owner, TAKEOVER } from "../ownership.ts";
+import { asBag, asList, type Bag, containsUnknown, isZero, mapValues } from "../../model/value.ts";
+import { Owner } from "../ownership/owner.ts";
+import { readRecord, writeRecord } from "../ownership/record.ts";
 import { IN_INPUTS } from "../partial.ts";
 import { conceal, reveal } from "../secrets.ts";
 import type { Session, TaskContext } from "../session.ts";
@@ -34,8 +36,11 @@ export class ResourceCall {
   readonly resource: Resource<unknown>;
   readonly fields: Fields;
   readonly context: ResourceContext<unknown, Bag> & TaskContext;
+  readonly owner: Owner;
+  /** Whether the cluster answered when `locate` asked. */
+  isReachable = false;
   readonly #request: Required<Pick<ResourceRequest, "news" | "oldInputs" | "oldOutputs">> & ResourceRequest;
-  readonly #owner: Owner;
+  #place: Place = {};
   #old: (Bag & { id: string }) | undefined;
 
   private constructor(session: Session, resource: Resource<unknown>, request: ResourceRequest, context: TaskContext) {
@@ -44,13 +49,16 @@ export class ResourceCall {
     this.fields = { ...resource.inputs, ...resource.outputs };
     this.pkg = session.pkg;
     this.#request = { ...request, news, oldInputs, oldOutputs };
-    this.#owner = new Owner(session.connection.claims, urn, oldOutputs[TAKEOVER]);
+    const { claims, settings } = session.connection;
+    this.owner = new Owner(claims, urn, readRecord(oldOutputs), context);
+    this.owner.adopts = coerce(adopt, reveal(news.adopt ?? settings.adopt)) === true;
     this.context = {
       ...context,
       urn,
       declared: isZero(oldInputs) ? undefined : normalize(resource.inputs, reveal(oldInputs)),
       ignored: ignoreChanges.map(parsePath),
-      ownership: this.#owner,
+      ownership: this.owner,
+      isUnfinished: this.owner.record.isUnfinished,
     };
   }
 
@@ -102,10 +110,60 @@ export class ResourceCall {
     return ignored.length === 0 ? inputs : normalize(this.resource.inputs, inputs);
   }
 
-  /** The name of the object on the server, where the program chooses it. */
-  identity(state: Bag): string | undefined {
-    const { resource } = this;
-    return resource.identity?.(state) ?? (resource.id && `${resource.name} ${resource.id(state)}`);
+  /** Adds the provider's namespace and the like to the inputs of a new object. */
+  inheriting(inputs: Bag): Promise<Bag> {
+    return inheriting(this.pkg, this.resource, inputs, this.context.client);
+  }
+
+  /** Sends every later request to the place that the state records. A state that records none learns it now. */
+  async locate(known: Bag, isOptional = this.context.isPreview): Promise<void> {
+    const { context, owner, resource } = this;
+    const { places } = this.pkg;
+    const cluster = await places.cluster(context.client);
+    this.isReachable = cluster !== undefined;
+    const regionIn = (place?: Place) => place?.region ?? place?.datacenter;
+    const learn = async () => {
+      const named = (await resource.regionOf?.(known, context.client)) ?? known.datacenter;
+      return places.current(context.client, typeof named === "string" ? named : undefined);
+    };
+
+    let { place } = owner.record;
+    // A global object outlives the region that it was written through.
+    if (place && resource.isGlobal && cluster?.regions.includes(regionIn(place) ?? "") === false) {
+      const { region, datacenter, ...tenancy } = place;
+      place = { ...(await learn()), ...tenancy };
+    }
+    if (!place && (cluster || !isOptional)) place = await (isOptional ? learn().catch(() => undefined) : learn());
+    this.#place = place ?? {};
+    owner.record.place = regionIn(place) ? place : undefined;
+    owner.where = {
+      region: resource.isGlobal ? undefined : regionIn(place),
+      servers: cluster?.servers.length ? cluster.servers : undefined,
+    };
+    if (place) context.client = places.at(context.client, place);
+  }
+
+  /** The values with each blank datacenter, namespace and partition filled in, as requests will have it. */
+  placed(values: Bag): Bag {
+    const parts = Object.entries(this.#place);
+    const blanks = mapValues(this.resource.inputs, ({ traits }, key) =>
+      traits.inherited && !values[key] ? parts.find(([part]) => key.toLowerCase().endsWith(part))?.[1] : undefined,
+    );
+    return { ...values, ...blanks };
+  }
+
+  /** The names of all that a resource in this state owns. */
+  owned(state: Bag): string[] {
+    if (containsUnknown(state)) return [];
+    const placed = this.placed(state);
+    return namesOf(this.resource, placed).concat(this.resource.parts?.(placed) ?? []);
+  }
+
+  /** Records which objects a handler has seen. A write that failed before it could tell leaves the record alone. */
+  learn({ createIndex }: Bag, isUnfinished: boolean): void {
+    const { record } = this.owner;
+    if (createIndex || !isUnfinished) record.createIndexes = createIndex ? [createIndex].flat().map(String) : undefined;
+    record.isUnfinished = isUnfinished;
   }
 
   /** The state after a handler learned `live` about an object that was meant to be `wanted`. */
@@ -119,6 +177,6 @@ export class ResourceCall {
   /** The outputs to send, with their secret marks. */
   outputs(id: string | undefined, state: Bag, ...like: Bag[]): Bag {
     const marked = conceal(this.fields, state, { like, taint: this.context.taint });
-    return { ...marked, id, [TAKEOVER]: this.#owner.takeover };
+    return { ...marked, id, ...writeRecord(this.owner.record) };
   }
 }

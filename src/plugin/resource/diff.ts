@@ -1,4 +1,5 @@
 import { type Change, diff } from "../../model/diff.ts";
+import { namesOf } from "../../model/ownership.ts";
 import { isUnder } from "../../model/path.ts";
 import { type Bag, containsUnknown, isZero } from "../../model/value.ts";
 import { containsSecret, isExposed, reveal } from "../secrets.ts";
@@ -9,15 +10,22 @@ import { hasGeneratedName } from "./naming.ts";
 /** Compares the new inputs with the old outputs, which is where drift and half-applied updates show. */
 export function diffResource(session: Session, request: ResourceRequest) {
   return ResourceCall.run(session, "compare", request, async (call) => {
-    const { resource, context, old, wanted } = call;
+    const { resource, context, owner, old, wanted } = call;
     const { news = {}, oldOutputs = {} } = request;
     const isKnown = !containsUnknown(wanted);
 
-    // If the run that took the object over stopped early, its former owner is deleted in this one.
-    const taken = context.ownership.hasTakenOver ? call.identity(old) : undefined;
-    if (taken !== undefined) context.ownership.claim(taken);
+    // The engine also compares during a refresh, with no Check, and then the resource may be on its way out.
+    const isChecked = owner.earlier !== undefined && owner.earlier.generation === undefined;
+    await call.locate(old, true);
 
-    const found = { changes: diff(resource.inputs, old, wanted, context.declared), deleteFirst: undefined };
+    // Naming the place that a blank has stood for moves nothing.
+    const placed = call.placed(old);
+    const staysPut = ({ path: [key = ""] }: Change) => placed[key] !== old[key] && placed[key] === wanted[key];
+    const byField = diff(resource.inputs, old, wanted, context.declared);
+    const found = {
+      changes: byField.map((change) => (staysPut(change) ? { ...change, replaces: false } : change)),
+      deleteFirst: undefined,
+    };
     const corrected = (isKnown && (await resource.diff?.(wanted, old, { ...context, ...found }))) || found;
     const canUpdate = resource.update ?? resource.write;
     const changes = corrected.changes
@@ -25,8 +33,18 @@ export function diffResource(session: Session, request: ResourceRequest) {
       .map((change) => (canUpdate || isOptionOnly(call, change) ? change : { ...change, replaces: true }));
 
     const isReplacement = changes.some((change) => change.replaces);
-    const deleteFirst = corrected.deleteFirst ?? (isReplacement && wouldCollide(call, wanted, reveal(news), isKnown));
-    return { changes: changes.length > 0 ? changes : newlySecret(call, oldOutputs, news), deleteFirst };
+    if (isChecked) {
+      const kept = isReplacement ? {} : old;
+      const generation = isReplacement ? undefined : owner.record.generation;
+      owner.claim(call.owned({ ...kept, ...wanted }), { had: owner.had(call.owned(old), old.id), generation });
+    }
+    // `replaceOnChanges` can make a replacement of any change, and only `write` can take the old object's place.
+    const mayCollide = isReplacement || (changes.length > 0 && !resource.write);
+    return {
+      changes: changes.length > 0 ? changes : newlySecret(call, oldOutputs, news),
+      deleteFirst: corrected.deleteFirst ?? (mayCollide && wouldCollide(call, wanted, reveal(news), isKnown)),
+      isUnfinished: isChecked && context.isUnfinished,
+    };
   });
 }
 
@@ -40,9 +58,11 @@ function isOptionOnly({ resource, old }: ResourceCall, { path: [key = ""] }: Cha
 function wouldCollide(call: ResourceCall, wanted: Bag, news: Bag, isKnown: boolean): boolean {
   const isRenamed = hasGeneratedName(news);
   if (call.resource.inputs.name?.traits.autoNamed && !isRenamed && wanted.name === call.old.name) return true;
-  const identity = call.identity(call.old);
-  if (identity === undefined || !isKnown) return false;
-  return identity === call.identity(isRenamed ? { ...wanted, name: `${wanted.name} renewed` } : wanted);
+  if (!isKnown) return false;
+  const names = (values: Bag) => namesOf(call.resource, call.placed({ ...values, id: undefined }));
+  const [before] = names(call.old);
+  const isMoved = call.placed(call.old).datacenter !== call.placed(wanted).datacenter && !call.resource.isGlobal;
+  return !isMoved && names(isRenamed ? { ...wanted, name: `${wanted.name} renewed` } : wanted).includes(before ?? "");
 }
 
 /** With no diff the engine keeps the old outputs, where a value that just became secret would stay in clear. */

@@ -4,8 +4,8 @@ import { isKept, zeroOf } from "../../model/field.ts";
 import { normalize } from "../../model/normalize.ts";
 import { importReference } from "../../model/package.ts";
 import { minimal } from "../../model/settle.ts";
-import { type Bag, isZero, mapValues } from "../../model/value.ts";
-import { conceal, reveal } from "../secrets.ts";
+import { asBag, type Bag, isZero, mapValues } from "../../model/value.ts";
+import { conceal, reveal, Secret } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { ResourceCall, type ResourceRequest } from "./call.ts";
 import { hasGeneratedName } from "./naming.ts";
@@ -24,13 +24,20 @@ export function readResource(session: Session, request: ResourceRequest): Promis
   if (!isZero(oldOutputs) && ("id" in oldOutputs || keysOf(oldOutputs) !== keysOf(oldInputs))) {
     return ResourceCall.run(session, "refresh", request, (call) => refresh(call, oldInputs, oldOutputs));
   }
-  return ResourceCall.run(session, "import", { ...request, oldInputs: {} }, (call) => adopt(call, id, oldOutputs));
+  return ResourceCall.run(session, "import", { ...request, oldInputs: {} }, (call) =>
+    importObject(call, id, oldOutputs),
+  );
 }
 
 async function refresh(call: ResourceCall, oldInputs: Bag, oldOutputs: Bag): Promise<Found | undefined> {
-  const { resource, context, old } = call;
+  const { resource, context, owner, old } = call;
+  owner.isRefresh = true;
+  await call.locate(old, false);
   const live = await resource.read(old, context);
   if (!live) return undefined;
+  const isOne = live.createIndex && !Array.isArray(live.createIndex);
+  if (isOne && !owner.isRecorded(String(live.createIndex))) owner.reportRemade(`"${old.id}"`);
+  call.learn(live, context.isUnfinished);
   const state = call.merge(old, live);
 
   // Drift goes into the inputs too, so that they say what is there. Equal values keep the program's spelling.
@@ -42,20 +49,27 @@ async function refresh(call: ResourceCall, oldInputs: Bag, oldOutputs: Bag): Pro
     const stillGiven = field.traits.whenGiven || field.traits.computed ? zeroOf(field) : undefined;
     inputs[key] = minimal({ [key]: field }, state)[key] ?? stillGiven;
   }
+  const undeclared = mapValues(resource.inputs, ({ traits }, key) => {
+    const hide = (value: unknown, entry: string) =>
+      Object.hasOwn(asBag(old[key]), entry) ? undefined : new Secret(value);
+    return traits.secretIfUndeclared && mapValues(asBag(state[key]), hide);
+  });
   return {
     id: old.id,
-    outputs: call.outputs(old.id, state, oldInputs, oldOutputs),
-    inputs: conceal(resource.inputs, inputs, { like: [oldInputs], taint: context.taint }),
+    outputs: call.outputs(old.id, state, oldInputs, oldOutputs, undeclared),
+    inputs: conceal(resource.inputs, inputs, { like: [oldInputs, undeclared], taint: context.taint }),
   };
 }
 
-async function adopt(call: ResourceCall, importId: string, markedArguments: Bag): Promise<Found | undefined> {
+async function importObject(call: ResourceCall, importId: string, markedArguments: Bag): Promise<Found | undefined> {
   const { pkg, resource, context } = call;
   const given = reveal(markedArguments);
   const located: Bag = { ...given, ...parseId(call, importId.trim(), !isZero(given)) };
   const known = await importReference(pkg, resource, importId, located, context.client);
+  await call.locate(known, false);
   const live = await resource.read(known, context);
   if (!live) return undefined;
+  call.learn(live, false);
   const id = String(live.id ?? known.id);
   const state = call.merge(known, live);
   const inputs = minimal(resource.inputs, state);

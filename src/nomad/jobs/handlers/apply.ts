@@ -61,7 +61,7 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
   // The engine replaces a job that moves, unless the move could not be seen when it asked.
   const move = old && moveOf(desired, old);
   const isLeftBehind = move === "place" || (move === "id" && inputs.deregisterOnIdChange);
-  if (old && isLeftBehind && !context.ownership.hasSuccessor(identityOf(old))) await removeJob(old, context);
+  if (old && isLeftBehind && !context.ownership.isClaimed(identityOf(old))) await removeJob(old, context);
   if (goal) await wait(desired, live, goal, inputs, context, record);
   return { __applied };
 }
@@ -89,7 +89,6 @@ async function converge(
   let revision = await Revision.of(desired, inputs, old, context);
   const found = revision.live;
   const isRecorded = revision.old !== undefined;
-  if (found && !context.old) context.ownership.tookOver();
 
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const action = decide(await withRedactedErrors(redactor, revision.facts(context)));

@@ -33,7 +33,7 @@ export async function removeJob(old: JobState, context: JobContext): Promise<voi
 /** One registration puts a multiregion job into each of its regions, but a stop reaches only one. */
 function otherRegions(live: LiveJob | undefined, old: JobState, { ownership }: JobContext): string[] {
   const regions = (live?.Multiregion?.Regions ?? []).map(({ Name }) => Name).filter((name) => name !== live?.Region);
-  return regions.some((region) => ownership.hasSuccessor(identityOf({ ...old, region }))) ? [] : regions;
+  return regions.some((region) => ownership.isClaimed(identityOf({ ...old, region }))) ? [] : regions;
 }
 
 async function removeCopy(handle: JobHandle, old: JobState, { client, log }: JobContext): Promise<void> {

@@ -1,0 +1,90 @@
+/** Sends the request that creates an object, which must not take effect twice even if its reply is lost. */
+import type { Log } from "../model/context.ts";
+import { canonicalJson } from "../model/json.ts";
+import { AlreadyExists } from "../model/ownership.ts";
+import type { HttpClient, RequestOptions } from "./client.ts";
+import { isRefusal } from "./errors.ts";
+import { oncePerRun } from "./per-run.ts";
+
+export interface Creation<Reply, Made> extends Omit<RequestOptions, "lookUp"> {
+  method?: "POST";
+  path: string;
+  /** Finds the object after a lost reply: the write context's `lookUp`, or that of `amongTwins`. */
+  lookUp(): Promise<Made | undefined>;
+  stateOf(reply: Reply): Made;
+  /** The refusal that says that its name is taken. */
+  taken?: number | RegExp;
+}
+
+/** The `stateOf` of a reply that matters only for its ID. */
+export const idOf = ({ ID }: { ID: string }): { id?: string } => ({ id: ID });
+
+export async function createOnce<Reply, Made>(client: HttpClient, creation: Creation<Reply, Made>): Promise<Made> {
+  const { method = "PUT", path, lookUp, stateOf, taken, ...options } = creation;
+  let found: Made | undefined;
+  const look = async () => {
+    found = await lookUp();
+    return found;
+  };
+  try {
+    const { body } = await client.request<unknown>(method, path, { ...options, lookUp: look });
+    // Only the server's own reply is left in the body when nothing was found.
+    return found ?? stateOf(body as Reply);
+  } catch (error) {
+    throw taken && isRefusal(error, taken) ? new AlreadyExists(error.message) : error;
+  }
+}
+
+/** A kind of object that nothing makes unique but the ID that the server chooses. */
+export interface TwinSearch {
+  /** Names what `list` gives. The creates of one run that have the same scope share one listing. */
+  scope: string;
+  /** Objects are twins when their traits are equal. */
+  list(): Promise<{ id: string; traits: unknown; name?: string }[]>;
+  traits: unknown;
+  /** A generated name, which tells this run's object from the twin that an earlier run made. */
+  name?: string;
+  /** For the warning, where twins are seldom meant: the command that deletes one, without the ID. */
+  stray?: { deleteCommand: string; exists(id: string): Promise<unknown> };
+}
+
+/** There may be a great many, and a few say enough. */
+const MOST_NAMED = 3;
+
+const listings = oncePerRun<{ earlier: Map<string, { id: string }[]>; known: Set<string> }>();
+
+/** Runs a create whose object, after a lost reply, is the twin that was not there before. It warns of earlier twins. */
+export async function amongTwins<Made extends { id?: string }>(
+  { client, log }: { client: HttpClient; log: Log },
+  { scope, list, traits, name, stray }: TwinSearch,
+  create: (lookUp: () => Promise<{ id: string } | undefined>) => Promise<Made>,
+): Promise<Made> {
+  const key = canonicalJson(traits);
+  const { earlier, known } = await listings(client, scope, async () => {
+    const all = await list();
+    return {
+      earlier: Map.groupBy(all, ({ traits }) => canonicalJson(traits)),
+      known: new Set(all.map(({ id }) => id)),
+    };
+  });
+  const lookUp = async () => {
+    const added = (await list()).filter((object) => !known.has(object.id) && object.name === name);
+    const [twin, other] = added.filter(({ traits }) => canonicalJson(traits) === key);
+    if (other) throw new Error(`the reply was lost, and both ${twin?.id} and ${other.id} match the request`);
+    return twin && { id: twin.id };
+  };
+  // Resources with equal inputs take turns, so that neither can mistake the other's object for its own.
+  const made = await client.exclusively(`${scope} ${key}`, async () => {
+    const made = await create(lookUp);
+    known.add(made.id ?? "");
+    return made;
+  });
+  for (const { id } of earlier.get(key)?.slice(-MOST_NAMED) ?? []) {
+    // This run may have deleted it since.
+    if (!stray || !(await stray.exists(id).catch(() => undefined))) continue;
+    log.warn(
+      `The server already had one just like it, with the ID ${id}. If no resource manages that one, an interrupted run may have left it: remove it with \`${stray.deleteCommand} ${id}\`, or bring it in with \`pulumi import\`.`,
+    );
+  }
+  return made;
+}

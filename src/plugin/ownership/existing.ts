@@ -1,0 +1,46 @@
+/** The object that has a resource's name on the server, whoever made it. */
+
+import { diff } from "../../model/diff.ts";
+import { isUuid, namesOf } from "../../model/ownership.ts";
+import { formatPath } from "../../model/path.ts";
+import type { Found } from "../../model/resource.ts";
+import { type Bag, mapValues } from "../../model/value.ts";
+import type { ResourceCall } from "../resource/call.ts";
+
+/** What a read would log is about the object that the state holds, which this one may not be. */
+const SILENT = { info() {}, warn() {} };
+
+export async function findExisting({ resource, context }: ResourceCall, values: Bag): Promise<Found<Bag> | undefined> {
+  const quiet = { ...context, declared: undefined, log: { ...context.log, ...SILENT } };
+  if (resource.find) return resource.find(values, quiet);
+  if (!resource.id || resource.builtIn === true) return undefined;
+  const id = resource.id(values);
+  const live = await resource.read({ ...values, id }, quiet);
+  return live && { ...live, id, createIndex: live.createIndex?.toString() };
+}
+
+/** Refuses an object that is in a create's way. One that may be taken over is given as the state to update from. */
+export async function takeExisting(call: ResourceCall, inputs: Bag, found: Found<Bag>) {
+  const { resource } = call;
+  // As after an import, nothing is known of what cannot be read back.
+  const located = mapValues(inputs, (value, key) => (resource.inputs[key]?.traits.unreadable ? undefined : value));
+  const state = { ...call.merge(located, found), id: found.id };
+  const changes = diff(resource.inputs, state, inputs, {});
+  const isFree = found.isFree || (typeof resource.builtIn === "function" ? resource.builtIn(inputs) : resource.builtIn);
+  const names = found.names ?? namesOf(resource, call.placed(state));
+  const createIndex = resource.partOf ? undefined : (found.createIndex ?? (isUuid(found.id) ? found.id : undefined));
+  const importId = resource.importIdOf?.(state) ?? state.id;
+  await call.owner.take([{ names, createIndex, isFree }], () => ({
+    what: `"${importId}"`,
+    importId,
+    changes: [...new Set(changes.map(({ path }) => formatPath(path.slice(0, 1))))],
+  }));
+  return { state, fixed: changes.filter(({ replaces }) => replaces).map(({ path }) => formatPath(path)) };
+}
+
+/** Fails if the object under the state's name is another than the state records. */
+export async function refuseRemade(call: ResourceCall): Promise<void> {
+  const { owner, old } = call;
+  const found = owner.createIndexes && (await findExisting(call, old));
+  if (found?.createIndex && !owner.isRecorded(found.createIndex)) owner.reportRemade(`"${old.id}"`);
+}
