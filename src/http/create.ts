@@ -3,7 +3,7 @@ import type { Log } from "../model/context.ts";
 import { canonicalJson } from "../model/json.ts";
 import { AlreadyExists } from "../model/ownership.ts";
 import type { HttpClient, RequestOptions } from "./client.ts";
-import { isRefusal } from "./errors.ts";
+import { ignoring, isRefusal } from "./errors.ts";
 import { oncePerRun } from "./per-run.ts";
 
 export interface Creation<Reply, Made> extends Omit<RequestOptions, "lookUp"> {
@@ -51,7 +51,7 @@ export interface TwinSearch {
 /** There may be a great many, and a few say enough. */
 const MOST_NAMED = 3;
 
-const listings = oncePerRun<{ earlier: Map<string, { id: string }[]>; known: Set<string> }>();
+const listings = oncePerRun<{ earlier: Map<string, { id: string }[]>; known: Set<string>; isBlind: boolean }>();
 
 /** Runs a create whose object, after a lost reply, is the twin that was not there before. It warns of earlier twins. */
 export async function amongTwins<Made extends { id?: string }>(
@@ -60,14 +60,17 @@ export async function amongTwins<Made extends { id?: string }>(
   create: (lookUp: () => Promise<{ id: string } | undefined>) => Promise<Made>,
 ): Promise<Made> {
   const key = canonicalJson(traits);
-  const { earlier, known } = await listings(client, scope, async () => {
-    const all = await list();
+  const { earlier, known, isBlind } = await listings(client, scope, async () => {
+    const listed = await list().catch(ignoring(403));
+    const all = listed ?? [];
     return {
+      isBlind: !listed,
       earlier: Map.groupBy(all, ({ traits }) => canonicalJson(traits)),
       known: new Set(all.map(({ id }) => id)),
     };
   });
   const lookUp = async () => {
+    if (isBlind) throw new Error("the reply was lost, and the token may not list what was there before");
     const added = (await list()).filter((object) => !known.has(object.id) && object.name === name);
     const [twin, other] = added.filter(({ traits }) => canonicalJson(traits) === key);
     if (other) throw new Error(`the reply was lost, and both ${twin?.id} and ${other.id} match the request`);

@@ -1,18 +1,19 @@
 /** One object can be recorded with its datacenter or partition, or without. A delete must still know its successor. */
 import { expect, test } from "vitest";
-import { stopAfterAll, useConsul } from "../support/agents.ts";
-import { type Managed, Provider, type Saved, settingsFor, useProvider } from "../support/driver.ts";
+import { type Agent, stopAfterAll, useConsul } from "../support/agents.ts";
+import { type Managed, Provider, type Saved, settingsFor } from "../support/driver.ts";
 import { tokenWith } from "./acl/support.ts";
 import { recordingScopes } from "./enterprise/tenants.ts";
 import { valuesUnder } from "./kv/store.ts";
 import { startFront } from "./stand-in.ts";
 
 const agent = await useConsul();
-const provider = await useProvider("consul", agent);
+const adopting = (at: Pick<Agent, "address" | "token">, token?: string, env = {}) =>
+  Provider.start("consul", { ...settingsFor("consul", at, token), adopt: true }, { env });
+const provider = await stopAfterAll(adopting(agent));
 const scopes = new Set<string>();
 const standIn = await stopAfterAll(startFront(agent, recordingScopes(scopes)));
-const inPartition = (CONSUL_PARTITION: string) =>
-  Provider.start("consul", settingsFor("consul", standIn), { env: { CONSUL_PARTITION } });
+const inPartition = (CONSUL_PARTITION: string) => adopting(standIn, undefined, { CONSUL_PARTITION });
 
 const rules = ["key", "node", "service"].map((kind) => `${kind}_prefix "" { policy = "write" }`).join("\n");
 const { SecretID: blindToTheAgent } = await tokenWith(agent, "no-agent", rules);
@@ -30,7 +31,8 @@ const kinds = [
 /** As the bridged provider records what it did not learn. */
 function blank(resource: Managed, field: string): void {
   const saved = resource.saved as Saved;
-  resource.saved = { ...saved, outputs: { ...saved.outputs, [field]: "" } };
+  const outputs = Object.entries(saved.outputs).filter(([key]) => !key.startsWith("__"));
+  resource.saved = { ...saved, outputs: { ...Object.fromEntries(outputs), [field]: "" } };
 }
 
 test.each(kinds)("a $type with no recorded datacenter is given it in place", async ({ type, inputs }) => {
@@ -53,7 +55,7 @@ test.each(kinds)("a $type with no recorded datacenter survives a rename", async 
 
 test.each(kinds)("a $type survives a rename under a token that may not ask the agent", async ({ type, inputs }) => {
   const old = await provider.create(type, inputs("weak"));
-  await using weak = await Provider.start("consul", settingsFor("consul", agent, blindToTheAgent));
+  await using weak = await adopting(agent, blindToTheAgent);
   const renamed = await weak.create(type, inputs("weak"), "renamed");
   old.provider = weak;
   await old.destroy();

@@ -29,7 +29,7 @@ test("the real engine attaches, saves a large partial state, resumes, refreshes 
   await stack.refresh(declaring(inputs()));
   expect((await stack.preview({ ...declaring(inputs()), diff: true })).stdout).toMatch(/- by hand *: "drifted"/);
 
-  await stack.up({ ...declaring(inputs()), replace: [partial.urn] });
+  await stack.up({ ...declaring({ ...inputs(), adopt: true }), replace: [partial.urn] });
   expect(boxes.has("real")).toBe(true);
   await stack.destroy();
   expect(boxes.has("real")).toBe(false);

@@ -40,6 +40,8 @@ test("what was only partly written never passes for written, however often it fa
   const inputs = { items: [large("a"), large("b")], fault: "halfway" };
   for (const _ of ["create", "update"]) {
     await expect(box.up(inputs)).rejects.toThrow("it broke off");
-    expect((await box.preview(inputs)).changes).toEqual({ items: "add" });
+    expect((await box.preview(inputs)).op).toBe("update");
+    box.saved.isPartial = false;
+    expect((await box.preview(inputs)).op, "once a refresh has cleared the engine's note").toBe("update");
   }
 });

@@ -84,7 +84,7 @@ describe("a replacement", () => {
     const box = await provider.create("Box", { name: "forced" });
     for (const _ of [1, 2]) {
       await provider.configure();
-      await box.up({ name: "forced" }, { replace: true });
+      await box.up({ name: "forced", adopt: true }, { replace: true });
       expect(boxes.has("forced")).toBe(true);
     }
     await box.refresh();
@@ -95,7 +95,7 @@ describe("a replacement", () => {
   test("under another URN keeps the object", async () => {
     const before = await provider.create("Box", { name: "moved" });
     await provider.configure();
-    expect((await provider.create("Box", { name: "moved" })).logged("info")).toContain("takes it over");
+    expect((await provider.create("Box", { name: "moved", adopt: true })).logged("info")).toContain("takes it over");
     await before.destroy();
     expect(boxes.has("moved")).toBe(true);
   });
@@ -180,7 +180,7 @@ describe("a read", () => {
     Object.assign(box.saved.outputs, { __meta: "{}", __pulumi_raw_state_delta: { obj: {} }, lifetime: "", items: [] });
     expect((await box.preview({ name: "bridged" })).op).toBe("same");
     await box.refresh();
-    expect(Object.keys(box.outputs).filter((key) => key.startsWith("__"))).toEqual([]);
+    expect(Object.keys(box.outputs).filter((key) => key.startsWith("__"))).toEqual(["__generation"]);
   });
 });
 

@@ -115,7 +115,11 @@ export async function createNode(consul: ConsulClient, name: string, address: st
   const Node = await inPartition(consul, { Node: name, Address: address, Meta: meta, ModifyIndex: 0 });
   const hasLanded = async () => (await findNode(consul, name))?.node.Address === address;
   const [rejection] = (await transact(consul, [{ Node: { Verb: "cas", Node } }], hasLanded)).rejections;
-  if (rejection) throw new (isStale(rejection) ? AlreadyExists : Error)(`Consul refused the node: ${rejection.What}`);
+  if (!rejection) return;
+  if (isStale(rejection)) throw new AlreadyExists("someone else has just registered the node");
+  throw /denied/i.test(rejection.What)
+    ? notPermitted(`write node "${name}"`)
+    : new Error(`Consul refused the node: ${rejection.What}`);
 }
 
 /** Removing a node would remove the services on it, so it stays for as long as it has any. */

@@ -29,7 +29,7 @@ test.concurrent("the first token manages the cluster, is imported, and outlives 
   await using cluster = await freshCluster();
   const { provider, bootstrap, front } = cluster;
   await bootstrap.preview({});
-  expect(front.calls).toEqual([]);
+  expect(front.calls.filter(({ method }) => method !== "GET")).toEqual([]);
   await bootstrap.up({});
   const { accessorId, secretId } = bootstrap.outputs;
   expect(inClear(bootstrap.saved)).not.toContain(secretId);
@@ -81,10 +81,26 @@ test.concurrent("where Consul takes a chosen secret, a lost reply loses nothing"
 test.concurrent("nor does it when the token cannot be looked up until the next run", async ({ expect }) => {
   await using cluster = await freshCluster({ isNewer: true });
   const { bootstrap, front, proxy } = cluster;
-  proxy.fault = ({ method }) => (method === "GET" ? { status: 400, body: "the proxy refuses" } : "cut");
+  proxy.fault = ({ method, url }) => {
+    if (!url.startsWith("/v1/acl/")) return undefined;
+    return method === "GET" ? { status: 400, body: "the proxy refuses" } : "cut";
+  };
   await expect(bootstrap.up({})).rejects.toThrow("the connection broke");
   proxy.fault = undefined;
   await bootstrap.up({});
   const self = await front.fetch("GET", "/v1/acl/token/self", undefined, String(bootstrap.outputs.secretId));
   expect(await self.json()).toMatchObject({ AccessorID: bootstrap.outputs.accessorId });
+});
+
+test.concurrent("it stays in the state when its token is revoked", async ({ expect }) => {
+  await using cluster = await freshCluster();
+  const { bootstrap, front } = cluster;
+  await bootstrap.up({});
+  const { accessorId, secretId } = bootstrap.outputs;
+  const made = await front.fetch("PUT", "/v1/acl/token", { Policies: [{ Name: "global-management" }] }, secretId);
+  const revoked = await front.fetch("DELETE", `/v1/acl/token/${accessorId}`, undefined, (await made.json()).SecretID);
+  expect(revoked.ok).toBe(true);
+  expect(await bootstrap.refresh()).toEqual([]);
+  expect(bootstrap.logged("warning")).toContain("no longer accepts the bootstrap token");
+  expect((await bootstrap.up({})).op).toBe("same");
 });

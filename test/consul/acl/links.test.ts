@@ -34,15 +34,21 @@ test.each(attachments)("parallel $type resources all stay, and all go", async ({
   expect(await agent.api("GET", path)).toMatchObject({ Description: "by hand" });
 });
 
-test.each(attachments)("$type adopts a link, and outlives its holder", async ({ type, make, holder, to }) => {
-  const id = await make();
-  const inputs = { [`${holder}Id`]: id, [to]: "kiln" };
-  const [first, second] = [await provider.create(type, inputs), await provider.create(type, inputs)];
-  await agent.api("DELETE", `/v1/acl/${holder}/${id}`);
-  await second.destroy();
-  expect(await first.refresh()).toBe("gone");
-  await expect(provider.create(type, inputs)).rejects.toThrow(`there is no ${holder} ${id}`);
-});
+test.each(attachments)(
+  "$type takes a link only with adopt, and outlives its holder",
+  async ({ type, make, holder, to }) => {
+    const id = await make();
+    const inputs = { [`${holder}Id`]: id, [to]: "kiln" };
+    const first = await provider.create(type, inputs);
+    await expect(provider.create(type, inputs)).rejects.toThrow("already has");
+    const second = await provider.create(type, { ...inputs, adopt: true });
+    await agent.api("DELETE", `/v1/acl/${holder}/${id}`);
+    await provider.configure();
+    await second.destroy();
+    expect(await first.refresh()).toBe("gone");
+    await expect(provider.create(type, inputs)).rejects.toThrow(`there is no ${holder} ${id}`);
+  },
+);
 
 test("a link that another process overwrote is written again", async () => {
   const roleId = await role();
@@ -59,7 +65,7 @@ test("a link that another process overwrote is written again", async () => {
 
 test("a link stays when its attachment is renamed, or moves into the holder's own list", async () => {
   const owner = await provider.create("AclToken", {});
-  const inputs = { tokenId: owner.id, policy: "kiln" };
+  const inputs = { tokenId: owner.id, policy: "kiln", adopt: true };
   const before = await provider.create("AclTokenPolicyAttachment", inputs);
   const former = before.saved as Saved;
   await provider.configure();

@@ -113,7 +113,7 @@ describe("authJwt", async () => {
   test.each(["/v1/acl/login", "/v1/acl/policy"])("masks the JWT and the token in a refusal of %s", async (path) => {
     await using proxy = await startProxy(agent);
     proxy.fault = ({ url, headers, body }) =>
-      url === path
+      url.split("?")[0] === path
         ? { status: 400, body: `no <${headers["x-consul-token"] ?? JSON.parse(String(body)).BearerToken}>` }
         : undefined;
     const env = { TFC_WORKLOAD_IDENTITY_TOKEN: issue("shop") };

@@ -65,14 +65,14 @@ test("an auth method's credentials stay secret in both forms, in an import and i
   }
 });
 
-test("after the first, a policy takes one request to create and one to refresh", async () => {
+test("after the first, a policy takes a read and a write to create, and one read to refresh", async () => {
   await using proxy = await startProxy(agent);
   await using counted = await Provider.start("consul", settingsFor("consul", proxy));
   await counted.create("AclPolicy", { rules: "" });
   proxy.requests.length = 0;
   const policy = await counted.create("AclPolicy", { rules: 'operator = "read"\r\n', datacenters: ["dc2", "dc1"] });
   await policy.refresh();
-  expect(proxy.requests.map(({ method }) => method)).toEqual(["PUT", "GET"]);
+  expect(proxy.requests.map(({ method }) => method)).toEqual(["GET", "PUT", "GET"]);
 });
 
 test.each([
@@ -99,7 +99,7 @@ test.each([
   await using lossy = await Provider.start("consul", settingsFor("consul", proxy));
   const expectRefusal = (name: string, id: string, description = "") => {
     proxy.breakNext(/^PUT/, "cut");
-    const refusal = new RegExp(`already exists.*\`pulumi import\`, with the ID ${id}`, "s");
+    const refusal = new RegExp(`already has.*\`pulumi import\`, with the ID ${id}`, "s");
     return expect(lossy.create(type, { ...inputs, name, description })).rejects.toThrow(refusal);
   };
   await expectRefusal("taken", ID);
@@ -108,7 +108,6 @@ test.each([
 });
 
 test.each([
-  ["AclToken", { description: "twin", policies: ["global-management"] }, { policies: undefined }],
   ["AclBindingRule", { authMethod: "by-hand", bindType: "role", bindName: "twin" }, { selector: 'value.team == "a"' }],
 ])("an %s that a killed run may have left is named", async (type, inputs, difference) => {
   const stray = await provider.create(type, inputs);
@@ -126,4 +125,24 @@ test("a name in place of an ID is explained", async () => {
 test("a token whose secret is taken names the one that has it", async () => {
   const { AccessorID, SecretID: secretId } = await makeToken(agent);
   await expect(provider.create("AclToken", { secretId })).rejects.toThrow(`with the ID ${AccessorID}`);
+});
+
+test("a token whose create was cut off is taken up by the next run, and a forced replacement is still new", async () => {
+  await using proxy = await startProxy(agent);
+  await using lossy = await Provider.start("consul", settingsFor("consul", proxy));
+  const [token, inputs] = [lossy.resource("AclToken", "killed"), { description: "killed" }];
+  const tokens = async () => (await agent.api("GET", "/v1/acl/tokens")).filter((each) => each.Description === "killed");
+  // As after a kill, the run never learns that the token was made.
+  proxy.breakNext(/^PUT/, { status: 400, afterActing: true });
+  await expect(token.up(inputs)).rejects.toThrow();
+  expect(token.saved).toBeUndefined();
+
+  await lossy.configure();
+  await token.up(inputs);
+  const first = token.id;
+  expect(await tokens()).toMatchObject([{ AccessorID: first }]);
+  await lossy.configure();
+  await token.up(inputs, { replace: true });
+  expect(token.id).not.toBe(first);
+  expect(await tokens()).toMatchObject([{ AccessorID: token.id }]);
 });

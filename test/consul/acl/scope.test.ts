@@ -23,16 +23,20 @@ test.each([
   [{ namespace: "default", partition: "default" }, { namespace: "set" }, env, { ns: "default", partition: "default" }],
   [{}, { namespace: "set" }, env, { ns: "set", partition: "env-part" }],
   [{}, {}, env, { ns: "from-env", partition: "env-part" }],
-  [{}, { datacenter: "dc1" }, {}, { dc: "dc1" }],
   [{}, {}, {}, {}],
 ])("the scope of %j, under the settings %j and the environment %j", async (scope, settings, environment, query) => {
   await using provider = await start(standIn, settings, environment);
   const inputs = { rules: "", ...scope };
   const policy = await provider.create("AclPolicy", inputs);
-  expect(lastQuery(standIn)).toEqual(query);
+  expect(lastQuery(standIn)).toEqual({ dc: "dc1", ...query });
+  // Whatever a later run is told, it goes where the policy was made.
+  await using later = await start(standIn, { namespace: "other" }, { CONSUL_NAMESPACE: "b", CONSUL_PARTITION: "c" });
+  policy.provider = later;
   expect(await policy.refresh()).toEqual([]);
-  expect(lastQuery(standIn)).toEqual(query);
+  expect(lastQuery(standIn)).toEqual({ dc: "dc1", ...query });
   expect((await policy.preview(inputs)).op).toBe("same");
+  await policy.destroy();
+  expect(lastQuery(standIn)).toEqual({ dc: "dc1", ...query });
 });
 
 test.each([{}, { namespace: "first" }])("a resource made under %j keeps its namespace", async (settings) => {

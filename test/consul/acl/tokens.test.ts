@@ -66,7 +66,7 @@ test.each(["secretId", "accessorId"])("a replacement that keeps its %s deletes f
   const token = await provider.create("AclToken", fixed);
   expect(await token.up({ ...fixed, local: true })).toMatchObject({ op: "replace", deleteFirst: true });
   expect(await agent.api("GET", `/v1/acl/token/${token.id}`)).toMatchObject({ Local: true });
-  await expect(provider.create("AclToken", fixed)).rejects.toThrow(/already (exists|in use)/);
+  await expect(provider.create("AclToken", fixed)).rejects.toThrow("already has");
 });
 
 test("the placeholder that a reader gets is never taken for a secret", async () => {

@@ -20,13 +20,13 @@ const cases: { type: string; part: string; inputs(id: string): Record<string, un
 ];
 
 test.each(cases)("a $type whose $part changes only in case stays, also under a new name", async ({ type, inputs }) => {
-  const resource = await provider.create(type, inputs("Kiln"));
+  const resource = await provider.create(type, { ...inputs("Kiln"), adopt: true });
   await provider.configure();
   await resource.up(inputs("kiln"));
   expect(await resource.refresh()).toEqual([]);
 
   await provider.configure();
-  const renamed = await provider.create(type, inputs("KILN"));
+  const renamed = await provider.create(type, { ...inputs("KILN"), adopt: true });
   await resource.destroy();
   expect(await renamed.refresh()).toEqual([]);
 });

@@ -73,13 +73,14 @@ test("a check is taken neither from another service of the program, nor from the
   expect(await checksAt("punt")).toMatchObject([{ ServiceID: "first" }, { ServiceID: "" }]);
 });
 
-test("a check passes to the service that takes its owner's place", async () => {
+test("a check passes to another service only with adopt", async () => {
   await byHand("dory");
   const first = await provider.create("Service", { name: "first", node: "dory", checks: [c1] });
   await provider.configure();
-  const second = await provider.create("Service", { name: "second", node: "dory", checks: [c1] });
+  const inputs = { name: "second", node: "dory", checks: [c1] };
+  await expect(provider.create("Service", inputs, "second")).rejects.toThrow('the check "c1" in service "first"');
+  await provider.create("Service", { ...inputs, adopt: true }, "second");
   await first.destroy();
-  expect(second.logged("warning")).toContain('away from service "first"');
   expect(await checksAt("dory")).toMatchObject([{ CheckID: "c1", ServiceID: "second" }]);
 });
 
@@ -87,7 +88,8 @@ test.each([
   ["Node", { name: "kept", address }],
   ["Service", { name: "kept", node: "kept" }],
   ["CatalogEntry", { node: "kept", address, services: [{ name: "kept" }] }],
-])("a %s that is renamed or replaced by force stays", async (type, inputs) => {
+])("a %s that is renamed or replaced by force stays", async (type, given) => {
+  const inputs = { ...given, adopt: true };
   await byHand("kept", { Service: { Service: "kept" } });
   const old = await provider.create(type, inputs);
   await provider.configure();
@@ -106,8 +108,8 @@ test("a CatalogEntry that gives way to a Node and a Service loses only its other
   });
   expect(entry.id).toBe(`yawl-${address}-[a,b]`);
   await provider.configure();
-  await provider.create("Node", { name: "yawl", address });
-  await provider.create("Service", { name: "a", node: "yawl" });
+  await provider.create("Node", { name: "yawl", address, adopt: true });
+  await provider.create("Service", { name: "a", node: "yawl", adopt: true });
   await entry.destroy();
   expect(Object.keys((await nodeAt("yawl")).Services)).toEqual(["a"]);
 });
@@ -207,4 +209,16 @@ test("what takes the place of a secret item of a set is secret too", async () =>
   await service.refresh();
   expect(JSON.stringify(service.outputs)).toContain("second-password");
   expect(inClear(service.saved)).not.toContain("second-password");
+});
+
+test.concurrent.for([
+  ["Node", { name: "skiff", address }],
+  ["CatalogEntry", { node: "sloop", address, services: [{ name: "own" }] }],
+])("deleting a %s leaves the node to the services of others", async ([type, inputs], { expect }) => {
+  const name = inputs.name ?? inputs.node;
+  const resource = await provider.create(type, inputs);
+  await byHand(name, { Service: { Service: "theirs" } });
+  await resource.destroy();
+  expect(Object.keys((await nodeAt(name)).Services)).toEqual(["theirs"]);
+  expect(resource.logged("warning")).toContain("does not own: theirs");
 });

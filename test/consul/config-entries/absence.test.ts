@@ -55,10 +55,9 @@ test.each(resources("hidden"))("a %s that the token cannot see is not gone", asy
 });
 
 test("while the primary cannot be reached, a copy will do but a missing one proves nothing", async () => {
-  const entry = await provider.create("ConfigEntryServiceResolver", { name: "cut-off" });
   await using proxy = await startProxy(secondary);
   await using remote = await Provider.start("consul", settingsFor("consul", proxy, primary.token));
-  entry.provider = remote;
+  const entry = await remote.create("ConfigEntryServiceResolver", { name: "cut-off" });
   const unreachable = { status: 500, body: "No path to datacenter" };
   proxy.breakNext(/config.*cut-off/, unreachable);
   await expect(entry.refresh()).rejects.toThrow("No path to datacenter");

@@ -49,12 +49,14 @@ test("a whole entry is split into single intentions and joined again, with no ga
   const whole = (...names: string[]) => ({ name: "kiln", sources: names.map((name) => ({ name, action: "allow" })) });
   const entry = await provider.create("ConfigEntryServiceIntentions", whole("a", "b", "dropped"));
   await provider.configure();
-  const singles = await Promise.all(["a", "b"].map((name) => provider.create("ServiceIntention", allow(name, "kiln"))));
+  const singles = await Promise.all(
+    ["a", "b"].map((name) => provider.create("ServiceIntention", { ...allow(name, "kiln"), adopt: true })),
+  );
   await entry.destroy();
   expect(await callersOf("kiln")).toEqual(["a", "b"]);
 
   await provider.configure();
-  await provider.create("ConfigEntryServiceIntentions", whole("a", "c"));
+  await provider.create("ConfigEntryServiceIntentions", { ...whole("a", "c"), adopt: true });
   await Promise.all(singles.map((single) => single.destroy()));
   expect(await callersOf("kiln")).toEqual(["a", "c"]);
 });
@@ -75,7 +77,7 @@ test("a legacy intention moves to ServiceIntention, and its neighbour is told th
   const moved = await provider.create("Intention", allow("a", "loom"));
   const neighbour = await provider.create("Intention", allow("b", "loom"));
   await provider.configure();
-  const successor = await provider.create("ServiceIntention", allow("a", "loom"));
+  const successor = await provider.create("ServiceIntention", { ...allow("a", "loom"), adopt: true });
   await moved.destroy();
   expect(await callersOf("loom")).toEqual(["a", "b"]);
   expect(successor.logged("warning")).toContain("from b stay in force");

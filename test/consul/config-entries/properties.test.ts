@@ -52,7 +52,7 @@ test("no declared property is left out of both the scenarios and the newer field
   const rows = [...scenarios.flatMap(({ type, rows }) => rows.map((row) => ({ type, ...row }))), ...newerFields];
 
   const typed = consul.resources.filter(({ name }) => scenarios.some(({ type }) => type === name));
-  const missing = typed.flatMap(({ name, inputs: { namespace, partition, ...fields } }) => {
+  const missing = typed.flatMap(({ name, inputs: { namespace, partition, adopt, ...fields } }) => {
     const given = rows.filter(({ type }) => type === name).map(({ inputs }) => asBag(inputs));
     return Object.entries(fields).flatMap(([key, field]) =>
       unset(

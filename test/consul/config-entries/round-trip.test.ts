@@ -20,6 +20,7 @@ test.each(Object.entries(validEntries))("any valid %s comes back with no diff", 
     const imported = await provider.import(type, entry.id);
     expect((await imported.preview(inputs)).changes).toEqual({});
     expect((await entry.preview(imported.inputs)).changes).toEqual({});
+    await provider.configure();
     await entry.destroy();
   };
   await holds(fc.asyncProperty(entries, roundTrip), 8);

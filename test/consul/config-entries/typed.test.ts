@@ -88,12 +88,12 @@ test("a subset that is named twice is refused", async () => {
 test("an entry moves between the generic and the typed resource without being deleted", async () => {
   const generic = await provider.create("ConfigEntry", entryInputs("mesh", undefined, {}));
   await provider.configure();
-  const typed = await provider.create("ConfigEntryMesh", { meta: { by: "typed" } });
+  const typed = await provider.create("ConfigEntryMesh", { meta: { by: "typed" }, adopt: true });
   await generic.destroy();
   expect(await storedEntry(agent, "mesh", "mesh")).toMatchObject({ Meta: { by: "typed" } });
 
   await provider.configure();
-  await provider.create("ConfigEntry", entryInputs("mesh", undefined, { Meta: { by: "generic" } }));
+  await provider.create("ConfigEntry", { ...entryInputs("mesh", undefined, { Meta: { by: "generic" } }), adopt: true });
   await typed.destroy();
   expect(await storedEntry(agent, "mesh", "mesh")).toMatchObject({ Meta: { by: "generic" } });
 });

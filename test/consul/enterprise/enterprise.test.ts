@@ -54,6 +54,7 @@ describe("against a stand-in for Consul Enterprise", () => {
     expect(await provider.list("License")).toEqual([{ id: "first", name: "license" }]);
     expect((await (await provider.import("License", "any")).preview({ license: "tsrif" })).op).toBe("update");
 
+    await provider.configure();
     await license.destroy();
     expect(await standIn.api("GET", "/v1/operator/license")).toMatchObject({ License: { license_id: "builtin" } });
   });
@@ -78,7 +79,7 @@ describe("against a stand-in for Consul Enterprise", () => {
 
   test("an existing namespace is not taken over, and one that is being deleted is waited for", async () => {
     await standIn.api("PUT", "/v1/namespace", { Name: "taken" });
-    await expect(provider.create("Namespace", { name: "taken" })).rejects.toThrow("already exists");
+    await expect(provider.create("Namespace", { name: "taken" })).rejects.toThrow("already has");
     await standIn.api("DELETE", "/v1/namespace/taken");
     expect((await provider.create("Namespace", { name: "taken" })).logged()).toContain("waiting");
   });
@@ -170,6 +171,7 @@ describe("on a community server", () => {
   ])("%s asks for Enterprise, and is never taken for deleted", async (type, inputs) => {
     await expect(community.create(type, inputs)).rejects.toThrow("needs Consul Enterprise");
     const resource = await provider.create(type, inputs);
+    await community.configure();
     resource.provider = community;
     await expect(resource.refresh()).rejects.toThrow("needs Consul Enterprise");
     await expect(resource.destroy()).rejects.toThrow("needs Consul Enterprise");

@@ -19,7 +19,9 @@ function scopesOf({ path, query, body }: Call): string[] {
   }
   if (/^\/v1\/(catalog\/(de)?register|peering\/(token|establish))/.test(path))
     return [label(JSON.parse(body).Partition, query.get("ns"))];
-  return /^\/v1\/(kv|catalog|health|peering)/.test(path) ? [label(query.get("partition"), query.get("ns"))] : [];
+  return /^\/v1\/(kv|catalog\/(?!datacenters)|health|peering)/.test(path)
+    ? [label(query.get("partition"), query.get("ns"))]
+    : [];
 }
 
 /** Keeps all keys and services in one place, and adds the `<partition>/<namespace>` of each call to `scopes`. */

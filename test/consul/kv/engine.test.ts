@@ -20,6 +20,7 @@ const program = (name: string, inward: string, outward: string) =>
 
 test("moved prefixes, renames and a forced replacement in one update lose nothing", async () => {
   await stack.up({ program: program("before", "in/", "out/v2/") });
+  await stack.setConfig("consul:adopt", { value: "true" });
   const { summary } = await stack.up({
     program: program("after", "in/v2/", "out/"),
     refresh: true,

@@ -1,6 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { useConsul } from "../../support/agents.ts";
-import { type Saved, useProvider } from "../../support/driver.ts";
+import { inClear, Provider, secret, settingsFor, useProvider } from "../../support/driver.ts";
+import { startProxy } from "../../support/proxy.ts";
 import { storedUnder, valuesUnder } from "./store.ts";
 
 const agent = await useConsul();
@@ -55,7 +56,7 @@ test.each(both)(
     for (const isDeletedByHand of [false, true]) {
       if (isDeletedByHand) await agent.api("DELETE", "/v1/kv/pear/a");
       await newRun();
-      await resource.up(inputs, { replace: true });
+      await resource.up({ ...inputs, adopt: true }, { replace: true });
       expect(await valuesUnder(agent, "pear/")).toEqual({ a: "1" });
     }
     await resource.destroy();
@@ -68,7 +69,7 @@ test.each(both.flatMap((from) => both.map((to) => ({ from, to }))))(
   async ({ from, to }) => {
     const old = await provider.create(from.type, from.inputs);
     await newRun();
-    await provider.create(to.type, to.inputs);
+    await provider.create(to.type, { ...to.inputs, adopt: true });
     await old.destroy();
     expect(await valuesUnder(agent, "pear/")).toEqual({ a: "1" });
   },
@@ -77,7 +78,7 @@ test.each(both.flatMap((from) => both.map((to) => ({ from, to }))))(
 test.each(both)("a $type that is deleted a run after its successor was made spares it", async ({ type, inputs }) => {
   const old = await provider.create(type, inputs);
   await newRun();
-  const successor = await provider.create(type, inputs);
+  const successor = await provider.create(type, { ...inputs, adopt: true });
   await newRun();
   expect((await successor.up(inputs)).op).toBe("same");
   await old.destroy();
@@ -109,31 +110,75 @@ test("overlapping resources are both named, and the outer one spares the inner o
 test("a prefix that holds other keys needs import or adopt", async () => {
   await agent.api("PUT", "/v1/kv/pear/a", "theirs");
   await agent.api("PUT", "/v1/kv/pear/stray", "theirs");
-  await expect(provider.create("KeyPrefix", pear)).rejects.toThrow(/"pear\/a", "pear\/stray".*pulumi import.*adopt/);
+  await expect(provider.create("KeyPrefix", pear)).rejects.toThrow(/"pear\/a", "pear\/stray".*adopt.*pulumi import/s);
 
   const prefix = await provider.create("KeyPrefix", { ...pear, adopt: true });
   expect(await valuesUnder(agent, "pear/")).toEqual({ a: "1", stray: "theirs" });
-  expect(prefix.logged("warning")).toContain('"pear/stray"');
+  expect(prefix.logged()).toContain('"pear/stray"');
   expect(await prefix.refresh()).toEqual(["subkeys.stray"]);
   await prefix.up({ ...pear, adopt: true });
   expect(await valuesUnder(agent, "pear/")).toEqual({ a: "1" });
 });
 
-test("Keys overwrites with a warning, unless adopt or cas says otherwise", async () => {
-  await agent.api("PUT", "/v1/kv/pear/a", "theirs");
-  await expect(provider.create("Keys", { ...single, adopt: false })).rejects.toThrow('other contents in "pear/a"');
-  await expect(provider.create("Keys", { ...single, cas: true })).rejects.toThrow('other contents in "pear/a"');
-  expect((await provider.create("Keys", single)).logged("warning")).toContain("overwritten");
-  await agent.api("PUT", "/v1/kv/pear/a", "theirs");
-  expect((await provider.create("Keys", { ...single, adopt: true, cas: true })).logged("warning")).toBe("");
-  expect(await valuesUnder(agent, "pear/")).toEqual({ a: "1" });
+test("Keys takes a key that exists only with adopt, or if it is as wanted and will never be deleted", async () => {
+  await agent.api("PUT", "/v1/kv/pear/a", "1");
+  const lasting = (value: string) => ({ keys: [{ path: "pear/a", value }] });
+  for (const inputs of [single, lasting("2")]) {
+    await expect(provider.create("Keys", inputs)).rejects.toThrow('already has "pear/a"');
+  }
+  const grown = await provider.create("Keys", { keys: [] });
+  await expect(grown.up(lasting("2"))).rejects.toThrow('already has "pear/a"');
+  await provider.create("Keys", lasting("1"));
+  await provider.create("Keys", { ...lasting("2"), adopt: true, cas: true });
+  expect(await valuesUnder(agent, "pear/")).toEqual({ a: "2" });
 });
 
-test("a delete removes undeclared keys under the prefix, and none beside it", async () => {
-  const prefix = await provider.create("KeyPrefix", pear);
-  for (const key of ["pear/stray", "pear-two/a"]) await agent.api("PUT", `/v1/kv/${key}`, "x");
-  await prefix.delete(prefix.saved as Saved);
-  expect(await valuesUnder(agent, "")).toEqual({ "pear-two/a": "x" });
+test.each(["pear", "pear/"])(
+  "a delete of the prefix %s removes only the recorded keys, and names the rest",
+  async (pathPrefix) => {
+    const prefix = await provider.create("KeyPrefix", { ...pear, pathPrefix });
+    for (const key of ["pear/team/x", "pear-two/x"]) await agent.api("PUT", `/v1/kv/${key}`, "x");
+    await prefix.destroy();
+    expect(await valuesUnder(agent, "")).toEqual({ "pear/team/x": "x", "pear-two/x": "x" });
+    expect(prefix.logged("warning")).toMatch(/never recorded them: .*"pear\/team\/x"/);
+  },
+);
+
+test.each([
+  ["the same keys", "a"],
+  ["no key in common", "b"],
+])("of two stacks that create one prefix at once, with %s, one fails", async (_, key) => {
+  await using proxy = await startProxy(agent);
+  await using one = await Provider.start("consul", settingsFor("consul", proxy));
+  await using other = await Provider.start("consul", settingsFor("consul", proxy));
+  // Both have found the prefix empty before either writes.
+  const [both, held] = [Promise.withResolvers<undefined>(), []];
+  proxy.fault = ({ body }) => {
+    if (!body.includes('"Verb":"cas"')) return undefined;
+    if (held.push(body) === 2) both.resolve(undefined);
+    return both.promise;
+  };
+  const outcomes = await Promise.allSettled([
+    one.create("KeyPrefix", pear),
+    other.create("KeyPrefix", { ...pear, subkeys: { [key]: "1" } }),
+  ]);
+  expect(outcomes.map(({ reason }) => reason?.message).filter(Boolean)).toEqual([
+    expect.stringContaining("already has"),
+  ]);
+  const winner = outcomes.find(({ value }) => value).value;
+  expect(await valuesUnder(agent, "pear/")).toEqual(winner.outputs.subkeys);
+});
+
+test("a refresh records the value of a key that the state does not hold as a secret", async () => {
+  const inputs = { ...pear, subkeys: { a: "plain", password: secret("hunter2") } };
+  const prefix = await provider.create("KeyPrefix", inputs);
+  await agent.api("DELETE", "/v1/kv/pear/password");
+  await prefix.refresh();
+  for (const key of ["password", "theirs"]) await agent.api("PUT", `/v1/kv/pear/${key}`, "hunter2");
+  for (const _ of [1, 2]) await prefix.refresh();
+  expect(prefix.outputs.subkeys).toEqual({ a: "plain", password: "hunter2", theirs: "hunter2" });
+  expect(inClear(prefix.saved)).not.toContain("hunter2");
+  expect(inClear(prefix.saved)).toContain("plain");
 });
 
 test("a prefix without a slash is warned of", async () => {

@@ -146,7 +146,7 @@ test.each([
 test("with cas, a write whose reply is lost is not taken for someone else's", async () => {
   await using tap = await tappedProvider(agent, losingFirstReply);
   await tap.provider.create("KeyPrefix", { ...asPrefix("lost/", { a: "1" }), cas: true });
-  expect(tap.writes).toHaveLength(2);
+  expect(tap.writes).toHaveLength(1);
   expect(await valuesUnder(agent, "lost/")).toEqual({ a: "1" });
 });
 

@@ -141,7 +141,7 @@ test("a query whose reply is lost is found again, and a stranger's is not adopte
   expect(await query.refresh()).toEqual([]);
   for (const service of ["a", "b"]) {
     tap.writes.length = 0;
-    await expect(tap.provider.create("PreparedQuery", { name: "once", service })).rejects.toThrow("existing query");
+    await expect(tap.provider.create("PreparedQuery", { name: "once", service })).rejects.toThrow("already has");
   }
 });
 

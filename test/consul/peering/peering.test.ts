@@ -134,7 +134,7 @@ test.each([
 
 test("a partition is refused by a community server, and a proxy's bare refusal is not an empty list", async () => {
   const inputs = { peerName: "nowhere", partition: "retail" };
-  await expect(accepting.create("PeeringToken", inputs)).rejects.toThrow("need Consul Enterprise");
+  await expect(accepting.create("PeeringToken", inputs)).rejects.toThrow(/needs? Consul Enterprise/);
   await using front = await startFront(west, async () => new Response(null, { status: 403 }));
   await using refused = await Provider.start("consul", settingsFor("consul", front));
   await expect(refused.list("Peering")).rejects.toThrow("403");

@@ -96,7 +96,7 @@ describe("a create whose reply is lost", async () => {
   test("finds its role, but never adopts one that had the name before", async () => {
     const role = await createLosingReply("AclRole", { name: "lost", policies: [{ name: "lost" }] });
     expect(await fetchStored(agent, "/v1/acl/role/name/lost")).toMatchObject({ ID: role.id });
-    await expect(createLosingReply("AclRole", role.inputs)).rejects.toThrow("already exists");
+    await expect(createLosingReply("AclRole", role.inputs)).rejects.toThrow("already has");
   });
 });
 
@@ -171,19 +171,27 @@ test("the default method can be renamed, though only one can be the default", as
   expect(await fetchStored(agent, "/v1/acl/auth-method/second")).toMatchObject({ Default: true });
 });
 
-test("a scheduler setting that has no input is kept, and the state has all four flags", async () => {
+test("a scheduler setting that the program leaves out is kept, and the state has all four flags", async () => {
   const url = "/v1/operator/scheduler/configuration";
   await agent.api("PUT", url, { RejectJobRegistration: true, PreemptionConfig: { SystemSchedulerEnabled: true } });
   const config = await provider.create("SchedulerConfig", { preemptionConfig: { batch_scheduler_enabled: true } });
   expect((await fetchStored(agent, url)).SchedulerConfig).toMatchObject({
     RejectJobRegistration: true,
-    PreemptionConfig: { BatchSchedulerEnabled: true, SystemSchedulerEnabled: false },
+    PreemptionConfig: { BatchSchedulerEnabled: true, SystemSchedulerEnabled: true },
   });
   expect(config.id).toBe("nomad-scheduler-configuration-global");
   expect(config.outputs.preemptionConfig).toEqual({
     batch_scheduler_enabled: true,
     service_scheduler_enabled: false,
     sysbatch_scheduler_enabled: false,
-    system_scheduler_enabled: false,
+    system_scheduler_enabled: true,
+  });
+
+  await agent.api("PUT", url, { SchedulerAlgorithm: "spread" });
+  await config.up({ memoryOversubscriptionEnabled: true });
+  expect((await fetchStored(agent, url)).SchedulerConfig).toMatchObject({
+    SchedulerAlgorithm: "spread",
+    MemoryOversubscriptionEnabled: true,
+    PreemptionConfig: { BatchSchedulerEnabled: false },
   });
 });

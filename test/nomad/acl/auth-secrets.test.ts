@@ -62,7 +62,8 @@ test("an update after an import neither erases the secret nor writes the placeho
 
 test("a secret that was removed by hand is drift", async () => {
   const sso = await provider.create("AclAuthMethod", method("emptied", withSecret));
-  await provider.create("AclAuthMethod", method("emptied", {}));
+  const stored = await agent.api("GET", "/v1/acl/auth-method/emptied");
+  await agent.api("PUT", "/v1/acl/auth-method", { ...stored, Config: { ...stored.Config, OIDCClientSecret: "" } });
   expect(await sso.refresh()).toEqual(["config.oidcClientSecret"]);
 });
 

@@ -166,9 +166,12 @@ test.each([
     tokenLocality: "local",
     maxTokenTtl: "1h",
     config,
+    adopt: true,
   });
   await putPolicy(east, "lagging");
   const resource = await provider.create(type, inputs);
+  // As state from the bridged provider, it follows the provider's region.
+  resource.saved.outputs.__place = undefined;
   const url = `/v1/acl/${kind}/${resource.id}`;
 
   await using proxy = await startProxy({ address: west.address, token: east.token });

@@ -104,7 +104,7 @@ describe("a VariableItem", () => {
     await agent.api("PUT", "/v1/var/locked?lock-acquire", { Items: { pw: "their-secret" }, Lock: { TTL: "5m" } });
     const lock = expect.objectContaining({ message: expect.stringMatching(/^(?!.*their-secret).*lock[^e]/s) });
     await expect(provider.create("VariableItem", { path: "locked", key: "a", value: "1" })).rejects.toEqual(lock);
-    await expect(provider.create("Variable", { path: "locked", items: { a: "1" } })).rejects.toEqual(lock);
+    await expect(provider.create("Variable", { path: "locked", items: { a: "1" }, adopt: true })).rejects.toEqual(lock);
     expect(await itemsAt("locked")).toEqual({ pw: "their-secret" });
     expect(await provider.list("Variable", { prefix: "locked" })).toEqual([]);
   });
@@ -112,12 +112,12 @@ describe("a VariableItem", () => {
   test("takes a key over from a Variable in one run, and gives it back in another", async () => {
     const whole = await provider.create("Variable", { path: "moved", items: { a: "1", b: "2" } });
     await provider.configure();
-    const item = await provider.create("VariableItem", { path: "moved", key: "a", value: "1" });
+    const item = await provider.create("VariableItem", { path: "moved", key: "a", value: "1", adopt: true });
     await whole.destroy();
     expect(await itemsAt("moved")).toEqual({ a: "1" });
 
     await provider.configure();
-    await whole.up({ path: "moved", items: { a: "1", c: "3" } });
+    await whole.up({ path: "moved", items: { a: "1", c: "3" }, adopt: true });
     await item.destroy();
     expect(await itemsAt("moved")).toEqual({ a: "1", c: "3" });
   });

@@ -7,11 +7,7 @@ const scenario: ScenarioFactory = (agent) => ({
   rows: [
     {
       inputs: { schedulerAlgorithm: "spread", memoryOversubscriptionEnabled: true },
-      stored: {
-        SchedulerAlgorithm: "spread",
-        MemoryOversubscriptionEnabled: true,
-        PreemptionConfig: { SystemSchedulerEnabled: false },
-      },
+      stored: { SchedulerAlgorithm: "spread", MemoryOversubscriptionEnabled: true },
     },
     {
       inputs: {
@@ -22,8 +18,8 @@ const scenario: ScenarioFactory = (agent) => ({
         },
       },
       stored: {
-        SchedulerAlgorithm: "binpack",
-        MemoryOversubscriptionEnabled: false,
+        SchedulerAlgorithm: "spread",
+        MemoryOversubscriptionEnabled: true,
         PreemptionConfig: {
           BatchSchedulerEnabled: true,
           ServiceSchedulerEnabled: true,
@@ -32,8 +28,16 @@ const scenario: ScenarioFactory = (agent) => ({
       },
     },
     {
-      inputs: { preemptionConfig: { system_scheduler_enabled: true } },
-      stored: { PreemptionConfig: { BatchSchedulerEnabled: false, SystemSchedulerEnabled: true } },
+      inputs: {
+        schedulerAlgorithm: "binpack",
+        memoryOversubscriptionEnabled: false,
+        preemptionConfig: { batch_scheduler_enabled: false, system_scheduler_enabled: true },
+      },
+      stored: {
+        SchedulerAlgorithm: "binpack",
+        MemoryOversubscriptionEnabled: false,
+        PreemptionConfig: { BatchSchedulerEnabled: false, SystemSchedulerEnabled: true },
+      },
     },
   ],
   stored: async () => (await fetchStored(agent, url)).SchedulerConfig,

@@ -100,7 +100,7 @@ describe("a change that Nomad would refuse", () => {
     [{ capacityMin: "1GiB", capacityMax: "1GiB" }, "cannot shrink"],
     [{ snapshotId: "snap-9" }, "snapshotId cannot be changed"],
   ])("fails at preview and destroys nothing: %j", async (change, message) => {
-    const fixed = await provider.create("CsiVolume", inputs);
+    const fixed = await provider.create("CsiVolume", { ...inputs, adopt: true });
     await expect(fixed.preview({ ...inputs, ...change })).rejects.toThrow(message);
     await expect(fixed.up({ ...inputs, ...change })).rejects.toThrow(message);
     expect(await calls()).not.toContainEqual(call("DeleteVolume", { id: "ext-fixed" }));
@@ -139,7 +139,7 @@ test("a Volume's single access mode is a capability, and moving to its successor
   await legacy.up({ ...base, ...reader });
   expect(await stored("legacy")).toMatchObject({ RequestedCapabilities: [{ AccessMode: reader.accessMode }] });
 
-  await provider.create("CsiVolumeRegistration", { ...base, capabilities });
+  await provider.create("CsiVolumeRegistration", { ...base, capabilities, secrets: {}, adopt: true });
   await legacy.destroy();
   expect(await stored("legacy")).toMatchObject({ RequestedCapabilities: [{ AccessMode: writer.accessMode }] });
 });
