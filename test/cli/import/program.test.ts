@@ -2,6 +2,7 @@
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { run as runCommand } from "../../../scripts/run.ts";
 import { useConsul, useNomad } from "../../support/agents.ts";
 import { declareResource, inline, useStack } from "../../support/pulumi.ts";
 import { idleJobspec } from "../../switching/rows.ts";
@@ -38,7 +39,7 @@ const inStack = (line: string) =>
   steppe(["import", ...line.split(" ")], { cwd: project.directory, env: { ...project.env, ...env } });
 
 test.each([
-  ["nodejs", "nomad-import.ts", "nomad-import-files", 'import "./nomad-import.ts";'],
+  ["nodejs", "nomad-import.ts", "nomad-import-files", 'import "./nomad-import";'],
   ["python", "nomad_import.py", "nomad_import_files", "import nomad_import"],
 ])("a %s project gets a program, and the steps that follow", async (runtime, program, folder, line) => {
   const { run, read } = newProject(runtime);
@@ -66,9 +67,16 @@ test.each([
   expect(names()).toEqual(["nomad-import.json"]);
 });
 
+test("Node.js finds the program by the name that the import file has too", async () => {
+  const { run, path } = newProject();
+  await run("nomad --type Job");
+  writeFileSync(path("nomad-import.ts"), 'module.exports = "the program" as string;');
+  expect(await runCommand("node", ["-p", 'require("./nomad-import")'], { cwd: path("") })).toBe("the program\n");
+});
+
 test("an ES module finds its files without __dirname", async () => {
   const { run, read } = newProject("nodejs", { "package.json": '{ "type": "module" }' });
-  await run("nomad --type Job");
+  expect((await run("nomad --type Job")).out).toContain('import "./nomad-import.js";');
   expect(read("nomad-import.ts")).toContain("path.join(import.meta.dirname, ");
 });
 
@@ -77,22 +85,24 @@ test("a program that nobody has touched gives way to the next, with its files", 
   await submit(idleJobspec("api"));
   await run("nomad --type Job");
   await run("nomad --type Job --prefix api");
-  expect(names()).toEqual(["nomad-import-files", "nomad-import.json", "nomad-import.ts"]);
+  expect(names()).toEqual(["nomad-import-files", "nomad-import.js", "nomad-import.json", "nomad-import.ts"]);
   expect(readdirSync(path("nomad-import-files"))).toEqual(["job-api.nomad.hcl"]);
 });
 
-test.each(["nomad-import.ts", "nomad-import-files/job-web.nomad.hcl", "nomad-import-files/notes.txt"])(
-  "an edit of %s is kept, and the program gets another name",
-  async (edited) => {
-    const { run, read, path } = newProject();
-    await run("nomad --type Job");
-    appendFileSync(path(edited), "\n");
-    const before = [read(edited), read("nomad-import.ts")];
-    expect((await run("nomad --type Job --prefix web")).out).toContain('import "./nomad-import-2.ts";');
-    expect([read(edited), read("nomad-import.ts")]).toEqual(before);
-    expect(read("nomad-import-2-files/job-web.nomad.hcl")).toBe(idleJobspec("web"));
-  },
-);
+test.each([
+  "nomad-import.ts",
+  "nomad-import.js",
+  "nomad-import-files/job-web.nomad.hcl",
+  "nomad-import-files/notes.txt",
+])("an edit of %s is kept, and the program gets another name", async (edited) => {
+  const { run, read, path } = newProject();
+  await run("nomad --type Job");
+  appendFileSync(path(edited), "\n");
+  const before = [read(edited), read("nomad-import.ts")];
+  expect((await run("nomad --type Job --prefix web")).out).toContain('import "./nomad-import-2";');
+  expect([read(edited), read("nomad-import.ts")]).toEqual(before);
+  expect(read("nomad-import-2-files/job-web.nomad.hcl")).toBe(idleJobspec("web"));
+});
 
 test("an edited import file is left alone", async () => {
   const { run, read, path } = newProject();
@@ -160,7 +170,7 @@ test("a program whose resources are in the stack is kept, although nobody has ed
   await project.stack.up({ program });
   rmSync(join(project.directory, "jobs.json"));
 
-  expect((await inStack("nomad --type Job --out jobs.json")).out).toContain('import "./jobs-2.ts";');
+  expect((await inStack("nomad --type Job --out jobs.json")).out).toContain('import "./jobs-2";');
   expect(readFileSync(join(project.directory, "jobs.ts"), "utf8")).toBe(written);
   expect(readFileSync(join(project.directory, "jobs-2.ts"), "utf8")).not.toContain("jobWeb");
 });

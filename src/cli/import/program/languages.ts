@@ -4,7 +4,7 @@ import type { Field, Fields } from "../../../model/field.ts";
 import { asBag, type Bag } from "../../../model/value.ts";
 import { ancestors, isFile, readJson } from "../../files.ts";
 import type { Project } from "../../project.ts";
-import { enclose, keywordArguments, objectExpression, python, type Syntax, typescript } from "./syntax.ts";
+import { keywordArguments, properties, python, type Syntax, typescript, unfolded } from "./syntax.ts";
 
 export interface Declaration {
   variable: string;
@@ -23,6 +23,8 @@ export interface Language {
   fileName(stem: string): string;
   /** The line by which the user's own program takes in this one. */
   importLine(path: string): string;
+  /** The file that a program needs beside it when it has the same name as the import file. */
+  redirect?(stem: string): [name: string, text: string] | undefined;
   /** The paragraphs before the resources. `folder` holds the files that the program reads, if it reads any. */
   preamble(pkg: string, folder: string | undefined, hasSecrets: boolean): string[];
   file(name: string): string;
@@ -44,8 +46,15 @@ export const inTypeScript = (isEsModule: boolean): Language => ({
   syntax: typescript,
   comment: "//",
   fileName: (stem) => `${stem}.ts`,
-  // Without the ending, Node.js would load the import file of the same name.
-  importLine: (path) => `import ${typescript.text(path.startsWith("../") ? path : `./${path}`)};`,
+  importLine(path) {
+    const module = path.replace(/\.ts$/, isEsModule ? ".js" : "");
+    return `import ${typescript.text(module.startsWith("../") ? module : `./${module}`)};`;
+  },
+  redirect(stem) {
+    const comment = "// Without this file, Node.js would load the import file of the same name, and not the program.";
+    const code = `module.exports = require(${typescript.text(`./${stem}.ts`)});`;
+    return isEsModule ? undefined : [`${stem}.js`, `${comment}\n${code}\n`];
+  },
   preamble: (pkg, folder, hasSecrets) => [
     present(
       folder && 'import * as fs from "node:fs";\nimport * as path from "node:path";',
@@ -63,7 +72,11 @@ export const inTypeScript = (isEsModule: boolean): Language => ({
   secret: (key, field, isText) => `config.requireSecret${isText ? "" : `Object<${typeOf(field)}>`}("${key}")`,
   declare({ variable, type, name, inputs, fields, dependsOn }) {
     const options = present("protect: true", dependsOn.length > 0 && `dependsOn: [${dependsOn.join(", ")}]`);
-    const args = [typescript.text(name), objectExpression(inputs, fields, typescript), `{ ${options.join(", ")} }`];
+    const args = [
+      typescript.text(name),
+      unfolded("{}", properties(inputs, fields, typescript), typescript),
+      `{ ${options.join(", ")} }`,
+    ];
     return `export const ${variable} = new ${type}(${args.join(", ")});`;
   },
 });
@@ -91,7 +104,7 @@ export const inPython: Language = {
       ...keywordArguments(inputs, fields),
       `opts=pulumi.ResourceOptions(${options.join(", ")})`,
     ];
-    return `${variable} = ${type}${enclose("()", args, python)}`;
+    return `${variable} = ${type}${unfolded("()", args, python)}`;
   },
 };
 

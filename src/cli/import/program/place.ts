@@ -24,14 +24,21 @@ const header = ({ comment }: Language, checksum: string) =>
 const stamp = (stack: string | undefined, source: string, files: [name: string, text: unknown][]) =>
   checksumOf([stack?.split("/").at(-1), source, files.toSorted(([a], [b]) => (a < b ? -1 : 1))]);
 
+const read = (path: string) => attempt(() => readFileSync(path, "utf8"));
+
 /** Gives the paths that it wrote, the program's first. */
 export function writeProgram({ source, files }: Program, destination: Destination): [string, ...string[]] {
-  const { dir, name } = parse(destination.importFile);
+  const { dir, name, ext } = parse(destination.importFile);
   for (let count = 1; ; count++) {
     const stem = count === 1 ? name : `${name}-${count}`;
-    const { fileName } = destination.language;
+    const { fileName, redirect } = destination.language;
     const [file, folder] = [join(dir, fileName(stem)), join(dir, parse(fileName(`${stem}-files`)).name)];
     if ((existsSync(file) || existsSync(folder)) && !isDraft(file, folder, destination)) continue;
+    const [beside, contents] = (count === 1 && ext === ".json" && redirect?.(stem)) || [];
+    if (beside && contents) {
+      if ((read(join(dir, beside)) ?? contents) !== contents) continue;
+      writeFileSync(join(dir, beside), contents);
+    }
 
     const text = source(basename(folder));
     for (const name of namesIn(folder)) rmSync(join(folder, name));
@@ -44,7 +51,6 @@ export function writeProgram({ source, files }: Program, destination: Destinatio
 
 /** Whether an earlier run wrote all of this, nobody has edited it, and the stack has taken none of it in. */
 function isDraft(file: string, folder: string, { language, stack, inStack }: Destination): boolean {
-  const read = (path: string) => attempt(() => readFileSync(path, "utf8"));
   const text = read(file) ?? "";
   const [firstLine, checksum = ""] = HEADER.exec(text) ?? [];
   if (!inStack || firstLine !== header(language, checksum)) return false;

@@ -77,14 +77,18 @@ export const python: Syntax = {
   constant: (value) => PYTHON_CONSTANTS[String(value)] ?? String(value),
 };
 
-/** The parts between a pair of brackets: on one line if they fit, else each on its own. */
-export function enclose([open, close]: string, parts: string[], { indent }: Syntax, depth = 0, padding = ""): string {
-  const line = parts.join(", ");
-  if (parts.length === 0) return `${open}${close}`;
-  const fits = line.length + indent.length * depth < WIDTH && !line.includes("\n");
-  if (fits) return open + padding + line + padding + close;
+/** The parts between a pair of brackets, each on a line of its own. */
+export function unfolded([open, close]: string, parts: string[], { indent }: Syntax, depth = 0): string {
   const lines = parts.map((part) => `${indent.repeat(depth + 1)}${part},\n`);
   return `${open}\n${lines.join("")}${indent.repeat(depth)}${close}`;
+}
+
+/** The same, but on one line if they fit. */
+export function enclose(brackets: string, parts: string[], syntax: Syntax, depth = 0, padding = ""): string {
+  const line = parts.join(", ");
+  if (parts.length === 0) return brackets;
+  const fits = line.length + syntax.indent.length * depth < WIDTH && !line.includes("\n");
+  return fits ? brackets[0] + padding + line + padding + brackets[1] : unfolded(brackets, parts, syntax, depth);
 }
 
 export function expression(value: unknown, field: Field | undefined, syntax: Syntax, depth = 0): string {
@@ -105,12 +109,13 @@ export function expression(value: unknown, field: Field | undefined, syntax: Syn
   return enclose("{}", entries, syntax, depth, syntax.padding);
 }
 
-export function objectExpression(bag: Bag, fields: Fields, syntax: Syntax, depth = 0): string {
-  const properties = Object.entries(bag).map(
+export const properties = (bag: Bag, fields: Fields, syntax: Syntax, depth = 0): string[] =>
+  Object.entries(bag).map(
     ([key, value]) => `${syntax.key(syntax.name(key))}: ${expression(value, own(fields, key), syntax, depth + 1)}`,
   );
-  return enclose("{}", properties, syntax, depth, syntax.padding);
-}
+
+export const objectExpression = (bag: Bag, fields: Fields, syntax: Syntax, depth = 0): string =>
+  enclose("{}", properties(bag, fields, syntax, depth), syntax, depth, syntax.padding);
 
 /** Inputs as the keyword arguments of a call in Python. */
 export const keywordArguments = (bag: Bag, fields: Fields): string[] =>
