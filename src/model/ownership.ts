@@ -42,6 +42,8 @@ export interface Ownership {
   isClaimed(name: string): boolean;
   /** Returns once the run's other resources have had a moment to make their claims. */
   awaitClaims(): Promise<void>;
+  /** Gives the function that unlocks, or nothing while any plugin process of this run holds the lock of this name. */
+  tryLock(name: string): (() => void) | undefined;
   /** Refuses to overwrite these, unless they are this resource's or `adopt` is set. A preview only warns. */
   take<E extends Existing>(found: E[], describe: (foreign: E[]) => { what: string; importId: string }): Promise<void>;
   /** Whether the object may be one that the state records. It may, if the state has no create index yet. */

@@ -106,6 +106,8 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   ): Promise<{ changes: Change[]; deleteFirst?: boolean }> | { changes: Change[]; deleteFirst?: boolean };
   /** May ask the server, log a plan, fail, and give the outputs that it can foresee. Not asked while an input is unknown. */
   preview?(inputs: Values<I>, old: State<I, O> | undefined, context: ResourceContext<C, Values<I>>): Written<I, O>;
+  /** Stands in for `preview` while an input is unknown, to log what the update will do. It sees the known inputs. */
+  previewUnknown?(known: Partial<Values<I>>, context: Context<C>): void;
 
   /** Creates or updates, for an API that does both with one call. An object that is taken over comes as `old`. */
   write?(inputs: Values<I>, context: Writing<C, I, O> & { old: State<I, O> | undefined }): Written<I, O>;

@@ -3,6 +3,7 @@ import { path } from "../../http/path.ts";
 import { isUnavailable } from "../../http/retry.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { isUuid } from "../../model/ownership.ts";
 import type { NomadClient } from "../client/client.ts";
 import { splitNamespace } from "../client/namespaced.ts";
 import { defineResource } from "../define.ts";
@@ -14,15 +15,13 @@ import { Redactor } from "./redactor.ts";
 import { Rollout } from "./rollout/follow.ts";
 import { canaryGroups, hasCanaries, judgeDeployment, narrowed } from "./rollout/verdict.ts";
 
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
-
 const inputs = {
   jobId: f.string("The job's ID, which is the `name` output of a `Job`.").required(),
   namespace: f.string("The job's namespace.").default("default"),
   deploymentId: f
     .string("The `deploymentId` output of the `Job`. It is empty for a job that has no deployment.")
     .required()
-    .validate((id) => (id === "" || UUID.test(id) ? undefined : "must be a whole ID, as the output of a Job is")),
+    .validate((id) => (id === "" || isUuid(id) ? undefined : "must be a whole ID, as the output of a Job is")),
   groups: f.stringSet("The only groups to promote and to wait for. The default is all."),
 };
 
@@ -54,6 +53,8 @@ export const jobPromotion = defineResource({
     if (own && hasCanaries(own))
       log.info(`The update will promote the canaries of ${shortId(own.ID)}: ${canaryGroups(own).join(", ")}.`);
   },
+  previewUnknown: (_known, { log }) =>
+    log.info("The update will promote the canaries of the job's new deployment, if it has any."),
 
   async write(wanted, context) {
     const handle = handleOf(context.client, wanted);
@@ -97,7 +98,7 @@ const handleOf = (client: NomadClient, { jobId, namespace }: Pick<Inputs, "jobId
 const shortId = (id: string) => `deployment ${id.slice(0, 8)}`;
 
 const findDeployment = async (handle: JobHandle, id = "") =>
-  UUID.test(id) ? handle.client.find<Deployment>(path`/v1/deployment/${id}`, handle.options()) : undefined;
+  isUuid(id) ? handle.client.find<Deployment>(path`/v1/deployment/${id}`, handle.options()) : undefined;
 
 /** Gives nothing when there is nothing to wait for. It never gives another deployment than the one that was tested. */
 async function deploymentToPromote(handle: JobHandle, job: LiveJob, { deploymentId }: Inputs) {

@@ -21,8 +21,6 @@ export interface LiveNode extends NodeStub {
 
 export const NODE_NOT_FOUND = /node not found/;
 
-export const isNodeId = (text: string): boolean => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
-
 /** Whether the servers still count on its heartbeats. They go on doing so for some time after a client has died. */
 export const isUp = ({ Status }: NodeStub): boolean => Status === "ready" || Status === "initializing";
 

@@ -8,7 +8,7 @@
 import { ignoring } from "../../http/errors.ts";
 import { perRun } from "../../http/per-run.ts";
 import { poller } from "../../http/poll.ts";
-import type { Context } from "../../model/context.ts";
+import type { ResourceContext } from "../../model/context.ts";
 import { milliseconds } from "../../model/duration.ts";
 import { jsonInteger } from "../../model/json.ts";
 import type { NomadClient } from "../client/client.ts";
@@ -42,14 +42,14 @@ export interface DrainOptions {
   message: string;
 }
 
-type DrainContext = Context<NomadClient> & { restartTimeout(extraSeconds: number): void };
+type DrainContext = ResourceContext<NomadClient, unknown>;
 
 const FOREVER = Number.POSITIVE_INFINITY;
 const MOST_NAMED = 20;
 const FIRST_LULL_MILLISECONDS = 4_000;
 const UNDO_MILLISECONDS = 5_000;
 
-/** The drains of one run: the node whose turn it is, and the last one whose drain failed. */
+/** The drains of this process: the node whose turn it is, and the last one whose drain failed. */
 const turnsOf = perRun((): { current?: LiveNode; failed?: LiveNode } => ({}));
 
 export class Drain {
@@ -87,24 +87,27 @@ export class Drain {
   }
 
   async #inTurn(task: () => Promise<void>): Promise<void> {
-    const { client, restartTimeout } = this.#context;
+    const { client, ownership, restartTimeout } = this.#context;
     const turns = turnsOf(client);
     const failedBefore = turns.failed;
     const wait = poller(this.#context, FOREVER);
     // Each drain ahead has a timeout of its own.
     restartTimeout(FOREVER);
-    while (turns.current) await wait(`${describeNode(turns.current)} drains first`);
-    if (turns.failed && turns.failed !== failedBefore)
-      throw new Error(`it was not drained, because the drain of ${describeNode(turns.failed)} failed`);
+    let unlock = ownership.tryLock("drain");
+    for (; !unlock; unlock = ownership.tryLock("drain"))
+      await wait(`${turns.current ? describeNode(turns.current) : "another provider's node"} drains first`);
 
-    turns.current = this.#node;
     try {
+      if (turns.failed && turns.failed !== failedBefore)
+        throw new Error(`it was not drained, because the drain of ${describeNode(turns.failed)} failed`);
+      turns.current = this.#node;
       await task();
     } catch (error) {
-      turns.failed = this.#node;
+      turns.failed = turns.current ?? turns.failed;
       throw error;
     } finally {
       turns.current = undefined;
+      unlock();
     }
   }
 

@@ -2,12 +2,12 @@ import { ignoring } from "../../http/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { milliseconds } from "../../model/duration.ts";
 import * as f from "../../model/fields.ts";
+import { isUuid } from "../../model/ownership.ts";
 import type { NomadClient } from "../client/client.ts";
 import { defineResource } from "../define.ts";
 import {
   findNode,
   isEligible,
-  isNodeId,
   isUp,
   type LiveNode,
   NODE_NOT_FOUND,
@@ -24,7 +24,7 @@ const inputs = {
   nodeId: f
     .string("The node's ID. Give this or `name`.")
     .validate((id) =>
-      id === "" || isNodeId(id) ? undefined : "must be a whole ID, as `nomad node status -verbose` shows",
+      id === "" || isUuid(id) ? undefined : "must be a whole ID, as `nomad node status -verbose` shows",
     )
     .meaning((id) => id.toLowerCase())
     .computed()
@@ -77,10 +77,7 @@ export const node = defineResource({
     !name === !nodeId && "give either name or nodeId",
     drain && eligible && "eligible cannot be true while drain is",
   ],
-  owns: ({ nodeId }) => `node ${nodeId?.toLowerCase()}`,
   trim: ({ name }) => ({ name }),
-  // The new node has to be ready before the old one drains.
-  diff: (_inputs, _old, { changes }) => ({ changes, deleteFirst: false }),
 
   async write(wanted, context) {
     const { client, old, declared, checkpoint } = context;
@@ -104,7 +101,7 @@ export const node = defineResource({
   },
 
   async read(known, context) {
-    const id = isNodeId(known.id) ? known.id : (await findLiveNode(known.id, context))?.ID;
+    const id = isUuid(known.id) ? known.id : (await findLiveNode(known.id, context))?.ID;
     const live = id && (await findNode(context.client, id));
     if (!live || (context.declared?.name && (await isSuperseded(live, context)))) return undefined;
     return { ...stateOf(live, known.drain), meta: await readMeta(live, Object.keys(known.meta ?? {}), context) };

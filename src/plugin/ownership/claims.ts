@@ -42,6 +42,7 @@ export class Claims {
   readonly #unindexed = new Set<string>();
   readonly #byName = new Map<string, (Match & { key: string })[]>();
   readonly #bytesRead = new Map<string, number>();
+  readonly #id = randomUUID();
   readonly #prefix: string | undefined;
   #file: { name: string; descriptor: number } | undefined;
 
@@ -80,6 +81,18 @@ export class Claims {
     for (const key of this.#unindexed) this.#index(key);
     this.#unindexed.clear();
     return this.#byName.get(name)?.filter(({ key, claim }) => this.#latest.get(key) === claim) ?? [];
+  }
+
+  /** Each contender leaves a file first and looks second, so two that meet can both lose, and never both win. */
+  tryLock(name: string): (() => void) | undefined {
+    const prefix = `${name}-lock-${this.#prefix ?? `${this.#id}.`}`;
+    const own = `${prefix}${process.pid}.${randomUUID()}`;
+    fs.writeFileSync(join(privateFolder(), own), "", { flag: "wx", mode: 0o600 });
+    const unlock = () => fs.rmSync(join(FOLDER, own), { force: true });
+    const isRival = (file: string) => file.startsWith(prefix) && file !== own && isRunning(Number(file.split(".")[1]));
+    if (!fs.readdirSync(FOLDER).some(isRival)) return unlock;
+    unlock();
+    return undefined;
   }
 
   close(): void {

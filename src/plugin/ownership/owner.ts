@@ -85,6 +85,10 @@ export class Owner implements Ownership {
     }
   }
 
+  tryLock(name: string): (() => void) | undefined {
+    return this.#claims.tryLock(name);
+  }
+
   async take<E extends Existing>(
     found: E[],
     describe: (foreign: E[]) => { what: string; importId: string; changes?: string[] },

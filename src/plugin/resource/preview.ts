@@ -7,7 +7,9 @@ import type { ResourceCall } from "./call.ts";
 export async function preview(call: ResourceCall, inputs: Bag, old: ResourceCall["old"] | undefined): Promise<Bag> {
   const { resource, context, fields } = call;
   if (!old && call.isReachable) await warnOfExisting(call, inputs);
-  const foreseen: Bag = (containsUnknown(inputs) ? undefined : await resource.preview?.(inputs, old, context)) ?? {};
+  const isKnown = !containsUnknown(inputs);
+  if (!isKnown) resource.previewUnknown?.(knownOf(inputs), context);
+  const foreseen: Bag = (isKnown ? await resource.preview?.(inputs, old, context) : undefined) ?? {};
   return mapValues(fields, (field, key) => {
     const { stable, computed, inherited, internal, writeOnly } = field.traits;
     if (writeOnly) return undefined;
@@ -21,11 +23,13 @@ export async function preview(call: ResourceCall, inputs: Bag, old: ResourceCall
   });
 }
 
+const knownOf = (inputs: Bag) => mapValues(inputs, (value) => (containsUnknown(value) ? undefined : value));
+
 /** It is enough to know which object is meant. The look-up never fails a preview, as its namespace may be missing yet. */
 async function warnOfExisting(call: ResourceCall, inputs: Bag): Promise<void> {
   const isNaming = (key: string) => key === "name" || call.resource.inputs[key]?.traits.replaces;
   if (Object.keys(inputs).some((key) => isNaming(key) && containsUnknown(inputs[key]))) return;
-  const known = mapValues(inputs, (value) => (containsUnknown(value) ? undefined : value));
+  const known = knownOf(inputs);
   const placed = await call.inheriting(known).catch(() => known);
   const found = await findExisting(call, placed).catch(() => undefined);
   if (found) await takeExisting(call, placed, found);

@@ -156,5 +156,6 @@ describe.concurrent("JobPromotion", () => {
     const promotion = provider.resource("JobPromotion");
     const { outputs } = await promotion.preview({ jobId: "later", deploymentId: UNKNOWN });
     expect(outputs.endpoints).toBe(UNKNOWN);
+    expect(promotion.logged("info")).toContain("will promote the canaries of the job's new deployment");
   });
 });
