@@ -1,0 +1,10 @@
+import type { Functions } from "../function.ts";
+
+/** Adds `mustX` for each `x`. In a template, the panic of the one and the error of the other are the same. */
+export const withMustForms = (functions: Functions): Functions =>
+  Object.fromEntries(
+    Object.entries(functions).flatMap(([name, body]) => [
+      [name, body],
+      [`must${name.charAt(0).toUpperCase()}${name.slice(1)}`, body],
+    ]),
+  );
