@@ -1,7 +1,10 @@
+import type { ResourceContext } from "../../model/context.ts";
+import type { NomadClient } from "../client/client.ts";
 import type { LiveJob } from "./api.ts";
 import { digest } from "./content.ts";
 import type { JobHandle } from "./handle.ts";
 import { hasFailed, runOf } from "./rollout/verdict.ts";
+import { privateKey } from "./source/triggers.ts";
 
 interface Dispatch {
   meta?: Record<string, string>;
@@ -13,11 +16,11 @@ interface Dispatch {
 }
 
 /** The same for each attempt at one run, even by another process, so that a lost reply never dispatches twice. */
-export function tokenFor(
-  urn: string,
-  { meta, payload, triggers, idPrefixTemplate, idempotencyToken }: Dispatch,
-): string {
-  return idempotencyToken || `pulumi-${digest([urn, meta ?? {}, payload ?? "", triggers, idPrefixTemplate ?? ""])}`;
+export async function tokenFor(inputs: Dispatch, context: ResourceContext<NomadClient, object>): Promise<string> {
+  const { meta = {}, payload = "", triggers, idPrefixTemplate = "", idempotencyToken } = inputs;
+  // Anyone who reads the run reads its token.
+  const key = context.isSecret("triggers") ? [await privateKey(context)] : [];
+  return idempotencyToken || `pulumi-${digest([context.urn, meta, payload, triggers, idPrefixTemplate, ...key])}`;
 }
 
 export async function dispatch(

@@ -2,6 +2,7 @@ import type { ResourceContext, WriteContext } from "../../model/context.ts";
 import type { Change } from "../../model/diff.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { adopt } from "../../model/ownership.ts";
 import type { Live, State } from "../../model/resource.ts";
 import type { NomadClient } from "../client/client.ts";
 import type { Job } from "./api.ts";
@@ -58,6 +59,7 @@ export const inputs = {
   preserveCounts: option("Keeps the counts that existing groups have on the cluster."),
   preserveResources: option("Keeps the resources that existing tasks have on the cluster.").addition(),
   policyOverride: option("Overrides soft-mandatory Sentinel policies."),
+  adopt,
 
   deregisterOnDestroy: option("Stops the job when the resource is deleted.", true),
   deregisterOnIdChange: option("Stops the old job when the job's ID changes. Otherwise it is left running.", true),
@@ -96,8 +98,6 @@ const applied = f.object("", {
   isStopped: f.boolean(),
   /** A refresh found the live job to be something else. */
   hasDrifted: f.boolean(),
-  /** The wait failed or was cut short. Unlike the engine's own mark, this one survives a refresh. */
-  isUnfinished: f.boolean(),
   /** Some version of the job had secrets, or was someone else's. A revert can bring its values back. */
   hadSecrets: f.boolean(),
   /** What secret triggers were salted with. */

@@ -18,7 +18,7 @@ import type {
 export interface Address {
   readonly id: string;
   readonly namespace: string;
-  /** The provider's, or else the agent's, if left out. */
+  /** The client's, if left out. */
   readonly region?: string | undefined;
 }
 
@@ -57,7 +57,7 @@ export class JobHandle {
   /** Sends a request to the job's namespace and region. */
   options(query: RequestOptions["query"] = {}) {
     const { namespace, region } = this.address;
-    return { query: { namespace, region: region || this.client.connection.region, ...query }, signal: this.#signal };
+    return { query: { namespace, region: region || this.client.region, ...query }, signal: this.#signal };
   }
 
   /** A `catch` handler that names the capability that a denied request needs. Nomad does not say. */
@@ -140,8 +140,15 @@ export class JobHandle {
     await this.client.delete(this.url(), this.options({ purge: true })).catch(this.needing("purge-job or submit-job"));
   }
 
+  /** The versions that Nomad still has. */
+  async versions(): Promise<LiveJob[]> {
+    return (await this.client.find<{ Versions: LiveJob[] }>(this.url("versions"), this.options()))?.Versions ?? [];
+  }
+
   submission({ Version }: { Version: number }): Promise<Submission | undefined> {
-    return this.client.get<Submission>(this.url("submission"), this.options({ version: Version })).catch(ignoring(404));
+    return this.client
+      .get<Submission>(this.url("submission"), this.options({ version: Version }))
+      .catch(ignoring(404, /invalid URL escape/));
   }
 
   /** The job's evaluations, once the scheduler has dealt with all that are due. */

@@ -1,14 +1,18 @@
 import { isUtf8 } from "node:buffer";
 import { isRefusal } from "../../http/errors.ts";
 import * as f from "../../model/fields.ts";
+import { adopt } from "../../model/ownership.ts";
 import { asBag, asList, mapValues } from "../../model/value.ts";
 import { namespaceField, namespaceFilter, splitNamespace } from "../client/namespaced.ts";
 import { defineResource } from "../define.ts";
 import { isParent, type JobStub } from "./api.ts";
 import { dispatch, hasFailedForGood, tokenFor } from "./dispatch.ts";
 import { JobHandle } from "./handle.ts";
+import { markTaken, take, takerOf } from "./ownership.ts";
 import { Redactor } from "./redactor.ts";
 import { Rollout } from "./rollout/follow.ts";
+import { ownerOf } from "./stamp.ts";
+import { identityOf } from "./state.ts";
 
 const MAX_PAYLOAD_BYTES = 16 * 1024;
 
@@ -41,50 +45,56 @@ export const jobDispatch = defineResource({
     waitFor: f
       .enumeration("What to wait for: the dispatch, or the successful end of the run.", ["registered", "complete"])
       .default("registered"),
+    adopt,
   },
   outputs: {
     dispatchedJobId: f.string("The ID of the job that was dispatched."),
     region: f.string("The region that holds it."),
     status: f.string("Its status: `pending`, `running` or `dead`."),
-    __isUnfinished: f.boolean().internal(),
+    __ownedAt: f.integer().internal(),
   },
   filters: namespaceFilter,
 
   isGlobal: true,
-  owns: ({ namespace, dispatchedJobId }) => JSON.stringify(["dispatch", namespace, dispatchedJobId]),
+  owns: ({ namespace, region, dispatchedJobId: name }) => name && identityOf({ name, namespace, region }),
   parseId: splitNamespace,
   diff: (inputs, old, { changes }) => ({
-    changes: old.__isUnfinished ? [{ path: ["waitFor"], kind: "update", replaces: false }, ...changes] : changes,
+    changes,
     // While the old run exists, a chosen token would only find it again.
     deleteFirst: Boolean(inputs.idempotencyToken) && inputs.idempotencyToken === old.idempotencyToken,
   }),
 
   async write(inputs, context) {
-    const { client, old, urn, checkpoint } = context;
-    const region = old?.region || client.connection.region;
+    const { client, old, checkpoint, isUnfinished } = context;
+    const region = old?.region || client.region;
     const handleOf = (id: string) => new JobHandle(client, { id, namespace: inputs.namespace, region });
     const mustComplete = inputs.waitFor === "complete";
     const earlier = old && handleOf(old.dispatchedJobId ?? old.id);
     let live = await earlier?.find();
-    if (old && !(mustComplete && (live || old.__isUnfinished))) return { __isUnfinished: false };
-    if (earlier && live && old.__isUnfinished && (await hasFailedForGood(earlier, live))) {
+    if (old && !(mustComplete && (live || isUnfinished))) return;
+    if (earlier && live && isUnfinished && (await hasFailedForGood(earlier, live))) {
       await earlier.purge();
       live = undefined;
     }
 
     if (!live) {
-      const { id } = await dispatch(handleOf(inputs.jobId), inputs, tokenFor(urn, inputs));
-      checkpoint({ id, dispatchedJobId: id, region, __isUnfinished: true });
-      live = await handleOf(id).get();
+      const { id, existed } = await dispatch(handleOf(inputs.jobId), inputs, await tokenFor(inputs, context));
+      const handle = handleOf(id);
+      // Only a token that the program chose can find another stack's run.
+      const shared = existed && inputs.idempotencyToken ? await handle.get() : undefined;
+      if (shared && (await ownerOf(handle, shared))) await take(handle, shared, undefined, context);
+      checkpoint({ id, dispatchedJobId: id, region });
+      live = await handle.get();
+      if (inputs.idempotencyToken) checkpoint({ __ownedAt: (await markTaken(handle, live, context)).ownedAt });
     }
-    checkpoint({ region: live.Region, status: live.Status, __isUnfinished: true });
+    checkpoint({ region: live.Region, status: live.Status });
     // What a periodic job dispatches is a schedule, which has no end.
-    if (!mustComplete || isParent(live)) return { __isUnfinished: false };
+    if (!mustComplete || isParent(live)) return;
     const redactor = new Redactor(context.mask, inputs);
     // The parameterized job is not this resource's, so any of its values may be a secret.
     redactor.distrustsLive = true;
     await new Rollout(handleOf(live.ID), live, { goal: "complete", promote: false, redactor }, context).follow();
-    return { status: "dead", __isUnfinished: false };
+    return { status: "dead" };
   },
   async read({ id, namespace, region, dispatchedJobId }, { client }) {
     const live = await new JobHandle(client, { id: dispatchedJobId ?? id, namespace, region }).find();
@@ -109,8 +119,12 @@ export const jobDispatch = defineResource({
     };
   },
   // A stopped job would keep its token, and so keep the same dispatch from ever running again.
-  async delete({ id, dispatchedJobId = id, namespace, region }, { client, log }) {
+  async delete(old, { client, log, urn }) {
+    const { id, dispatchedJobId = id, namespace, region } = old;
     const handle = new JobHandle(client, { id: dispatchedJobId, namespace, region });
+    const live = old.idempotencyToken ? await handle.find() : undefined;
+    const taker = live && takerOf(await ownerOf(handle, live), old, urn);
+    if (taker) return log.warn(`The run is left as it is, because the stack ${taker} has taken it over.`);
     try {
       await handle.purge();
     } catch (error) {

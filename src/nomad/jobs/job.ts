@@ -41,8 +41,9 @@ export const job = defineResource({
   filters: { ...namespaceFilter, asSpec: f.boolean("Gives IDs that import each job as `spec`.").default(false) },
 
   check: (given, { log }) => inputProblems(given, log),
+  // The name holds the region, since a jobspec can choose another than the provider's.
   isGlobal: true,
-  owns: identityOf,
+  owns: (state) => (state.name ? identityOf(state) : undefined),
   parseId(importId) {
     const asSpec = importId.startsWith(AS_SPEC);
     return { ...splitNamespace(asSpec ? importId.slice(AS_SPEC.length) : importId), asSpec };

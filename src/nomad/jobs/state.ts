@@ -8,16 +8,17 @@ import { summarize } from "./summary.ts";
 export const identityOf = ({ name, namespace, region }: Partial<JobState>): string =>
   JSON.stringify(["job", region, namespace, name]);
 
+/** The outputs that the job itself gives. */
+export const summaryOf = (live: LiveJob): Learned => ({
+  ...summarize(live),
+  name: live.ID,
+  namespace: live.Namespace,
+  modifyIndex: String(live.JobModifyIndex),
+});
+
 export async function outputsOf(live: LiveJob, handle: JobHandle, options: Partial<JobState>): Promise<Learned> {
   const allocations = options.readAllocationIds ? await handle.allocations().catch(() => []) : [];
-  return {
-    ...summarize(live),
-    ...(await endpointsOf(handle, live)),
-    name: live.ID,
-    namespace: live.Namespace,
-    modifyIndex: String(live.JobModifyIndex),
-    allocationIds: allocations.map(({ ID }) => ID),
-  };
+  return { ...summaryOf(live), ...(await endpointsOf(handle, live)), allocationIds: allocations.map(({ ID }) => ID) };
 }
 
 /** Makes secret what the state is about to take from a live job that is not the program's, such as a reverted one. */

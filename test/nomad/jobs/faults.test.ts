@@ -86,7 +86,7 @@ test("the retry of a failed deployment overrides policies as its registration di
     await nomad.api("POST", `/v1/deployment/fail/${ID}`, {});
     expect(await failure).toMatch(`version ${JobVersion} of job "retried" was not deployed`);
   }
-  const scale = proxy.requests.find(({ url }) => url.includes("/retried/scale"));
+  const scale = proxy.requests.find(({ method, url }) => method === "POST" && url.includes("/retried/scale"));
   expect(JSON.parse(`${scale?.body}`)).toMatchObject({ PolicyOverride: true, EnforceIndex: true });
 });
 
@@ -113,7 +113,7 @@ test("an unchanged job takes one call to refresh, and none to preview", async ()
   proxy.requests.length = 0;
   await job.refresh();
   await job.preview(inputs);
-  expect(proxy.requests.map(({ url }) => url)).toEqual(["/v1/job/cheap?namespace=default"]);
+  expect(proxy.requests.map(({ url }) => url)).toEqual(["/v1/job/cheap?region=global&namespace=default"]);
 });
 
 test.each([true, false])("policyOverride %s reaches both the plan and the registration", async (policyOverride) => {
@@ -134,7 +134,7 @@ test("a purge does not wait for a server that runs no scheduler", async () => {
   await (await own.create("Job", { jobspec: hcl("idle"), purgeOnDestroy: true })).destroy();
   const urls = watched.requests.map(({ url }) => url);
   const afterAsking = urls.slice(urls.findLastIndex((url) => url.startsWith("/v1/agent/")) + 1);
-  expect(afterAsking).toEqual(["/v1/job/idle?namespace=default&purge=true"]);
+  expect(afterAsking).toEqual(["/v1/job/idle?region=global&namespace=default&purge=true"]);
 });
 
 test.each(["this release", "the first release"])(

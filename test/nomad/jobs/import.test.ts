@@ -47,6 +47,17 @@ describe.concurrent("an import gives", () => {
     expect((await imported("stale@default")).inputs).toEqual({ json: true, jobspec: expect.stringContaining('"hot"') });
   });
 
+  test("JSON when Nomad cannot give the submission", async () => {
+    const Source = hcl("percent", { top: 'variable "rev" {}', rev: "${var.rev}" });
+    await hand.register(Source, { Source, Format: "hcl2", VariableFlags: { rev: "50%" } }, 'rev = "50%"');
+    // Nomad's first read of this flag spoils it for the second.
+    await hand.get("percent", "/submission?version=0");
+    expect((await imported("percent@default")).inputs).toEqual({
+      json: true,
+      jobspec: expect.stringContaining('"50%"'),
+    });
+  });
+
   test("the namespace where the text does not name it", async () => {
     await provider.create("Job", { jobspec: hcl("a@b"), namespace: "dock" });
     expect((await imported("a@b@dock")).inputs).toEqual({ jobspec: hcl("a@b"), namespace: "dock" });

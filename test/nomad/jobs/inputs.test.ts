@@ -70,7 +70,12 @@ test("variables mean what -var means, and go into the submission", async () => {
     Datacenters: ["dc1", "dc9"],
     Meta: { port: "8125", motd: vars.motd },
   });
-  expect(await hand.get("vars", "/submission?version=0")).toMatchObject({ Source: jobspec, VariableFlags: vars });
+  expect(await hand.get("vars", "/submission?version=0")).toMatchObject({
+    Source: jobspec,
+    VariableFlags: { port: vars.port, zones: vars.zones },
+    Variables: expect.stringContaining("\nmotd = "),
+  });
+  expect((await provider.import("Job", "vars@default")).inputs).toEqual({ jobspec, hcl2: { vars } });
   expect(await job.refresh()).toEqual([]);
   expect((await job.preview({ jobspec, hcl2: { vars: { ...vars, port: 8125 } } })).op).toBe("same");
   expect((await job.preview({ jobspec, hcl2: { vars: { ...vars, port: 1 } } })).changes).toEqual({
@@ -161,8 +166,11 @@ describe("a preview", () => {
   test("says that a job will be taken over, and knows its outputs if it stays as it is", async () => {
     await hand.register(hcl("there"));
     const job = provider.resource("Job");
-    expect((await job.preview({ jobspec: hcl("there") })).outputs).toMatchObject({ version: 0, priority: 50 });
-    expect(job.logged()).toBe('Job "there" exists, and will be taken over.');
+    expect((await job.preview({ jobspec: hcl("there"), adopt: true })).outputs).toMatchObject({
+      version: 0,
+      priority: 50,
+    });
+    expect(job.logged()).toBe('adopt is set, so this resource takes over the job "there".');
   });
 
   test("passes with unknown variables", async () => {

@@ -21,7 +21,8 @@ test.concurrent("a service is deployed, repaired, imported and purged", async ()
   expect((await hand.task("web")).Env.REV).toBe("ay");
 
   for (const importId of ["web@default", "spec:web@default"]) {
-    const imported = await provider.import("Job", importId);
+    await using importer = await Provider.start("nomad", settingsFor("nomad", nomad));
+    const imported = await importer.import("Job", importId);
     expect([(await imported.preview(imported.inputs)).op, await imported.refresh()]).toEqual(["same", []]);
   }
   await job.destroy();

@@ -47,6 +47,11 @@ describe.concurrent("Start after Stop", () => {
 
   test.each<[string, (id: string) => object, "starts" | "fails"]>([
     ["variable", (id) => withVariable(id, { vars: { rev: "new" } }), "starts"],
+    [
+      "escapes",
+      (id) => withVariable(id, { vars: { rev: "%n+ew" } }, '${replace(replace(var.rev, "%", ""), "+", "")}'),
+      "starts",
+    ],
     ["var-file", (id) => withVariable(id, { varFiles: ['rev = "new"'] }), "starts"],
     ["typed", (id) => typed(id, "new"), "starts"],
     ["wrapped", (id) => ({ jobspec: JSON.stringify({ Job: scalable(id, "new") }), json: true }), "starts"],
@@ -154,4 +159,12 @@ describe("the least policy", async () => {
     await expect(job.up(inputs("reviewed", "b"))).rejects.toThrow("needs the capability register-job");
     await expect(job.destroy()).rejects.toThrow("needs the capability deregister-job");
   });
+});
+
+test("a cluster that rejects registrations is not blamed on the token", async () => {
+  await using limited = await withToken("read-job", "submit-job");
+  await nomad.api("PUT", "/v1/operator/scheduler/configuration", { RejectJobRegistration: true });
+  const error = await failureOf(limited.create("Job", { jobspec: hcl("rejected") }));
+  expect(error).toMatch(/-reject-job-registration=false/);
+  expect(error).not.toMatch(/secretId|capability/);
 });

@@ -159,13 +159,22 @@ describe.concurrent("secret triggers", () => {
     await job.up(inputs("salted", secret("walrus"), "b"));
     expect([await markOf("salted"), await job.refresh()]).toEqual([first, []]);
 
-    // An update that was killed is taken up, and not repeated.
+    // Neither a create nor an update that was killed is repeated.
+    expect((await provider.create("Job", inputs("salted", secret("walrus"), "b"))).outputs.version).toBe(1);
     const { saved } = job;
     await job.up(inputs("salted", secret("walrus-two"), "b"));
     job.saved = saved;
     await job.up(inputs("salted", secret("walrus-two"), "b"));
     expect([job.outputs.version, (await markOf("salted")) === first]).toEqual([2, false]);
     await expectHidden(job, "salted");
+  });
+
+  test("of a dispatch cannot be guessed from its token, which still finds the run after a kill", async () => {
+    await hand.register(hcl("guessed", { job: 'type = "batch"\nparameterized {}' }));
+    const dispatch = async (triggers: unknown) =>
+      (await provider.create("JobDispatch", { jobId: "guessed", triggers }, "run")).id;
+    const id = await dispatch(secret("walrus"));
+    expect([await dispatch(secret("walrus")), (await dispatch("walrus")) === id]).toEqual([id, false]);
   });
 
   test("keep the digest that they had in clear, so that no job restarts", async () => {

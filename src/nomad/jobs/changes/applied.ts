@@ -1,7 +1,7 @@
 /** The record of what was last applied, by which drift is found without a plan. */
 import type { LiveJob } from "../api.ts";
 import { digest, managedPartOf, type Unmanaged, withoutZeros } from "../content.ts";
-import type { Applied, Inputs, JobState } from "../fields.ts";
+import type { Applied, Inputs, JobContext, JobState } from "../fields.ts";
 import type { DesiredJob } from "../source/desired.ts";
 import type { JobSpec } from "../spec/index.ts";
 import { snapshotOf, withEdits } from "./spec-drift.ts";
@@ -64,5 +64,5 @@ export function specAsLive(live: LiveJob, old: JobState): JobSpec | undefined {
 }
 
 /** Whether a `runOnce` job has had its run for these triggers. */
-export const hasRun = (inputs: Inputs, old: JobState): boolean =>
-  inputs.runOnce && !old.__applied?.isUnfinished && digest(inputs.triggers) === digest(old.triggers);
+export const hasRun = (inputs: Inputs, old: JobState, { isUnfinished }: JobContext): boolean =>
+  inputs.runOnce && !isUnfinished && digest(inputs.triggers) === digest(old.triggers);

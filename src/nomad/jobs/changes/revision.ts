@@ -88,7 +88,7 @@ export class Revision {
       differs: isOtherKind || (await this.differs()),
       isOtherKind,
       finishes: finishes(job),
-      isUnfinished: Boolean(old?.__applied?.isUnfinished),
+      isUnfinished: context.isUnfinished,
       isUnproven: Boolean(asksForMore || wasKilled),
       isIgnored: old !== undefined && ignoresJob(context) && !hasNewSource(inputs, old),
       wantsStop: Boolean(job.Stop),

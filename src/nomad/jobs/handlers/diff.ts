@@ -15,7 +15,7 @@ const change = (key: string): Change => ({ path: [key], kind: "update", replaces
 export async function diffJob(inputs: Inputs, old: JobState, context: JobContext & { changes: Change[] }) {
   const edited = context.changes.filter(isSource);
   const options = context.changes.filter((one) => !isSource(one));
-  if (hasRun(inputs, old)) {
+  if (hasRun(inputs, old, context)) {
     if (edited.length > 0)
       context.log.info("The job has had its run, so edits to it take effect when triggers next changes.");
     return { changes: options, deleteFirst: false };
@@ -37,13 +37,13 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
     );
   }
 
-  const { hasDrifted, isUnfinished, isStopped } = old.__applied ?? {};
+  const { hasDrifted, isStopped } = old.__applied ?? {};
   const shown = edited.length > 0 ? edited : [change(inputs.spec ? "spec" : "jobspec")];
   const replaces = comparison === "moved" || comparison === "other kind";
   const isDown = (old.stop && startsIfStopped(inputs)) || (old.status === "dead" && inputs.rerunIfDead);
   const changes = [
     ...options,
-    ...(comparison !== "same" || hasDrifted || isUnfinished ? shown.map((one) => ({ ...one, replaces })) : []),
+    ...(comparison !== "same" || hasDrifted || context.isUnfinished ? shown.map((one) => ({ ...one, replaces })) : []),
     ...(isDown && !isStopped ? [change("status")] : []),
   ];
   return { changes, deleteFirst: comparison === "other kind" };

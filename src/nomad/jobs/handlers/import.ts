@@ -9,11 +9,11 @@ import { contentOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { flagsOf } from "../hcl/variables.ts";
-import { ownerOf, withoutStamp } from "../owner.ts";
 import { desiredJob, typedJob, unlessRefused } from "../source/desired.ts";
 import { jsonJobProblem } from "../source/json.ts";
 import { jobspecProblem } from "../source/problems.ts";
 import type { JobSpec } from "../spec/index.ts";
+import { ownerOf, withoutStamp } from "../stamp.ts";
 import { outputsOf } from "../state.ts";
 
 /** Imports a job: typed if asked, else as the text that it was submitted as if that still holds, else as JSON. */

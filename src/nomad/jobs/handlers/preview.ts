@@ -9,7 +9,7 @@ import { droppedFields } from "../changes/dropped.ts";
 import { Revision, withIgnoredAsLive } from "../changes/revision.ts";
 import { endpointsOf, hasPorts } from "../endpoints.ts";
 import { type Inputs, type JobContext, type JobState, type Learned, outputs as outputFields } from "../fields.ts";
-import { purgeRefusal } from "../owner.ts";
+import { purgeRefusal, take } from "../ownership.ts";
 import { withRedactedErrors } from "../redactor.ts";
 import { describeEdits, describeOutcome, describePlacementFailures, indented } from "../report.ts";
 import { hasCanaries } from "../rollout/verdict.ts";
@@ -23,7 +23,7 @@ const NO_DIFF = "Nomad cannot list the changes to a job whose sidecar_task has a
 export async function previewJob(given: Inputs, old: JobState | undefined, context: JobContext): Promise<Learned> {
   const { log } = context;
   let certain: Learned = {};
-  if (old && hasRun(given, old)) return recordedOutputs(old, given);
+  if (old && hasRun(given, old, context)) return recordedOutputs(old, given);
   try {
     const inputs = await withIgnoredAsLive(given, old, context);
     const desired = await desiredJob(inputs, old, context);
@@ -42,16 +42,15 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
     const revision = await Revision.of(desired, inputs, old, context);
     const { live } = revision;
     const redactor = redactorOf(context, inputs, old);
-    if (live && !live.Stop && !revision.old) log.info(`Job "${job.ID}" exists, and will be taken over.`);
     const action = decide(await withRedactedErrors(redactor, revision.facts(context)));
+    if (live && action !== "leave") await take(handle, live, revision.old, context);
     if (action === "register" || action === "recreate") {
       return {
         ...certain,
         ...(await withRedactedErrors(redactor, showPlan(desired, revision, action, inputs, old, context))),
       };
     }
-    if (old?.__applied?.isUnfinished)
-      log.info("The last update of this job did not finish. This one takes it up again.");
+    if (context.isUnfinished) log.info("The last update of this job did not finish. This one takes it up again.");
     if (!live) return old ? recordedOutputs(old, inputs) : certain;
     if (action === "resume" && goalOf(inputs)) {
       const deployment = inputs.promote ? await handle.deploymentOf(live) : undefined;
@@ -112,7 +111,7 @@ async function showPlan(
   if (plan.Warnings) log.warn(redactor.quoted(unnested(plan.Warnings).trim()));
 
   const moves = plans(plan, "Place", "Stop", "Migrate", "DestructiveUpdate", "Canary");
-  const isSettled = live && revision.old && !revision.old.__applied?.isUnfinished && !inputs.promote;
+  const isSettled = live && revision.old && !context.isUnfinished && !inputs.promote;
   return isSettled && !moves && action === "register" ? endpointsOf(handle, live) : {};
 }
 

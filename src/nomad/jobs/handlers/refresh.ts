@@ -15,6 +15,7 @@ import { Revision } from "../changes/revision.ts";
 import { unmanagedOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
+import { isRemade } from "../ownership.ts";
 import { describeEdits, indented } from "../report.ts";
 import { desiredJob, redactorOf, startsIfStopped, unlessRefused } from "../source/desired.ts";
 import { hideForeignValues, outputsOf } from "../state.ts";
@@ -27,6 +28,14 @@ export async function refreshJob(recorded: JobState, context: JobContext): Promi
   const live = await handle.find();
   if (!live) return (await hasFinished(old, context)) ? { ...source, ...forgotten(old) } : undefined;
 
+  // The plugin itself warns of another create index.
+  if (
+    live.CreateIndex === old.createIndex &&
+    live.Version <= (old.version ?? 0) &&
+    (await isRemade(handle, live, old))
+  ) {
+    context.ownership.reportRemade(`job "${live.ID}"`);
+  }
   const { __applied: applied, runOnce } = old;
   if (live.Stop && applied?.index !== live.JobModifyIndex && !runOnce) {
     const next = startsIfStopped(context.declared ?? old)
@@ -49,8 +58,7 @@ export async function refreshJob(recorded: JobState, context: JobContext): Promi
 
 /** Nomad's garbage collection removes a batch job that has finished, which must not make it run again. */
 async function hasFinished(old: JobState, context: JobContext): Promise<boolean> {
-  if (old.__applied?.isUnfinished || !isBatch({ ID: old.id, Type: old.type }) || old.periodicConfigs?.length)
-    return false;
+  if (context.isUnfinished || !isBatch({ ID: old.id, Type: old.type }) || old.periodicConfigs?.length) return false;
   // Only the source tells whether it was parameterized.
   const desired = old.runOnce ? undefined : await unlessRefused(desiredJob(old, old, context));
   return !desired || finishes(desired.job);
@@ -65,9 +73,9 @@ const forgotten = ({ __applied }: JobState): Learned => ({
 });
 
 /** After an edit that changed nothing, the inputs have the program's words and the outputs older ones. */
-function declaredSource(old: JobState, { declared }: JobContext): Learned {
+function declaredSource(old: JobState, { declared, isUnfinished }: JobContext): Learned {
   // A recorded spec may hold live values under ignored paths, which the inputs lack.
-  if (!declared || old.__applied?.isUnfinished || (old.spec && declared.spec)) return {};
+  if (!declared || isUnfinished || (old.spec && declared.spec)) return {};
   const { jobspec, json, hcl2, spec } = declared;
   return { jobspec, json, hcl2, spec };
 }
@@ -80,7 +88,7 @@ async function deploymentStatus({ deploymentId, deploymentStatus: status = "" }:
 
 async function drift(live: LiveJob, old: JobState, context: JobContext): Promise<Learned> {
   const applied = old.__applied;
-  const { isUnfinished, hadSecrets } = applied ?? {};
+  const hadSecrets = applied?.hadSecrets;
   if (applied && isAsApplied(live, old) && (!old.spec || applied.snapshot)) {
     return { __applied: confirmed(live, old, applied) };
   }
@@ -89,8 +97,7 @@ async function drift(live: LiveJob, old: JobState, context: JobContext): Promise
   // The record may be missing, as in state from the bridged provider, or older than the program's words or than Nomad.
   const isRecordStale =
     desired && (desired.digest !== applied?.wanted || countsZeros(applied) || isAsApplied(live, old));
-  if (isRecordStale && edits?.length === 0)
-    return { __applied: { ...appliedAs(live, desired, hadSecrets), isUnfinished } };
+  if (isRecordStale && edits?.length === 0) return { __applied: appliedAs(live, desired, hadSecrets) };
   if (!edits && isAsRecorded(live, old)) return {};
 
   const lines = describeEdits(edits ?? [], redactorOf(context, old), "drift");
@@ -104,7 +111,7 @@ async function drift(live: LiveJob, old: JobState, context: JobContext): Promise
   const spec = specAsLive(live, old);
   const withDrift = spec && (await compare(live, { ...old, spec }, context));
   if (withDrift?.desired && withDrift.desired.digest !== desired?.digest && !withDrift.edits?.length) {
-    return { spec, __applied: { ...appliedAs(live, withDrift.desired, hadSecrets), isUnfinished } };
+    return { spec, __applied: appliedAs(live, withDrift.desired, hadSecrets) };
   }
   const blank = { ...NOTHING_APPLIED, wanted: desired?.digest ?? "", floating: [...unmanagedOf(live, old).floating] };
   return { __applied: { ...(applied ?? blank), hasDrifted: true } };

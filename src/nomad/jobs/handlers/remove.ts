@@ -3,8 +3,9 @@ import { recordedJob } from "../address.ts";
 import type { LiveJob } from "../api.ts";
 import type { JobContext, JobState } from "../fields.ts";
 import { JobHandle } from "../handle.ts";
-import { isOwnedBy, ownerOf, stackOf, stamp } from "../owner.ts";
+import { isRemade, takerOf } from "../ownership.ts";
 import { counted } from "../report.ts";
+import { isOwnedBy, ownerOf, stamp } from "../stamp.ts";
 import { identityOf } from "../state.ts";
 
 /** Stops the job. Its allocations may take a while longer, which whatever they hold on to has to wait for. */
@@ -12,11 +13,10 @@ export async function removeJob(old: JobState, context: JobContext): Promise<voi
   if (!old.deregisterOnDestroy) return;
   const handle = await recordedJob(old, context.client);
   const live = await handle.find().catch(ignoring(403));
-  const owner = live && (await ownerOf(handle, live));
-  if (owner && owner.stack !== stackOf(context.urn) && owner.since > (old.__ownedAt ?? 0)) {
-    context.log.warn(`The job keeps running, because the stack ${owner.stack} has taken it over.`);
-    return;
-  }
+  if (live && (await isRemade(handle, live, old))) context.ownership.reportRemade(`job "${live.ID}"`);
+  const owner = live && (await ownerOf(handle, live, old.__ownedAt));
+  const taker = takerOf(owner, old, context.urn);
+  if (taker) return context.log.warn(`The job is left as it is, because the stack ${taker} has taken it over.`);
   // The job's own region goes last, since it is the one that names the others if this has to be repeated.
   for (const region of otherRegions(live, old, context)) {
     await removeCopy(new JobHandle(context.client, { ...handle.address, region }), old, context);

@@ -9,7 +9,7 @@ import { type Call, type Outline, outlineOf } from "./outline.ts";
 import { type Request, Rewrite } from "./rewrite.ts";
 import { isJsonSyntax, lineCount, located, offsetAt, positionAt } from "./text.ts";
 import {
-  type FileVariable,
+  type Assignment,
   kindsInJsonSyntax,
   type VariableFile,
   type Vars,
@@ -23,7 +23,7 @@ export type Parse<Job> = (hcl: string, variables: string) => Promise<{ job: Job 
 interface Hcl {
   readonly text: string;
   readonly vars: Vars;
-  readonly fileVariables?: readonly FileVariable[];
+  readonly fileVariables?: readonly Assignment[];
   /** Where the filesystem functions start from. Without it they are off. */
   readonly directory: string | undefined;
 }
@@ -39,12 +39,12 @@ export async function isRandom(text: string): Promise<boolean> {
   return isJsonSyntax(text) || (await outlineOf(text, RANDOM_FUNCTIONS)).calls.length > 0;
 }
 
-/** The job that the Nomad CLI would make of a jobspec and `-var` flags, and a record of all that it read from disk. */
-export async function evaluate<Job extends Bag>(hcl: Hcl, parse: Parse<Job>): Promise<{ job: Job; read: string[] }> {
+/** The job that the Nomad CLI would make of a jobspec and its variables, with all that it read from disk. */
+export async function evaluate<Job extends Bag>(hcl: Hcl, parse: Parse<Job>) {
   const text = hcl.text.replace(/^\ufeff/, "");
   const outline = await outlineIfNeeded(text, !isZero(hcl.vars) || !isZero(hcl.fileVariables));
   const evaluation = new Evaluation({ ...hcl, text }, outline, parse);
-  return { job: await evaluation.run(), read: evaluation.read.sort() };
+  return { job: await evaluation.run(), read: evaluation.read.sort(), assignments: evaluation.variables.assignments };
 }
 
 async function outlineIfNeeded(text: string, hasVariables: boolean): Promise<Outline> {
@@ -65,14 +65,14 @@ class Evaluation<Job extends Bag> {
   readonly #hcl: Hcl;
   readonly #outline: Outline;
   readonly #parse: Parse<Job>;
-  readonly #variables: VariableFile;
+  readonly variables: VariableFile;
   readonly #rewrite: Rewrite;
 
   constructor(hcl: Hcl, outline: Outline, parse: Parse<Job>) {
     this.#hcl = hcl;
     this.#outline = outline;
     this.#parse = parse;
-    this.#variables = variableFile(hcl.vars, hcl.fileVariables ?? [], outline.variables);
+    this.variables = variableFile(hcl.vars, hcl.fileVariables ?? [], outline.variables);
     this.#rewrite = new Rewrite(hcl.text, hcl.directory === undefined ? [] : outline.calls);
   }
 
@@ -126,7 +126,7 @@ class Evaluation<Job extends Bag> {
       ...calls.map((call, index) => `call${index} = try(${this.#rewrite.keyOf(call)}, "")`),
       "}\n}\n",
     ];
-    const result = await this.#parse(stub.join("\n"), this.#variables.text);
+    const result = await this.#parse(stub.join("\n"), this.variables.text);
     if ("refusal" in result) return calls;
     for (const [index, call] of calls.entries()) {
       const key = String(asBag(result.job.Meta)[`call${index}`] ?? "");
@@ -140,8 +140,8 @@ class Evaluation<Job extends Bag> {
       const rendered = this.#rewrite.render();
       if (Buffer.byteLength(rendered) > 6 * MAX_TEXT_BYTES) break;
       // Errors in the variables carry the jobspec's file name, so only their lines can tell them apart.
-      const padding = this.#variables.text ? lineCount(rendered) : 0;
-      const result = await this.#parse(rendered, "\n".repeat(padding) + this.#variables.text);
+      const padding = this.variables.text ? lineCount(rendered) : 0;
+      const result = await this.#parse(rendered, "\n".repeat(padding) + this.variables.text);
       if ("job" in result) return result.job;
 
       const found = diagnosticsIn(result.refusal);
@@ -172,7 +172,7 @@ class Evaluation<Job extends Bag> {
       .replace("filesystem function disabled.", "$& Set hcl2.allowFs to allow it.")
       .replace(/^(Unset variable "[^"]*").*/s, "$1; give it a value in hcl2.vars or hcl2.varFiles, or a default");
     if (!position) return advised;
-    const origin = this.#variables.originAt(position.line - lineCount(rendered));
+    const origin = this.variables.originAt(position.line - lineCount(rendered));
     if (origin) return `${origin}: ${advised}`;
     return located(positionAt(this.#hcl.text, this.#rewrite.originalOffset(offsetAt(rendered, position))), advised);
   }

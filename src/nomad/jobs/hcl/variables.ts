@@ -9,25 +9,26 @@ import { isJsonSyntax, lineCount, quote } from "./text.ts";
 export type Vars = Readonly<Record<string, string>>;
 type VariableKinds = Outline["variables"];
 
-/** One assignment in one of `hcl2.varFiles`. */
-export interface FileVariable {
+/** The value of one variable. */
+export interface Assignment {
   readonly name: string;
   /** As a variable file in HCL has it. */
   readonly text: string;
-  /** The file's position in the list. */
-  readonly file: number;
+  /** The position of its file in `hcl2.varFiles`, unless it is from `hcl2.vars`. */
+  readonly file?: number;
 }
 
 /** The parse endpoint takes the text of one variable file, and no flags. */
 export interface VariableFile {
   readonly text: string;
+  readonly assignments: readonly Assignment[];
   /** The input that gave this line of the text. */
   originAt(line: number): string | undefined;
 }
 
 /** The assignments of these variable files that no later file overrides. */
-export async function variablesIn(files: readonly string[]): Promise<FileVariable[]> {
-  const variables = new Map<string, FileVariable>();
+export async function variablesIn(files: readonly string[]): Promise<Assignment[]> {
+  const variables = new Map<string, Assignment>();
   for (const [file, text] of files.entries()) {
     const values = await assignmentsIn(text.replace(/^\ufeff/, ""));
     if (typeof values === "string") throw new JobspecError([`hcl2.varFiles[${file}] ${values}`]);
@@ -68,7 +69,7 @@ function literal(value: unknown): string {
 /** What `-var` and `-var-file` would refuse, and the parse endpoint would not. */
 export async function variableProblems(
   vars: Vars,
-  files: readonly FileVariable[],
+  files: readonly Assignment[],
   kinds: VariableKinds,
 ): Promise<string[]> {
   const declared = kinds.size === 0 ? "none" : [...kinds.keys()].join(", ");
@@ -99,20 +100,22 @@ const isOneExpression = (value: string) =>
   });
 
 /** One variable file that means what these `-var` flags and variable files mean together. */
-export function variableFile(vars: Vars, files: readonly FileVariable[], kinds: VariableKinds): VariableFile {
-  const entries = [
-    ...files
-      .filter(({ name }) => !Object.hasOwn(vars, name))
-      .map(({ name, text, file }) => ({ name, text, origin: `hcl2.varFiles[${file}], variable ${name}` })),
-    ...Object.entries(vars).map(([name, value]) => ({
+export function variableFile(vars: Vars, files: readonly Assignment[], kinds: VariableKinds): VariableFile {
+  const flags = Object.entries(vars).map(
+    ([name, value]): Assignment => ({
       name,
       text: `${name} = ${kinds.get(name) === "text" ? quote(value) : enclosed(value)}`,
-      origin: `hcl2.vars.${name}`,
-    })),
-  ].filter(({ name }) => kinds.has(name));
+    }),
+  );
+  const assignments = [...files.filter(({ name }) => !Object.hasOwn(vars, name)), ...flags].filter(({ name }) =>
+    kinds.has(name),
+  );
+  const originOf = ({ name, file }: Assignment) =>
+    file === undefined ? `hcl2.vars.${name}` : `hcl2.varFiles[${file}], variable ${name}`;
   return {
-    text: entries.map(({ text }) => `${text}\n`).join(""),
-    originAt: (line) => entries.flatMap(({ origin, text }) => Array<string>(lineCount(text)).fill(origin))[line - 1],
+    text: assignments.map(({ text }) => `${text}\n`).join(""),
+    assignments,
+    originAt: (line) => assignments.flatMap((one) => Array<string>(lineCount(one.text)).fill(originOf(one)))[line - 1],
   };
 }
 

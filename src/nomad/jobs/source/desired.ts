@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { ApiError } from "../../../http/errors.ts";
 import { isUnavailable } from "../../../http/retry.ts";
 import { isZero } from "../../../model/value.ts";
@@ -9,15 +8,13 @@ import { type Applied, CONTENT, type Inputs, type JobContext, type JobState } fr
 import { JobHandle } from "../handle.ts";
 import { JobspecError } from "../hcl/diagnostics.ts";
 import { evaluate, isRandom } from "../hcl/evaluate.ts";
-import { type FileVariable, variablesIn } from "../hcl/variables.ts";
+import { type Assignment, variablesIn } from "../hcl/variables.ts";
 import { Redactor } from "../redactor.ts";
 import type { Goal } from "../rollout/verdict.ts";
 import { type JobSpec, specToJob } from "../spec/index.ts";
 import { parseJsonJob } from "./json.ts";
 import { namespaceIn, parserOf } from "./parser.ts";
-
-/** Nomad runs a job again only if it differs, so a digest of the triggers goes into its meta. */
-const TRIGGERS_KEY = "pulumi_triggers";
+import { saltFor, triggersMeta } from "./triggers.ts";
 
 /** The job that a program asks for. */
 export interface DesiredJob {
@@ -33,7 +30,7 @@ export interface DesiredJob {
   readonly isRandom: boolean;
   /** What the jobspec read from disk. */
   readonly files: readonly string[];
-  readonly fileVariables: readonly FileVariable[];
+  readonly assignments: readonly Assignment[];
   /** What makes the digest of secret triggers unguessable. */
   readonly salt: string | undefined;
 }
@@ -57,16 +54,15 @@ export const startsIfStopped = ({ rerunIfDead, waitFor, runOnce }: Partial<Input
 export const formOf = ({ spec, json }: Inputs): DesiredJob["form"] => (spec ? "spec" : json ? "json" : "hcl");
 
 export async function desiredJob(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<DesiredJob> {
-  const { job: written, recipe, files = [], fileVariables = [] } = await read(inputs, old, context);
+  const { job: written, recipe, files = [], assignments = [] } = await read(inputs, old, context);
   const problems = contradictions(written, inputs);
   if (problems.length > 0) throw new JobspecError(problems);
 
   const namespace = inputs.namespace || written.Namespace || "default";
-  const salt = saltFor(inputs, old, context);
-  const triggers = inputs.triggers !== undefined && {
-    [TRIGGERS_KEY]: digest(salt ? [salt, inputs.triggers] : inputs.triggers),
-  };
-  const meta = { ...context.extraMeta?.(written), ...triggers };
+  const region = chosenRegion(written, context.client) ?? (old && (await recordedRegion(old, context.client)));
+  const handle = new JobHandle(context.client, { id: written.ID, namespace, region });
+  const salt = await saltFor(inputs, old, handle, context);
+  const meta = { ...context.extraMeta?.(written), ...triggersMeta(inputs.triggers, salt) };
   const job: Job = {
     ...contentOf(written),
     Namespace: namespace,
@@ -76,10 +72,9 @@ export async function desiredJob(inputs: Inputs, old: JobState | undefined, cont
   const unmanaged = unmanagedOf(job, inputs);
   const digestWith = (unmanaged: Unmanaged) =>
     digest([recipe ? [recipe, namespace, !isZero(meta) && meta] : job, unmanaged]);
-  const region = chosenRegion(job, context.client) ?? (old && (await recordedRegion(old, context.client)));
   return {
     job,
-    handle: new JobHandle(context.client, { id: job.ID, namespace, region }),
+    handle,
     form: formOf(inputs),
     unmanaged,
     digest: digestWith(unmanaged),
@@ -89,16 +84,9 @@ export async function desiredJob(inputs: Inputs, old: JobState | undefined, cont
       ),
     isRandom: recipe !== undefined,
     files,
-    fileVariables,
+    assignments,
     salt,
   };
-}
-
-/** Unchanged triggers keep their digest, salted or not, since another would restart the job. */
-function saltFor({ triggers }: Inputs, old: JobState | undefined, { isSecret }: JobContext): string | undefined {
-  const salt = old?.__applied?.salt;
-  if (old && digest(triggers) === digest(old.triggers)) return salt;
-  return isSecret("triggers") ? salt || randomUUID() : undefined;
 }
 
 export function warnOfRegion({ job, handle: { client } }: DesiredJob, { log }: JobContext): void {
@@ -131,7 +119,7 @@ interface Written {
   /** For a job that differs on each reading: all that it is made from. */
   recipe?: unknown;
   files?: string[];
-  fileVariables?: FileVariable[];
+  assignments?: readonly Assignment[];
 }
 
 async function read(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<Written> {
@@ -142,9 +130,9 @@ async function read(inputs: Inputs, old: JobState | undefined, context: JobConte
   try {
     const fileVariables = await variablesIn(varFiles);
     const directory = allowFs ? process.cwd() : undefined;
-    const { job, read } = await evaluate({ text, vars, fileVariables, directory }, parse);
+    const { job, read, assignments } = await evaluate({ text, vars, fileVariables, directory }, parse);
     const recipe = (await isRandom(text)) ? [text, vars, read, ...varFiles] : undefined;
-    return { job, recipe, files: read, fileVariables };
+    return { job, recipe, files: read, assignments };
   } catch (error) {
     if (!(error instanceof JobspecError)) throw error;
     const redactor = redactorOf(context, inputs, { jobspec: Object.keys(vars).join(" ") });

@@ -28,21 +28,26 @@ export function submissionOf(desired: DesiredJob, inputs: Inputs, stamp: string,
 }
 
 function asHcl(
-  { fileVariables, files }: DesiredJob,
+  { assignments, files }: DesiredJob,
   { jobspec = "", hcl2 }: Inputs,
   { isSecret }: JobContext,
 ): Submission {
-  const flags = mapValues(hcl2?.vars ?? {}, (value, name) => (isSecret("hcl2", "vars", name) ? undefined : value));
-  const used = fileVariables.filter(({ name }) => !Object.hasOwn(hcl2?.vars ?? {}, name));
-  const shown = used.filter(({ file }) => !isSecret("hcl2", "varFiles", file));
-  const lacksSecrets = Object.keys(flags).length < Object.keys(hcl2?.vars ?? {}).length || shown.length < used.length;
+  const shown = assignments.filter(
+    ({ name, file }) => !(file === undefined ? isSecret("hcl2", "vars", name) : isSecret("hcl2", "varFiles", file)),
+  );
+  const lacksSecrets = shown.length < assignments.length;
+  // Nomad URL-decodes a stored flag each time that it is read, so these values go into the variable file instead.
+  const flags = mapValues(hcl2?.vars ?? {}, (value, name) =>
+    isSecret("hcl2", "vars", name) || /[%+]/.test(value) ? undefined : value,
+  );
+  const file = shown.filter(({ name }) => !Object.hasOwn(flags, name)).map(({ text }) => `${text}\n`);
   // This line is not HCL, so Nomad refuses it. Without it, a default or a `try` would stand in for what is missing.
   const refusal = `Pulumi left out ${lacksSecrets ? "secret variables" : "the files that this job reads"}. ${HOW_TO_START}\n`;
   return {
     Source: jobspec,
     Format: "hcl2",
     VariableFlags: isZero(flags) ? undefined : flags,
-    Variables: shown.map(({ text }) => `${text}\n`).join("") + (lacksSecrets || files.length > 0 ? refusal : ""),
+    Variables: file.join("") + (lacksSecrets || files.length > 0 ? refusal : ""),
   };
 }
 

@@ -70,8 +70,8 @@ describe.each(storable)("$name", ({ spec, hcl }) => {
     expect([(await imported.preview(imported.inputs)).op, await imported.refresh()]).toEqual(["same", []]);
     for (const inputs of [{ jobspec: hcl }, imported.inputs]) {
       const successor = provider.resource("Job");
-      await successor.preview(inputs);
-      await successor.up(inputs);
+      await successor.preview({ ...inputs, adopt: true });
+      await successor.up({ ...inputs, adopt: true });
       expect(successor.logged("warning")).not.toContain("does not know");
       expect([successor.outputs.version, successor.logged("info")]).toEqual([0, expect.not.stringMatching(/[~+-] /)]);
     }
@@ -82,6 +82,7 @@ describe.each(storable)("$name", ({ spec, hcl }) => {
 });
 
 test.each(storable)("no field of $name is taken for one that Nomad drops", async ({ spec }) => {
+  await provider.configure();
   const job = provider.resource("Job");
   const inputs = { spec, purgeOnDestroy: true };
   await job.preview(inputs);
@@ -91,6 +92,7 @@ test.each(storable)("no field of $name is taken for one that Nomad drops", async
 });
 
 test("a job with an HTTP ingress listener waits for the service defaults that it needs", async () => {
+  await provider.configure();
   const { hcl } = twins.find((twin) => twin.name === "gateways");
   const job = provider.resource("Job");
   const creating = job.up({ jobspec: hcl.replaceAll('"pages"', '"late"'), purgeOnDestroy: true });

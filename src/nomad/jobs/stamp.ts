@@ -1,6 +1,6 @@
 /** Which stack a job belongs to. The job carries the answer as a stamp, in places that change nothing that runs. */
 import { ignoring } from "../../http/errors.ts";
-import { type Job, kindOf, type LiveJob } from "./api.ts";
+import type { LiveJob } from "./api.ts";
 import type { JobHandle } from "./handle.ts";
 
 export interface Owner {
@@ -8,11 +8,10 @@ export interface Owner {
   readonly stack: string;
   /** The earliest Raft index at which the stack can have written the stamp. */
   readonly since: number;
-  /** Whether the stamp is on the job as it is now. It is not once someone has registered the job by other means. */
+  /** Whether the stamp is on the job as it is now. It is not once someone has given it another source, or stopped and started it. */
   readonly isCurrent: boolean;
 }
 
-const KEPT_VERSIONS = 6;
 const STAMP = /^# Managed by the Pulumi stack (\S+) since index (\d+)\.\r?$/m;
 
 export function stackOf(urn: string): string {
@@ -26,28 +25,32 @@ export const stampOf = (urn: string, over: LiveJob | undefined): string =>
 
 export const withoutStamp = (text: string): string => text.replace(STAMP, "");
 
-/** The stack that last registered or stamped the job. A job that was only ever made by other means has none. */
-export async function ownerOf(handle: JobHandle, live: LiveJob): Promise<Owner | undefined> {
+/**
+ * The stack that last registered or stamped the job. A job that was only ever made by other means has none.
+ * Earlier versions are not read if the job has had none since the index `knownAt`.
+ */
+export async function ownerOf(handle: JobHandle, live: LiveJob, knownAt = 0): Promise<Owner | undefined> {
   // A version without a submission inherits an earlier one, and not always the latest.
-  const versions = Array.from({ length: Math.min(KEPT_VERSIONS, live.Version + 1) }, (_, age) => live.Version - age);
+  const history = live.Version === 0 || live.JobModifyIndex <= knownAt ? [] : await handle.versions();
+  const versions = [live, ...history.filter(({ Version }) => Version < live.Version)];
   const [events, ...submissions] = await Promise.all([
     handle.scalingEvents(),
-    ...versions.map((Version) => handle.submission({ Version })),
+    ...versions.map((one) => handle.submission(one)),
   ]);
-  const isStamped = STAMP.test(submissions[0]?.Variables ?? "");
   const stamps = [
-    ...submissions.map((one) => ({ text: one?.Variables, index: live.CreateIndex, isCurrent: isStamped })),
-    ...events.map(({ Message, CreateIndex }) => ({
-      text: Message,
-      index: CreateIndex,
-      isCurrent: isStamped || CreateIndex >= live.JobModifyIndex,
-    })),
-  ];
-  const owners = stamps.flatMap(({ text = "", index, isCurrent }) => {
-    const [, stack, since] = STAMP.exec(text) ?? [];
-    return stack ? [{ stack, since: Math.max(Number(since), index), isCurrent }] : [];
+    ...submissions.map((one) => ({ Message: one?.Variables, CreateIndex: live.CreateIndex })),
+    ...events,
+  ].flatMap(({ Message = "", CreateIndex }) => {
+    const [, stack, index] = STAMP.exec(Message) ?? [];
+    return stack ? [{ stack, since: Math.max(Number(index), CreateIndex) }] : [];
   });
-  return owners.sort((a, b) => b.since - a.since)[0];
+  const [latest] = stamps.sort((a, b) => b.since - a.since);
+  if (!latest) return undefined;
+
+  const later = versions.filter(({ JobModifyIndex }) => JobModifyIndex >= latest.since);
+  const wasRestarted = later.some(({ Stop }, index) => Stop && later[index - 1]?.Stop === false);
+  const isOnSource = STAMP.test(submissions[0]?.Variables ?? "") && !wasRestarted;
+  return { ...latest, isCurrent: isOnSource || latest.since >= live.JobModifyIndex };
 }
 
 /** Whether the job, as it is now, is the work of this resource's stack. */
@@ -64,13 +67,4 @@ export async function stamp(handle: JobHandle, live: LiveJob, urn: string): Prom
   const Count = live.Type === "system" ? group?.Count : undefined;
   const event = { Target: { Group: group?.Name }, Count, Message: stampOf(urn, live) };
   return (await handle.scale(event, live).catch(ignoring(400, 403, 500)))?.Index;
-}
-
-/** Why a job of another kind may not be purged to make room, if it may not: its history is someone else's. */
-export async function purgeRefusal(handle: JobHandle, live: LiveJob, wanted: Job, urn: string) {
-  if (isOwnedBy(await ownerOf(handle, live), urn)) return undefined;
-  return (
-    `Nomad cannot turn the ${kindOf(live)} job that has this ID into a ${kindOf(wanted)} job, and this stack did not ` +
-    "register it. Give the new job another ID, or remove the old one with `nomad job stop -purge`."
-  );
 }
