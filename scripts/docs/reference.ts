@@ -6,10 +6,10 @@ import { listFilters, type Package } from "../../src/model/package.ts";
 import { describe, describeWithRelease, isPublic } from "../../src/model/schema.ts";
 import { inPython, inTypeScript, type Member } from "./example.ts";
 
-const NOTICE = "<!-- Generated from the field declarations by ./dev docs. -->";
+export const NOTICE = "<!-- Generated from the field declarations by ./dev docs. -->";
 
 const page = (...blocks: (string | undefined | false)[]) => `${[NOTICE, ...blocks].filter(Boolean).join("\n\n")}\n`;
-const table = (head: string[], rows: string[][]) =>
+export const table = (head: string[], rows: string[][]) =>
   [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.map(escapeCell).join(" | ")} |`).join("\n");
 const escapeCell = (text: string) => text.replaceAll("|", "\\|").replaceAll("\n", " ");
 const anchor = (title: string) => title.toLowerCase().replace(/[^\w -]/g, "");

@@ -2,6 +2,7 @@ import { tlsConflicts } from "../http/tls.ts";
 import { membersOf, type Package } from "../model/package.ts";
 import * as acl from "./acl/index.ts";
 import * as catalog from "./catalog/index.ts";
+import { lacking } from "./client/advice.ts";
 import type { ConsulClient } from "./client/client.ts";
 import { connect } from "./client/connect.ts";
 import { logOut } from "./client/login.ts";
@@ -38,6 +39,7 @@ export const consul: Package<ConsulClient, typeof settings> = {
       "authJwt needs bearerToken or useTerraformCloudWorkloadIdentity",
   ],
   connect,
+  lacking,
   disconnect: logOut,
   inherit,
   places,

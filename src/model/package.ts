@@ -4,6 +4,7 @@ import * as f from "./fields.ts";
 import type { ProviderFunction } from "./function.ts";
 import { normalize } from "./normalize.ts";
 import type { Places } from "./ownership.ts";
+import type { Member } from "./releases.ts";
 import type { Listed, Resource } from "./resource.ts";
 import { type Bag, mapValues } from "./value.ts";
 
@@ -20,6 +21,8 @@ export interface Package<C = unknown, S extends Fields = Fields> {
   check(settings: Values<S>): (string | false | undefined)[];
   /** Reaches no server, so that a preview works before the cluster exists. Each operation gets its own client. */
   connect(settings: Values<S>, environment: Environment): (operation: Operation) => C;
+  /** The API's names of the fields that a refusal says the server does not know; none, if it lacks the endpoint. */
+  lacking?(refusal: string, member: Member): string[] | undefined;
   /** Ends what the run began on the server, such as a login. A later operation still works. */
   disconnect?(client: C): Promise<void>;
   /** The provider's value for an `inherited` field. */

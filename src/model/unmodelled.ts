@@ -1,11 +1,22 @@
 /** An update replaces a whole object, so it sends back what the server holds and no declared field describes. */
-import { apiPath, fromApi, keyIn } from "./api.ts";
+import { apiPath, fromApi, keyIn, toApi } from "./api.ts";
 import { isSame, pair } from "./diff.ts";
-import { Field, type Fields } from "./field.ts";
+import { Field, type Fields, type Values } from "./field.ts";
 import { asBag, asList, type Bag, contains, isBag, isZero, mapValues } from "./value.ts";
 
 /** Both servers keep these for themselves, at any depth. */
 const BOOKKEEPING = /^((Create|Modify)(Index|Time)|(Content)?Hash)$/;
+
+/** What the servers show in the place of a secret. */
+const PLACEHOLDERS: unknown[] = ["redacted", "[REDACTED]", "<hidden>"];
+
+/** As `toApi`, for a write over the `live` object, if there is one. */
+export const toApiOver = <F extends Fields>(
+  fields: F,
+  values: Partial<Values<F>>,
+  live: object | undefined,
+  serverSet?: RegExp,
+): Bag => withUnmodelled(fields, toApi(fields, values), live, serverSet);
 
 /**
  * The body of an update, with the fields of the live object that `fields` do not describe. `serverSet` matches further
@@ -19,7 +30,7 @@ export function withUnmodelled(fields: Fields, body: Bag, live: object | undefin
     const merged = { ...sent };
     for (const [key, value] of Object.entries(held)) {
       const [sentKey, field] = [keyIn(sent, key) ?? key, declared.get(key.toLowerCase())];
-      const unknown = value === null || isServerSet(key) ? undefined : value;
+      const unknown = value === null || PLACEHOLDERS.includes(value) || isServerSet(key) ? undefined : value;
       const kept = field ? mergeValue(field, sent[sentKey], value) : (sent[sentKey] ?? unknown);
       if (kept !== undefined) merged[sentKey] = kept;
     }

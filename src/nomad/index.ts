@@ -22,6 +22,9 @@ export const nomad: Package<NomadClient, typeof settings> = {
   settings,
   check: tlsConflicts,
   connect,
+  // Nomad drops a field that it does not know, and says nothing.
+  lacking: (refusal, { since }) =>
+    since && /no such endpoint|answered 404 to \S+ \S+ \(no text\)/.test(refusal) ? [] : undefined,
   places,
   resources,
   functions,

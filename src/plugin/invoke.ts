@@ -12,7 +12,7 @@ import { withCamelCaseInside } from "./snake-case.ts";
 export function invoke(session: Session, token: string, sent: Bag, isPreview: boolean) {
   const fn = session.function(token);
   const args = withCamelCaseInside(fn.inputs, sent);
-  return session.run({ action: `call ${fn.name}`, marked: [args], isPreview }, async (context) => {
+  return session.run({ action: `call ${fn.name}`, member: fn, marked: [args], isPreview }, async (context) => {
     const given = reveal(args);
     const { problems, warnings } = check(fn.inputs, given);
     for (const warning of warnings) context.log.warn(`${fn.name}: ${warning}`);

@@ -3,6 +3,7 @@ import { formatDuration } from "../model/duration.ts";
 import { Cancelled } from "../model/errors.ts";
 import type { ProviderFunction } from "../model/function.ts";
 import { type Environment, type Package, tokenOf } from "../model/package.ts";
+import { type Member, releaseAdvice } from "../model/releases.ts";
 import type { Resource } from "../model/resource.ts";
 import type { Bag } from "../model/value.ts";
 import type { Engine, Severity } from "./engine.ts";
@@ -28,6 +29,8 @@ export interface Task {
   /** Follows "Could not": `create Namespace "web"`. */
   action: string;
   urn?: string;
+  /** The resource or function, whose declarations say which release a refused request needs. */
+  member?: Member;
   /** The values at hand with their secret marks, the inputs first. */
   marked: Bag[];
   timeout?: number;
@@ -128,7 +131,9 @@ export class Session {
         },
       });
     } catch (error) {
-      const message = `Could not ${task.action}: ${mask.apply(reasonFor(error))}`;
+      const reason = mask.apply(reasonFor(error));
+      const advice = task.member ? releaseAdvice(this.pkg, task.member, reason) : [];
+      const message = [`Could not ${task.action}: ${reason}`, ...advice].join("\n");
       throw new Failure(message, error instanceof Failure ? error.partial : undefined, error);
     } finally {
       clearTimeout(timer);

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { referencePages } from "../../scripts/docs/reference.ts";
+import { withNeeds } from "../../scripts/docs/support.ts";
 import { root } from "../../scripts/paths.ts";
 import { consul } from "../../src/consul/index.ts";
 import { nomad } from "../../src/nomad/index.ts";
@@ -10,6 +11,11 @@ import { pages } from "./pages.ts";
 test.each([nomad, consul])("the $name reference is what ./dev docs writes", (pkg) => {
   const committed = pages.filter(({ file }) => dirname(file) === join("docs", "reference", pkg.name));
   expect(new Map(committed.map(({ file, text }) => [basename(file), text]))).toEqual(referencePages(pkg));
+});
+
+test("the releases that the support page lists are what ./dev docs writes", () => {
+  const { text } = pages.find(({ file }) => file === join("docs", "support.md"));
+  expect(text).toBe(withNeeds(text, [nomad, consul]));
 });
 
 test("the support table names every resource", () => {

@@ -22,7 +22,7 @@ const [a, b] = [
 test.each([
   ["an unknown field stays, even a false one", { New: false, Note: "x" }, {}, { New: false }],
   ["a known one goes in any spelling", { note: "x", META: { k: "v" } }, { meta: { j: "w" } }, { Meta: { j: "w" } }],
-  ["the server's bookkeeping goes", { Hash: "x", ModifyIndex: 1, Owned: 1, Gone: null }, {}, {}],
+  ["the server's bookkeeping goes", { Hash: "x", ModifyIndex: 1, Owned: 1, Gone: null, Key: "redacted" }, {}, {}],
   ["beside a dotted name", { Service: { Tags: ["a"], New: 1 } }, { tags: ["b"] }, { Service: { Tags: ["b"], New: 1 } }],
   [
     "in an edited block",

@@ -25,15 +25,26 @@ test.each(scenarios)(`the lifecycle of $name on Nomad ${oldVersions.nomad}`, asy
 const config = { jwksUrl: `${agent.address}/.well-known/jwks.json`, oidcEnablePkce: true };
 
 test.each([
-  ["NodePool", { nodeIdentityTtl: "1h" }, "nodeIdentityTtl"],
-  ["Namespace", { capabilities: { disabledNetworkModes: ["host"] } }, "capabilities.disabledNetworkModes[0]"],
-  ["AclAuthMethod", { type: "JWT", tokenLocality: "local", maxTokenTtl: "1h", config }, "config.oidcEnablePkce"],
-])("a %s warns of a field that this version drops", async (type, inputs, path) => {
-  expect((await provider.create(type, inputs)).logged("warning")).toContain(`did not store ${path} as given`);
+  ["NodePool", { nodeIdentityTtl: "1h" }, "nodeIdentityTtl", "1.11"],
+  ["Namespace", { capabilities: { disabledNetworkModes: ["host"] } }, "capabilities.disabledNetworkModes[0]", "1.9"],
+  [
+    "AclAuthMethod",
+    { type: "JWT", tokenLocality: "local", maxTokenTtl: "1h", config },
+    "config.oidcEnablePkce",
+    "1.10",
+  ],
+])("a %s warns of a field that this version drops", async (type, inputs, path, release) => {
+  expect((await provider.create(type, inputs)).logged("warning")).toContain(
+    `did not store ${path}, so every preview will show a change. It needs Nomad ${release} or newer.`,
+  );
 });
 
 test("dynamic host volumes name the version that they need, and list nothing", async () => {
   const inputs = { pluginId: "mkdir", capabilities: [writer] };
   await expect(provider.create("DynamicHostVolume", inputs)).rejects.toThrow("needs Nomad 1.10");
   expect(await provider.list("DynamicHostVolume")).toEqual([]);
+});
+
+test("an introduction token names the version that it needs", async () => {
+  await expect(provider.create("NodeIntroductionToken", {})).rejects.toThrow("needs Nomad 1.11 or newer");
 });

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"reflect"
 	"strings"
@@ -61,6 +62,8 @@ func fill(value reflect.Value, enclosing map[reflect.Type]bool) {
 	case !value.CanSet():
 	case kind == reflect.TypeFor[time.Time]():
 		value.Set(reflect.ValueOf(time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)))
+	case kind == reflect.TypeFor[net.IP]():
+		value.Set(reflect.ValueOf(net.IPv4(192, 0, 2, 1)))
 	case strings.HasSuffix(kind.Name(), "Duration"):
 		value.SetInt(int64(90 * time.Second))
 	case value.CanInt():

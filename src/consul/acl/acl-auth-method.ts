@@ -1,7 +1,7 @@
 import { path } from "../../http/path.ts";
-import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { createIndexOf } from "../../model/ownership.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { namespace, partition, tenantOf } from "../client/scope.ts";
 import { checkForms, diffGivenForm, fromEitherForm } from "../client/two-forms.ts";
 import { defineResource } from "../define.ts";
@@ -43,8 +43,9 @@ export const aclAuthMethod = defineResource({
   trim: ({ config: _, ...method }) => method,
   diff: diffGivenForm,
 
-  async write(method, { client, hide }) {
-    const body = { ...toApi(fields, method), Config: fromEitherForm(method) };
+  async write(method, { client, old, hide }) {
+    const live = old && (await client.in(method).find<object>(path`/v1/acl/auth-method/${method.name}`));
+    const body = { ...toApiOver(fields, method, live), Config: fromEitherForm(method) };
     return stateOf(await client.in(method).put<ApiAuthMethod>("/v1/acl/auth-method", body), hide);
   },
   async read(known, { client, hide }) {

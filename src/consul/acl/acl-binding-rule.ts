@@ -2,6 +2,7 @@ import { amongTwins, createOnce, idOf } from "../../http/create.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { namespace, partition, tenantOf } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
 import { templateVariables } from "./identities.ts";
@@ -55,7 +56,8 @@ export const aclBindingRule = defineResource({
     );
   },
   async update(rule, { id }, { client }) {
-    return fromApi(inputs, await client.in(rule).put<ApiRule>(path`/v1/acl/binding-rule/${id}`, toApi(inputs, rule)));
+    const [consul, url] = [client.in(rule), path`/v1/acl/binding-rule/${id}`];
+    return fromApi(inputs, await consul.put<ApiRule>(url, toApiOver(inputs, rule, await consul.find<ApiRule>(url))));
   },
   async read(known, { client }) {
     return fromApi(inputs, await client.in(known).find<ApiRule>(path`/v1/acl/binding-rule/${known.id}`));

@@ -2,6 +2,7 @@ import { createOnce, idOf } from "../../http/create.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
 import {
@@ -41,7 +42,9 @@ export const aclPolicy = defineResource({
     return createOnce(client.in(policy), { path: "/v1/acl/policy", body, lookUp, stateOf: idOf, taken: NAME_TAKEN });
   },
   async update(policy, { id }, { client }) {
-    return fromApi(inputs, await client.in(policy).put<ApiObject>(path`/v1/acl/policy/${id}`, toApi(inputs, policy)));
+    const [consul, url] = [client.in(policy), path`/v1/acl/policy/${id}`];
+    const live = await consul.findReplicated<ApiObject>(url);
+    return fromApi(inputs, await consul.put<ApiObject>(url, toApiOver(inputs, policy, live)));
   },
   async read(known, { client }) {
     const isExpected = (copy: ApiObject) => agrees(inputs, fromApi(inputs, copy), known);

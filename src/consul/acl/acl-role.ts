@@ -2,6 +2,7 @@ import { createOnce, idOf } from "../../http/create.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import type { Bag } from "../../model/value.ts";
 import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
@@ -46,7 +47,7 @@ export const aclRole = defineResource({
   },
   async update(role, { id }, context) {
     const holder = roleHolder(context.client.in(role), id);
-    return fromApi(fields, await links.update(holder, role, context, () => toApi(fields, role)));
+    return fromApi(fields, await links.update(holder, role, context, (live) => toApiOver(fields, role, live)));
   },
   async read(known, context) {
     const isExpected = (copy: Bag) =>

@@ -3,6 +3,7 @@ import { fromApi, toApi } from "../../model/api.ts";
 import { diff } from "../../model/diff.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import type { Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import type { Scope } from "../client/scope.ts";
@@ -145,7 +146,7 @@ export const aclToken = defineResource({
   },
   async update(token, { id }, context) {
     // Consul wants the expiry to the nanosecond, which the state may not have.
-    const rewrite = ({ ExpirationTime }: Bag) => ({ ...toApi(fields, token), ExpirationTime });
+    const rewrite = (live: Bag) => ({ ...toApiOver(fields, token, live), ExpirationTime: live.ExpirationTime });
     const live = await links.update(tokenHolder(await homeOf(context.client, token), id), token, context, rewrite);
     return stateOf({ ...live, AccessorID: id }, token);
   },

@@ -10,6 +10,7 @@ import { importIdOf, parseScopedId, scopedId } from "./objects.ts";
 interface Attachment {
   name: string;
   description: string;
+  since?: string;
   example: Record<string, string>;
   /** The input that names the holder, and its description. */
   from: [input: string, description: string];

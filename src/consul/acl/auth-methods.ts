@@ -24,13 +24,12 @@ export const authMethodFields = {
     .string("Whether its tokens work in this datacenter only, which is the default, or in all.")
     .oneOf("local", "global")
     .meaning((locality) => locality || "local"),
-  namespaceRules: f.objectList(
-    "Rules that choose the namespace of a login. The first match wins. Needs Consul Enterprise.",
-    {
+  namespaceRules: f
+    .objectList("Rules that choose the namespace of a login. The first match wins.", {
       selector: f.string("An expression that the identity must match."),
       bindNamespace: f.string("The namespace, which may interpolate the identity's values.").required(),
-    },
-  ),
+    })
+    .since("Enterprise"),
 };
 
 export const configFields = {
@@ -41,11 +40,19 @@ export const configFields = {
     .deprecated("use configJson."),
 };
 
-const CREDENTIALS = ["ServiceAccountJWT", "OIDCClientSecret"];
+/** Consul takes the keys of the settings in any case. */
+const CREDENTIAL = /^(ServiceAccountJWT|OIDCClientSecret|PemKey)$/i;
+
+const credentialsIn = (settings: unknown): string[] =>
+  Object.entries(typeof settings === "object" && settings ? settings : {}).flatMap(([key, value]) =>
+    typeof value === "string" && CREDENTIAL.test(key) ? [value] : credentialsIn(value),
+  );
 
 /** An auth method's values. Consul gives its credentials back, so those are passed to `hide`. */
 export function authMethodValues(method: ApiAuthMethod, hide: (secret: string) => void) {
   const settings = method.Config ?? {};
-  for (const key of CREDENTIALS) if (typeof settings[key] === "string") hide(settings[key]);
+  // `configJson` holds a line break as `\n`.
+  for (const secret of credentialsIn(settings).flatMap((text) => [text, JSON.stringify(text).slice(1, -1)]))
+    hide(secret);
   return { ...fromApi(authMethodFields, method), ...inBothForms(settings) };
 }

@@ -34,7 +34,7 @@ function merged(services: { serviceName: string; datacenters?: string[] }[]) {
 
 export const identities = {
   serviceIdentities: f.objectSet(SERVICES, serviceIdentity).meaning(merged),
-  nodeIdentities: f.objectSet(NODES, nodeIdentity),
+  nodeIdentities: f.objectSet(NODES, nodeIdentity).since("1.8.1"),
   templatedPolicies: f
     .objectSet(TEMPLATES, { ...template, templateVariables: f.object(VARIABLES, templateVariables) })
     .since("1.17"),

@@ -1,11 +1,13 @@
+import { sleep } from "../../http/concurrency.ts";
 import { path } from "../../http/path.ts";
 import { poller } from "../../http/poll.ts";
-import type { ResourceContext } from "../../model/context.ts";
+import type { Operation, ResourceContext } from "../../model/context.ts";
 import type { Ownership } from "../../model/ownership.ts";
 import { isUuid } from "../../model/ownership.ts";
 import { asBag, asList, type Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import type { Scope } from "../client/scope.ts";
+import { takeLock } from "./lock.ts";
 
 export interface Link {
   ID?: string;
@@ -77,32 +79,64 @@ function plan(holder: Holder, live: Bag, { list, add, remove }: LinkEdit, owners
 }
 
 const ATTEMPTS = 8;
+/** Longer than another process takes from reading a holder to writing it. */
+const SETTLE_MILLISECONDS = 1000;
+/** A holder that others never leave alone counts as settled once the edit has survived this many looks. */
+const SETTLE_LOOKS = 10;
 
 /**
- * Edits a holder's links and reads them back, since another process may have written at the same moment.
+ * Edits a holder's links under a lock. Where the token may not take that, another process can undo the edit with a
+ * write from an earlier read, so it is checked until the holder has settled.
  * `rewrite` gives the rest of the holder, where that changes too. The result is `undefined` if the holder is gone.
  */
-export function editLinks(
+export async function editLinks(
   holder: Holder,
   edits: LinkEdit[],
   context: ResourceContext<ConsulClient, unknown>,
   rewrite?: (live: Bag) => Bag,
-) {
-  return holder.consul.exclusively(holder.label, async () => {
+): Promise<Bag | undefined> {
+  let writes = 0;
+  const isDone = (live: Bag) => edits.every((edit) => plan(holder, live, edit, context.ownership).isDone);
+  const undone = `something else keeps rewriting ${holder.label}`;
+
+  async function apply(): Promise<Bag | undefined> {
     const pause = poller(context, Number.POSITIVE_INFINITY);
-    for (let writes = 0; ; writes++) {
+    for (let tries = 0; ; tries++) {
       const live = await holder.find();
-      if (!live) return undefined;
-      const plans = edits.map((edit) => ({ list: edit.list, ...plan(holder, live, edit, context.ownership) }));
-      if (plans.every(({ isDone }) => isDone) && (writes > 0 || !rewrite)) return live;
-      if (writes === ATTEMPTS) throw new Error(`something else keeps rewriting ${holder.label}. Try again.`);
+      if (!live || (isDone(live) && (tries > 0 || !rewrite))) return live;
+      if (tries === ATTEMPTS) throw new Error(`${undone}. Try again.`);
 
       let body = rewrite?.(live) ?? live;
-      for (const { list, kept, missing } of plans) {
-        body = list.with(body, [...kept, ...(await linksTo(holder.consul, list, missing))]);
+      for (const edit of edits) {
+        const { kept, missing } = plan(holder, live, edit, context.ownership);
+        body = edit.list.with(body, [...kept, ...(await linksTo(holder.consul, edit.list, missing))]);
       }
       await holder.write(body);
-      if (writes > 0) await pause(`something else is rewriting ${holder.label}`);
+      writes++;
+      if (tries > 0) await pause(undone);
     }
-  });
+  }
+
+  for (let rounds = 0; rounds < ATTEMPTS; rounds++) {
+    const { live, wasLocked } = await holder.consul.exclusively(holder.label, async () => {
+      const release = await takeLock(holder.consul, `acl/${holder.id.toLowerCase()}`, context);
+      return { live: await apply().finally(release), wasLocked: Boolean(release) };
+    });
+    if (!live || wasLocked || writes === 0) return live;
+    const settled = await whenSettled(holder, live, isDone, context);
+    if (!settled || isDone(settled)) return settled;
+  }
+  throw new Error(`${undone}. Try again.`);
+}
+
+/** The holder once it has stopped changing, or as soon as the edit is undone. A cancellation ends the wait. */
+async function whenSettled(holder: Holder, edited: Bag, isDone: (live: Bag) => boolean, { signal }: Operation) {
+  let last = edited;
+  for (let looks = 0; looks < SETTLE_LOOKS && !signal.aborted; looks++) {
+    await sleep(SETTLE_MILLISECONDS, signal).catch(() => undefined);
+    const live = await holder.find();
+    if (!live || !isDone(live) || live.ModifyIndex === last.ModifyIndex) return live;
+    last = live;
+  }
+  return last;
 }

@@ -1,13 +1,13 @@
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
-import { fromApi, toApi } from "../../model/api.ts";
+import { fromApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { asBag, type Bag, mapValues } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import { refuseUnreachable } from "../client/names.ts";
 import { defineResource } from "../define.ts";
 import type { ApiService } from "./api.ts";
-import { port, unmodelled } from "./instance.ts";
+import { port, registration, withOnePortField } from "./instance.ts";
 
 const inputs = {
   name: f.name("The service's name, which is also its ID.").replaces().api("Service"),
@@ -23,16 +23,14 @@ type ApiAgentService = ApiService & Bag;
 const findService = (client: ConsulClient, id: string) =>
   client.get<ApiAgentService>(path`/v1/agent/service/${id}`).catch(unknownService);
 
-/** It has fewer inputs than a Service, so more has to be sent back. */
-function settingsToKeep(live: ApiAgentService): Bag {
-  const { Meta, Weights, EnableTagOverride } = live;
+function withoutDerivedAddresses(live: ApiAgentService): ApiAgentService {
   // The agent derives these from the address and port, but only where they are missing.
   const isDerived = (tag: string, { Address, Port }: Bag) =>
     /^[lw]an_ipv[46]$/.test(tag) && Address === live.Address && Port === live.Port;
   const TaggedAddresses = mapValues(asBag(live.TaggedAddresses), (at, tag) =>
     isDerived(tag, asBag(at)) ? undefined : at,
   );
-  return { ...unmodelled(live), Meta, Weights, EnableTagOverride, TaggedAddresses };
+  return { ...live, TaggedAddresses };
 }
 
 export const agentService = defineResource({
@@ -48,13 +46,20 @@ export const agentService = defineResource({
   async write({ name, ...service }, { client, old }) {
     refuseUnreachable(name);
     const live = old && (await findService(client, old.id));
-    const body = { ...(live && settingsToKeep(live)), ...toApi(inputs, service), ID: old?.id ?? name, Name: name };
+    const body = {
+      ...registration(inputs, service, live && withoutDerivedAddresses(live)),
+      ID: old?.id ?? name,
+      Name: name,
+    };
     await client.put("/v1/agent/service/register", body);
     // The agent keeps the token, to sync the service to the catalog and to remove it from there.
     await client.connection.authentication.retain();
     return { address: service.address ?? "" };
   },
-  read: async ({ id }, { client }) => fromApi(inputs, await findService(client, id)),
+  async read({ id }, { client }) {
+    const live = await findService(client, id);
+    return live && fromApi(inputs, withOnePortField(live));
+  },
   delete: ({ id }, { client }) => client.put(path`/v1/agent/service/deregister/${id}`).catch(unknownService),
   list: async () => [],
 });

@@ -5,6 +5,7 @@ import { path } from "../../http/path.ts";
 import { poller } from "../../http/poll.ts";
 import type { Operation } from "../../model/context.ts";
 import { AlreadyExists } from "../../model/ownership.ts";
+import { withUnmodelled } from "../../model/unmodelled.ts";
 import type { Bag } from "../../model/value.ts";
 import { inPartition, tenancy } from "../client/body-scope.ts";
 import type { ConsulClient } from "../client/client.ts";
@@ -22,13 +23,10 @@ export interface ApiNode {
 export interface ApiService {
   ID: string;
   Service: string;
-  Kind?: string;
   Address: string;
   Meta: Record<string, string> | null;
-  TaggedAddresses?: object;
-  Proxy?: object;
-  Connect?: object;
-  Locality?: object;
+  Port: number;
+  Ports?: object[] | null;
 }
 
 export interface ApiCheck {
@@ -106,8 +104,8 @@ export const register = (consul: ConsulClient, body: Bag) => write(consul, "regi
 
 /** Registering replaces the whole node, so what the program has no say in is sent back as it was. */
 export function registerNode(consul: ConsulClient, name: string, address: string, live?: ApiNode, meta = live?.Meta) {
-  const { ID, TaggedAddresses } = live ?? {};
-  return register(consul, { Node: name, Address: address, ID, TaggedAddresses, NodeMeta: meta });
+  const body = { Node: name, Address: address, NodeMeta: meta };
+  return register(consul, withUnmodelled({}, body, live, /^(Meta|Datacenter|Partition|PeerName)$/));
 }
 
 /** Registers a node only if there is none of that name. */

@@ -1,4 +1,4 @@
-import { fromApi, toApi } from "../../model/api.ts";
+import { fromApi } from "../../model/api.ts";
 import type { ResourceContext } from "../../model/context.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
@@ -8,7 +8,7 @@ import { inRecordedScope } from "../client/own-token.ts";
 import { datacenter, token } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
 import * as catalog from "./api.ts";
-import { port } from "./instance.ts";
+import { port, registration, withOnePortField } from "./instance.ts";
 
 const service = {
   name: f.string("The service's name.").required().api("Service").validate(catalog.notEmpty),
@@ -42,7 +42,7 @@ async function read(known: Partial<Entry> & { id: string }, context: EntryContex
   if (!live) return undefined;
   // Other services may share the node. Only an import takes them all.
   const own = [...live.services.values()].filter(({ ID }) => !known.node || ids.includes(ID));
-  const services = own.map((each) => fromApi(service, each));
+  const services = own.map((each) => fromApi(service, withOnePortField(each)));
   return { node, address: live.node.Address, services, createIndex: createIndexOf(live.node) };
 }
 
@@ -101,7 +101,8 @@ export const catalogEntry = defineResource({
     const record = () => checkpoint({ services: [...reached.values()] });
     record();
     for (const each of services) {
-      await catalog.register(consul, { Node: node, SkipNodeUpdate: true, Service: toApi(service, each) });
+      const Service = registration(service, each, live?.services.get(each.id));
+      await catalog.register(consul, { Node: node, SkipNodeUpdate: true, Service });
       reached.set(catalog.caseless(each.id), each);
       record();
     }

@@ -1,8 +1,9 @@
 /** A service's health checks. The catalog only stores them; something like consul-esm runs them. */
-import { fromApi, toApi } from "../../model/api.ts";
+
+import { fromApi } from "../../model/api.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
-import { mapValues } from "../../model/value.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { type ApiCheck, caseless, notEmpty } from "./api.ts";
 
 const summary = {
@@ -81,11 +82,14 @@ export const checkFromApi = (check: ApiCheck): Check => ({
 /** Registering resets a check, so its status and output are sent back, with any settings that have no field here. */
 export function checkToApi(check: Check, recorded: Check | undefined, live: ApiCheck | undefined) {
   const keepsStatus = live && (!check.status || check.status === recorded?.status);
-  const stored = { ...live?.Definition };
-  const modelled = toApi(definition, fromApi(definition, stored));
   return {
-    ...toApi(summary, check),
+    ...toApiOver(
+      summary,
+      check,
+      live,
+      /^(Output|Service(Name|Tags)|Type|Interval|Timeout|Namespace|Partition|PeerName)$/,
+    ),
     ...(keepsStatus && { Status: live.Status, Output: live.Output }),
-    Definition: { ...stored, ...mapValues(modelled, () => null), ...toApi(definition, check) },
+    Definition: toApiOver(definition, check, live?.Definition),
   };
 }

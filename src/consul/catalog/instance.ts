@@ -1,10 +1,11 @@
 /** One instance of a service in the catalog: its fields, and how it is read and registered. */
 
-import { toApi } from "../../model/api.ts";
+import { fromApi } from "../../model/api.ts";
 import type { WriteContext } from "../../model/context.ts";
-import type { Values } from "../../model/field.ts";
+import type { Fields, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { fromStored } from "../../model/ownership.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { mapValues } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import { AGENT_CHECK, type ApiService, caseless, checksOn, deregister, findNode, notEmpty, register } from "./api.ts";
@@ -25,6 +26,18 @@ const service = {
   serviceId: f.string("This instance's ID on its node. The default is the name.").computed().replaces().api("ID"),
   address: f.string("The service's address. A new service defaults to its node's.").computed(),
   port,
+  ports: f
+    .objectList("Several named ports, instead of `port`. When both are left out, those that it has stay.", {
+      name: f.string("The port's name.").required(),
+      port: port.required(),
+      default: f.boolean("Makes it the port for callers that name none."),
+    })
+    .validate((ports) =>
+      ports.length > 0 && ports.filter((each) => each.default).length !== 1 ? "must have one default" : undefined,
+    )
+    .computed()
+    .since("1.22")
+    .addition(),
   tags: f.stringList("The service's tags."),
   enableTagOverride: f.boolean("Lets others change the tags without an agent setting them back."),
   meta: f.stringMap("The service's metadata."),
@@ -57,7 +70,7 @@ export async function readInstance(consul: ConsulClient, node: string, serviceId
   const isOurMark = (key: string, value: string) => key === SOURCE_KEY && value === SOURCE && !(key in knownMeta);
   const liveChecks = (await checksOn(consul, node)).filter(({ ServiceID }) => ServiceID === serviceId);
   return {
-    ...fromStored(service, live),
+    ...fromStored(service, withOnePortField(live)),
     meta: mapValues(live.Meta ?? {}, (value, key) => (isOurMark(key, value) ? undefined : value)),
     checks: liveChecks.map(checkFromApi),
   };
@@ -71,7 +84,8 @@ export async function registerInstance(
     log,
     checkpoint,
     ownership,
-  }: WriteContext<ConsulClient, unknown, Partial<Instance>> & { old: Instance | undefined },
+    given,
+  }: WriteContext<ConsulClient, Instance, Partial<Instance>> & { old: Instance | undefined },
 ) {
   const { node, checks = [] } = wanted;
   const serviceId = wanted.serviceId || wanted.name;
@@ -93,14 +107,14 @@ export async function registerInstance(
   const own = new Map(hostChecks.flatMap((check) => (check.ServiceID === serviceId ? [[check.CheckID, check]] : [])));
   const recorded = new Map(old?.checks?.map((check) => [check.checkId, check]));
   const address = wanted.address || (old ? "" : host.node.Address);
+  const meta = { [SOURCE_KEY]: SOURCE, ...wanted.meta };
+  const live = old && host.services.get(serviceId);
+  const ports = wanted.port ? [] : (given.ports ?? fromApi(service, live)?.ports ?? []);
   await register(consul, {
     Node: node,
     Address: host.node.Address,
     SkipNodeUpdate: true,
-    Service: {
-      ...(old && unmodelled(host.services.get(serviceId))),
-      ...toApi(service, { ...wanted, serviceId, address, meta: { [SOURCE_KEY]: SOURCE, ...wanted.meta } }),
-    },
+    Service: registration(service, { ...wanted, serviceId, address, ports, meta }, live),
     Checks: checks.map((check) => ({
       ...checkToApi(check, recorded.get(check.checkId), own.get(check.checkId)),
       Node: node,
@@ -111,13 +125,19 @@ export async function registerInstance(
   const statusOf = (checkId: string) => own.get(checkId)?.Status ?? "critical";
   const registered = checks.map((check) => ({ ...check, status: check.status || statusOf(check.checkId) }));
   const leftOver = [...own.values()].filter(({ CheckID }) => !isWanted(CheckID) && (!old || recorded.has(CheckID)));
-  checkpoint({ serviceId, address, checks: [...registered, ...leftOver.map(checkFromApi)] });
+  checkpoint({ serviceId, address, ports, checks: [...registered, ...leftOver.map(checkFromApi)] });
   for (const { CheckID } of leftOver) await deregister(consul, node, { CheckID });
   return { checks: registered };
 }
 
-/** What an imported service may have that no field here describes, and that registering again would erase. */
-export function unmodelled(live: ApiService | undefined) {
-  const { Kind, TaggedAddresses, Connect, Locality } = live ?? {};
-  return { Kind, TaggedAddresses, Proxy: live?.Proxy, Connect, Locality };
+/** Where the service is, which the request says in other ways. */
+const PLACE = /^(Datacenter|Namespace|Partition|PeerName)$/;
+
+/** The body that registers a service again. One `port` takes the place of several. */
+export function registration<F extends Fields>(fields: F, values: Partial<Values<F>>, live: ApiService | undefined) {
+  const body = toApiOver(fields, values, live, PLACE);
+  return body.Port ? { ...body, Ports: undefined } : body;
 }
+
+/** Consul may repeat the default one of several ports as `Port`, but takes only one of the two. */
+export const withOnePortField = (live: ApiService): ApiService => (live.Ports?.length ? { ...live, Port: 0 } : live);

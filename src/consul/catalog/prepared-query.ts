@@ -3,7 +3,8 @@ import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
-import { asBag, type Bag, contains } from "../../model/value.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
+import { type Bag, contains } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import { inRecordedScope } from "../client/own-token.ts";
 import { datacenter, token } from "../client/scope.ts";
@@ -104,11 +105,7 @@ export const preparedQuery = defineResource({
     if (!query.storedToken && !old.storedToken && live?.Token === HIDDEN) {
       throw new Error("it has a stored token that this token may not read, and would lose it. Give storedToken.");
     }
-    // An imported query may say where its service is. No field here does, and a write would reset that.
-    const { Peer, Namespace, Partition, SamenessGroup } = live?.Service ?? {};
-    const body = toApi(inputs, query);
-    const Service = { Peer, Namespace, Partition, SamenessGroup, ...asBag(body.Service) };
-    await consul.put(path`/v1/query/${old.id}`, { ...body, Service });
+    await consul.put(path`/v1/query/${old.id}`, toApiOver(inputs, query, live));
   },
   async read(known, context) {
     const live = await inRecordedScope(known, context, (consul) => find(consul, known.id));

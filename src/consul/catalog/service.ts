@@ -29,7 +29,10 @@ export const service = defineResource({
     partition,
   },
 
-  check: (service, context) => declareChecks(service, idOf(service), context),
+  check: (service, context) => [
+    Boolean(service.port && service.ports?.length) && "port and ports exclude each other",
+    ...declareChecks(service, idOf(service), context),
+  ],
   id: idOf,
   owns: (service) => nameOnNode(service, service.node, "service", idOf(service)),
   parts: (service) => service.checks?.map(({ checkId }) => nameOnNode(service, service.node, "check", checkId)) ?? [],

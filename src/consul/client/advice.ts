@@ -1,5 +1,7 @@
 /** The next step after each of Consul's refusals that any call can meet. */
+
 import { advise } from "../../http/client.ts";
+import type { Member } from "../../model/releases.ts";
 import { isPrintable } from "./names.ts";
 
 export const CHECK_TOKEN = "Check the provider's token (token or CONSUL_HTTP_TOKEN)";
@@ -11,24 +13,21 @@ const CHECKS = {
   given: CHECK_TOKEN,
 };
 
-const ENTERPRISE_PATH = /^\/v1\/(namespaces?|partitions?|operator\/(area|license|segment))\b/;
-
-const NEEDED_FOR: Record<string, string> = {
-  NodeIdentities: "Consul 1.8.1 or newer",
-  TemplatedPolicies: "Consul 1.17 or newer",
-  BindVars: "Consul 1.17 or newer",
-  DisableGossip: "Consul 1.19 or newer",
-  NamespaceRules: "Consul Enterprise",
-};
+export function lacking(refusal: string, { since }: Member): string[] | undefined {
+  const keys = Array.from(
+    refusal.matchAll(/(?:invalid config key|json: unknown field) "([^"]+)"/g),
+    ([, key = ""]) => key,
+  );
+  if (keys.length > 0) return keys;
+  // An old Consul has no words for an endpoint that it lacks.
+  const isBare = since?.startsWith("Enterprise") && /answered 404 to \S+ \S+ \(no text\)/.test(refusal);
+  return isBare || /not a recognized HTTP API endpoint/.test(refusal) ? [] : undefined;
+}
 
 export function withAdvice(words: string, status: number, path: string, token: keyof typeof CHECKS): string {
-  if (/Enterprise|not a recognized HTTP API endpoint/.test(words) || (status === 404 && ENTERPRISE_PATH.test(path))) {
-    return advise(words, "This needs Consul Enterprise, or a newer Consul.");
-  }
+  if (/Enterprise/.test(words)) return advise(words, "This needs Consul Enterprise.");
   // Every Consul has this path, and it is among the first that a run asks for.
   if (status === 404 && path === "/v1/catalog/datacenters") return advise(words, "Check that the address is Consul's.");
-  const field = /decoding failed: json: unknown field "(\w+)"/.exec(words)?.[1];
-  if (field) return advise(words, `This needs ${NEEDED_FOR[field] ?? "a newer Consul"}.`);
   if (/ACL support disabled/.test(words)) return advise(words, "Set acl.enabled in the agents' configuration.");
   if (/UUID must be 36/.test(words)) return advise(words, "Give the ID, not the name.");
   if (/TLS for gRPC must be enabled/.test(words)) return advise(words, "Set ports.grpc_tls on the servers.");

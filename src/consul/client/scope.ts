@@ -20,7 +20,10 @@ export function splitImportId(importId: string): [scope: string | undefined, id:
 
 /** A namespace or partition name, for which none and `default` are the same. */
 export const scopeName = (description: string) =>
-  f.string(`${description} Needs Consul Enterprise.`).meaning((name) => name || "default");
+  f
+    .string(description)
+    .since("Enterprise")
+    .meaning((name) => name || "default");
 
 export const partition = scopeName("The admin partition that holds it.").replaces().local().inherited();
 

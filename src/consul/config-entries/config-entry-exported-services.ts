@@ -16,7 +16,7 @@ export const configEntryExportedServices = defineTypedEntry({
         .objectList("Who may use it. Each names one peer, partition or sameness group.", {
           peer: f.string("A peer."),
           partition: enterprise("An admin partition of this cluster."),
-          samenessGroup: enterprise("A sameness group."),
+          samenessGroup: f.string("A sameness group.").since("Enterprise 1.16"),
         })
         .required(),
     }),

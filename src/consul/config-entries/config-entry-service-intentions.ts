@@ -1,5 +1,5 @@
 import * as f from "../../model/fields.ts";
-import { enterprise, tenancy } from "./fields.ts";
+import { tenancy } from "./fields.ts";
 import { jwts, rules } from "./intention-fields.ts";
 import { INTENTIONS } from "./sources.ts";
 import { defineTypedEntry } from "./typed.ts";
@@ -17,7 +17,7 @@ export const configEntryServiceIntentions = defineTypedEntry({
         name: f.string("The calling service, or `*` for any."),
         ...tenancy,
         peer: f.string("The peer that it runs in."),
-        samenessGroup: enterprise("The sameness group that it runs in."),
+        samenessGroup: f.string("The sameness group that it runs in.").since("Enterprise 1.16"),
         type: f.string("The type of caller.").default("consul"),
         ...rules,
         precedence: f

@@ -1,5 +1,5 @@
 import * as f from "../../model/fields.ts";
-import { enterprise, failoverPolicy, namedBlocks, prioritizeByLocality, tenancy } from "./fields.ts";
+import { failoverPolicy, namedBlocks, prioritizeByLocality, tenancy } from "./fields.ts";
 import { defineTypedEntry } from "./typed.ts";
 
 const target = {
@@ -10,7 +10,7 @@ const target = {
   peer: f.string("The peer that exports it."),
 };
 
-const samenessGroup = enterprise("A sameness group whose members are tried in order.");
+const samenessGroup = f.string("A sameness group whose members are tried in order.").since("Enterprise 1.16");
 
 const loadBalancer = {
   policy: f.string("`random`, `round_robin`, `least_request`, `ring_hash` or `maglev`."),

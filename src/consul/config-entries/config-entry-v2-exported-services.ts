@@ -25,6 +25,7 @@ function idOf({ kind, partition, namespace, name }: Location): string {
 export const configEntryV2ExportedServices = defineResource({
   name: "ConfigEntryV2ExportedServices",
   description: "Services that are offered to peers and other partitions, through the resource API of Consul 1.18.",
+  since: "1.18",
   example: {
     kind: "ExportedServices",
     name: "shop",

@@ -6,7 +6,7 @@ import { stringifyJson } from "../../model/json.ts";
 import { asBag, type Bag, mapValues } from "../../model/value.ts";
 import { unwrapped } from "./meaning.ts";
 
-export const enterprise = (description: string) => f.string(`${description} Needs Consul Enterprise.`);
+export const enterprise = (description: string) => f.string(description).since("Enterprise");
 
 /** Where a service that the entry refers to lives. */
 export const tenancy = {

@@ -5,6 +5,7 @@ import { fromApi, toApi } from "../../model/api.ts";
 import type { Operation } from "../../model/context.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import type { ConsulClient } from "../client/client.ts";
 import { datacenter } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
@@ -39,6 +40,11 @@ const nameOf = ({ sourceName, sourceNamespace, destinationName, destinationNames
   nameOfSource(
     { kind: INTENTIONS, name: destinationName, namespace: destinationNamespace },
     { Name: sourceName, Namespace: sourceNamespace },
+  );
+
+const findById = (consul: ConsulClient, id: string) =>
+  inPrimary(consul, (primary) =>
+    primary.get<ApiIntention>(path`/v1/connect/intentions/${id}`).catch(ignoring(/Intention not found$/)),
   );
 
 /** The intention between the same two services, whatever its ID. */
@@ -87,13 +93,13 @@ export const intention = defineResource({
     return createOnce(client.in(wanted), { ...request, lookUp, stateOf: idOf, taken }).catch(explain);
   },
   async update(wanted, { id }, { client }) {
-    await client.in(wanted).put(path`/v1/connect/intentions/${id}`, toApi(inputs, wanted)).catch(explain);
+    const consul = client.in(wanted);
+    const body = toApiOver(inputs, wanted, await findById(consul, id), /^(Precedence|CreatedAt|UpdatedAt)$/);
+    await consul.put(path`/v1/connect/intentions/${id}`, body).catch(explain);
   },
   async read(known, context) {
     const consul = context.client.in(known);
-    const found = await inPrimary(consul, (primary) =>
-      primary.get<ApiIntention>(path`/v1/connect/intentions/${known.id}`).catch(ignoring(/Intention not found$/)),
-    );
+    const found = await findById(consul, known.id);
     const { sourceName, destinationName } = known;
     if (!found && sourceName && destinationName) {
       await warnIfConverted(consul, { ...known, sourceName, destinationName }, context);

@@ -1,8 +1,6 @@
 /** What Consul's refusals of config entries mean. It gives most of them as 500, so they are told apart by their text. */
 import { ApiError } from "../../http/errors.ts";
 import type { RetryWhile } from "../../http/retry.ts";
-import { own } from "../../model/value.ts";
-import { fold } from "./body.ts";
 import { factsOf } from "./kinds.ts";
 
 const CONFLICTS = [
@@ -30,34 +28,6 @@ export const waitingForOtherEntries: Required<RetryWhile> = {
 
 export const UNKNOWN_KIND = /invalid config entry kind/i;
 
-/** The first Consul that has each of the newer fields, by folded name. */
-const FIELDS_SINCE: Record<string, string> = {
-  idletimeout: "1.14.2",
-  requesttimeout: "1.14.5",
-  maxejectionpercent: "1.14.7",
-  baseejectiontime: "1.14.7",
-  accesslogs: "1.15",
-  envoyextensions: "1.15",
-  passivehealthcheck: "1.15",
-  peer: "1.15",
-  consulversion: "1.16",
-  envoyversion: "1.16",
-  jwt: "1.16",
-  mutualtlsmode: "1.16",
-  allowenablingpermissivemutualtls: "1.16",
-  samenessgroup: "Enterprise 1.16",
-  failoverpolicy: "Enterprise 1.16",
-  policy: "Enterprise 1.16",
-  prioritizebylocality: "Enterprise 1.17",
-  ratelimits: "Enterprise 1.17",
-  caseinsensitive: "1.17.3",
-  disableautohostrewrite: "1.18.2",
-  validateclusters: "1.19.2",
-  incoming: "1.20.1",
-  contains: "1.20.1",
-  ignorecase: "1.20.1",
-};
-
 function adviceFor(kind: string, words: string): string[] {
   if (UNKNOWN_KIND.test(words)) {
     const since = factsOf(kind)?.since;
@@ -66,19 +36,13 @@ function adviceFor(kind: string, words: string): string[] {
   if (/LegacyMeta must be omitted/.test(words)) {
     return ["An intention of the legacy API has metadata that this write would lose. Remove that metadata first."];
   }
-  return Array.from(words.matchAll(/invalid config key "(?:[^"]*\.)?([^".]*)"/g), ([, key = ""]) => {
-    if (/^(namespace|partition)$/i.test(key)) return `${key} needs Consul Enterprise.`;
-    const since = own(FIELDS_SINCE, fold(key));
-    return since
-      ? `${key} needs Consul ${since} or newer.`
-      : `Check the spelling of ${key}; it may need a newer Consul.`;
-  });
+  return [];
 }
 
 /** A `catch` handler that adds the next step to a refusal. */
 export const explaining =
   (kind: string) =>
   (error: unknown): never => {
-    if (error instanceof ApiError) error.message = [error.message, ...new Set(adviceFor(kind, error.text))].join("\n");
+    if (error instanceof ApiError) error.message = [error.message, ...adviceFor(kind, error.text)].join("\n");
     throw error;
   };

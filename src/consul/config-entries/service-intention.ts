@@ -2,6 +2,7 @@ import { fromApi, toApi } from "../../model/api.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { AlreadyExists, createIndexOf } from "../../model/ownership.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { type Bag, mapValues } from "../../model/value.ts";
 import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
@@ -11,7 +12,7 @@ import { rules } from "./intention-fields.ts";
 import { tenancyFilters } from "./lifecycle.ts";
 import type { Location } from "./location.ts";
 import { nameOfEntry } from "./location.ts";
-import { editSources, INTENTIONS, keepSources, nameOfSource, sourcesOf } from "./sources.ts";
+import { editSources, INTENTIONS, keepSources, nameOfSource, SET_BY_CONSUL, sourcesOf } from "./sources.ts";
 import { findEntry, listIfSupported, locationOf } from "./store.ts";
 
 const source = {
@@ -19,14 +20,18 @@ const source = {
   sourceNamespace: enterprise("Its namespace, where it is not the destination's.").replaces().api("Namespace"),
   sourcePartition: enterprise("Its admin partition, where it is not the destination's.").replaces().api("Partition"),
   sourcePeer: f.string("The peer that it runs in.").replaces().api("Peer"),
-  sourceSamenessGroup: enterprise("The sameness group that it runs in.").replaces().api("SamenessGroup"),
+  sourceSamenessGroup: f
+    .string("The sameness group that it runs in.")
+    .since("Enterprise 1.16")
+    .replaces()
+    .api("SamenessGroup"),
 };
 
 const ends = {
   ...source,
   destinationName: f.string("The called service, or `*` for any.").required().replaces().local(),
-  destinationNamespace: namespace.describe("Its namespace. Needs Consul Enterprise."),
-  destinationPartition: partition.describe("Its admin partition. Needs Consul Enterprise."),
+  destinationNamespace: namespace.describe("Its namespace."),
+  destinationPartition: partition.describe("Its admin partition."),
 };
 
 type Ends = Values<typeof ends>;
@@ -96,7 +101,8 @@ export const serviceIntention = defineResource({
         if (legacy.length > 0) {
           context.log.warn(`The intentions from ${legacy.join(", ")} stay in force, but lose their legacy IDs.`);
         }
-        return [...others, toApi({ ...source, ...rules }, intention)];
+        const live = sources.find(isSourceOf(intention));
+        return [...others, toApiOver({ ...source, ...rules }, intention, live, SET_BY_CONSUL)];
       },
       { hasLanded: context.lookUp },
     ),

@@ -8,6 +8,9 @@ import { deleteEntry, findEntry, putEntry } from "./store.ts";
 
 export const INTENTIONS = "service-intentions";
 
+/** What Consul shows in a source, and works out itself or refuses in a write. */
+export const SET_BY_CONSUL = /^(Precedence|Legacy\w+)$/;
+
 export const sourcesOf = (entry: Bag | undefined): Bag[] => asList(valueAt(entry ?? {}, "sources")).map(asBag);
 
 /** Names one intention, whichever type of resource manages it. */

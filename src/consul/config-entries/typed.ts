@@ -6,9 +6,9 @@ import { type Change, diff } from "../../model/diff.ts";
 import type { Fields, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { fromStored } from "../../model/ownership.ts";
-import { formatPath, type Path } from "../../model/path.ts";
+import type { Path } from "../../model/path.ts";
 import type { Draft } from "../../model/resource.ts";
-import { withUnmodelled } from "../../model/unmodelled.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { asBag, asList, type Bag, contains, isZero } from "../../model/value.ts";
 import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
@@ -16,7 +16,7 @@ import { bodyOf, relativeTo } from "./body.ts";
 import { factsOf, impliedName } from "./kinds.ts";
 import { entryName, partsOf, removeEntry, tenancyFilters, writeEntry } from "./lifecycle.ts";
 import { formatImportId, type Location, nameOfEntry, parseImportId } from "./location.ts";
-import { differences } from "./meaning.ts";
+import { SET_BY_CONSUL } from "./sources.ts";
 import { type Entry, findEntry, listIfSupported, locationOf } from "./store.ts";
 
 interface TypedEntry<F extends Fields> {
@@ -31,9 +31,6 @@ interface TypedEntry<F extends Fields> {
 }
 
 const meta = f.stringMap("Labels for the entry.");
-
-/** Consul refuses these in an entry, though it shows them for intentions of the legacy API. */
-const LEGACY_KEYS = /^Legacy/;
 
 const outputs = {
   __verified: f.boolean("Whether this state came from Consul's answer, and not from the bridged provider.").internal(),
@@ -95,17 +92,11 @@ export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded =
     },
 
     async write(entry, context) {
-      const [location, body] = [locate(entry), toApi(content, entry)];
+      const location = locate(entry);
       const live = context.old && (await findEntry(context.client, location));
-      const whole = withUnmodelled(content, body, live && bodyOf(kind, live), LEGACY_KEYS);
-      const stored = await writeEntry(context, location, whole, context.old && toApi(content, context.old));
-      if (!stored) return undefined;
-      const state = stateOf(stored);
-      const lost = differences(location, body, toApi(content, state)).map(formatPath);
-      if (lost.length > 0) {
-        context.log.warn(`Consul did not keep ${lost.join(", ")}, which may need Consul Enterprise or a newer Consul.`);
-      }
-      return state;
+      const body = toApiOver(content, entry, live && bodyOf(kind, live), SET_BY_CONSUL);
+      const stored = await writeEntry(context, location, body, context.old && toApi(content, context.old));
+      return stored && stateOf(stored);
     },
 
     async read(known, { client }) {

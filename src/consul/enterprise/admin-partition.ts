@@ -2,6 +2,7 @@ import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { fromStored } from "../../model/ownership.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import type { ConsulClient } from "../client/client.ts";
 import { defineResource } from "../define.ts";
 import { type ApiTenant, createTenant, deleteTenant, findTenant, listTenants } from "./tenancy.ts";
@@ -16,8 +17,8 @@ const abovePartitions = (client: ConsulClient) => client.at({ datacenter: client
 
 export const adminPartition = defineResource({
   name: "AdminPartition",
-  description:
-    "A tenant with its own agents and namespaces. Deleting it deletes all it holds. Needs Consul Enterprise.",
+  description: "A tenant with its own agents and namespaces. Deleting it deletes all it holds.",
+  since: "Enterprise",
   example: { name: "retail", description: "The retail division" },
   importId: "<name>",
   inputs,
@@ -32,10 +33,9 @@ export const adminPartition = defineResource({
     return fromApi(inputs, created);
   },
   async update(partition, { id }, { client }) {
-    return fromApi(
-      inputs,
-      await abovePartitions(client).put<ApiTenant>(path`/v1/partition/${id}`, toApi(inputs, partition)),
-    );
+    const consul = abovePartitions(client);
+    const body = toApiOver(inputs, partition, await findTenant(consul, "partition", id));
+    return fromApi(inputs, await consul.put<ApiTenant>(path`/v1/partition/${id}`, body));
   },
   read: async ({ id }, { client }) => fromStored(inputs, await findTenant(abovePartitions(client), "partition", id)),
   delete: ({ id }, context) => deleteTenant(abovePartitions(context.client), "partition", id, context),

@@ -19,7 +19,8 @@ const member = {
 
 export const getNetworkAreaMembers = defineFunction({
   name: "getNetworkAreaMembers",
-  description: "Lists the servers in a network area. Needs Consul Enterprise.",
+  description: "Lists the servers in a network area.",
+  since: "Enterprise",
   example: { uuid: "7c1d52b4-9e0a-4f36-8b21-5a3e6d90c7f8" },
   inputs: {
     uuid: f.string("The area's ID.").required(),

@@ -4,7 +4,8 @@ import { defineFunction } from "../define.ts";
 
 export const getNetworkSegments = defineFunction({
   name: "getNetworkSegments",
-  description: "Lists a datacenter's network segments. Needs Consul Enterprise.",
+  description: "Lists a datacenter's network segments.",
+  since: "Enterprise",
   example: {},
   inputs: { datacenter: f.string("The datacenter, where it is not the provider's.").computed(), token },
   outputs: { segments: f.stringList("Their names. The default segment's is empty.") },

@@ -36,7 +36,8 @@ function stateOf(reply: object) {
 
 export const license = defineResource({
   name: "License",
-  description: "A datacenter's licence. Needs Consul Enterprise, and to be written a version before 1.10.",
+  description: "A datacenter's licence. Only a Consul before 1.10 lets it be written.",
+  since: "Enterprise",
   deprecated: SINCE_1_10,
   example: { license: "02MV4UU43BK5…" },
   importId: "<any text>",

@@ -4,7 +4,8 @@ import { namespaceHolder, policyDefaults } from "./namespaces.ts";
 
 export const namespacePolicyAttachment = defineAttachment({
   name: "NamespacePolicyAttachment",
-  description: "Gives every token of a namespace one policy. Needs Consul Enterprise.",
+  description: "Gives every token of a namespace one policy.",
+  since: "Enterprise",
   example: { namespace: "shop", policy: "shop-read" },
   from: ["namespace", "The namespace's name."],
   scope: { partition },

@@ -4,7 +4,8 @@ import { namespaceHolder, roleDefaults } from "./namespaces.ts";
 
 export const namespaceRoleAttachment = defineAttachment({
   name: "NamespaceRoleAttachment",
-  description: "Gives every token of a namespace one role. Needs Consul Enterprise.",
+  description: "Gives every token of a namespace one role.",
+  since: "Enterprise",
   example: { namespace: "shop", role: "shop-reader" },
   from: ["namespace", "The namespace's name."],
   scope: { partition },

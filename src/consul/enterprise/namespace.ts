@@ -1,6 +1,7 @@
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { fromStored } from "../../model/ownership.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { scopeFilters } from "../acl/objects.ts";
 import { linkField, ownLinks } from "../acl/own-links.ts";
 import { inPartition } from "../client/body-scope.ts";
@@ -21,8 +22,8 @@ const links = ownLinks([
 
 export const namespace = defineResource({
   name: "Namespace",
-  description:
-    "A space of its own for a team's services, keys and ACLs. Deleting it deletes them. Needs Consul Enterprise.",
+  description: "A space of its own for a team's services, keys and ACLs. Deleting it deletes them.",
+  since: "Enterprise",
   example: { name: "shop", description: "The web shop", policyDefaults: ["discover-all"] },
   importId: "[<partition>/]<name>",
   inputs: {
@@ -51,7 +52,7 @@ export const namespace = defineResource({
   },
   async update(inputs, { id }, context) {
     const holder = namespaceHolder(context.client.in(inputs), id);
-    return fromApi(fields, await links.update(holder, inputs, context, () => toApi(fields, inputs)));
+    return fromApi(fields, await links.update(holder, inputs, context, (live) => toApiOver(fields, inputs, live)));
   },
   async read(known, context) {
     const live = await namespaceHolder(context.client.in(known), known.id).find();

@@ -29,7 +29,8 @@ const findArea = async (consul: ConsulClient, id: string) => (await areasOf(cons
 
 export const networkArea = defineResource({
   name: "NetworkArea",
-  description: "One side of a direct link between two datacenters. Needs Consul Enterprise.",
+  description: "One side of a direct link between two datacenters.",
+  since: "Enterprise",
   example: { peerDatacenter: "dc2", retryJoins: ["10.2.0.10"], useTls: true },
   importId: "[<datacenter>/]<area ID>",
   inputs,

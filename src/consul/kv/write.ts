@@ -35,6 +35,8 @@ export interface Progress {
 
 export async function sendWrites(consul: ConsulClient, writes: Write[], mayOverlap: boolean, progress?: Progress) {
   const scope = await tenancy(consul);
+  for (const write of writes)
+    if ("Value" in write && MAY_BE_INVALID.test(write.Key)) await refuseInvalid(consul, write.Key);
   const isLarge = (write: Write): write is Put => "Value" in write && !fitsTransaction(consul, write);
   // The server is likeliest to refuse a large value, so those go before anything else has changed.
   const ordered = [...writes.filter(isLarge), ...writes.filter((write) => !isLarge(write))];
@@ -59,6 +61,19 @@ export async function sendWrites(consul: ConsulClient, writes: Write[], mayOverl
   // A key is deleted only once those that may replace it are written.
   const isOnlyDeletes = !writes.some((write) => "Value" in write);
   await inBatches(consul, ordered, send, (write) => mayOverlap && ("Value" in write ? !isLarge(write) : isOnlyDeletes));
+}
+
+/** White space at either end, or two dots that could climb out of a folder, however they are escaped. */
+const MAY_BE_INVALID = /^(\s|%20)|(\s|%20)$|(^|\/|%2f)(\.|%2e){2}($|\/|%2f)/i;
+
+/** Newer agents check a key's name on `/v1/kv` but not in a transaction, which would write a key that nobody can read. */
+async function refuseInvalid(consul: ConsulClient, key: string): Promise<void> {
+  await consul.get(keyPath(key)).catch((error) => {
+    if (!isRefusal(error, /invalid key name/i)) return;
+    throw new Error(
+      `Consul refuses the key ${naming([key])}: ${error.text}. Rename it, or set disable_kv_key_validation on the agents.`,
+    );
+  });
 }
 
 type HasLanded = () => Promise<boolean>;

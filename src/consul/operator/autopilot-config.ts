@@ -1,6 +1,7 @@
-import { fromApi, toApi } from "../../model/api.ts";
+import { fromApi } from "../../model/api.ts";
 import { diff } from "../../model/diff.ts";
 import * as f from "../../model/fields.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { datacenter } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
 
@@ -12,10 +13,11 @@ const settings = {
   lastContactThreshold: f.duration("How long a healthy server may go without word from the leader.").default("200ms"),
   maxTrailingLogs: f.integer("How many Raft log entries a healthy server may lag by.").default(250),
   serverStabilizationTime: f.duration("How long a new server must be healthy before it can vote.").default("10s"),
-  redundancyZoneTag: f.string("The node metadata key that names a server's zone. Needs Consul Enterprise.").default(""),
-  disableUpgradeMigration: f.boolean("Turns off automated upgrades. Needs Consul Enterprise.").default(false),
+  redundancyZoneTag: f.string("The node metadata key that names a server's zone.").since("Enterprise").default(""),
+  disableUpgradeMigration: f.boolean("Turns off automated upgrades.").since("Enterprise").default(false),
   upgradeVersionTag: f
-    .string("The node metadata key that overrides a server's version. Needs Consul Enterprise.")
+    .string("The node metadata key that overrides a server's version.")
+    .since("Enterprise")
     .default(""),
 };
 
@@ -35,9 +37,7 @@ export const autopilotConfig = defineResource({
 
   async write(config, { client }) {
     const consul = client.in(config);
-    // A write resets whatever it leaves out, and no field here sets the quorum.
-    const { MinQuorum } = await consul.get<{ MinQuorum?: number }>(PATH);
-    await consul.put(PATH, { MinQuorum, ...toApi(settings, config) });
+    await consul.put(PATH, toApiOver(settings, config, await consul.get<object>(PATH)));
   },
   read: async (known, { client }) => fromApi(settings, await client.in(known).get<object>(PATH)),
   delete: async () => {},

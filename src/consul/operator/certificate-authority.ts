@@ -1,5 +1,6 @@
 import { ignoring } from "../../http/errors.ts";
 import * as f from "../../model/fields.ts";
+import { withUnmodelled } from "../../model/unmodelled.ts";
 import type { Bag } from "../../model/value.ts";
 import { checkForms, diffGivenForm, fromEitherForm, inBothForms } from "../client/two-forms.ts";
 import { defineResource } from "../define.ts";
@@ -42,7 +43,12 @@ export const certificateAuthority = defineResource({
 
   async write({ connectProvider, ...forms }, { client }) {
     const settings = fromEitherForm(forms);
-    await client.put(PATH, { Provider: connectProvider, Config: settings });
+    const body = { Provider: connectProvider, Config: settings };
+    // The state is the old provider's own, and forcing a change is never a lasting wish.
+    await client.put(
+      PATH,
+      withUnmodelled({}, body, await client.get<object>(PATH), /^(State|ForceWithoutCrossSigning)$/),
+    );
     return inBothForms(settings);
   },
   async read(_, { client }) {

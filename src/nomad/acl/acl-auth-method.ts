@@ -1,12 +1,12 @@
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
-import { fromApi, toApi } from "../../model/api.ts";
+import { fromApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { fromStored } from "../../model/ownership.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import type { NomadClient } from "../client/client.ts";
-import { warnOfIgnored } from "../client/stored.ts";
 import { defineResource } from "../define.ts";
-import { authConfig, guardSecrets, withSecrets } from "./auth-config.ts";
+import { authConfig, checkSecrets, guardSecrets, withSecrets, withWriteOnly } from "./auth-config.ts";
 
 const inputs = {
   name: f.name("The method's name, by which logins and binding rules refer to it.").replaces(),
@@ -38,18 +38,19 @@ export const aclAuthMethod = defineResource({
 
   id: ({ name }) => name,
   isGlobal: true,
+  check: ({ config }) => checkSecrets(config),
   // Two methods cannot be the default at once, not even during a replacement.
   diff: (method, old, { changes }) => ({ changes, deleteFirst: (method.default && old.default) || undefined }),
 
   async preview({ name, config }, old, { client }) {
     guardSecrets(config, old?.config, old && (await findMethod(client, name))?.config);
   },
-  async write(method, { client, old, log }) {
-    guardSecrets(method.config, old?.config, old && (await findMethod(client, method.name))?.config);
-    const written = fromApi(inputs, await client.put<object>("/v1/acl/auth-method", toApi(inputs, method)));
-    const stored = { ...written, config: withSecrets(written.config, method.config) };
-    warnOfIgnored(log, inputs, stored, method);
-    return stored;
+  async write(method, { client, old }) {
+    const live = old && (await client.find<object>(methodUrl(method.name)));
+    guardSecrets(method.config, old?.config, fromApi(inputs, live)?.config);
+    const body = toApiOver(inputs, { ...method, config: withWriteOnly(method.config) }, live);
+    const written = fromApi(inputs, await client.put<object>("/v1/acl/auth-method", body));
+    return { ...written, config: withSecrets(written.config, method.config) };
   },
   async read({ id, config }, { client }) {
     const method = await findMethod(client, id);

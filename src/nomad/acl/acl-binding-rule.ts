@@ -4,6 +4,7 @@ import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import type { NomadClient } from "../client/client.ts";
 import { authorityOf, findReplicated } from "../client/replication.ts";
 import { defineResource } from "../define.ts";
@@ -69,7 +70,8 @@ export const aclBindingRule = defineResource({
     );
   },
   async update(rule, { id }, { client }) {
-    return fromApi(inputs, await client.put<object>(ruleUrl(id), { ...toApi(inputs, rule), ID: id }));
+    const live = await findReplicated<object>(client, ruleUrl(id));
+    return fromApi(inputs, await client.put<object>(ruleUrl(id), { ...toApiOver(inputs, rule, live), ID: id }));
   },
   read: ({ id }, { client }) => findRule(client, id),
   delete: ({ id }, { client }) => client.delete(ruleUrl(id)).catch(ignoring(/ACL binding rule not found/i)),

@@ -1,7 +1,7 @@
 import { path } from "../../http/path.ts";
-import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { fromStored } from "../../model/ownership.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import type { NomadClient } from "../client/client.ts";
 import { defineResource } from "../define.ts";
 
@@ -42,8 +42,8 @@ export const aclPolicy = defineResource({
   id: ({ name }) => name,
   isGlobal: true,
 
-  async write(policy, { client }) {
-    await client.put(policyUrl(policy.name), toApi(inputs, policy));
+  async write(policy, { client, old }) {
+    await client.put(policyUrl(policy.name), toApiOver(inputs, policy, old && (await findPolicy(client, old.id))));
   },
   read: async ({ id }, { client }) => fromStored(inputs, await findPolicy(client, id)),
   delete: ({ id }, { client }) => client.delete(policyUrl(id)),

@@ -3,6 +3,7 @@ import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { authorityOf, findReplicated, readBack } from "../client/replication.ts";
 import { defineResource } from "../define.ts";
 
@@ -50,7 +51,8 @@ export const aclRole = defineResource({
     await readBack(context, roleFields, roleUrl(id), role);
   },
   async update(role, { id }, { client }) {
-    await client.put(roleUrl(id), { ...toApi(roleFields, role), ID: id });
+    const live = await findReplicated<object>(client, roleUrl(id));
+    await client.put(roleUrl(id), { ...toApiOver(roleFields, role, live), ID: id });
   },
   read: async ({ id }, { client }) => fromApi(roleFields, await findReplicated<object>(client, roleUrl(id))),
   delete: ({ id }, { client }) => client.delete(roleUrl(id)).catch(ignoring(/ACL role not found/i)),

@@ -4,6 +4,7 @@ import type { Query } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { isZero } from "../../model/value.ts";
 import type { NomadClient } from "../client/client.ts";
 import { authorityOf, findReplicated, readBack } from "../client/replication.ts";
@@ -88,9 +89,10 @@ export const aclToken = defineResource({
   },
   async update(token, { id }, { client }) {
     const query = await homeOf(client, token);
+    const live = await client.get<ApiToken>(tokenUrl(id), { query });
     // Nomad drops the expiry unless it is sent back, and fails on one that is not the token's own as it is now.
-    const { ExpirationTTL, ExpirationTime } = await client.get<ApiToken>(tokenUrl(id), { query });
-    const body = { ...toApi(inputs, token), AccessorID: id, ExpirationTTL, ExpirationTime };
+    const { ExpirationTTL, ExpirationTime } = live;
+    const body = { ...toApiOver(inputs, token, live, /^SecretID$/), AccessorID: id, ExpirationTTL, ExpirationTime };
     return withRoleNames(client, await client.put<ApiToken>(tokenUrl(id), body, { query }), query);
   },
   async read({ id, global }, { client, log }) {

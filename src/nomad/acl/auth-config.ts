@@ -1,6 +1,8 @@
 /** The `config` of an auth method, and the two secrets in it that Nomad never gives back. */
+
 import type { ValueOf } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { checkWriteOnly, writeOnlyForm } from "../../model/write-only.ts";
 
 const REDACTED = "redacted";
 
@@ -14,6 +16,7 @@ const privateKey = f.object("The RSA key that signs the assertion, when `keySour
     .source("The key, as PEM. Nomad never gives it back.")
     .secret()
     .meaning((text) => revealed(text).replaceAll("\r\n", "\n").trim()),
+  ...writeOnlyForm("pemKey", f.source("The key, as PEM.")),
   pemKeyFile: f.string("The path of the key on the Nomad servers, instead of `pemKey`."),
   pemCert: f.source("The key's certificate, as PEM, from which the key ID is derived."),
   pemCertFile: f.string("The path of the certificate on the Nomad servers, instead of `pemCert`."),
@@ -41,8 +44,9 @@ export const authConfig = f
     discoveryCaPems: f.list("The CAs, as PEM, to trust at `oidcDiscoveryUrl`.", f.source("")).api("DiscoveryCaPem"),
     oidcClientId: f.string("Nomad's client ID at the OIDC provider."),
     oidcClientSecret: f.string("Nomad's client secret there. Nomad never gives it back.").secret().meaning(revealed),
-    oidcClientAssertion,
-    oidcEnablePkce: f.boolean("Uses PKCE in the login flow.").default(false),
+    ...writeOnlyForm("oidcClientSecret", f.string("Nomad's client secret there.")),
+    oidcClientAssertion: oidcClientAssertion.since("1.10"),
+    oidcEnablePkce: f.boolean("Uses PKCE in the login flow.").default(false).since("1.10"),
     oidcDisableUserinfo: f.boolean("Skips the UserInfo endpoint.").default(false).api("OIDCDisableUserInfo"),
     oidcScopes: f.stringList("The scopes to ask for."),
     allowedRedirectUris: f.stringList("Where a login may return to."),
@@ -54,7 +58,7 @@ export const authConfig = f
     clockSkewLeeway: leeway("any time claim"),
     claimMappings: f.stringMap("Claims, each with the name that binding rules see under `value`."),
     listClaimMappings: f.stringMap("List claims, each with the name that binding rules see under `list`."),
-    verboseLogging: f.boolean("Makes the servers log each login's claims.").default(false),
+    verboseLogging: f.boolean("Makes the servers log each login's claims.").default(false).since("1.9.6"),
   })
   .required();
 
@@ -62,24 +66,42 @@ type AuthConfig = ValueOf<typeof authConfig>;
 
 const pemKeyOf = (config: AuthConfig | undefined) => config?.oidcClientAssertion?.privateKey?.pemKey;
 
+export const checkSecrets = (config: AuthConfig) => [
+  ...checkWriteOnly("oidcClientSecret", config),
+  ...checkWriteOnly("pemKey", config.oidcClientAssertion?.privateKey),
+];
+
+/** The configuration to send. Every write replaces all of it, so a write-only secret goes with each. */
+export function withWriteOnly(wanted: AuthConfig): AuthConfig {
+  const config = structuredClone(wanted);
+  const key = config.oidcClientAssertion?.privateKey;
+  if (config.oidcClientSecretWo) config.oidcClientSecret = config.oidcClientSecretWo;
+  if (key?.pemKeyWo) key.pemKey = key.pemKeyWo;
+  return config;
+}
+
 /** The server's configuration, with each secret that it says it has taken from `known`. */
 export function withSecrets(live: AuthConfig, known: AuthConfig | undefined): AuthConfig {
   const config = structuredClone(live);
   const key = config.oidcClientAssertion?.privateKey;
+  // An older Nomad gives the secret back.
+  if (known?.oidcClientSecretWoVersion) config.oidcClientSecret = undefined;
   if (config.oidcClientSecret === REDACTED) config.oidcClientSecret = revealed(known?.oidcClientSecret) || undefined;
   if (key?.pemKey === REDACTED) key.pemKey = revealed(pemKeyOf(known)) || undefined;
   return config;
 }
 
 /** Refuses a write that would store the placeholder, or erase a secret that the program never knew of. */
-export function guardSecrets(wanted: AuthConfig, old: AuthConfig | undefined, live: AuthConfig | undefined): void {
+export function guardSecrets(given: AuthConfig, old: AuthConfig | undefined, live: AuthConfig | undefined): void {
+  const wanted = withWriteOnly(given);
   if (wanted.oidcClientSecret === REDACTED || pemKeyOf(wanted) === REDACTED) {
     throw new Error(`config holds "${REDACTED}", which is Nomad's placeholder for a secret. Give the real one.`);
   }
   if (
     live?.oidcClientSecret === REDACTED &&
     wanted.oidcClientSecret === undefined &&
-    !revealed(old?.oidcClientSecret)
+    !revealed(old?.oidcClientSecret) &&
+    !old?.oidcClientSecretWoVersion
   ) {
     throw new Error(
       'Nomad has a client secret that it does not reveal, and this update would erase it. Set config.oidcClientSecret to that secret, or to "" to erase it.',

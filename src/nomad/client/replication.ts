@@ -5,11 +5,11 @@ import type { Query } from "../../http/path.ts";
 import { oncePerRun } from "../../http/per-run.ts";
 import { poller } from "../../http/poll.ts";
 import type { Context } from "../../model/context.ts";
+import { diff } from "../../model/diff.ts";
 import type { Fields, Values } from "../../model/field.ts";
 import { fromStored } from "../../model/ownership.ts";
 import { asBag } from "../../model/value.ts";
 import type { NomadClient } from "./client.ts";
-import { isSatisfied, warnOfIgnored } from "./stored.ts";
 
 interface ApiAgent {
   config: { Region: string; Server: { Enabled: boolean; AuthoritativeRegion: string } };
@@ -50,12 +50,9 @@ export async function readBack<F extends Fields>(
   let mayLag = false;
   do {
     const live = fromStored(fields, await client.find<object>(url));
-    if (live && isSatisfied(fields, live, asBag(written))) return live;
+    if (live && diff(fields, live, asBag(written), asBag(written)).length === 0) return live;
     mayLag ||= await isFederated(client);
-    if (!mayLag) {
-      if (live) warnOfIgnored(log, fields, live, asBag(written));
-      return live;
-    }
+    if (!mayLag) return live;
   } while (await pause("the change has not reached this region"));
   log.warn("The change has not reached this region yet. Check the servers' replication_token.");
   return undefined;

@@ -17,8 +17,7 @@ export const namespaceUrl = (name: string): string => path`/v1/namespace/${name}
  * Adds to an update what the inputs leave to the server: a default that they do not name, and an empty list of what
  * is allowed. That list allows only the default, while leaving it out allows everything.
  */
-export async function keepingAccess(client: NomadClient, url: string, body: Bag): Promise<Bag> {
-  const live = (await client.find<Bag>(url)) ?? {};
+export function keepingAccess(body: Bag, live: Bag = {}): Bag {
   const kept = ACCESS.filter((key) => live[key]).map((key) => {
     const [sent, { Default, Allowed }] = [asBag(body[key]), asBag(live[key])];
     const isClosed = Array.isArray(Allowed) && isZero(Allowed) && !sent.Denied;

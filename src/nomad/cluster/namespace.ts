@@ -1,8 +1,10 @@
 import { ignoring, isRefusal } from "../../http/errors.ts";
 import type { RetryWhile } from "../../http/retry.ts";
-import { toApi } from "../../model/api.ts";
+import type { Field } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { fromStored } from "../../model/ownership.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
+import { asBag, type Bag, mapValues } from "../../model/value.ts";
 import { readBack } from "../client/replication.ts";
 import { defineResource } from "../define.ts";
 import { type ApiNamespace, keepingAccess, namespaceUrl, withoutQuota } from "./governance.ts";
@@ -18,30 +20,45 @@ export const access = (things: string) => ({
 export const capabilities = {
   enabledTaskDrivers: f.stringList("If given, the only drivers allowed.").optional(),
   disabledTaskDrivers: f.stringList("Drivers that are forbidden.").optional(),
-  enabledNetworkModes: f.stringList("If given, the only network modes allowed.").optional(),
-  disabledNetworkModes: f.stringList("Network modes that are forbidden.").optional(),
+  enabledNetworkModes: f.stringList("If given, the only network modes allowed.").optional().since("1.9"),
+  disabledNetworkModes: f.stringList("Network modes that are forbidden.").optional().since("1.9"),
 };
 
 export const namespaceFields = {
   description: f.string("What the namespace is for."),
   meta: f.stringMap("Free-form labels."),
-  quota: f.string("The quota that limits it. Needs Nomad Enterprise."),
+  quota: f.string("The quota that limits it.").since("Enterprise"),
   capabilities: f.object("The task drivers and network modes that its jobs may use.", capabilities),
   nodePoolConfig: f
-    .object("The node pools that its jobs may use. Needs Nomad Enterprise.", access("node pools"))
+    .object("The node pools that its jobs may use.", access("node pools"))
+    .since("Enterprise")
     .computed()
     .api("NodePoolConfiguration"),
   vaultConfig: f
-    .object("The Vault clusters that its jobs may use. Needs Nomad Enterprise.", access("Vault clusters"))
+    .object("The Vault clusters that its jobs may use.", access("Vault clusters"))
+    .since("Enterprise")
     .computed()
     .api("VaultConfiguration"),
   consulConfig: f
-    .object("The Consul clusters that its jobs may use. Needs Nomad Enterprise.", access("Consul clusters"))
+    .object("The Consul clusters that its jobs may use.", access("Consul clusters"))
+    .since("Enterprise")
     .computed()
     .api("ConsulConfiguration"),
 };
 
-const inputs = { name: f.name("The namespace's name.").replaces(), ...namespaceFields };
+const claims = (which: string) =>
+  f
+    .stringMap(`Claims for ${which}. Values may interpolate the job and the node, as in \`\${job.id}\`.`)
+    .whenGiven()
+    .since("2.0.3")
+    .addition();
+
+const inputs = {
+  name: f.name("The namespace's name.").replaces(),
+  ...namespaceFields,
+  requiredExtraClaims: claims("every workload identity in it"),
+  optionalExtraClaims: claims("the workload identities that name them in `extraClaims`"),
+};
 
 const STILL_RUNNING: RetryWhile = {
   refusal: /non-terminal/,
@@ -67,9 +84,14 @@ export const namespace = defineResource({
   isGlobal: true,
 
   async write(namespace, context) {
-    const { client, old } = context;
-    const [url, body] = [namespaceUrl(namespace.name), toApi(inputs, namespace)];
-    await client.put(url, old ? await keepingAccess(client, url, body) : body);
+    const { client, old, declared } = context;
+    const url = namespaceUrl(namespace.name);
+    const live = old && (await client.find<Bag>(url));
+    // Claims that the program has never given stay as they are.
+    const managed = mapValues<Field, Field>(inputs, (field, key) =>
+      field.traits.whenGiven && !(asBag(namespace)[key] ?? asBag(declared)[key]) ? undefined : field,
+    );
+    await client.put(url, keepingAccess(toApiOver(managed, namespace, live), live));
     return readBack(context, inputs, url, namespace);
   },
   read: async ({ id }, { client }) => fromStored(inputs, await client.find<object>(namespaceUrl(id))),

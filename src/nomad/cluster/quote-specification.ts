@@ -1,8 +1,8 @@
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
-import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { fromStored } from "../../model/ownership.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { defineResource } from "../define.ts";
 import { type ApiNamespace, withoutQuota } from "./governance.ts";
 
@@ -50,7 +50,8 @@ const quotaUrl = (name: string) => path`/v1/quota/${name}`;
 
 export const quoteSpecification = defineResource({
   name: "QuoteSpecification",
-  description: "A quota, which limits what the namespaces that name it may use. Needs Nomad Enterprise.",
+  description: "A quota, which limits what the namespaces that name it may use.",
+  since: "Enterprise",
   example: { name: "small", limits: [{ region: "global", regionLimit: { cpu: 2000, memoryMb: 4096 } }] },
   importId: "<name>",
   inputs,
@@ -58,8 +59,8 @@ export const quoteSpecification = defineResource({
   id: ({ name }) => name,
   isGlobal: true,
 
-  async write(quota, { client }) {
-    await client.put("/v1/quota", toApi(inputs, quota));
+  async write(quota, { client, old }) {
+    await client.put("/v1/quota", toApiOver(inputs, quota, old && (await client.find<object>(quotaUrl(old.id)))));
   },
   read: async ({ id }, { client }) => fromStored(inputs, await client.find<object>(quotaUrl(id))),
   async delete({ id }, { client }) {

@@ -30,6 +30,17 @@ export const schedulerFields = {
     }),
 };
 
+const inputs = {
+  ...schedulerFields,
+  nodeLimitForFeasibilityChecks: f
+    .integer("How many feasible nodes are compared for a job with `spread` or `affinity`. Nomad takes 100 for 0.")
+    .validate((limit) => (limit < 0 ? "must not be negative" : undefined))
+    .computed()
+    .keepsZero()
+    .since("2.0")
+    .addition(),
+};
+
 const ID_PREFIX = "nomad-scheduler-configuration-";
 const idOf = async (client: NomadClient) => ID_PREFIX + (await regionOf(client));
 
@@ -45,7 +56,7 @@ export const schedulerConfig = defineResource({
     "A region's scheduler settings. What the program leaves out stays as it is, and deleting it changes nothing.",
   example: { schedulerAlgorithm: "spread", preemptionConfig: { system_scheduler_enabled: true } },
   importId: `${ID_PREFIX}<region>`,
-  inputs: schedulerFields,
+  inputs,
 
   parseId: (id): { region?: string } => (id.startsWith(ID_PREFIX) ? { region: id.slice(ID_PREFIX.length) } : {}),
   regionOf: ({ region }) => region,
@@ -53,16 +64,16 @@ export const schedulerConfig = defineResource({
   diff: (_config, _old, { changes }) => ({ changes: changes.filter(({ kind }) => kind !== "delete") }),
 
   async write(_, { client, given }) {
-    const { PreemptionConfig: flags, ...settings } = toApi(schedulerFields, given);
+    const { PreemptionConfig: flags, ...settings } = toApi(inputs, given);
     while (true) {
       const live = await readScheduler(client);
       const body = { ...live, ...settings, PreemptionConfig: { ...live.PreemptionConfig, ...asBag(flags) } };
       const reply = await client.put<{ Updated: boolean }>(CONFIGURATION, body, { query: { cas: live.ModifyIndex } });
-      if (reply.Updated) return { id: await idOf(client), ...fromApi(schedulerFields, body) };
+      if (reply.Updated) return { id: await idOf(client), ...fromApi(inputs, body) };
     }
   },
   async read(_, { client }) {
-    return fromApi(schedulerFields, await readScheduler(client));
+    return fromApi(inputs, await readScheduler(client));
   },
   delete: async () => undefined,
   list: async (_, { client }) => [{ id: await idOf(client), name: "scheduler" }],

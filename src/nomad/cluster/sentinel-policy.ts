@@ -1,8 +1,8 @@
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
-import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { fromStored } from "../../model/ownership.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { defineResource } from "../define.ts";
 
 const inputs = {
@@ -23,7 +23,8 @@ const policyUrl = (name: string) => path`/v1/sentinel/policy/${name}`;
 
 export const sentinelPolicy = defineResource({
   name: "SentinelPolicy",
-  description: "A Sentinel policy, which judges what is submitted to the cluster. Needs Nomad Enterprise.",
+  description: "A Sentinel policy, which judges what is submitted to the cluster.",
+  since: "Enterprise",
   example: { name: "freeze", scope: "submit-job", enforcementLevel: "soft-mandatory", policy: "main = rule { false }" },
   importId: "<name>",
   inputs,
@@ -31,8 +32,9 @@ export const sentinelPolicy = defineResource({
   id: ({ name }) => name,
   isGlobal: true,
 
-  async write(policy, { client }) {
-    await client.put(policyUrl(policy.name), toApi(inputs, policy));
+  async write(policy, { client, old }) {
+    const url = policyUrl(policy.name);
+    await client.put(url, toApiOver(inputs, policy, old && (await client.find<object>(url))));
   },
   read: async ({ id }, { client }) => fromStored(inputs, await client.find<object>(policyUrl(id))),
   delete: ({ id }, { client }) => client.delete(policyUrl(id)).catch(ignoring(/policy.* not found/i)),

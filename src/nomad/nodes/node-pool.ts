@@ -1,8 +1,8 @@
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
-import { toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
 import { fromStored } from "../../model/ownership.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import { readBack } from "../client/replication.ts";
 import { defineResource } from "../define.ts";
 
@@ -25,7 +25,8 @@ const inputs = {
   name: f.name("The pool's name.").replaces(),
   ...poolFields,
   schedulerConfig: f
-    .object("Scheduling that differs from the cluster's. Needs Nomad Enterprise.", poolScheduling)
+    .object("Scheduling that differs from the cluster's.", poolScheduling)
+    .since("Enterprise")
     .api("SchedulerConfiguration"),
 };
 
@@ -45,8 +46,10 @@ export const nodePool = defineResource({
   isGlobal: true,
 
   async write(pool, context) {
-    await context.client.put(poolUrl(pool.name), toApi(inputs, pool));
-    return readBack(context, inputs, poolUrl(pool.name), pool);
+    const { client, old } = context;
+    const url = poolUrl(pool.name);
+    await client.put(url, toApiOver(inputs, pool, old && (await client.find<object>(url))));
+    return readBack(context, inputs, url, pool);
   },
   read: async ({ id }, { client }) => fromStored(inputs, await client.find<object>(poolUrl(id))),
   async delete({ id }, { client }) {

@@ -6,6 +6,7 @@ import { path } from "../../http/path.ts";
 import { oncePerRun } from "../../http/per-run.ts";
 import * as f from "../../model/fields.ts";
 import { canonicalJson } from "../../model/json.ts";
+import { withUnmodelled } from "../../model/unmodelled.ts";
 import { isZero } from "../../model/value.ts";
 import type { NomadClient } from "../client/client.ts";
 import { findReplicated } from "../client/replication.ts";
@@ -34,8 +35,10 @@ export const variablePath = f
   .validate((text) => {
     if (!/^[\w~/-]{1,128}$/.test(text)) return "must be 1 to 128 letters, digits, or characters from -_~/";
     if (/^\/|\/\//.test(text)) return 'cannot start with "/" or hold "//"';
-    const isReserved = /^nomad(\/|$)/.test(text) && !/^nomad\/(jobs(\/|$)|job-templates\/.)/.test(text);
-    return isReserved ? "can only be under nomad/ as nomad/jobs, nomad/jobs/… or nomad/job-templates/…" : undefined;
+    const isReserved = /^nomad(\/|$)/.test(text) && !/^nomad\/((jobs|sentinel)(\/|$)|job-templates\/.)/.test(text);
+    return isReserved
+      ? "can only be under nomad/ as nomad/jobs[/…], nomad/sentinel[/…] or nomad/job-templates/…"
+      : undefined;
   });
 
 export const variableUrl = (variable: { path: string }): string => path`/v1/var/${variable.path.split("/")}`;
@@ -54,14 +57,16 @@ export function editItems(
   return client.exclusively(variableName(variable), async () => {
     let refusedIndex: number | undefined;
     while (true) {
-      const { Items: before = {}, ModifyIndex: cas = 0 } = (await findVariable(client, variable)) ?? {};
+      const live = await findVariable(client, variable);
+      const { Items: before = {}, ModifyIndex: cas = 0 } = live ?? {};
       const after = await edit(before);
       if (canonicalJson(after) === canonicalJson(before)) return;
       // Index 0 stands for "absent", which a variable can be again after others made and removed it.
       if (cas > 0 && cas === refusedIndex) throw new Error("Nomad refuses the write. Is the variable held as a lock?");
       if (cas === 0) await requireNamespace(client, namespace);
 
-      const [method, body] = isZero(after) ? ["DELETE"] : ["PUT", { Namespace: namespace, Items: after }];
+      const edited = withUnmodelled({}, { Namespace: namespace, Items: after }, live, /^Lock$/);
+      const [method, body] = isZero(after) ? ["DELETE"] : ["PUT", edited];
       const request = client.request(method, variableUrl(variable), { body, query: { namespace, cas }, lookUp });
       if (await request.catch(ignoring(409))) return;
       refusedIndex = cas;

@@ -1,7 +1,11 @@
 /** The fields from which the four CSI resources pick. */
+
 import * as f from "../../model/fields.ts";
+import { parseJson } from "../../model/json.ts";
+import { asBag } from "../../model/value.ts";
+import { writeOnlyForm } from "../../model/write-only.ts";
 import { namespaceField, namespaceFilter } from "../client/namespaced.ts";
-import { atLeastOne, capability } from "./shared.ts";
+import { atLeastOne, capability, policyOverride } from "./shared.ts";
 
 type Segments = { Segments: Record<string, string> | null } | null;
 
@@ -19,6 +23,15 @@ const topologies = (description: string) =>
 const required = topologies("The places from which it must be reachable.");
 const preferred = topologies("The places to try first.");
 
+const stringsInJson = (description: string) =>
+  f
+    .json(description)
+    .validate((text) =>
+      Object.values(asBag(parseJson(text || "{}"))).every((value) => typeof value === "string")
+        ? undefined
+        : "must hold only strings as values",
+    );
+
 export const commonInputs = {
   volumeId: f.string("The ID by which jobs ask for it.").required().replaces().api("ID"),
   namespace: namespaceField,
@@ -28,9 +41,12 @@ export const commonInputs = {
   mountOptions: f.object("How it is mounted. This cannot be changed while it is in use.", {
     fsType: f.string("The file system, such as `ext4`.").api("FSType"),
     mountFlags: f.stringList("Flags for the mount. Nomad never gives them back."),
+    ...writeOnlyForm("mountFlags", f.stringList("Flags for the mount.")),
   }),
   parameters: f.stringMap("Settings for the plugin. They cannot be changed."),
   secrets: f.stringMap("Credentials for the plugin. Nomad never gives them back.").secret().unreadable(),
+  ...writeOnlyForm("secrets", stringsInJson("Credentials for the plugin, as a JSON object of strings.")),
+  policyOverride,
 };
 
 export const capacityInputs = {

@@ -1,5 +1,6 @@
 import { defineResource } from "../define.ts";
 import { csiLister, registrationHandlers } from "./csi.ts";
+import { checkCsiSecrets } from "./csi-changes.ts";
 import {
   capacityInputs,
   capacityOutputs,
@@ -19,7 +20,7 @@ export const csiVolumeRegistration = defineResource({
   outputs: { ...capacityOutputs, ...statusOutputs },
   filters: csiFilters,
 
-  check: checkCapacityRange,
+  check: (volume) => [...checkCapacityRange(volume), ...checkCsiSecrets(volume)],
   ...registrationHandlers,
   list: csiLister("registered"),
 });

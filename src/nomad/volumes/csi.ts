@@ -4,20 +4,23 @@ import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
 import { poller } from "../../http/poll.ts";
 import type { RetryWhile } from "../../http/retry.ts";
-import { fromApi, toApi } from "../../model/api.ts";
+import { fromApi } from "../../model/api.ts";
 import type { Context, ResourceContext, WriteContext } from "../../model/context.ts";
 import type { Change } from "../../model/diff.ts";
 import type { Values } from "../../model/field.ts";
 import { createIndexOf } from "../../model/ownership.ts";
+import { toApiOver } from "../../model/unmodelled.ts";
 import type { NomadClient } from "../client/client.ts";
 import { splitNamespace } from "../client/namespaced.ts";
 import {
   type ApiCsiVolume,
   type CsiVolume,
+  checkCsiSecrets,
   csiChanges,
   csiFields,
   isChanged,
   refuseCsiChanges,
+  withWriteOnly,
 } from "./csi-changes.ts";
 import { capacityOutputs, type csiFilters, statusOutputs } from "./csi-fields.ts";
 import {
@@ -46,6 +49,9 @@ const WHILE_PLUGIN_STARTS: RetryWhile = {
 const PLUGIN_START_SECONDS = 120;
 const RELEASE_SECONDS = 120;
 
+/** What follows from how jobs use a volume. */
+const USE = /^(AccessMode|AttachmentMode|ReadAllocs|WriteAllocs|Allocations|ResourceExhausted)$/;
+
 const volumeUrl = (id: string) => path`/v1/volume/csi/${withoutSlash(id)}`;
 
 const storageName = (pluginId: string, externalId: string) => `CSI storage ${externalId} of ${pluginId}`;
@@ -73,8 +79,9 @@ const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: Wr
   const live = old && (await findVolume(client, old));
   if (old) refuseCsiChanges(wanted, old, live);
   if (!old || !live || isChanged(wanted, old)) {
+    const volume = toApiOver({ ...statusOutputs, ...capacityOutputs, ...csiFields }, withWriteOnly(wanted), live, USE);
     // Nomad stores empty mount options for none, and takes their absence for a change, which it refuses while in use.
-    const body = { Volumes: [{ MountOptions: {}, ...toApi(csiFields, wanted) }] };
+    const body = { Volumes: [{ MountOptions: {}, ...volume }], PolicyOverride: wanted.policyOverride };
     const options = {
       query: { namespace: address.namespace },
       retryWhile: WHILE_PLUGIN_STARTS,
@@ -108,6 +115,7 @@ export const creationHandlers = {
   ...shared,
   check: (volume: CsiVolume) => [
     ...checkCapacityRange(volume),
+    ...checkCsiSecrets(volume),
     Boolean(volume.snapshotId && volume.cloneId) && "snapshotId and cloneId exclude each other",
   ],
   write: writer("/create"),

@@ -1,6 +1,7 @@
 import { namespaceFilter } from "../client/namespaced.ts";
 import { defineResource } from "../define.ts";
 import { hostVolumeFields, hostVolumeHandlers, hostVolumeStatus, readHostVolume } from "./host.ts";
+import { policyOverride } from "./shared.ts";
 
 const { name, namespace, nodeId, hostPath, capacity, capabilities, parameters, pluginId, nodePool, constraints } =
   hostVolumeFields;
@@ -13,6 +14,7 @@ const inputs = {
   capacity,
   capabilities,
   parameters,
+  policyOverride,
 };
 
 export const dynamicHostVolumeRegistration = defineResource({

@@ -1,7 +1,7 @@
 import { namespaceFilter } from "../client/namespaced.ts";
 import { defineResource } from "../define.ts";
 import { hostVolumeFields, hostVolumeHandlers, hostVolumeStatus } from "./host.ts";
-import { bytesOf, checkCapacityRange } from "./shared.ts";
+import { bytesOf, checkCapacityRange, policyOverride } from "./shared.ts";
 
 const { hostPath, capacity, pluginId, nodeId, nodePool, ...common } = hostVolumeFields;
 
@@ -10,6 +10,7 @@ const inputs = {
   pluginId: pluginId.describe("The host volume plugin that makes it, such as `mkdir`.").required(),
   nodeId: nodeId.describe("The node to make it on. Nomad picks one otherwise.").computed().replaces(),
   nodePool: nodePool.describe("The node pool to pick a node from. It cannot be changed.").computed(),
+  policyOverride,
 };
 
 export const dynamicHostVolume = defineResource({

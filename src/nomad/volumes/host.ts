@@ -10,6 +10,7 @@ import type { Fields, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { AlreadyExists } from "../../model/ownership.ts";
 import { formatSize } from "../../model/size.ts";
+import { withUnmodelled } from "../../model/unmodelled.ts";
 import type { NomadClient } from "../client/client.ts";
 import { splitNamespace } from "../client/namespaced.ts";
 import {
@@ -71,7 +72,7 @@ interface ApiWritten extends Warned {
   Volume: ApiVolume;
 }
 
-type Volume = Values<typeof hostVolumeFields>;
+type Volume = Values<typeof hostVolumeFields> & { policyOverride?: boolean };
 type Address = { id: string; namespace: string };
 type Old = Volume & Address & { capacityBytes?: number };
 type Writing = WriteContext<NomadClient, unknown, Partial<ReturnType<typeof stateOf>>>;
@@ -102,7 +103,8 @@ export async function readHostVolume(address: Address, { client }: Context<Nomad
 /** The handlers of the resource that has these inputs, and makes its volumes with this call. */
 export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) {
   const endpoint = `/v1/volume/host/${verb}`;
-  const changesOf = (wanted: Volume, old: Old) => withoutRounding(diff(inputs, old, wanted), wanted, old);
+  const changesOf = (wanted: Volume, old: Old) =>
+    withoutRounding(diff(inputs, old, wanted), wanted, old).filter(({ path }) => path[0] !== "policyOverride");
 
   function refuseChanges(wanted: Volume, old: Old, live: ApiVolume | undefined) {
     const changed = new Set(changesOf(wanted, old).map(({ path }) => path[0]));
@@ -138,13 +140,13 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
     async create(wanted: Volume, context: Writing) {
       const { client } = context;
       const { name, namespace, nodeId } = wanted;
-      if (!(await hasHostVolumes(client, namespace))) throw new Error("it needs Nomad 1.10 or later");
+      if (!(await hasHostVolumes(client, namespace))) throw new Error("Nomad has no such endpoint");
       const list = async () => (await listVolumes(client, namespace)).map(({ ID, Name }) => ({ id: ID, traits: Name }));
       const twins = { scope: `host volumes of ${client.region} ${namespace}`, list, traits: name };
       const made = await amongTwins(context, twins, (lookUp) =>
         createOnce<ApiWritten, { id: string }>(client, {
           path: endpoint,
-          body: { Volume: toApi(inputs, wanted) },
+          body: { Volume: toApi(inputs, wanted), PolicyOverride: wanted.policyOverride },
           query: { namespace },
           holdMilliseconds: STORAGE_MILLISECONDS,
           lookUp,
@@ -167,7 +169,13 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
       const live = await client.get<ApiVolume>(volumeUrl(old.id), { query });
       refuseChanges(wanted, old, live);
       if (changesOf(wanted, old).length === 0) return whenReady(stateOf(live), context);
-      const body = { Volume: { ...toApi(inputs, wanted), ID: old.id } };
+      const volume = withUnmodelled(
+        { ...hostVolumeStatus, ...hostVolumeFields },
+        toApi(inputs, wanted),
+        live,
+        /^Allocations$/,
+      );
+      const body = { Volume: { ...volume, ID: old.id }, PolicyOverride: wanted.policyOverride };
       const options = { query, holdMilliseconds: STORAGE_MILLISECONDS };
       return whenReady(written(await client.put<ApiWritten>(endpoint, body, options), context), context);
     },

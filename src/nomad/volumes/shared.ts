@@ -12,6 +12,12 @@ export const capability = {
   attachmentMode: f.string("How tasks see it.").required().oneOf("file-system", "block-device"),
 };
 
+export const policyOverride = f
+  .boolean("Goes ahead although a `soft-mandatory` Sentinel policy fails.")
+  .local()
+  .since("Enterprise")
+  .addition();
+
 /** Nomad would refuse an empty list for a CSI volume, and put in one of its own for a host volume. */
 export const atLeastOne = (capabilities: unknown[]) => (capabilities.length > 0 ? undefined : "must hold at least one");
 

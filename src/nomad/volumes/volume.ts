@@ -3,6 +3,7 @@ import * as f from "../../model/fields.ts";
 import { isZero } from "../../model/value.ts";
 import { defineResource } from "../define.ts";
 import { registrationHandlers } from "./csi.ts";
+import { checkCsiSecrets } from "./csi-changes.ts";
 import { registrationExample, registrationInputs, statusOutputs, volumeType } from "./csi-fields.ts";
 import { capability } from "./shared.ts";
 
@@ -36,7 +37,8 @@ export const volume = defineResource({
   inputs,
   outputs: statusOutputs,
 
-  check: ({ capabilities, accessMode, attachmentMode }) => [
+  check: ({ capabilities, accessMode, attachmentMode, ...volume }) => [
+    ...checkCsiSecrets(volume),
     (isZero(capabilities) ? !accessMode || !attachmentMode : Boolean(accessMode || attachmentMode)) &&
       "give either capabilities, or both accessMode and attachmentMode",
   ],

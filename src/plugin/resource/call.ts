@@ -71,7 +71,7 @@ export class ResourceCall {
     );
     const marked = [news, oldInputs, maskedOutputs].filter((bag): bag is Bag => !isZero(bag));
     const action = `${verb} ${resource.name} "${verb === "import" ? id : nameIn(urn)}"`;
-    return session.run({ action, urn, marked, timeout, isPreview }, (context) =>
+    return session.run({ action, urn, member: resource, marked, timeout, isPreview }, (context) =>
       work(new ResourceCall(session, resource, request, context)),
     );
   }

@@ -12,6 +12,7 @@ import { reveal } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { ResourceCall, type ResourceRequest } from "./call.ts";
 import { preview } from "./preview.ts";
+import { unstored } from "./unstored.ts";
 
 type Old = ResourceCall["old"] | undefined;
 
@@ -82,7 +83,8 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
     // The object exists by now, so a failure to learn its index must not fail the write.
     const readIndex = async () => (await findExisting(call, inputs).catch(() => undefined))?.createIndex;
     if (resource.id) live.createIndex ??= await readIndex();
-    return record(live, false);
+    const id = String(old?.id ?? live.id ?? resource.id?.(inputs));
+    return record({ ...live, ...(await unstored(call, inputs, { ...call.merge(inputs, live), id })) }, false);
   } catch (error) {
     if (!reached) throw error;
     const { id, outputs } = record(reached, true);

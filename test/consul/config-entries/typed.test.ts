@@ -108,7 +108,7 @@ test("a name that changes only in case keeps its entry", async () => {
 test("a property that Consul accepts and then drops is reported", async () => {
   const services = [{ name: "web", namespace: "team", consumers: [{ peer: "west" }] }];
   const entry = await provider.create("ConfigEntryExportedServices", { services });
-  expect(entry.logged("warning")).toContain("Consul did not keep Services[0].Namespace");
+  expect(entry.logged("warning")).toMatch(/did not store services\[0\].namespace.*needs Consul Enterprise/);
 });
 
 test("a server without the resource API is not taken to have deleted its exports", async () => {

@@ -186,6 +186,6 @@ describe("on a community server", () => {
     ["AclBindingRule", { authMethod: "m", bindType: "role", bindName: "r", bindVars: { name: "n" } }, "Consul 1.17"],
     ["AclAuthMethod", { type: "jwt", configJson: "{}", namespaceRules: [{ bindNamespace: "n" }] }, "Consul Enterprise"],
   ])("%s names the Consul that a property needs", async (type, inputs, needed) => {
-    await expect(community.create(type, inputs)).rejects.toThrow(`This needs ${needed}`);
+    await expect(community.create(type, inputs)).rejects.toThrow(`needs ${needed}`);
   });
 });

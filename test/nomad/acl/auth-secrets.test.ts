@@ -45,6 +45,32 @@ test.each([
   expect(written().at(-1)).toContain(secret);
 });
 
+test.each([
+  [
+    "oidcClientSecret",
+    (Wo: string, WoVersion: number) => ({ oidcClientSecretWo: Wo, oidcClientSecretWoVersion: WoVersion }),
+  ],
+  [
+    "pemKey",
+    (Wo: string, WoVersion: number) =>
+      signedBy({ pemKeyWo: Wo, pemKeyWoVersion: WoVersion, keyId: "k1", keyIdHeader: "kid" }),
+  ],
+])("a write-only %s goes with every write, is in no output, and changes with its version", async (name, config) => {
+  const [first, second] = [privateKey, rsaKeys().privateKey];
+  const line = (key: string) => key.split("\n")[2];
+  const sso = await provider.create("AclAuthMethod", method(name, config(first, 1)));
+  expect(await sso.refresh()).toEqual([]);
+  await sso.up(method(name, config(first, 1), "2h"));
+  expect(written().at(-1)).toContain(line(first));
+  expect(JSON.stringify(sso.outputs)).not.toContain(line(first));
+  expect(inClear(sso.saved)).not.toContain(line(first));
+
+  expect((await sso.preview(method(name, config(second, 1), "2h"))).op).toBe("same");
+  await sso.up(method(name, config(second, 2), "2h"));
+  expect(written().at(-1)).toContain(line(second));
+  await expect(sso.up(method(name, config(second, undefined)))).rejects.toThrow("need each other");
+});
+
 test("an update after an import neither erases the secret nor writes the placeholder", async () => {
   await provider.create("AclAuthMethod", method("imported", withSecret));
   const imported = await provider.import("AclAuthMethod", "imported");

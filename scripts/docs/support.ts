@@ -1,0 +1,31 @@
+/** The part of `docs/support.md` that follows from the declarations. */
+
+import type { Package } from "../../src/model/package.ts";
+import { needsOf } from "../../src/model/releases.ts";
+import { mapValues } from "../../src/model/value.ts";
+import { NOTICE, table } from "./reference.ts";
+
+function needsTable({ displayName, resources, functions }: Package): string {
+  const rows = [...resources, ...functions].flatMap(({ name, since, inputs }) => {
+    // The page says once that every `namespace` and `partition` needs Consul Enterprise.
+    const content = mapValues(inputs, (field) => (field.traits.inherited ? undefined : field));
+    const needs = needsOf(content).filter(
+      ({ path }) => displayName !== "Consul" || !/(namespace|partition)$/i.test(path),
+    );
+    const byRelease = Map.groupBy(needs, (need) => need.since);
+    return [
+      ...(since ? [[since, `\`${name}\``, "all of it"]] : []),
+      ...Array.from(byRelease, ([since, all]) => [
+        since,
+        `\`${name}\``,
+        all.map(({ path }) => `\`${path}\``).join(", "),
+      ]),
+    ];
+  });
+  rows.sort(([a = ""], [b = ""]) => a.localeCompare(b, "en", { numeric: true }));
+  return table([displayName, "Resource or function", "Inputs"], rows);
+}
+
+/** The page, with everything after its notice written anew. */
+export const withNeeds = (page: string, packages: Package[]): string =>
+  `${[page.slice(0, page.indexOf(NOTICE)) + NOTICE, ...packages.map(needsTable)].join("\n\n")}\n`;

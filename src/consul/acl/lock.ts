@@ -1,0 +1,48 @@
+/**
+ * A lock between processes, as a key that is made with check-and-set. Unlike a session, it needs no node in the
+ * datacenter that holds it, and no other right than to write the key.
+ */
+import { randomUUID } from "node:crypto";
+import { ignoring } from "../../http/errors.ts";
+import { path } from "../../http/path.ts";
+import { perRun } from "../../http/per-run.ts";
+import { poller } from "../../http/poll.ts";
+import type { Operation } from "../../model/context.ts";
+import type { ConsulClient } from "../client/client.ts";
+
+/** A lock that has not changed hands for this long belongs to a process that was killed. */
+const ABANDONED_MILLISECONDS = 30_000;
+const RELEASE_MILLISECONDS = 5000;
+
+const deniedLocks = perRun(() => new Set<string>());
+
+/** Takes the lock of this name, and gives the function that releases it. It gives nothing to a token that may not. */
+export async function takeLock(client: ConsulClient, name: string, operation: Operation) {
+  if (deniedLocks(client).has(name)) return undefined;
+  const consul = await client.inPrimary();
+  const [url, owner] = [path`/v1/kv/steppe/locks/${name.split("/")}`, Buffer.from(randomUUID())];
+  const findLock = async (signal?: AbortSignal) => {
+    const [lock] = (await consul.find<{ Value: string; ModifyIndex: number }[]>(url, { signal })) ?? [];
+    return lock && { index: lock.ModifyIndex, isOurs: lock.Value === owner.toString("base64") };
+  };
+  const release = async () => {
+    // The operation's own signal may have ended.
+    const signal = AbortSignal.timeout(RELEASE_MILLISECONDS);
+    const lock = await findLock(signal);
+    if (lock?.isOurs) await consul.delete(url, { query: { cas: lock.index }, signal });
+  };
+
+  const pause = poller(operation, Number.POSITIVE_INFINITY);
+  let seen = { index: 0, since: Date.now() };
+  while (true) {
+    const cas = Date.now() - seen.since > ABANDONED_MILLISECONDS ? seen.index : 0;
+    const isTaken = await consul.put<boolean>(url, owner, { query: { cas } }).catch(ignoring(403));
+    if (isTaken === undefined) return void deniedLocks(client).add(name);
+    // After a lost reply, the write was repeated and met its own first try.
+    const lock = isTaken ? undefined : await findLock();
+    // A lock that cannot be released is taken over in time, and the edit under it has been made.
+    if (isTaken || lock?.isOurs) return () => release().catch(() => undefined);
+    if (lock?.index !== seen.index) seen = { index: lock?.index ?? 0, since: Date.now() };
+    await pause(`another run holds the key steppe/locks/${name}`);
+  }
+}
