@@ -69,7 +69,8 @@ test("Consul is asked again while it knows no address for its new leader", async
 });
 
 test("a lasting error is not retried because another agent passed it on", async () => {
-  proxies.consul.fault = () => ({ status: 500, body: "rpc error making call: cannot parse: expected a key, got: EOF" });
+  const refusal = { status: 500, body: "rpc error making call: cannot parse: expected a key, got: EOF" };
+  proxies.consul.breakNext(/^PUT/, refusal, refusal);
   await expect(providers.consul.create("AclPolicy", rules.consul)).rejects.toThrow("cannot parse");
   expect(writes("consul")).toHaveLength(1);
 });
@@ -98,7 +99,8 @@ test("a delete that Consul held, as during an election, is not taken on trust", 
 });
 
 test("a lost reply whose look-up fails says that the write may have been applied", async () => {
-  proxies.consul.fault = ({ method }) => (method === "PUT" ? "cut" : { status: 404, body: page });
+  const lookUp = () => (writes("consul").length > 0 ? { status: 404, body: page } : undefined);
+  proxies.consul.fault = ({ method }) => (method === "PUT" ? "cut" : lookUp());
   await expect(providers.consul.create("AclPolicy", rules.consul)).rejects.toThrow("may have been applied");
   expect(writes("consul")).toHaveLength(1);
 });

@@ -7,7 +7,7 @@ import { diff } from "../../model/diff.ts";
 import type { Fields } from "../../model/field.ts";
 import type { Listed } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
-import type { ConsulClient } from "../client/client.ts";
+import { type ConsulClient, mayBeMissingAcl } from "../client/client.ts";
 import { type Scope, scopeName, tenantOf } from "../client/scope.ts";
 
 export interface ApiObject {
@@ -67,7 +67,7 @@ export function uniquelyNamed<F extends Fields>(kind: "policy" | "role", fields:
       const primary = await client.in(object).inPrimary();
       const found = await primary
         .get<ApiObject>(path`/v1/acl/${kind}/name/${object.name}`)
-        .catch(ignoring(404, /ACL not found/));
+        .catch((error) => (mayBeMissingAcl(error) ? undefined : Promise.reject(error)));
       return found && { ...fromApi(fields, found), id: found.ID };
     },
   };

@@ -144,7 +144,7 @@ export class ConsulClient extends HttpClient {
 }
 
 /** "ACL not found" is said both of a missing object and of a caller whose own token is gone. */
-const mayBeMissingAcl = (error: unknown): boolean =>
+export const mayBeMissingAcl = (error: unknown): boolean =>
   isRefusal(error, /ACL not found/) || (isRefusal(error, 404) && error.text === "");
 
 const NO_POLICY = "ffffffff-ffff-ffff-ffff-ffffffffffff";
