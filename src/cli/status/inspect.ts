@@ -70,7 +70,9 @@ async function inspect({ session }: Provider, resource: StackResource): Promise<
   const { changes } = await diffResource(session, refreshed);
   const state = isUnfinished ? "unfinished" : changes.length > 0 ? "drifted" : "ok";
   if (changes.length === 0 && !session.resource(type).health) return { state };
-  return ResourceCall.run(session, "inspect", refreshed, async ({ resource, old, context }) => {
+  return ResourceCall.run(session, "inspect", refreshed, async (call) => {
+    const { resource, old, context } = call;
+    await call.locate(old);
     const { mask } = context;
     const jobs = (await resource.health?.(old, context)) ?? [];
     return {
