@@ -1,3 +1,5 @@
+import type { Listed } from "./resource.ts";
+
 /** How `steppe import` treats a type, where that is not simply to take every object that it lists. */
 export interface ImportRules<State> {
   /** It is never chosen, since its objects belong to this: another type, or words such as "the agent". */
@@ -6,12 +8,18 @@ export interface ImportRules<State> {
   insteadOf?: string[];
   /** It also takes what this type lists, unless the user asks for that one. */
   alsoTakes?: string;
-  /** The type that takes an object which this one cannot express in full. */
-  fallback?: string;
+  /** A type that can own all of its objects too. That one gets what is left, or all when the user prefers it. */
+  generic?: string;
   /** It gets an object before any other type that could own it. */
   goesFirst?: true;
+  /** Its objects are the namespaces that the others are in. */
+  isNamespace?: true;
+  /** What it owns of the key/value store. Such a type is listed only under a prefix that the user gives. */
+  keys?(state: State): { paths?: string[]; prefix?: string };
+  /** Joins the listed objects into fewer resources. */
+  group?(listed: Listed[]): Listed[];
   /** Whether the object is as every cluster starts with it, and so not worth managing. */
-  isBuiltIn?(state: State): boolean;
+  isUntouched?(state: State): boolean;
   /** What the user should know before the stack manages this object. */
   warning?(state: State): string | false | undefined;
 }

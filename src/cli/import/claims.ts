@@ -1,13 +1,14 @@
 /** Which objects already have an owner, in the stack or earlier in this import. */
-
 import { normalize } from "../../model/normalize.ts";
 import { namesOf } from "../../model/ownership.ts";
 import { type Package, tokenOf } from "../../model/package.ts";
 import type { Resource } from "../../model/resource.ts";
-import { asBag, asList, type Bag } from "../../model/value.ts";
+import type { Bag } from "../../model/value.ts";
 import { reveal } from "../../plugin/secrets.ts";
 import { attempt } from "../files.ts";
 import type { StackResource } from "../stack.ts";
+
+type State = Bag & { id: string };
 
 const identityOf = (resource: Resource<unknown>, state: Bag): string =>
   namesOf(resource, state)[0] ?? `${resource.name} ${state.id}`;
@@ -32,18 +33,22 @@ export class Claims {
     return claims;
   }
 
-  add(resource: Resource<unknown>, state: Bag): void {
-    if (resource.name === "KeyPrefix") this.#prefixes.push(String(state.pathPrefix));
-    else if (resource.name === "Keys") for (const key of asList(state.keys)) this.#keys.add(String(asBag(key).path));
-    else this.#owned.add(identityOf(resource, state));
+  add(resource: Resource<unknown>, state: State): void {
+    const keys = resource.importing?.keys?.(state);
+    if (keys?.prefix !== undefined) this.#prefixes.push(keys.prefix);
+    for (const path of keys?.paths ?? []) this.#keys.add(path);
+    if (!keys)
+      for (const name of [identityOf(resource, state), ...(resource.parts?.(state) ?? [])]) this.#owned.add(name);
     const whole = resource.partOf?.(state);
     if (whole) this.#partlyOwned.add(whole);
   }
 
-  has(resource: Resource<unknown>, state: Bag): boolean {
-    if (resource.name === "Keys") return false;
-    if (resource.name === "KeyPrefix") {
-      const prefix = String(state.pathPrefix);
+  has(resource: Resource<unknown>, state: State): boolean {
+    const keys = resource.importing?.keys?.(state);
+    if (keys) {
+      const { prefix } = keys;
+      // Single keys were compared before they were grouped.
+      if (prefix === undefined) return false;
       return this.hasKey(prefix) || [...this.#keys, ...this.#prefixes].some((path) => path.startsWith(prefix));
     }
     const identity = identityOf(resource, state);

@@ -4,12 +4,11 @@ import { ApiError, isRefusal } from "../../http/errors.ts";
 import { isUnavailable } from "../../http/retry.ts";
 import { check } from "../../model/check.ts";
 import type { Listed, Resource } from "../../model/resource.ts";
-import { asBag, type Bag } from "../../model/value.ts";
+import type { Bag } from "../../model/value.ts";
 
 import { reveal } from "../../plugin/secrets.ts";
 import { causeOf, type Provider, reasonOf } from "../provider.ts";
 import { Claims } from "./claims.ts";
-import { byFolder } from "./keys.ts";
 import { type Filters, listType } from "./listing.ts";
 
 export interface Found extends Listed {
@@ -38,7 +37,7 @@ export interface Search {
 const READS_AT_ONCE = 16;
 
 export class Discovery {
-  readonly found: Found[] = [];
+  found: Found[] = [];
   /** Objects that are left out on purpose. */
   readonly skipped: Remark[] = [];
   /** What the token or the server would not show. */
@@ -76,9 +75,10 @@ export class Discovery {
       return [[], isAbsentFeature(cause) ? [] : [refusalOf(error)]];
     });
     for (const reason of hidden) this.unseen.push({ type, reason });
-    if (type !== "Keys") return listed;
+    const group = resource.importing?.group;
+    if (!group) return listed;
     for (const { id, name } of listed) if (managed.hasKey(name)) this.skipped.push({ type, id, reason: IN_STACK });
-    return byFolder(listed.filter(({ name }) => !managed.hasKey(name)));
+    return group(listed.filter(({ name }) => !managed.hasKey(name)));
   }
 
   /** One object that cannot be read would fail the whole `pulumi import`. One that has gone since gives nothing. */
@@ -95,24 +95,26 @@ export class Discovery {
   }
 
   #judge(resource: Resource<unknown>, { object, warnings }: Trial): void {
-    const state = reveal(object.outputs);
-    const about = { type: resource.name, id: object.id };
-    if (this.#claims.has(resource, state) || isAsItStarts(resource, state)) return;
-    const isOwnToken = resource.name === "AclToken" && state.id === this.#search.ownToken;
-    const reason =
-      (this.#search.managed.has(resource, state) && IN_STACK) ||
-      (isOwnToken && "it is the token in use, which a destroy would revoke");
+    const state = { ...reveal(object.outputs), id: String(reveal(object.outputs.id)) };
+    const rules = resource.importing;
+    if (this.#claims.has(resource, state) || rules?.isUntouched?.(state)) return;
     this.#claims.add(resource, state);
-    if (reason) {
-      this.skipped.push({ ...about, reason });
-      return;
+    if (this.#search.managed.has(resource, state)) this.#skip(object, IN_STACK);
+    else if (state.id === this.#search.ownToken)
+      this.#skip(object, "it is the token in use, which a destroy would revoke");
+    else {
+      this.found.push(object);
+      for (const reason of [...warnings, rules?.warning?.(state)])
+        if (reason) this.warnings.push(remarkOn(object, reason));
     }
-    this.found.push(object);
-    if (resource.name === "DynamicHostVolume") warnings.push(DESTROYS_DATA);
-    if (resource.name === "Job" && state.stop) warnings.push(IS_STOPPED);
-    for (const reason of warnings) this.warnings.push({ ...about, reason });
+  }
+
+  #skip(object: Found, reason: string): void {
+    this.skipped.push(remarkOn(object, reason));
   }
 }
+
+export const remarkOn = ({ resource, id }: Found, reason: string): Remark => ({ type: resource.name, id, reason });
 
 interface Trial {
   object: Found;
@@ -120,18 +122,9 @@ interface Trial {
 }
 
 const IN_STACK = "the stack already manages it";
-const DESTROYS_DATA = "Nomad destroys its data when it is deleted, so keep it protected or set retainOnDelete";
-const IS_STOPPED = "it is stopped. Once Nomad has collected it, a refresh and an update would start it again";
 
 const refusalOf = (error: unknown): string =>
   isRefusal(causeOf(error), 403) ? "the token may not read this" : reasonOf(error);
-
-/** Every cluster has scheduler settings. They are worth managing only once someone has changed them. */
-const isAsItStarts = ({ name }: Resource<unknown>, state: Bag): boolean =>
-  name === "SchedulerConfig" &&
-  state.schedulerAlgorithm === "binpack" &&
-  !state.memoryOversubscriptionEnabled &&
-  Object.entries(asBag(state.preemptionConfig)).every(([key, isOn]) => isOn === key.startsWith("system_"));
 
 /** An edition, a version or a configuration that has no such objects at all. A proxy's 404 has words of its own. */
 const isAbsentFeature = ({ status, text }: ApiError): boolean =>

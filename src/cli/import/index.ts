@@ -26,8 +26,7 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
   const { pkg } = products[name];
   const project = findProject(host.cwd);
   const hasOurSdk = isSteppeVersion(name, (project && sdksOf(project, name)[0]?.version) ?? "");
-  const resources = chooseTypes(name, options, hasOurSdk);
-  const types = resources.map(({ name }) => name);
+  const types = chooseTypes(pkg, options, hasOurSdk);
   refuseMisuse(name, options, types);
   if (file) refuseTarget(file);
 
@@ -45,7 +44,7 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
       progress: (type, count) => count > 0 && host.err(`${String(count).padStart(6)}  ${type}\n`),
     });
     discovery.unseen.push(...blindSpots(access));
-    await discovery.take(resources);
+    await discovery.take(types);
     return discovery;
   });
 

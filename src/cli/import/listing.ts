@@ -4,9 +4,7 @@ import { ignoring } from "../../http/errors.ts";
 import type { Context } from "../../model/context.ts";
 import { listObjects, type Package } from "../../model/package.ts";
 import type { Listed, Resource } from "../../model/resource.ts";
-import { own } from "../../model/value.ts";
-import { outermost } from "./keys.ts";
-import { isKeyType, STANDS_IN_FOR } from "./types.ts";
+import { isKeyType } from "./types.ts";
 
 export interface Filters {
   namespace?: string;
@@ -20,6 +18,12 @@ export interface Filters {
 
 export const keyPrefixes = ({ keys, prefix }: Filters): string[] => keys ?? (prefix ? [prefix] : []);
 
+/** The prefixes that no other one covers, so that no key is found twice. */
+function outermost(prefixes: string[]): string[] {
+  const all = [...new Set(prefixes.map((prefix) => prefix.replace(/^\/+/, "")))];
+  return all.filter((prefix) => !all.some((other) => other !== prefix && prefix.startsWith(other)));
+}
+
 export async function listType(
   pkg: Package,
   resource: Resource<unknown>,
@@ -27,12 +31,12 @@ export async function listType(
   context: Context<unknown>,
 ): Promise<Listed[]> {
   const { namespace, partition, prefix, spec, allNamespaces } = filters;
-  const isNamespace = resource.name === "Namespace";
+  const isNamespace = resource.importing?.isNamespace;
   if (partition && !reaches(resource, "partition", partition)) return [];
   if (namespace && !isNamespace && !reaches(resource, "namespace", namespace)) return [];
 
-  const sources = [resource, ...pkg.resources.filter(({ name }) => name === own(STANDS_IN_FOR, resource.name))];
-  const prefixes = isKeyType(resource.name) ? outermost(keyPrefixes(filters)) : [prefix];
+  const sources = [resource, ...pkg.resources.filter(({ name }) => name === resource.importing?.alsoTakes)];
+  const prefixes = isKeyType(resource) ? outermost(keyPrefixes(filters)) : [prefix];
   const namespaces = (resource.filters?.namespace && allNamespaces) || [namespace];
   // CsiVolume is listed only when it is asked for, and then takes every volume that a plugin may have made.
   const queries = prefixes.flatMap((prefix) =>
@@ -66,7 +70,7 @@ export async function withNamespaces(
       throw new Error(`there is no ${JSON.stringify(scope)}: namespaces and partitions need Consul Enterprise.`);
     return filters;
   }
-  const resource = pkg.resources.find(({ name }) => name === "Namespace");
+  const resource = pkg.resources.find(({ importing }) => importing?.isNamespace);
   const listed = resource && (await listObjects(resource, { partition }, context).catch(ignoring(403)));
   const all = ["default", ...(listed ?? []).map(({ name }) => name)];
   if (!namespace) return consul ? { ...filters, allNamespaces: all } : filters;

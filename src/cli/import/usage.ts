@@ -1,5 +1,6 @@
 /** What is wrong with a command line, found before the cluster is read, and what to tell of one that is right. */
 import { findFields } from "../../model/field.ts";
+import type { Resource } from "../../model/resource.ts";
 import { asBag, asList } from "../../model/value.ts";
 import type { ConnectionOptions } from "../connection.ts";
 import { UsageError } from "../host.ts";
@@ -14,7 +15,7 @@ export interface ImportOptions extends ConnectionOptions, TypeOptions, Filters {
   program?: boolean;
 }
 
-export function refuseMisuse(name: PackageName, options: ImportOptions, types: string[]): void {
+export function refuseMisuse(name: PackageName, options: ImportOptions, types: Resource<unknown>[]): void {
   const misplaced =
     name === "nomad" ? (options.keys && "--keys") || (options.partition && "--partition") : options.spec && "--spec";
   if (misplaced) throw new UsageError(`${misplaced} does not apply to ${name}.`);
@@ -35,7 +36,12 @@ export function refuseMisuse(name: PackageName, options: ImportOptions, types: s
 }
 
 /** What the summary adds about things that the user may have expected to be otherwise. */
-export function hintsFor(options: ImportOptions, types: string[], found: Found[], hasOurSdk: boolean): string[] {
+export function hintsFor(
+  options: ImportOptions,
+  types: Resource<unknown>[],
+  found: Found[],
+  hasOurSdk: boolean,
+): string[] {
   const isFlagged = options.address || options.token || options.set;
   const additions = hasOurSdk ? [] : [...new Set(found.flatMap(additionsIn))];
   const hints = [
@@ -43,7 +49,7 @@ export function hintsFor(options: ImportOptions, types: string[], found: Found[]
       keyPrefixes(options).length === 0 &&
       "No keys were taken. To add some, give --keys with their prefix.",
     options.keys &&
-      !found.some(({ resource }) => isKeyType(resource.name)) &&
+      !found.some(({ resource }) => isKeyType(resource)) &&
       `No keys were taken under ${options.keys.join(", ")}.`,
     additions.length > 0 &&
       `These need Steppe's SDK, which was not found here: ${additions.join(", ")}. \`steppe use --sdk\` installs it.`,

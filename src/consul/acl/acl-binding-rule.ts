@@ -9,7 +9,11 @@ import { templateVariables } from "./identities.ts";
 import { deleteObject, listScoped, parseScopedId, scopedId, scopeFilters } from "./objects.ts";
 
 const inputs = {
-  authMethod: f.string("The name of the auth method whose logins it applies to.").required().replaces(),
+  authMethod: f
+    .string("The name of the auth method whose logins it applies to.")
+    .required()
+    .replaces()
+    .refersTo("AclAuthMethod", "name"),
   description: f.string("What the rule is for."),
   selector: f.string("An expression that the identity must match. Without one, all do."),
   bindType: f

@@ -33,6 +33,7 @@ export const aclBootstrap = defineResource({
   addition: true,
   example: {},
   importId: "<accessor ID>",
+  importing: { partOf: "the cluster itself" },
   inputs: {
     secretId: uuid("The token's secret. Consul 1.15 and newer let a program choose it, once.").secret().computed(),
   },

@@ -21,7 +21,7 @@ import {
 const inputs = {
   name: f.name("The policy's name, by which tokens and roles refer to it."),
   description: f.string("What the policy is for."),
-  rules: f.source("The rules, in HCL or JSON.").required(),
+  rules: f.source("The rules, in HCL or JSON.").required().fileEnding(".hcl"),
   datacenters: f.stringSet("If given, the only datacenters in which the policy applies."),
   namespace,
   partition,

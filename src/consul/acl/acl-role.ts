@@ -26,7 +26,7 @@ const fields = {
   description: f.string("What the role is for."),
   ...identities,
 };
-const inputs = { ...fields, policies: linkField("Its policies, by ID or by name."), namespace, partition };
+const inputs = { ...fields, policies: linkField("AclPolicy", "Its policies, by ID or by name."), namespace, partition };
 const links = ownLinks([["policies", policyLinks, "ID"]]);
 
 export const aclRole = defineResource({

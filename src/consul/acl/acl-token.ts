@@ -47,8 +47,8 @@ const secretId = uuid("The token's secret, a UUID. It is in the state only when 
   .whenGiven();
 const inputs = {
   ...fields,
-  policies: linkField("The names of its policies."),
-  roles: linkField("The names of its roles."),
+  policies: linkField("AclPolicy", "The names of its policies."),
+  roles: linkField("AclRole", "The names of its roles."),
   secretId: secretId.addition(),
   exposeSecretId: f.boolean("Puts the secret that Consul chose into the `secretId` output.").local().addition(),
   namespace,

@@ -48,6 +48,7 @@ export function defineAttachment({ from: [from, fromDescription], scope, holder,
   return defineResource({
     ...about,
     importId: scopedId(`<${from}>:<${list.to}>`),
+    importing: { partOf: "the role, token or namespace" },
     inputs,
 
     parseId(importId) {

@@ -16,11 +16,12 @@ import {
 } from "./links.ts";
 
 /** A holder's own input for a list of links. */
-export const linkField = (description: string) =>
+export const linkField = (type: "AclPolicy" | "AclRole", description: string) =>
   f
     .stringSet(`${description} Leave it out to manage them with attachments.`)
     .validate((references) => (references.includes("") ? "must not hold an empty name" : undefined))
-    .whenGiven();
+    .whenGiven()
+    .refersTo(type, "id", "name");
 
 type References<K extends string> = Partial<Record<K, string[]>>;
 type OwnerContext<K extends string> = ResourceContext<ConsulClient, References<K>>;

@@ -39,6 +39,7 @@ export const agentService = defineResource({
   deprecated: "Use Service, or the agent's own configuration, instead.",
   example: { name: "ledger", port: 5432 },
   importId: "<service ID>",
+  importing: { partOf: "the agent" },
   inputs,
 
   id: ({ name }) => name,

@@ -59,6 +59,7 @@ export const catalogEntry = defineResource({
   deprecated: "Use Node and Service instead.",
   example: { node: "db-1", address: "192.0.2.10", services: [{ name: "ledger", port: 5432 }] },
   importId: "<node name>",
+  importing: { partOf: "Node and Service" },
   inputs,
 
   id: entryId,

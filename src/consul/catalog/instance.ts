@@ -58,7 +58,12 @@ const service = {
 
 export const instance = {
   ...service,
-  node: f.string("The node that it is on, which must exist.").required().replaces().validate(notEmpty),
+  node: f
+    .string("The node that it is on, which must exist.")
+    .required()
+    .replaces()
+    .validate(notEmpty)
+    .refersTo("Node", "name"),
   checks,
 };
 

@@ -25,9 +25,17 @@ export const scopeName = (description: string) =>
     .since("Enterprise")
     .meaning((name) => name || "default");
 
-export const partition = scopeName("The admin partition that holds it.").replaces().local().inherited();
+export const partition = scopeName("The admin partition that holds it.")
+  .replaces()
+  .local()
+  .inherited()
+  .refersTo("AdminPartition", "name");
 
-export const namespace = scopeName("The namespace that holds it.").replaces().local().inherited();
+export const namespace = scopeName("The namespace that holds it.")
+  .replaces()
+  .local()
+  .inherited()
+  .refersTo("Namespace", "name");
 
 export const datacenter = f
   .string("The datacenter that holds it. A new one defaults to the provider's, then the agent's.")

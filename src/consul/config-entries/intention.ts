@@ -76,6 +76,8 @@ export const intention = defineResource({
   description: "Allows or denies connections from one service to another, through the API of Consul before 1.9.",
   example: { sourceName: "web", destinationName: "shop", action: "allow" },
   importId: "<intention ID>",
+  // A write of the whole entry would lose the IDs and metadata of the legacy API.
+  importing: { goesFirst: true },
   inputs,
 
   owns: nameOf,

@@ -77,6 +77,7 @@ export const serviceIntention = defineResource({
   addition: true,
   example: { sourceName: "web", destinationName: "shop", action: "allow" },
   importId: "<source>/<destination>[?sourcePeer=<peer>&…]",
+  importing: { insteadOf: ["ConfigEntryServiceIntentions", "Intention"] },
   inputs: { ...ends, ...rules },
   filters: tenancyFilters,
 

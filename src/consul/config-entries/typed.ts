@@ -59,6 +59,7 @@ export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded =
     since,
     example: asBag(about.example),
     importId: `[<partition>/<namespace>/]${isNamed ? "<name>" : (fixedName ?? "<partition>")}`,
+    importing: { generic: "ConfigEntry" },
     inputs,
     outputs,
     filters: tenancyFilters,

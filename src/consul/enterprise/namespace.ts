@@ -26,10 +26,11 @@ export const namespace = defineResource({
   since: "Enterprise",
   example: { name: "shop", description: "The web shop", policyDefaults: ["discover-all"] },
   importId: "[<partition>/]<name>",
+  importing: { isNamespace: true },
   inputs: {
     ...fields,
-    policyDefaults: linkField("The names of the policies that all of its tokens have."),
-    roleDefaults: linkField("The names of the roles that all of its tokens have."),
+    policyDefaults: linkField("AclPolicy", "The names of the policies that all of its tokens have."),
+    roleDefaults: linkField("AclRole", "The names of the roles that all of its tokens have."),
     partition,
   },
   filters: { partition: scopeFilters.partition },

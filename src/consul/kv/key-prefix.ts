@@ -39,6 +39,7 @@ export const keyPrefix = defineResource({
     "and the next update deletes them.",
   example: { pathPrefix: "shop/config/", subkeys: { currency: "EUR", "db/host": "db.internal" } },
   importId: "<path prefix>",
+  importing: { insteadOf: ["Keys"], keys: ({ pathPrefix }) => ({ prefix: pathPrefix }) },
   inputs,
 
   check(prefix, context) {

@@ -15,7 +15,11 @@ interface ApiRule {
 }
 
 const inputs = {
-  authMethod: f.string("The name of the auth method whose logins it applies to.").required().replaces(),
+  authMethod: f
+    .string("The name of the auth method whose logins it applies to.")
+    .required()
+    .replaces()
+    .refersTo("AclAuthMethod", "name"),
   description: f.string("What the rule is for."),
   selector: f.string("An expression over the login's mapped claims. Without one, every login matches."),
   bindType: f.string("What a matching login gets.").required().oneOf("role", "policy", "management"),

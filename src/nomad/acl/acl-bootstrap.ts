@@ -25,6 +25,7 @@ export const aclBootstrap = defineResource({
   addition: true,
   example: {},
   importId: "<accessorId>",
+  importing: { partOf: "the cluster itself" },
   inputs,
   outputs: { accessorId },
 

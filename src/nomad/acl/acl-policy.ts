@@ -8,10 +8,10 @@ import { defineResource } from "../define.ts";
 const inputs = {
   name: f.name("The policy's name, by which tokens and roles refer to it.").replaces(),
   description: f.string("What the policy is for."),
-  rulesHcl: f.source("The rules, in HCL or JSON.").required().api("Rules"),
+  rulesHcl: f.source("The rules, in HCL or JSON.").required().api("Rules").fileEnding(".hcl"),
   jobAcl: f
     .object("Grants the policy to the workload identities of a namespace, job, group or task.", {
-      namespace: f.string("The namespace of the workloads.").default("default"),
+      namespace: f.string("The namespace of the workloads.").default("default").refersTo("Namespace", "name"),
       jobId: f.string("Narrows it to one job."),
       group: f.string("Narrows it to one group of that job."),
       task: f.string("Narrows it to one task of that group."),

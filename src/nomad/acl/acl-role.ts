@@ -16,7 +16,9 @@ export const roleFields = {
   name: f.name("The role's name."),
   description: f.string("What the role is for."),
   policies: f
-    .objectSet("The policies that it grants, which must exist.", { name: f.string("The policy's name.").required() })
+    .objectSet("The policies that it grants, which must exist.", {
+      name: f.string("The policy's name.").required().refersTo("AclPolicy", "name"),
+    })
     .required()
     .validate((policies) => (policies.length > 0 ? undefined : "must name at least one policy")),
 };

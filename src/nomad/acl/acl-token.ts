@@ -14,9 +14,9 @@ import { type ApiToken, accessorId, hasExpired, isBootstrapToken, secretId, toke
 const inputs = {
   name: f.name("The token's name, which need not be unique. It may be empty.").keepsZero(),
   type: f.string("Whether it may do what its policies allow, or anything.").required().oneOf("client", "management"),
-  policies: f.stringSet("The names of its policies."),
+  policies: f.stringSet("The names of its policies.").refersTo("AclPolicy", "name"),
   roles: f.objectSet("Its roles.", {
-    id: f.string("The role's ID.").required(),
+    id: f.string("The role's ID.").required().refersTo("AclRole", "id"),
     name: f.string("The role's name, which Nomad fills in.").computed(),
   }),
   global: f.boolean("Makes it valid in every region.").default(false).replaces(),

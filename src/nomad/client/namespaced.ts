@@ -1,7 +1,11 @@
 /** What the objects that live in a namespace share. */
 import * as f from "../../model/fields.ts";
 
-export const namespaceField = f.string("The namespace that holds it.").default("default").replaces();
+export const namespaceField = f
+  .string("The namespace that holds it.")
+  .default("default")
+  .replaces()
+  .refersTo("Namespace", "name");
 
 export const namespaceFilter = { namespace: f.string("The namespace to look in; `*` is all of them.").default("*") };
 

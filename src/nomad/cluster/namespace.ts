@@ -27,7 +27,7 @@ export const capabilities = {
 export const namespaceFields = {
   description: f.string("What the namespace is for."),
   meta: f.stringMap("Free-form labels."),
-  quota: f.string("The quota that limits it.").since("Enterprise"),
+  quota: f.string("The quota that limits it.").since("Enterprise").refersTo("QuoteSpecification", "name"),
   capabilities: f.object("The task drivers and network modes that its jobs may use.", capabilities),
   nodePoolConfig: f
     .object("The node pools that its jobs may use.", access("node pools"))
@@ -77,6 +77,7 @@ export const namespace = defineResource({
   description: "A namespace, which keeps jobs, variables and volumes apart from those of others.",
   example: { name: "shop", description: "The web shop", meta: { owner: "retail" } },
   importId: "<name>",
+  importing: { isNamespace: true },
   inputs,
 
   id: ({ name }) => name,

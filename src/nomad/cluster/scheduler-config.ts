@@ -56,6 +56,12 @@ export const schedulerConfig = defineResource({
     "A region's scheduler settings. What the program leaves out stays as it is, and deleting it changes nothing.",
   example: { schedulerAlgorithm: "spread", preemptionConfig: { system_scheduler_enabled: true } },
   importId: `${ID_PREFIX}<region>`,
+  importing: {
+    isUntouched: ({ schedulerAlgorithm, memoryOversubscriptionEnabled, preemptionConfig = {} }) =>
+      schedulerAlgorithm === "binpack" &&
+      !memoryOversubscriptionEnabled &&
+      Object.entries(preemptionConfig).every(([key, isOn]) => isOn === key.startsWith("system_")),
+  },
   inputs,
 
   parseId: (id): { region?: string } => (id.startsWith(ID_PREFIX) ? { region: id.slice(ID_PREFIX.length) } : {}),

@@ -16,7 +16,7 @@ const inputs = {
     .string("Whether a failure warns, blocks unless overridden, or always blocks.")
     .required()
     .oneOf("advisory", "soft-mandatory", "hard-mandatory"),
-  policy: f.source("The policy, in the Sentinel language.").required(),
+  policy: f.source("The policy, in the Sentinel language.").required().fileEnding(".sentinel"),
 };
 
 const policyUrl = (name: string) => path`/v1/sentinel/policy/${name}`;

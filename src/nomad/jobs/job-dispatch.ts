@@ -24,6 +24,7 @@ export const jobDispatch = defineResource({
   addition: true,
   example: { jobId: "report", meta: { month: "2030-01" }, waitFor: "complete" },
   importId: "<dispatched job's id>@<namespace>",
+  importing: { partOf: "Job" },
   inputs: {
     jobId: f.string("The ID of the parameterized job.").required().replaces(),
     namespace: namespaceField,

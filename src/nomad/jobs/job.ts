@@ -36,6 +36,10 @@ export const job = defineResource({
     waitFor: "healthy",
   },
   importId: `[${AS_SPEC}]<id>@<namespace>`,
+  importing: {
+    warning: ({ stop }) =>
+      stop && "it is stopped. Once Nomad has collected it, a refresh and an update would start it again",
+  },
   inputs,
   outputs,
   filters: { ...namespaceFilter, asSpec: f.boolean("Gives IDs that import each job as `spec`.").default(false) },

@@ -57,6 +57,7 @@ export const variableItem = defineResource({
   addition: true,
   example: { path: "nomad/jobs/web", key: "greeting", value: "hello" },
   importId: "<path>@<namespace>/<key>",
+  importing: { partOf: "Variable" },
   inputs,
   outputs,
   filters: {

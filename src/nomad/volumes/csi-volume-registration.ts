@@ -16,6 +16,8 @@ export const csiVolumeRegistration = defineResource({
   description: "Makes storage that already exists a CSI volume for jobs. Deleting it leaves the data.",
   example: registrationExample,
   importId: "<volumeId>@<namespace>",
+  // Its delete leaves the storage.
+  importing: { alsoTakes: "CsiVolume" },
   inputs: { ...registrationInputs, ...capacityInputs, capabilities: registrationInputs.capabilities.computed() },
   outputs: { ...capacityOutputs, ...statusOutputs },
   filters: csiFilters,

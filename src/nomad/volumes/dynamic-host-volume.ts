@@ -23,6 +23,9 @@ export const dynamicHostVolume = defineResource({
     capabilities: [{ accessMode: "single-node-writer", attachmentMode: "file-system" }],
   },
   importId: "<id>@<namespace>",
+  importing: {
+    warning: () => "Nomad destroys its data when it is deleted, so keep it protected or set retainOnDelete",
+  },
   inputs,
   outputs: { hostPath: hostPath.stable(), capacity, ...hostVolumeStatus },
   filters: namespaceFilter,

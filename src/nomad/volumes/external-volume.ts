@@ -8,6 +8,7 @@ export const externalVolume = defineResource({
   deprecated: "Use CsiVolume, which does the same.",
   example: creationExample,
   importId: "<volumeId>@<namespace>",
+  importing: { partOf: "CsiVolume" },
   inputs: { ...creationInputs, type: volumeType },
   outputs: statusOutputs,
 

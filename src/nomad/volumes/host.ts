@@ -29,10 +29,13 @@ import {
 
 export const hostVolumeFields = {
   name: f.name("The name by which jobs ask for it. It is unique on its node."),
-  namespace: f.string("The namespace that holds it. It cannot be changed.").default("default"),
+  namespace: f
+    .string("The namespace that holds it. It cannot be changed.")
+    .default("default")
+    .refersTo("Namespace", "name"),
   pluginId: f.string("The host volume plugin that makes it, such as `mkdir`; empty for a registered volume."),
   nodeId: f.string("The node that it is on."),
-  nodePool: f.string("The node pool of that node."),
+  nodePool: f.string("The node pool of that node.").refersTo("NodePool", "name"),
   constraints: f.objectList("What a node must satisfy to be chosen. They cannot be changed.", {
     attribute: f.string("The node property, such as `${attr.kernel.name}`.").required().api("LTarget"),
     operator: f.string("How to compare it.").default("=").api("Operand"),

@@ -34,6 +34,7 @@ export const volume = defineResource({
   deprecated: "Use CsiVolumeRegistration, which does the same.",
   example: registrationExample,
   importId: "<volumeId>@<namespace>",
+  importing: { partOf: "CsiVolumeRegistration" },
   inputs,
   outputs: statusOutputs,
 

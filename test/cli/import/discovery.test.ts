@@ -167,7 +167,7 @@ test.each([
   ["nomad --out .", /--out takes a file, and .* is a directory/],
   ["nomad --out absent/a.json", /absent, which does not exist/],
   ["consul --type Keys,KeyPrefix --keys a/", /Keys and KeyPrefix would own the same objects/],
-  ["consul --type AclTokenRoleAttachment", /belong to AclToken/],
+  ["consul --type AclTokenRoleAttachment", /belong to the role, token or namespace/],
 ])("`import %s` is a wrong command line", async (line, message) => {
   const result = await steppe(["import", ...line.split(" ")], { cwd: directoryWith(), env });
   expect(result).toEqual({ code: 2, out: "", err: expect.stringMatching(message) });

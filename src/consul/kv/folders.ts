@@ -3,13 +3,7 @@ import type { Listed } from "../../model/resource.ts";
 /** Enough for any folder of settings, and few enough for a program and a diff that people can read. */
 const KEYS_PER_RESOURCE = 500;
 
-/** The prefixes that no other one covers, so that no key is found twice. */
-export function outermost(prefixes: string[]): string[] {
-  const all = [...new Set(prefixes.map((prefix) => prefix.replace(/^\/+/, "")))];
-  return all.filter((prefix) => !all.some((other) => other !== prefix && prefix.startsWith(other)));
-}
-
-/** One Keys resource for the keys of each folder, rather than one for each key. */
+/** For an import: one Keys resource for the keys of each folder, rather than one for each key. */
 export function byFolder(keys: Listed[]): Listed[] {
   const folders = Map.groupBy(
     keys.toSorted((a, b) => (a.name < b.name ? -1 : 1)),
