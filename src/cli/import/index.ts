@@ -11,6 +11,7 @@ import { sdksOf } from "../sdks.ts";
 import { type StackResource, stackName, stackResources } from "../stack.ts";
 import { Claims } from "./claims.ts";
 import { Discovery, type Remark } from "./discover.ts";
+import { leaveOutNomadGateways } from "./gateways.ts";
 import { withNamespaces } from "./listing.ts";
 import { importEntry, withNames } from "./names.ts";
 import { saveProgram } from "./program/index.ts";
@@ -45,6 +46,7 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
     });
     discovery.unseen.push(...blindSpots(access));
     await discovery.take(types);
+    await leaveOutNomadGateways(discovery, provider, options.stack, host);
     return discovery;
   });
 
