@@ -33,7 +33,10 @@ export class Throttle {
   }
 
   async #takeTurn(signal: AbortSignal): Promise<void> {
-    while (Date.now() < this.#nextStart) await sleep(this.#nextStart - Date.now(), signal);
+    // Whether a request of an operation that has ended still goes out is for the endpoint to say.
+    while (Date.now() < this.#nextStart && !signal.aborted) {
+      await sleep(this.#nextStart - Date.now(), signal).catch(() => undefined);
+    }
     this.#nextStart = Date.now() + this.#gap;
   }
 

@@ -36,7 +36,10 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
   let seen = { index: 0, since: Date.now() };
   while (true) {
     const cas = Date.now() - seen.since > ABANDONED_MILLISECONDS ? seen.index : 0;
-    const isTaken = await consul.put<boolean>(url, owner, { query: { cas } }).catch(ignoring(403));
+    // A local token can be edited while the primary datacenter is out of reach.
+    const isTaken = await consul
+      .put<boolean>(url, owner, { query: { cas } })
+      .catch(ignoring(403, /No path to datacenter/));
     if (isTaken === undefined) return void deniedLocks(client).add(name);
     // After a lost reply, the write was repeated and met its own first try.
     const lock = isTaken ? undefined : await findLock();

@@ -60,7 +60,12 @@ export const quoteSpecification = defineResource({
   isGlobal: true,
 
   async write(quota, { client, old }) {
-    await client.put("/v1/quota", toApiOver(inputs, quota, old && (await client.find<object>(quotaUrl(old.id)))));
+    const live = old && (await client.find<object>(quotaUrl(old.id)));
+    // This is the older name of `variablesMb`, so its old value must not go along with a new one.
+    const limitsVariables = [quota, old].some((each) =>
+      each?.limits.some(({ regionLimit }) => regionLimit.storage?.variablesMb),
+    );
+    await client.put("/v1/quota", toApiOver(inputs, quota, live, limitsVariables ? /^VariablesLimit$/ : undefined));
   },
   read: async ({ id }, { client }) => fromStored(inputs, await client.find<object>(quotaUrl(id))),
   async delete({ id }, { client }) {
