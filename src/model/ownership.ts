@@ -40,6 +40,8 @@ export class AlreadyExists extends Error {}
 export interface Ownership {
   /** Whether another resource of this run owns the object or part with this name, so that it must not be removed. */
   isClaimed(name: string): boolean;
+  /** For a resource that learns only in a handler what it is to own: claims these, and runs a write that may give up the rest. */
+  owning<T>(names: string[], work: () => Promise<T>): Promise<T>;
   /** Returns once the run's other resources have had a moment to make their claims. */
   awaitClaims(): Promise<void>;
   /** Gives the function that unlocks, or nothing while any plugin process of this run holds the lock of this name. */

@@ -8,11 +8,12 @@ import { settings } from "./client/settings.ts";
 import * as cluster from "./cluster/index.ts";
 import * as jobs from "./jobs/index.ts";
 import * as nodes from "./nodes/index.ts";
+import * as packs from "./packs/index.ts";
 import { terraformNames } from "./terraform-names.ts";
 import * as variables from "./variables/index.ts";
 import * as volumes from "./volumes/index.ts";
 
-const { resources, functions } = membersOf<NomadClient>([acl, cluster, jobs, nodes, variables, volumes]);
+const { resources, functions } = membersOf<NomadClient>([acl, cluster, jobs, nodes, packs, variables, volumes]);
 
 export const nomad: Package<NomadClient, typeof settings> = {
   name: "nomad",

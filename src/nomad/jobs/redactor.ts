@@ -5,7 +5,8 @@ const SHORTEST_ECHO = 4;
 const SHORTEST_PART = 6;
 /** The first form quotes the name of a function's parameter, which is no value. */
 const QUOTED = /Invalid value for "\w+" parameter|"((?:[^"\\\n]|\\.)*)"/g;
-export const wordsOf = (text: string) => text.match(/[\p{L}\p{N}]+/gu) ?? [];
+export const WORD = /[\p{L}\p{N}]+/gu;
+export const wordsOf = (text: string) => text.match(WORD) ?? [];
 
 export function leavesOf(value: unknown): string[] {
   if (Array.isArray(value) || isBag(value)) return Object.values(value).flatMap(leavesOf);

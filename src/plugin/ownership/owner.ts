@@ -59,6 +59,11 @@ export class Owner implements Ownership {
     return work().finally(() => this.#claims.set(key, claim));
   }
 
+  owning<T>(names: string[], work: () => Promise<T>): Promise<T> {
+    this.claim(names, { had: this.earlier?.had, generation: this.earlier?.generation });
+    return this.writing(work);
+  }
+
   /** Runs a delete. A claim under the same URN stays if it is a successor's. */
   deleting<T>(names: string[], id: string, work: () => Promise<T>): Promise<T> {
     const { generation } = this.record;

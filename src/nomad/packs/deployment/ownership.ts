@@ -1,0 +1,43 @@
+/** What the rules of `docs/ownership.md` need beyond the handlers of `Job`, which keep them for each job. */
+import { JobHandle } from "../../jobs/handle.ts";
+import { take } from "../../jobs/ownership.ts";
+import { identityOf } from "../../jobs/state.ts";
+import type { Learned, PackContext } from "../fields.ts";
+import { forEachJob } from "./job-context.ts";
+import { deploymentIn } from "./record.ts";
+import type { Step } from "./steps.ts";
+
+export const namesIn = (state: Learned): string[] => deploymentIn(state).jobs.map((job) => identityOf(job.state));
+
+const nameOf = ({ old, address: { id, namespace, region }, context }: Step) =>
+  identityOf(old?.state ?? { name: id, namespace, region: region ?? context.client.region });
+
+/** Claims the jobs, and runs `work` unless another resource of the stack wants one of the new ones too. */
+export function withClaims<T>(
+  steps: Step[],
+  { ownership, isPreview, log }: PackContext,
+  work: () => Promise<T>,
+): Promise<T> {
+  const contested = () => steps.find((step) => !step.old && ownership.isClaimed(nameOf(step)));
+  return ownership.owning(steps.map(nameOf), async () => {
+    // The other may be a pack that is about to give the job up.
+    if (contested()) await ownership.awaitClaims();
+    const id = contested()?.address.id;
+    const refusal = `another resource of this stack has the job "${id}". Give it another ID, as with the pack's job_name variable`;
+    if (id && !isPreview) throw new Error(refusal);
+    if (id) log.warn(`The update will fail: ${refusal}.`);
+    return work();
+  });
+}
+
+/** Refuses the whole pack if a job is in the way of one of its new ones, so that it is not half deployed. */
+export async function takeNewJobs(steps: Step[]): Promise<void> {
+  await forEachJob(
+    steps.filter(({ old }) => !old),
+    async ({ address, context }) => {
+      const handle = new JobHandle(context.client, address);
+      const live = await handle.find();
+      if (live) await take(handle, live, undefined, context);
+    },
+  );
+}

@@ -1,0 +1,2 @@
+export { getPack } from "./get-pack.ts";
+export { pack } from "./pack.ts";

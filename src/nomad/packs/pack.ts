@@ -1,0 +1,36 @@
+import { defineResource } from "../define.ts";
+import { jobHealth } from "../jobs/status.ts";
+import { applyPack } from "./deployment/apply.ts";
+import { diffPack } from "./deployment/diff.ts";
+import { namesIn } from "./deployment/ownership.ts";
+import { previewPack } from "./deployment/preview.ts";
+import { importPack, refreshPack } from "./deployment/read.ts";
+import { deploymentIn } from "./deployment/record.ts";
+import { removeJobs } from "./deployment/remove.ts";
+import { inputs, outputs } from "./fields.ts";
+
+export const pack = defineResource({
+  name: "Pack",
+  description:
+    "A deployment of a Nomad Pack, with no `nomad-pack` binary. Each of its jobs gets the plan, the wait, the drift " +
+    "detection and the removal of a `Job`.",
+  addition: true,
+  example: { source: "./packs/redis", vars: { app_count: 2 }, waitFor: "healthy" },
+  importId: "<deployment name>",
+  inputs,
+  outputs,
+  importing: { partOf: "Job" },
+  // A job's name holds its region, since a jobspec can choose another than the provider's.
+  isGlobal: true,
+  parts: namesIn,
+
+  diff: diffPack,
+  preview: previewPack,
+  write: applyPack,
+  read: (known, context) => (known.__deployment ? refreshPack(known, context) : importPack(known.id, context)),
+  delete: (old, context) => removeJobs(deploymentIn(old).jobs, old, context),
+  // Nomad does not know where a pack came from, so no program can be written for one.
+  list: async () => [],
+  health: async (state, context) =>
+    (await Promise.all(deploymentIn(state).jobs.map((job) => jobHealth(job.state, context)))).flat(),
+});
