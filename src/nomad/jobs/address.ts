@@ -15,7 +15,7 @@ export async function recordedJob(state: JobState, client: NomadClient): Promise
   return new JobHandle(client, { ...addressOf(state), region: await recordedRegion(state, client) });
 }
 
-/** "global" is the default name of a region, and also what a job says for "wherever it is sent". */
+/** A recorded "global" is either a real region's name, or a job's way to say that it has none. */
 export async function recordedRegion({ region }: JobState, client: NomadClient): Promise<string | undefined> {
   if (region !== "global") return region;
   const isAmbiguous = client.connection.region && client.connection.region !== region;
@@ -25,7 +25,7 @@ export async function recordedRegion({ region }: JobState, client: NomadClient):
 export const namedRegion = ({ Region }: Job): string | undefined =>
   Region && Region !== "global" ? Region : undefined;
 
-/** The region that the job names, unless the provider's overrules it. Only this one moves an existing job. */
+/** The region that the job names, unless the provider's overrules it. A change of it moves an existing job. */
 export function chosenRegion(job: Job, { connection }: NomadClient): string | undefined {
   const named = namedRegion(job);
   return !connection.region || connection.region === named ? named : undefined;

@@ -41,7 +41,7 @@ export async function dispatch(
       parent.options({ idempotency_token: token }),
     )
     .catch(parent.needing("dispatch-job"));
-  // Only a new run is evaluated.
+  // Nomad gives no evaluation when the token has found an earlier run.
   return { id, existed: !EvalID };
 }
 

@@ -1,8 +1,9 @@
 /** The rules of `docs/ownership.md` for a job. Which job a program means is known only once Nomad has parsed it. */
+import { ignoring } from "../../http/errors.ts";
 import { type Job, kindOf, type LiveJob } from "./api.ts";
 import type { JobContext, JobState } from "./fields.ts";
 import type { JobHandle } from "./handle.ts";
-import { isOwnedBy, type Owner, ownerOf, stackOf, stamp } from "./stamp.ts";
+import { isOwnedBy, type Owner, ownerOf, stackIn, stackOf, stamp } from "./stamp.ts";
 import { identityOf } from "./state.ts";
 
 type Owning = Pick<JobContext, "urn" | "log" | "ownership">;
@@ -10,6 +11,10 @@ type Owning = Pick<JobContext, "urn" | "log" | "ownership">;
 /** The other stack that has taken the job over since this resource last wrote or imported it, if any. */
 export const takerOf = (owner: Owner | undefined, old: { __ownedAt?: number }, urn: string): string | undefined =>
   owner && owner.stack !== stackOf(urn) && owner.since > (old.__ownedAt ?? 0) ? owner.stack : undefined;
+
+/** Whether the job in the state has become someone else's, so that its values may be their secrets. */
+export const isForeign = async (handle: JobHandle, live: LiveJob, old: JobState, urn: string): Promise<boolean> =>
+  (await isRemade(handle, live, old)) || takerOf(await ownerOf(handle, live, old.__ownedAt), old, urn) !== undefined;
 
 /**
  * Refuses to write over a job that runs and is not this stack's, unless `adopt` is set. A preview only warns.
@@ -40,6 +45,23 @@ export async function markTaken(handle: JobHandle, live: LiveJob, { urn, log }: 
       `The job could not be marked as this stack's, so ${owner.stack} can delete it until this stack changes it.`,
     );
   return { live, ownedAt };
+}
+
+/**
+ * Nomad checks a registration's index before it commits it, so two stacks that create a job at once can both succeed.
+ * The first has the job, and this gives its version. The second puts that version back, and this gives nothing.
+ */
+export async function settleRace(handle: JobHandle, over: LiveJob | undefined, live: LiveJob, urn: string) {
+  const Version = over ? over.Version + 1 : 0;
+  if (live.Version <= Version) return live;
+  const [first, last] = await Promise.all(
+    [{ Version }, live].map(async (one) => stackIn((await handle.submission(one))?.Variables)),
+  );
+  if (!first || (first === stackOf(urn) && first === last)) return live;
+  if (first === stackOf(urn)) return (await handle.versions()).find((one) => one.Version === Version) ?? live;
+  const body = { JobID: live.ID, JobVersion: Version, EnforcePriorVersion: live.Version };
+  await handle.client.post(handle.url("revert"), body, handle.options()).catch(ignoring(400, 403, 500));
+  return undefined;
 }
 
 /** Whether the live job is another than the state records. Two clusters can give a job the same indexes, but not times. */

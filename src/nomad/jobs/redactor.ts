@@ -3,7 +3,7 @@ import { isBag } from "../../model/value.ts";
 const HIDDEN = "[secret]";
 const SHORTEST_ECHO = 4;
 const SHORTEST_PART = 6;
-/** The first form quotes the name of a function's parameter, which is no value. */
+/** Matches a quoted value. The first alternative skips a parameter's name, which Nomad quotes too. */
 const QUOTED = /Invalid value for "\w+" parameter|"((?:[^"\\\n]|\\.)*)"/g;
 export const WORD = /[\p{L}\p{N}]+/gu;
 export const wordsOf = (text: string) => text.match(WORD) ?? [];

@@ -23,6 +23,8 @@ export function stackOf(urn: string): string {
 export const stampOf = (urn: string, over: LiveJob | undefined): string =>
   `# Managed by the Pulumi stack ${stackOf(urn)} since index ${(over?.JobModifyIndex ?? 0) + 1}.`;
 
+export const stackIn = (text = ""): string | undefined => STAMP.exec(text)?.[1];
+
 export const withoutStamp = (text: string): string => text.replace(STAMP, "");
 
 /**
@@ -44,7 +46,8 @@ export async function ownerOf(handle: JobHandle, live: LiveJob, knownAt = 0): Pr
     const [, stack, index] = STAMP.exec(Message) ?? [];
     return stack ? [{ stack, since: Math.max(Number(index), CreateIndex) }] : [];
   });
-  const [latest] = stamps.sort((a, b) => b.since - a.since);
+  // Of two stacks that wrote over the same version, the first has the job.
+  const [latest] = stamps.reverse().sort((a, b) => b.since - a.since);
   if (!latest) return undefined;
 
   const later = versions.filter(({ JobModifyIndex }) => JobModifyIndex >= latest.since);

@@ -59,8 +59,9 @@ export const update = (settings = "") => `update {\n min_healthy_time = "100ms"\
 
 export const noRetry = `restart {\n attempts = 0\n mode = "fail"\n }\n reschedule {\n attempts = 0\n unlimited = false\n }`;
 
-/** A server that schedules, but has no node to run anything on. */
-export const useIdleNomad = () => useNomad({ client: false, config: { server: { num_schedulers: 1 } } });
+/** A server that schedules, but has no node to run anything on. It takes the idle connections of any number of runs. */
+export const useIdleNomad = () =>
+  useNomad({ client: false, config: { server: { num_schedulers: 1 }, limits: { http_max_conns_per_client: 0 } } });
 
 // biome-ignore lint/suspicious/noExplicitAny: tests reach anywhere into what Nomad stores
 export type Stored = any;

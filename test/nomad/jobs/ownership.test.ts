@@ -2,6 +2,7 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { startNomad } from "../../support/agents.ts";
 import { type Managed, Provider, secret, settingsFor, useProvider } from "../../support/driver.ts";
 import { eventually, failureOf } from "../../support/eventually.ts";
+import { startProxy } from "../../support/proxy.ts";
 import { apiJob, byHand, hcl, noDeployment, useIdleNomad } from "./jobs.ts";
 
 const nomad = await useIdleNomad();
@@ -70,9 +71,34 @@ describe("another stack's job", () => {
   });
 
   test("is made by only one of two stacks that create it at once", async () => {
-    const both = [dev.resource("Job"), inProd()];
-    const failures = await Promise.all(both.map((job) => failureOf(job.up({ jobspec: hcl("raced") }))));
-    expect(failures.sort()).toEqual(["", expect.stringContaining("already has")]);
+    for (const id of ["raced", "raced-again", "raced-once-more"]) {
+      const both = [dev.resource("Job"), inProd()];
+      const failures = await Promise.all(both.map((job) => failureOf(job.up({ jobspec: hcl(id) }))));
+      expect(failures.sort()).toEqual(["", expect.stringContaining("already has")]);
+    }
+  });
+
+  test.each(["a", "b"])("stays the first one's when Nomad lets both registrations through: %s", async (rev) => {
+    const id = `tied-${rev}`;
+    await using proxy = await startProxy(nomad);
+    await using late = await Provider.start("nomad", settingsFor("nomad", proxy));
+    const [first, second] = [dev.resource("Job"), moved(late.resource("Job"))];
+    proxy.fault = async ({ url, body }) => {
+      if (!url.startsWith("/v1/jobs?")) return undefined;
+      await first.up({ jobspec: hcl(id) });
+      // With another token, even an equal job gets a new version.
+      const headers = { "X-Nomad-Token": await hand.token("default", "submit-job") };
+      await fetch(`${nomad.address}/v1/jobs`, {
+        method: "POST",
+        headers,
+        body: `${body}`.replace('"EnforceIndex":true', '"EnforceIndex":false'),
+      });
+      return { status: 200, body: "{}" };
+    };
+    await expect(second.up({ jobspec: hcl(id, { rev }) })).rejects.toThrow("of the stack project/test");
+    expect([second.saved, (await hand.task(id)).Env.REV, await first.refresh()]).toEqual([undefined, "a", []]);
+    await first.destroy();
+    expect(await isRunning(id)).toBe(false);
   });
 
   test.each([
@@ -97,6 +123,15 @@ describe("another stack's job", () => {
     ]);
     await second.destroy();
     expect(await isRunning(id)).toBe(false);
+  });
+
+  test.each(["refresh", "preview"])("has its secrets masked in a %s of the stack that had it", async (id) => {
+    const first = await dev.create("Job", { jobspec: hcl(id) });
+    await inProd().up({ jobspec: secret(hcl(id, { rev: "walrus" })), adopt: true });
+    if (id === "refresh") await first.refresh();
+    await first.preview({ jobspec: hcl(id, { rev: "b" }) });
+    expect(first.logged()).toContain('Env[REV]: [secret] => "b"');
+    expect(first.logged()).not.toContain("walrus");
   });
 
   test("is deleted by a stack that imported it, or that was renamed", async () => {

@@ -167,6 +167,7 @@ describe.concurrent("a wait", () => {
     const job = await provider.create("Job", inputs());
     for (const code of [1, 2])
       await expect(job.up(inputs(`sleep 2; exit ${code}`))).rejects.toThrow(`exit code ${code}`);
+    expect(job.outputs.deploymentId).toBe("");
   });
 
   test.each([

@@ -43,7 +43,7 @@ const unmanagedIn = ({ __applied, preserveResources }: JobState): Unmanaged => (
   resources: preserveResources,
 });
 
-/** Whether the live job is still what was last applied. Having been stopped by hand is another matter. */
+/** Whether the live job is still what was last applied. A stop by hand does not count as a change. */
 export function isAsApplied(live: LiveJob, old: JobState | undefined): boolean {
   if (!old?.__applied) return false;
   const { index, stored, isStopped } = old.__applied;
@@ -53,7 +53,7 @@ export function isAsApplied(live: LiveJob, old: JobState | undefined): boolean {
   return stored === (countsZeros(old.__applied) ? digest(managedPartOf(live, unmanaged)) : digestOf(live, unmanaged));
 }
 
-/** The same, also for state from the bridged provider, which has only the index. */
+/** As `isAsApplied`, but also for state from the bridged provider, which has only the job's index. */
 export const isAsRecorded = (live: LiveJob, old: JobState): boolean =>
   old.__applied ? isAsApplied(live, old) : String(live.JobModifyIndex) === old.modifyIndex;
 

@@ -12,7 +12,7 @@ export interface Edit {
   readonly after: string;
 }
 
-/** What registering would change. A plan's own verdict is wrong both ways, so its fields are counted and added to. */
+/** What registering would change. A plan's `Type` can be wrong both ways, so this lists its fields and those it misses. */
 export function editsIn(diff: ObjectDiff, wanted: Job, live: Job): Edit[] {
   const planned = flatten(diff, "", "");
   const unplanned = unplannedIn(wanted, live)

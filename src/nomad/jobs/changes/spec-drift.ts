@@ -6,7 +6,7 @@ import type { Job } from "../api.ts";
 import { groupIn, managedPartOf, type Unmanaged } from "../content.ts";
 import { isJobSpec, type JobSpec, jobToSpec } from "../spec/index.ts";
 
-/** A live job as a spec that gives each count that is managed, even a count of one. */
+/** A live job as a spec. A count that the program manages is kept even when it is the default of 1. */
 export function specOf(live: Job, unmanaged: Unmanaged): JobSpec {
   const managed = managedPartOf(live, unmanaged);
   const spec = jobToSpec(managed);
@@ -17,7 +17,7 @@ export function specOf(live: Job, unmanaged: Unmanaged): JobSpec {
 /** Text that a later version of the job can be compared with. */
 export const snapshotOf = (live: Job, unmanaged: Unmanaged): string => canonicalJson(specOf(live, unmanaged));
 
-/** The spec with the edits that lie between two snapshots, in the program's spelling and layout, if they fit into it. */
+/** Applies the difference between two snapshots to the program's spec. Gives nothing if the result is no valid spec. */
 export function withEdits(spec: JobSpec, before: string, after: string): JobSpec | undefined {
   const merged = merge(spec, parseJson(before), parseJson(after));
   return isJobSpec(merged) ? merged : undefined;

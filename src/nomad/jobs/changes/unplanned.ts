@@ -1,4 +1,5 @@
 /** Differences that Nomad stores, but leaves out of the diff of a plan. */
+import { keyIn } from "../../../model/api.ts";
 import { canonicalJson } from "../../../model/json.ts";
 import { asBag, asList, type Bag, isBag, isZero, own } from "../../../model/value.ts";
 import type { Group, Job, Task } from "../api.ts";
@@ -15,9 +16,7 @@ interface Unplanned {
 const SECOND = 1e9;
 const CSI_DEFAULTS = { MountDir: "/csi", StagePublishBaseDir: "/local/csi", HealthTimeout: 30 * SECOND };
 
-/** Go reads JSON keys in any case. */
-const at = (value: unknown, key: string): unknown =>
-  Object.entries(asBag(value)).find(([name]) => name.toLowerCase() === key.toLowerCase())?.[1] ?? undefined;
+const at = (value: unknown, key: string): unknown => asBag(value)[keyIn(asBag(value), key) ?? key] ?? undefined;
 
 /** Some settings of a block, each with what applies if it is unset. A missing block has none. */
 const settings = (block: unknown, defaults: Bag, zeroIsUnset = false): string =>

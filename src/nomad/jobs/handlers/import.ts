@@ -30,7 +30,7 @@ export async function importJob(known: JobState, asSpec: boolean, context: JobCo
   return { ...outputs, ...source, __applied: appliedAs(live, desired), __ownedAt };
 }
 
-/** The live job itself would not do: Nomad appends some of its own constraints again on each registration. */
+/** The JSON is made from a spec, because Nomad appends some of its own constraints again on each registration. */
 const asJson = (spec: JobSpec): Learned => ({
   jobspec: `${stringifyJson({ Job: contentOf(typedJob(spec)) }, 2)}\n`,
   json: true,

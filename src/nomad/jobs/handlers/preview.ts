@@ -3,13 +3,13 @@ import { isUnavailable } from "../../../http/retry.ts";
 import { messageOf } from "../../../model/errors.ts";
 import { asBag, mapValues } from "../../../model/value.ts";
 import { isParent, kindOf, type Plan } from "../api.ts";
-import { hasRun } from "../changes/applied.ts";
+import { hasRun, isAsRecorded } from "../changes/applied.ts";
 import { type Action, decide } from "../changes/decision.ts";
 import { droppedFields } from "../changes/dropped.ts";
 import { Revision, withIgnoredAsLive } from "../changes/revision.ts";
 import { endpointsOf, hasPorts } from "../endpoints.ts";
 import { type Inputs, type JobContext, type JobState, type Learned, outputs as outputFields } from "../fields.ts";
-import { purgeRefusal, take } from "../ownership.ts";
+import { isForeign, purgeRefusal, take } from "../ownership.ts";
 import { withRedactedErrors } from "../redactor.ts";
 import { describeEdits, describeOutcome, describePlacementFailures, indented } from "../report.ts";
 import { hasCanaries } from "../rollout/verdict.ts";
@@ -77,7 +77,7 @@ const recordedOutputs = (old: JobState, { jobspec = "" }: Inputs): Learned => ({
   jobspec,
 });
 
-/** Gives the endpoints if no allocation will move. */
+/** Logs the plan, and gives the endpoints if no allocation will move. */
 async function showPlan(
   desired: DesiredJob,
   revision: Revision,
@@ -92,14 +92,16 @@ async function showPlan(
   const dropped = await droppedFields(desired);
   if (dropped) log.warn(dropped);
   if (live && action === "recreate") {
-    // A job that runs is deleted before its replacement is created, and is this stack's from then on.
+    // A job that still runs may be about to be deleted by this replacement, which stamps it as this stack's.
     const refusal = live.Stop && !revision.old && (await purgeRefusal(handle, live, job, context.urn));
     const purge = `Nomad cannot turn a ${kindOf(live)} job into a ${kindOf(job)} job, so "${job.ID}" is purged first, with its history.`;
     log.warn(refusal || purge);
   }
 
   const redactor = redactorOf(context, inputs, old);
-  redactor.distrustsLive ||= !revision.old;
+  const hasChanged = live && revision.old && !isAsRecorded(live, revision.old);
+  redactor.distrustsLive ||=
+    !revision.old || Boolean(hasChanged && (await isForeign(handle, live, revision.old, context.urn)));
   const plan = await revision.plan();
   const known = await revision.edits();
   const edits = known ? describeEdits(known, redactor) : [live ? NO_DIFF : "+ new job"];

@@ -15,7 +15,8 @@ import { Revision } from "../changes/revision.ts";
 import { unmanagedOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
-import { isRemade } from "../ownership.ts";
+import { isForeign, isRemade } from "../ownership.ts";
+import type { Redactor } from "../redactor.ts";
 import { describeEdits, indented } from "../report.ts";
 import { desiredJob, redactorOf, startsIfStopped, unlessRefused } from "../source/desired.ts";
 import { hideForeignValues, outputsOf } from "../state.ts";
@@ -43,16 +44,18 @@ export async function refreshJob(recorded: JobState, context: JobContext): Promi
       : "With rerunIfDead, an update starts it";
     context.log.warn(`Job "${live.ID}" has been stopped. ${next} again.`);
   }
+  const hasChanged = !isAsRecorded(live, old);
   const redactor = redactorOf(context, old);
+  redactor.distrustsLive ||= hasChanged && (await isForeign(handle, live, old, context.urn));
   const learned = {
     ...(await outputsOf(live, handle, old)),
     // Undoing drift would start a stopped job, or one that has had its run.
     ...(live.Stop || runOnce
-      ? { __applied: applied && { ...applied, hasDrifted: undefined } }
-      : await drift(live, old, context)),
+      ? { __applied: applied && { ...applied, hadSecrets: redactor.distrustsLive, hasDrifted: undefined } }
+      : await drift(live, old, redactor, context)),
     deploymentStatus: live.Stop ? "" : await deploymentStatus(old, handle),
   };
-  if (!isAsApplied(live, old)) hideForeignValues(learned, redactor, context);
+  if (hasChanged) hideForeignValues(learned, redactor, context);
   return { ...source, ...learned };
 }
 
@@ -72,7 +75,7 @@ const forgotten = ({ __applied }: JobState): Learned => ({
   __applied: __applied && { ...__applied, hasDrifted: undefined },
 });
 
-/** After an edit that changed nothing, the inputs have the program's words and the outputs older ones. */
+/** The program's latest source. After an edit that needed no update, only the inputs have it, and not the outputs. */
 function declaredSource(old: JobState, { declared, isUnfinished }: JobContext): Learned {
   // A recorded spec may hold live values under ignored paths, which the inputs lack.
   if (!declared || isUnfinished || (old.spec && declared.spec)) return {};
@@ -86,21 +89,21 @@ async function deploymentStatus({ deploymentId, deploymentStatus: status = "" }:
   return (await found.catch(ignoring(404)))?.Status ?? status;
 }
 
-async function drift(live: LiveJob, old: JobState, context: JobContext): Promise<Learned> {
+async function drift(live: LiveJob, old: JobState, redactor: Redactor, context: JobContext): Promise<Learned> {
   const applied = old.__applied;
-  const hadSecrets = applied?.hadSecrets;
+  const hadSecrets = redactor.distrustsLive;
   if (applied && isAsApplied(live, old) && (!old.spec || applied.snapshot)) {
     return { __applied: confirmed(live, old, applied) };
   }
 
   const { desired, edits } = await compare(live, old, context);
-  // The record may be missing, as in state from the bridged provider, or older than the program's words or than Nomad.
+  // The record is missing in state from the bridged provider. It is stale after a new spelling or an upgrade of Nomad.
   const isRecordStale =
     desired && (desired.digest !== applied?.wanted || countsZeros(applied) || isAsApplied(live, old));
   if (isRecordStale && edits?.length === 0) return { __applied: appliedAs(live, desired, hadSecrets) };
   if (!edits && isAsRecorded(live, old)) return {};
 
-  const lines = describeEdits(edits ?? [], redactorOf(context, old), "drift");
+  const lines = describeEdits(edits ?? [], redactor, "drift");
   const heading = `Job "${live.ID}" was changed on the cluster, and is now at version ${live.Version}.`;
   context.log.warn(
     lines.length > 0
@@ -114,10 +117,10 @@ async function drift(live: LiveJob, old: JobState, context: JobContext): Promise
     return { spec, __applied: appliedAs(live, withDrift.desired, hadSecrets) };
   }
   const blank = { ...NOTHING_APPLIED, wanted: desired?.digest ?? "", floating: [...unmanagedOf(live, old).floating] };
-  return { __applied: { ...(applied ?? blank), hasDrifted: true } };
+  return { __applied: { ...(applied ?? blank), hadSecrets, hasDrifted: true } };
 }
 
-/** The edits are unknown to a token that may only read, and for a jobspec that makes up values or lacks its files. */
+/** Gives no edits if the token may not plan, or if the jobspec has random values or its files are not here. */
 async function compare(live: LiveJob, state: JobState, context: JobContext) {
   const desired = await unlessRefused(desiredJob(state, state, context));
   const edits =

@@ -5,7 +5,7 @@ import { type Action, decide } from "../changes/decision.ts";
 import { droppedFields } from "../changes/dropped.ts";
 import { Revision } from "../changes/revision.ts";
 import type { Inputs, JobState, JobWriteContext } from "../fields.ts";
-import { isRemade, markTaken, purgeRefusal, take } from "../ownership.ts";
+import { isRemade, markTaken, purgeRefusal, settleRace, take } from "../ownership.ts";
 import { withRedactedErrors } from "../redactor.ts";
 import { type DesiredJob, redactorOf } from "../source/desired.ts";
 import { submissionOf } from "../source/submission.ts";
@@ -99,14 +99,19 @@ async function register(
   const Submission = submissionOf(desired, inputs, stampOf(context.urn, over), context);
   const reply = await handle.register({ Job: revision.job, Submission, PolicyOverride: inputs.policyOverride }, over);
   if (!reply) return undefined;
-  if (!context.old) {
-    // This is enough to find the job again, should the next request fail.
-    const { id, namespace, region = handle.client.region } = handle.address;
-    context.checkpoint({ id, name: id, namespace, region, __applied: { ...NOTHING_APPLIED, salt } });
-  }
   if (reply.Warnings) context.log.warn(redactorOf(context, inputs).quoted(unnested(reply.Warnings).trim()));
   // The index in the reply is wrong when Nomad saw no change.
-  const live = await handle.get();
+  const live = await handle
+    .get()
+    .then((now) => (revision.old ? now : settleRace(handle, over, now, context.urn)))
+    .catch((error) => {
+      // The job exists, and this is enough to find it again.
+      const { id, namespace, region = handle.client.region } = handle.address;
+      if (!context.old)
+        context.checkpoint({ id, name: id, namespace, region, __applied: { ...NOTHING_APPLIED, salt } });
+      throw error;
+    });
+  if (!live) return undefined;
   const dropped = await droppedFields(desired, live);
   if (dropped) context.log.warn(dropped);
   return live;

@@ -8,11 +8,11 @@ import { counted } from "../report.ts";
 import { isOwnedBy, ownerOf, stamp } from "../stamp.ts";
 import { identityOf } from "../state.ts";
 
-/** Stops the job. Its allocations may take a while longer, which whatever they hold on to has to wait for. */
+/** Stops the job, and does not wait for its allocations. The delete of a volume or a namespace waits for them itself. */
 export async function removeJob(old: JobState, context: JobContext): Promise<void> {
   if (!old.deregisterOnDestroy) return;
   const handle = await recordedJob(old, context.client);
-  const live = await handle.find().catch(ignoring(403));
+  const live = await handle.find();
   if (live && (await isRemade(handle, live, old))) context.ownership.reportRemade(`job "${live.ID}"`);
   const owner = live && (await ownerOf(handle, live, old.__ownedAt));
   const taker = takerOf(owner, old, context.urn);

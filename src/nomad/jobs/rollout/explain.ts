@@ -37,7 +37,7 @@ export async function explain(handle: JobHandle, job: LiveJob, redactor: Redacto
   const run = runOf(job, evaluations, allocations);
   const troubles = allocations
     .filter((one) => one.JobVersion === job.Version || (run.allocations.includes(one) && hasFailed(one)))
-    // The last word on a task goes to its latest failure, rather than to an attempt that is still starting.
+    // A task is explained by its latest failure, and only without one by an attempt that is still starting.
     .sort((a, b) => Number(isStarting(b)) - Number(isStarting(a)) || a.CreateIndex - b.CreateIndex)
     .flatMap(troublesIn);
   const latest = new Map(troubles.map((trouble) => [`${trouble.allocation.TaskGroup} ${trouble.task}`, trouble]));

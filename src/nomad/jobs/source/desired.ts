@@ -22,11 +22,11 @@ export interface DesiredJob {
   readonly handle: JobHandle;
   readonly form: "hcl" | "json" | "spec";
   readonly unmanaged: Unmanaged;
-  /** The same whenever the program means the same. */
+  /** A digest of the job and of what is left to others, which comments and layout do not change. */
   readonly digest: string;
   /** Whether the record was made for this job, whatever `preserveCounts` and `preserveResources` were then. */
   isRecordedIn(applied: Applied | undefined): boolean;
-  /** Its jobspec makes up values, so it never equals the live job. */
+  /** Its jobspec calls `uuidv4` or the like, so it never equals the live job. */
   readonly isRandom: boolean;
   /** What the jobspec read from disk. */
   readonly files: readonly string[];

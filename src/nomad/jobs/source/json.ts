@@ -41,7 +41,7 @@ function read(text: string): Job | string {
   if (!isListOfObjects(groups) || !groups.every(({ Tasks }) => isListOfObjects(Tasks ?? []))) {
     return 'must have "TaskGroups" and their "Tasks" as lists of objects';
   }
-  // Nomad would never see such a count: it would pass for unset, and give way to the live one.
+  // Nomad would not get to refuse such a count: Steppe would take it for unset, and send the live one.
   if (groups.some(({ Count }) => !Number.isInteger(Count ?? 0))) return 'has a "Count" that is not a whole number';
   return { ...job, ID };
 }

@@ -1,4 +1,4 @@
-/** What can be said against a job's inputs without asking Nomad. */
+/** The checks of a job's inputs that need no server. */
 import type { Log } from "../../../model/context.ts";
 import { isTooDeep, TOO_DEEP } from "../../../model/limits.ts";
 import { isZero } from "../../../model/value.ts";

@@ -50,7 +50,7 @@ function decode(fields: Fields, object: Bag, { serverSet = [], obsolete = [] }: 
   return isZero(unknown) ? values : { ...values, extra: unknown };
 }
 
-/** An enum cannot hold a value that is new to us, nor free-form data a shape that no block has. */
+/** Whether a property can hold this stored value. An unknown enum member or an odd `config` goes into `extra`. */
 function canHold({ traits: { choices, shape, toApi: encode } }: Field, value: unknown, stored: unknown): boolean {
   if (isZero(stored)) return true;
   if (choices) return choices.includes(String(value));

@@ -62,7 +62,7 @@ const TRANSPARENT_PROXY = [atLeast("plugins.cni.version.consul-cni", "1.4.2"), a
 
 const isInNomad = ({ provider }: Service) => provider === "nomad";
 
-/** The first and the last of these are added even when they are there already, so they must come off. */
+/** Nomad adds the first and the last of these again on each registration, so a spec must not have them. */
 function groupConstraints({ tasks = [], consul, services = [], networks = [] }: Group): Constraint[] {
   const allServices = [...services, ...tasks.flatMap((task) => task.services ?? [])];
   const providers = new Set(tasks.flatMap(({ secrets = [] }) => secrets.map(({ provider }) => provider)));

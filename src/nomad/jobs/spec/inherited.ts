@@ -58,7 +58,7 @@ export function except<T extends Bag>(values: T, given: Bag = {}): T {
   return rest;
 }
 
-/** What is left to say in a block, if anything. */
+/** The block, or nothing if it has become empty. */
 function overrides<T extends Bag>(block: T | undefined, inherited: Bag | undefined): T | undefined {
   const rest = block && except(block, inherited);
   return isZero(rest) ? undefined : rest;
@@ -74,7 +74,7 @@ export function withoutInherited(job: JobSpec): JobSpec {
   return except({ ...job, update: overrides(update, unsaid), groups }, { name: job.id, region: "global" });
 }
 
-/** Nomad stores only two of its values on the job, and neither when rolling updates are off. */
+/** Nomad stores only two of the `update` block's values on the job, and neither when rolling updates are off. */
 function jobUpdate({ update: { maxParallel = 0, stagger } = {}, groups }: JobSpec): JobSpec["update"] {
   if (maxParallel > 0) return { maxParallel, stagger };
   return groups.every(({ update }) => update) ? { maxParallel } : undefined;
