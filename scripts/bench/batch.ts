@@ -27,6 +27,14 @@ export class Batch {
     }));
   }
 
+  /** Resources whose objects are on the server already, from their IDs and inputs. */
+  static existing(plugin: Plugin, token: string, states: Map<string, Bag>): Batch {
+    const batch = new Batch(plugin, token, [...states.values()]);
+    for (const [index, [id, inputs]] of [...states].entries())
+      Object.assign(batch.#members[index] ?? {}, { id, inputs: encode(inputs), outputs: encode({ ...inputs, id }) });
+    return batch;
+  }
+
   check(): Promise<number> {
     return this.#step(
       "Check",

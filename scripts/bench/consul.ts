@@ -21,12 +21,12 @@ const keysOf = (count: number) =>
     (_, index) => [`service-${index % 100}/key-${index}`, `value of key ${index}`] as const,
   );
 
-async function withConsul<T>(work: (agent: ConsulAgent) => Promise<T>): Promise<T> {
+export async function withConsul<T>(work: (agent: ConsulAgent) => Promise<T>): Promise<T> {
   const agent = await startConsul();
   return work(agent).finally(agent.stop);
 }
 
-async function withPlugin<T>(
+export async function withPlugin<T>(
   subject: Subject,
   engine: string,
   agent: ConsulAgent,

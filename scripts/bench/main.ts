@@ -8,6 +8,7 @@ import { say } from "../run.ts";
 import { consulFloor, policies, prefix, startUp } from "./consul.ts";
 import { type Figures, medians } from "./measure.ts";
 import { jobSecrets, jobs, waitLag } from "./nomad.ts";
+import { intentionsOfDestination, servicesOfNode } from "./parts.ts";
 import { findPeer } from "./peer.ts";
 import { type Subject, startSilentEngine } from "./plugin.ts";
 import { reportCommands, reportConsul, reportGrowth, reportNomad, reportStatus } from "./report.ts";
@@ -15,6 +16,7 @@ import { engineShare, wholeCommands } from "./stack.ts";
 import { withLargeStack } from "./status.ts";
 
 const [POLICIES, KEYS, JOBS, RESOURCES] = [1000, 10_000, 200, 300];
+const [SERVICES, INTENTIONS] = [500, 400];
 const PARTS = ["consul", "nomad", "growth", "commands", "status"];
 
 const command = new Command("./dev bench")
@@ -75,6 +77,8 @@ if (parts.includes("nomad")) {
 if (parts.includes("growth")) {
   const at = (scale: number) => async () => ({
     ...(await onConsul(steppe(standalone, "consul"), scale)),
+    ...(await servicesOfNode(steppe(standalone, "consul"), engine, SERVICES * scale)),
+    ...(await intentionsOfDestination(steppe(standalone, "consul"), engine, INTENTIONS * scale)),
     ...(await jobs(steppe(standalone, "nomad"), engine, JOBS * scale)),
     ...(await jobSecrets(steppe(standalone, "nomad"), engine, 100 * scale)),
   });

@@ -63,6 +63,8 @@ export function reportNomad(figures: Figures): void {
 export function reportGrowth(usual: Figures, tenfold: Figures): void {
   const labels = {
     keysMemory: "Peak memory for the prefix",
+    services: "Refresh 500 services of one node",
+    intentions: "Refresh 400 intentions of one destination",
     jobs: "Refresh 200 jobs",
     jobsMemory: "Peak memory for the jobs",
     jobSecrets: "Preview a typed job with 100 secrets",

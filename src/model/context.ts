@@ -27,6 +27,8 @@ export interface Context<Client> extends Operation {
   mask(text: string): string;
 }
 
+export type ReadOnce = <T>(key: string, read: () => Promise<T>) => Promise<T>;
+
 export interface ResourceContext<Client, Inputs> extends Context<Client> {
   urn: string;
   /** The inputs that the program gave last time. There are none on create, import and `get`. */
@@ -36,6 +38,11 @@ export interface ResourceContext<Client, Inputs> extends Context<Client> {
   /** Starts the default timeout again, longer by this much. A timeout that the program chose is left to run. */
   restartTimeout(extraSeconds: number): void;
   ownership: Ownership;
+  /**
+   * For reading an object that holds many resources. In a refresh, all that give the same key share one answer, until
+   * the run writes anything. They must not change it. Any other call reads anew.
+   */
+  readOnce: ReadOnce;
   /** Whether the last create or update failed after a `checkpoint`. */
   isUnfinished: boolean;
 }

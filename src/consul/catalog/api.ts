@@ -72,11 +72,16 @@ export async function findNode(consul: ConsulClient, name: string, expected: str
   const found = (await visibleNode(consul, name)) ?? (await provenNode(consul, name));
   if (!found) return undefined;
   for (const ID of expected.filter((id) => !found.services.has(id))) {
-    const operation = { Service: { Verb: "get", Node: name, Service: { ID, ...(await tenancy(consul)) } } };
-    const late = await getProven<{ Service: ApiService }>(consul, operation, `service "${ID}"`);
-    if (late) found.services.set(ID, late.Service);
+    const late = await provenService(consul, name, ID);
+    if (late) found.services.set(ID, late);
   }
   return found;
+}
+
+/** A service that the node's list lacks, or `undefined` when it is proven missing. */
+export async function provenService(consul: ConsulClient, node: string, ID: string): Promise<ApiService | undefined> {
+  const operation = { Service: { Verb: "get", Node: node, Service: { ID, ...(await tenancy(consul)) } } };
+  return (await getProven<{ Service: ApiService }>(consul, operation, `service "${ID}"`))?.Service;
 }
 
 async function provenNode(consul: ConsulClient, name: string): Promise<CatalogNode | undefined> {

@@ -1,14 +1,24 @@
 /** One instance of a service in the catalog: its fields, and how it is read and registered. */
 
 import { fromApi } from "../../model/api.ts";
-import type { WriteContext } from "../../model/context.ts";
+import type { ReadOnce, WriteContext } from "../../model/context.ts";
 import type { Fields, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { fromStored } from "../../model/ownership.ts";
 import { toApiOver } from "../../model/unmodelled.ts";
 import { mapValues } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
-import { AGENT_CHECK, type ApiService, caseless, checksOn, deregister, findNode, notEmpty, register } from "./api.ts";
+import {
+  AGENT_CHECK,
+  type ApiService,
+  caseless,
+  checksOn,
+  deregister,
+  findNode,
+  notEmpty,
+  provenService,
+  register,
+} from "./api.ts";
 import { takeChecks } from "./check-owners.ts";
 import { checkFromApi, checks, checkToApi } from "./checks.ts";
 
@@ -69,15 +79,23 @@ export const instance = {
 
 type Instance = Values<typeof instance>;
 
-export async function readInstance(consul: ConsulClient, node: string, serviceId: string, knownMeta = {}) {
-  const live = (await findNode(consul, node, [serviceId]))?.services.get(serviceId);
+export async function readInstance(
+  consul: ConsulClient,
+  { node, id, meta: knownMeta = {} }: { node: string; id: string; meta?: object },
+  readOnce: ReadOnce,
+) {
+  const key = JSON.stringify([consul.scope, node]);
+  const host = await readOnce(`services ${key}`, () => findNode(consul, node));
+  const live = host && (host.services.get(id) ?? (await provenService(consul, node, id)));
   if (!live) return undefined;
   const isOurMark = (key: string, value: string) => key === SOURCE_KEY && value === SOURCE && !(key in knownMeta);
-  const liveChecks = (await checksOn(consul, node)).filter(({ ServiceID }) => ServiceID === serviceId);
+  const checksByService = await readOnce(`checks ${key}`, async () =>
+    Map.groupBy(await checksOn(consul, node), ({ ServiceID }) => ServiceID),
+  );
   return {
     ...fromStored(service, withOnePortField(live)),
     meta: mapValues(live.Meta ?? {}, (value, key) => (isOurMark(key, value) ? undefined : value)),
-    checks: liveChecks.map(checkFromApi),
+    checks: (checksByService.get(id) ?? []).map(checkFromApi),
   };
 }
 

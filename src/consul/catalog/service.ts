@@ -45,7 +45,7 @@ export const service = defineResource({
   trim: (inputs) => ({ ...inputs, serviceId: inputs.serviceId === inputs.name ? undefined : inputs.serviceId }),
 
   write: (service, context) => registerInstance(context.client.in(service), service, context),
-  read: (known, { client }) => readInstance(client.in(known), known.node, known.id, known.meta),
+  read: (known, { client, readOnce }) => readInstance(client.in(known), known, readOnce),
   delete: (old, { client }) => deregister(client.in(old), old.node, { ServiceID: old.id }),
   async list(_, { client }) {
     const onNode = async (node: string) =>

@@ -108,10 +108,15 @@ export const serviceIntention = defineResource({
       { hasLanded: context.lookUp },
     ),
 
-  async read(intention, { client }) {
-    const entry = await findEntry(client, destinationOf(intention));
-    const live = fromApi(rules, sourcesOf(entry).find(isSourceOf(intention)));
-    return entry && live && { ...live, createIndex: createIndexOf(entry) };
+  async read(intention, { client, readOnce }) {
+    const destination = destinationOf(intention);
+    const { sources, createIndex } = await readOnce(JSON.stringify([client.scope, destination]), async () => {
+      const entry = await findEntry(client, destination);
+      const sources = new Map(sourcesOf(entry).map((each) => [nameOfSource(destination, each), each]));
+      return { sources, createIndex: entry && createIndexOf(entry) };
+    });
+    const live = fromApi(rules, sources.get(nameOf(intention)));
+    return live && { ...live, createIndex };
   },
 
   delete: (old, context) => keepSources(context, destinationOf(old), (candidate) => !isSourceOf(old)(candidate)),

@@ -33,9 +33,14 @@ export interface Match {
   wasHad: boolean;
 }
 
+/** Stands in the place of a URN in the line that tells the other processes of a write. */
+const WRITE = "write";
+
 export class Claims {
   /** Counts the claims that were seen, to tell when a run has stopped making them. */
   count = 0;
+  /** Counts the creates, updates and deletes that were seen to end, well or not. */
+  writes = 0;
   readonly removing = new Set<Claim>();
   readonly #latest = new Map<string, Claim>();
   /** Most runs never ask by name, so the index is filled on demand. */
@@ -66,11 +71,15 @@ export class Claims {
     fs.appendFileSync(this.#file.descriptor, `${JSON.stringify([key, claim])}\n`);
   }
 
+  noteWrite(): void {
+    this.set(WRITE, { urn: WRITE, wants: { names: [] } });
+  }
+
   /** Takes in what the other processes have claimed since the last time. */
   refresh(): void {
-    if (!this.#prefix || !this.#file) return;
-    for (const name of fs.readdirSync(FOLDER)) {
-      if (!name.startsWith(this.#prefix) || name === this.#file.name) continue;
+    if (!this.#prefix || !(this.#file || fs.existsSync(FOLDER))) return;
+    for (const name of fs.readdirSync(this.#file ? FOLDER : privateFolder())) {
+      if (!name.startsWith(this.#prefix) || name === this.#file?.name) continue;
       // An engine's port is used again some day, so what a killed process left must not count.
       if (isRunning(Number(name.split(".")[1]))) this.#read(name);
       else fs.rmSync(join(FOLDER, name), { force: true });
@@ -103,6 +112,7 @@ export class Claims {
   }
 
   #add(key: string, claim: Claim): void {
+    if (claim.urn === WRITE) return void this.writes++;
     const earlier = this.#latest.get(key);
     if (earlier) this.removing.delete(earlier);
     if (claim.isRemoving) this.removing.add(claim);

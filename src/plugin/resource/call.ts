@@ -27,6 +27,8 @@ export interface ResourceRequest {
   isPreview?: boolean;
 }
 
+const WRITES = ["create", "update", "delete"];
+
 /** Older engines send the type only inside the URN. */
 export const typeOf = ({ type, urn }: ResourceRequest): string => type || typeIn(urn);
 
@@ -58,6 +60,7 @@ export class ResourceCall {
       declared: isZero(oldInputs) ? undefined : normalize(resource.inputs, reveal(oldInputs)),
       ignored: ignoreChanges.map(parsePath),
       ownership: this.owner,
+      readOnce: (_key, read) => read(),
       isUnfinished: this.owner.record.isUnfinished,
     };
   }
@@ -71,9 +74,14 @@ export class ResourceCall {
     );
     const marked = [news, oldInputs, maskedOutputs].filter((bag): bag is Bag => !isZero(bag));
     const action = `${verb} ${resource.name} "${verb === "import" ? id : nameIn(urn)}"`;
-    return session.run({ action, urn, member: resource, marked, timeout, isPreview }, (context) =>
-      work(new ResourceCall(session, resource, request, context)),
-    );
+    return session.run({ action, urn, member: resource, marked, timeout, isPreview }, async (context) => {
+      const { claims } = session.connection;
+      try {
+        return await work(new ResourceCall(session, resource, request, context));
+      } finally {
+        if (!isPreview && WRITES.includes(verb)) claims.noteWrite();
+      }
+    });
   }
 
   /** The recorded state. What the server never reports comes from the old inputs. */

@@ -7,6 +7,7 @@ import { minimal } from "../../model/settle.ts";
 import { asBag, type Bag, isZero, mapValues } from "../../model/value.ts";
 import { conceal, reveal, Secret } from "../secrets.ts";
 import type { Session } from "../session.ts";
+import { type SharedReads, sharedReadsOf } from "../shared-reads.ts";
 import { ResourceCall, type ResourceRequest } from "./call.ts";
 import { hasGeneratedName } from "./naming.ts";
 
@@ -22,18 +23,25 @@ export function readResource(session: Session, request: ResourceRequest): Promis
   // An import sends no state, and `get` sends the caller's arguments as both inputs and outputs.
   const keysOf = (bag: Bag) => Object.keys(bag).sort().join();
   if (!isZero(oldOutputs) && ("id" in oldOutputs || keysOf(oldOutputs) !== keysOf(oldInputs))) {
-    return ResourceCall.run(session, "refresh", request, (call) => refresh(call, oldInputs, oldOutputs));
+    return ResourceCall.run(session, "refresh", request, (call) =>
+      refresh(call, oldInputs, oldOutputs, sharedReadsOf(session.connection.claims)),
+    );
   }
   return ResourceCall.run(session, "import", { ...request, oldInputs: {} }, (call) =>
     importObject(call, id, oldOutputs),
   );
 }
 
-async function refresh(call: ResourceCall, oldInputs: Bag, oldOutputs: Bag): Promise<Found | undefined> {
+async function refresh(
+  call: ResourceCall,
+  oldInputs: Bag,
+  oldOutputs: Bag,
+  reads: SharedReads,
+): Promise<Found | undefined> {
   const { resource, context, owner, old } = call;
   owner.isRefresh = true;
   await call.locate(old, false);
-  const live = await resource.read(old, context);
+  const live = await resource.read(old, { ...context, readOnce: reads.for(context.urn) });
   if (!live) return undefined;
   const isOne = live.createIndex && !Array.isArray(live.createIndex);
   if (isOne && !owner.isRecorded(String(live.createIndex))) owner.reportRemade(`"${old.id}"`);
