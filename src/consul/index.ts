@@ -40,7 +40,7 @@ export const consul: Package<ConsulClient, typeof settings> = {
   ],
   connect,
   lacking,
-  disconnect: logOut,
+  disconnect: (client) => logOut(client).finally(() => client.endpoint.close()),
   inherit,
   places,
   resources,

@@ -1,10 +1,9 @@
 import type { Operation } from "../model/context.ts";
 import { milliseconds } from "../model/duration.ts";
 import type { HttpClient } from "./client.ts";
-import { backOff, sleep } from "./concurrency.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { ConnectionError, isRefusal } from "./errors.ts";
-import type { Caller } from "./retry.ts";
+import { poller } from "./poll.ts";
 
 export interface Credentials<Client> {
   waitForReady: string | undefined;
@@ -96,18 +95,14 @@ export class Authentication<Client extends HttpClient> {
 }
 
 /** Both products answer this path without a token. */
-async function waitForLeader(endpoint: Endpoint, waitTime: number, { signal, log }: Caller): Promise<void> {
-  const deadline = Date.now() + waitTime;
-  for (let attempt = 0; ; attempt++) {
-    const obstacle = await whyNotReady(endpoint, AbortSignal.any([signal, AbortSignal.timeout(5000)]));
+async function waitForLeader(endpoint: Endpoint, waitTime: number, operation: Operation): Promise<void> {
+  const pause = poller(operation, waitTime / 1000);
+  while (true) {
+    const obstacle = await whyNotReady(endpoint, AbortSignal.any([operation.signal, AbortSignal.timeout(5000)]));
     if (!obstacle) return;
-    signal.throwIfAborted();
-    if (Date.now() >= deadline) {
-      const message = `${endpoint.product} was not ready within waitForReady (${waitTime / 1000}s): ${obstacle}`;
-      throw new ConnectionError(message, { wasSent: false, isPassing: false });
-    }
-    log.status(`waiting for ${endpoint.product} at ${endpoint.address} to be ready`);
-    await sleep(Math.min(backOff(attempt), 500), signal);
+    if (await pause(`${endpoint.product} at ${endpoint.address} is not ready`)) continue;
+    const message = `${endpoint.product} was not ready within waitForReady (${waitTime / 1000}s): ${obstacle}`;
+    throw new ConnectionError(message, { wasSent: false, isPassing: false });
   }
 }
 

@@ -52,6 +52,7 @@ export class Endpoint {
   hasAnswered = false;
   readonly #lane = new Semaphore(LANE_SIZE);
   readonly #transport: typeof http | typeof https;
+  readonly #agent: http.Agent;
   readonly #options: https.RequestOptions;
   readonly #headers: http.OutgoingHttpHeaders;
   readonly #prefix: string;
@@ -67,10 +68,16 @@ export class Endpoint {
     this.address = socketPath ? `unix://${socketPath}` : url.origin + this.#prefix;
     this.#transport = isTls ? https : http;
     const agent = new this.#transport.Agent({ ...tls, keepAlive: true, ...proxyOptions(url, environment) });
+    this.#agent = agent;
     this.#options = { ...tls, agent, ...(socketPath ? { socketPath } : { hostname, port: url.port || undefined }) };
     const basic = basicAuthentication(settings, url);
     this.credentials = basic ? [basic, basic.slice(basic.indexOf(":") + 1)] : [];
     this.#headers = sharedHeaders(settings, basic);
+  }
+
+  /** Closes the pool's connections. A later request opens new ones. */
+  close(): void {
+    this.#agent.destroy();
   }
 
   send(request: RawRequest): Promise<RawReply> {

@@ -59,8 +59,8 @@ export interface Ownership {
 export const adopt = f
   .boolean("Takes over an object that already exists, instead of failing. The default is the provider's `adopt`.")
   .local()
-  .writeOnly()
-  .keepsZero()
+  // It matters only when something is about to be written, so it is never a change itself.
+  .meaning(() => null)
   .addition();
 
 /** A UUID is chosen for one object and never used again, so it names that object better than anything else. */

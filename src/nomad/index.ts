@@ -23,6 +23,7 @@ export const nomad: Package<NomadClient, typeof settings> = {
   settings,
   check: tlsConflicts,
   connect,
+  disconnect: async (client) => client.endpoint.close(),
   // Nomad drops a field that it does not know, and says nothing.
   lacking: (refusal, { since }) =>
     since && /no such endpoint|answered 404 to \S+ \S+ \(no text\)/.test(refusal) ? [] : undefined,

@@ -63,7 +63,9 @@ export function diffConfig({ pkg }: Session, olds: Bag, news: Bag) {
   return [...keys].map((key) => ({ path: [key], kind: kindOf(key), replaces: false }) as const);
 }
 
-export function configure(session: Session, args: Bag): Promise<void> {
+export async function configure(session: Session, args: Bag): Promise<void> {
+  // A plugin that the engine attaches to serves one run after another.
+  await session.disconnect();
   const { pkg, environment } = session;
   const decoded = decodeSettings(pkg.settings, args);
   const resolved = withEnvironment(pkg.settings, reveal(decoded), environment);

@@ -98,7 +98,7 @@ test("waitForReady waits for a cluster that starts later", async () => {
   const http = await freePort();
   await using provider = await Provider.start("consul", { address: `127.0.0.1:${http}`, waitForReady: "2m" });
   const asking = provider.invoke("getDatacenters");
-  await eventually(() => expect(provider.logs.at(0)?.message).toMatch(/waiting for Consul/));
+  await eventually(() => expect(provider.logs.at(0)?.message).toMatch(/^waiting: Consul at .* is not ready/));
   const late = await startConsul({ acl: "off", ports: { http } });
   await expect(asking.finally(() => late.stop())).resolves.toMatchObject({ datacenters: ["dc1"] });
 });

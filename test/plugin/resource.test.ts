@@ -208,3 +208,7 @@ test("a function's result holds its inputs, an ID and every output", async () =>
   await expect(provider.invoke("getEcho")).rejects.toThrow("text is required");
   await expect(provider.invoke("getNothing")).rejects.toThrow("has no function shelf:index/getNothing:getNothing");
 });
+
+test("an empty name is refused, and not taken for a wish to have one generated", async () => {
+  await expect(provider.create("Box", { name: "" })).rejects.toThrow("name cannot be empty");
+});

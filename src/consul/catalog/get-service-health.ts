@@ -1,5 +1,5 @@
-import { backOff, sleep } from "../../http/concurrency.ts";
 import { path } from "../../http/path.ts";
+import { poller } from "../../http/poll.ts";
 import { fromApi } from "../../model/api.ts";
 import { milliseconds } from "../../model/duration.ts";
 import * as f from "../../model/fields.ts";
@@ -49,16 +49,16 @@ export const getServiceHealth = defineFunction({
   },
   outputs: { results: f.objectList("The instances.", result) },
 
-  async call({ name, passing, waitFor, tag = "", nodeMeta, filter, near, ...scope }, { client, signal, log }) {
-    const consul = client.in(scope);
+  async call({ name, passing, waitFor, tag = "", nodeMeta, filter, near, ...scope }, context) {
+    const consul = context.client.in(scope);
     const query = { passing, tag, filter, near, "node-meta": metaFilters(nodeMeta) };
     const look = () => consul.list<object>(path`/v1/health/service/${name}`, { query });
-    const deadline = Date.now() + milliseconds(waitFor);
+    const pause = poller(context, milliseconds(waitFor) / 1000);
     let found = await look();
-    for (let attempt = 0; passing && waitFor && found.length === 0; attempt++) {
-      if (Date.now() >= deadline) throw new Error(`no instance of "${name}" passed its checks within ${waitFor}`);
-      log.status(`waiting for a healthy instance of "${name}"`);
-      await sleep(Math.min(backOff(attempt), 500), signal);
+    while (passing && waitFor && found.length === 0) {
+      if (!(await pause(`"${name}" has no healthy instance`))) {
+        throw new Error(`no instance of "${name}" passed its checks within ${waitFor}`);
+      }
       found = await look();
     }
     const datacenter = await consul.datacenter();

@@ -87,7 +87,7 @@ export const pluginHealth = {
 };
 
 export const statusOutputs = {
-  __secretsUnknown: f.boolean().local().internal(),
+  __secretsUnknown: f.boolean().internal(),
   ...pluginHealth,
   pluginProviderVersion: f.string("The plugin's version.").api("ProviderVersion"),
   schedulable: f.boolean("Whether the plugin is healthy enough for jobs to use the volume."),

@@ -134,12 +134,14 @@ export class Owner implements Ownership {
     if (isFree) return true;
     const { had } = this.earlier ?? {};
     if (createIndex && had?.replaced?.includes(createIndex) && this.#isHere(had)) return true;
-    return names
-      .flatMap((name) => this.#claims.about(name))
-      .some(({ claim: { urn, had }, isWanted, wasHad }) => {
-        if (!had || !wasHad || (isWanted && urn !== this.#urn) || !this.#isHere(had)) return false;
-        return !createIndex || (had.createIndexes?.includes(createIndex) ?? true);
-      });
+    const matches = names.flatMap((name) => this.#claims.about(name));
+    const isKept = matches.some(
+      ({ claim, isWanted }) => isWanted && claim.urn !== this.#urn && this.#isHere(claim.wants),
+    );
+    return matches.some(({ claim: { urn, had }, wasHad }) => {
+      if (!had || !wasHad || (isKept && urn !== this.#urn) || !this.#isHere(had)) return false;
+      return !createIndex || (had.createIndexes?.includes(createIndex) ?? true);
+    });
   }
 
   #isHere({ region, servers }: Objects): boolean {

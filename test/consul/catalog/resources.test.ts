@@ -212,8 +212,8 @@ test("what takes the place of a secret item of a set is secret too", async () =>
 });
 
 test.concurrent.for([
-  ["Node", { name: "skiff", address }],
-  ["CatalogEntry", { node: "sloop", address, services: [{ name: "own" }] }],
+  ["Node", { name: "shared-node", address }],
+  ["CatalogEntry", { node: "shared-entry", address, services: [{ name: "own" }] }],
 ])("deleting a %s leaves the node to the services of others", async ([type, inputs], { expect }) => {
   const name = inputs.name ?? inputs.node;
   const resource = await provider.create(type, inputs);

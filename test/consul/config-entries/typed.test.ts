@@ -86,7 +86,7 @@ test("a subset that is named twice is refused", async () => {
 });
 
 test("an entry moves between the generic and the typed resource without being deleted", async () => {
-  const generic = await provider.create("ConfigEntry", entryInputs("mesh", undefined, {}));
+  const generic = await provider.create("ConfigEntry", { ...entryInputs("mesh", undefined, {}), adopt: true });
   await provider.configure();
   const typed = await provider.create("ConfigEntryMesh", { meta: { by: "typed" }, adopt: true });
   await generic.destroy();

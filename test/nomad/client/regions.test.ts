@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { startNomad, stopAfterAll, useNomad } from "../../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
 import { eventually } from "../../support/eventually.ts";
@@ -197,4 +197,42 @@ test("what belongs to one region stays in it", async () => {
   const settings = await Promise.all([provider, inWest].map((each) => each.create("SchedulerConfig", {})));
   expect(settings.map(({ id }) => id)).toEqual(["east", "west"].map((name) => `nomad-scheduler-configuration-${name}`));
   expect((await provider.invoke("getRegions")).regions).toEqual(["east", "west"]);
+});
+
+describe("whatever region a later run is given", () => {
+  const inRegion = (NOMAD_REGION: string) =>
+    Provider.start("nomad", settingsFor("nomad", east), { env: { NOMAD_REGION } });
+
+  test("a variable is updated and deleted where it was made", async () => {
+    await using later = await inRegion("west");
+    const theirs = await later.create("Variable", { path: "regional", items: { of: "west" } }, "theirs");
+    const variable = await provider.create("Variable", { path: "regional", items: { of: "east" } });
+    variable.provider = later;
+    expect(await variable.refresh()).toEqual([]);
+    await variable.up({ path: "regional", items: { of: "east, still" } });
+    await variable.destroy();
+    expect(await fetchStored(east, "/v1/var/regional")).toBeUndefined();
+    expect(await theirs.refresh()).toEqual([]);
+  });
+
+  test("a local token is revoked where it was made", async () => {
+    await using later = await inRegion("west");
+    const token = await later.create("AclToken", { type: "management" });
+    const url = `/v1/acl/token/${token.id}?region=west`;
+    expect(await fetchStored(east, url)).toMatchObject({ Global: false });
+    token.provider = provider;
+    await token.destroy();
+    expect(await fetchStored(east, url)).toBeUndefined();
+  });
+
+  test("scheduler settings are those of the region in the import ID", async () => {
+    const algorithmIn = async (region: string) =>
+      (await fetchStored(east, `/v1/operator/scheduler/configuration?region=${region}`)).SchedulerConfig
+        .SchedulerAlgorithm;
+    const config = await provider.import("SchedulerConfig", "nomad-scheduler-configuration-west");
+    await config.up({ schedulerAlgorithm: "spread" });
+    expect([await algorithmIn("east"), await algorithmIn("west")]).toEqual(["binpack", "spread"]);
+    const again = await provider.import("SchedulerConfig", config.id);
+    expect(again.outputs.schedulerAlgorithm).toBe("spread");
+  });
 });

@@ -139,3 +139,44 @@ test("lists follow every page", async () => {
     names.map((name) => ({ name })),
   );
 });
+
+test("a Variable leaves alone the items that others have added, and refuses to overwrite one", async () => {
+  const variable = await provider.create("Variable", { path: "joint", items: { own: "1" } });
+  await provider.create("VariableItem", { path: "joint", key: "theirs", value: "2" });
+  await provider.configure();
+  await variable.up({ path: "joint", items: { renamed: "1" } });
+  await expect(variable.up({ path: "joint", items: { theirs: "1" } })).rejects.toThrow("already has an item");
+  await provider.configure();
+  await variable.destroy();
+  expect(await itemsAt("joint")).toEqual({ theirs: "2" });
+});
+
+test("a token that may write a variable but not read it is still refused one that exists", async () => {
+  const Rules = 'namespace "default" { variables { path "blind/*" { capabilities = ["write", "destroy"] } } }';
+  await agent.api("PUT", "/v1/acl/policy/blind", { Name: "blind", Rules });
+  const { SecretID } = await agent.api("PUT", "/v1/acl/token", { Type: "client", Policies: ["blind"] });
+  await using blind = await Provider.start("nomad", settingsFor("nomad", agent, SecretID));
+  const variable = await blind.create("Variable", { path: "blind/a", items: { a: "1" } });
+  await variable.up({ path: "blind/a", items: { a: "2" } });
+  await expect(blind.create("Variable", { path: "blind/a", items: { a: "3" } })).rejects.toThrow("already has");
+  expect(await itemsAt("blind/a")).toEqual({ a: "2" });
+  await blind.configure();
+  await variable.destroy();
+  expect(await itemsAt("blind/a")).toBeUndefined();
+});
+
+test.each([
+  ["Variable", (text: string) => ({ items: { k: text } })],
+  ["VariableItem", (value: string) => ({ key: "k", value })],
+])("a %s needs its namespace, and fits in 64 KiB", async (type, contents) => {
+  const path = `limits/${type}`;
+  await expect(provider.create(type, { path, namespace: "nowhere", ...contents("1") })).rejects.toThrow(
+    'no namespace "nowhere"',
+  );
+  const largest = `${"é".repeat(32_767)}x`;
+  await expect(provider.resource(type).preview({ path, ...contents(`${largest}x`) })).rejects.toThrow("64 KiB");
+  await provider.create(type, { path, ...contents(largest) });
+  expect((await agent.fetch("PUT", `/v1/var/${path}`, { Items: { k: `${largest}x` } })).ok, "Nomad's own limit").toBe(
+    false,
+  );
+});

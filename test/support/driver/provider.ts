@@ -15,6 +15,8 @@ export interface ProviderOptions {
   env?: Environment;
   /** A directory of built executables. The default is `STEPPE_BIN`; without either, the source runs in process. */
   bin?: string;
+  /** Makes it a second plugin process of the same engine, as an explicit provider is. */
+  beside?: Provider;
 }
 
 /** A shared pool would remember that a killed plugin refused connections, when a new one is given the same port. */
@@ -38,7 +40,7 @@ class CallError extends Error {
 
 /** A provider behind real gRPC, driven as the engine would drive it. */
 export class Provider {
-  readonly logs: LogLine[] = [];
+  logs: LogLine[] = [];
   readonly name: string;
   plugin!: Plugin;
   rpc!: ResourceProviderClient;
@@ -53,7 +55,9 @@ export class Provider {
   /** Without `config`, the provider is left unconfigured. */
   static async start(pkg: Package | "nomad" | "consul", config?: Bag, options: ProviderOptions = {}) {
     const provider = new Provider(typeof pkg === "string" ? pkg : pkg.name);
-    provider.#engine = await startEngine(provider.logs);
+    const { beside } = options;
+    if (beside) provider.logs = beside.logs;
+    provider.#engine = beside ? { address: beside.#engine.address, stop() {} } : await startEngine(provider.logs);
     const bin = options.bin ?? process.env.STEPPE_BIN;
     provider.plugin = await startPlugin(pkg, provider.#engine.address, options.env ?? {}, bin);
     const address = `127.0.0.1:${provider.plugin.port}`;
@@ -81,8 +85,8 @@ export class Provider {
   }
 
   /** A resource of this type that has no state yet. */
-  resource(type: string, name = `r${++this.#count}`): Managed {
-    return new Managed(this, tokenOf(this, type), name);
+  resource(type: string, name = `r${++this.#count}`, stack?: string): Managed {
+    return new Managed(this, tokenOf(this, type), name, stack);
   }
 
   async create(type: string, inputs: Bag, name?: string): Promise<Managed> {

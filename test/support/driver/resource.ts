@@ -26,6 +26,9 @@ export interface StepOptions {
   timeout?: number;
   /** As `pulumi up --replace`. */
   replace?: boolean;
+  /** As the resource options: the first for all properties. */
+  replaceOnChanges?: boolean;
+  deleteBeforeReplace?: boolean;
 }
 
 interface Channel {
@@ -43,9 +46,9 @@ export class Managed {
   saved: Saved | undefined;
   readonly urn: string;
 
-  constructor(provider: Channel, token: string, name: string) {
+  constructor(provider: Channel, token: string, name: string, stack = "test") {
     this.provider = provider;
-    this.urn = `urn:pulumi:test::project::${token}::${name}`;
+    this.urn = `urn:pulumi:${stack}::project::${token}::${name}`;
   }
 
   get id(): string {
@@ -143,11 +146,14 @@ export class Managed {
   }
 
   async #plan(given: Bag, options: StepOptions): Promise<Step & { news: Bag }> {
-    const news = await this.check(given);
+    // A forced replacement looks just like a first create: no old inputs, and no Diff.
+    const news = await (options.replace ? this.check(given, {}) : this.check(given));
+    const { deleteBeforeReplace = false } = options;
     if (!this.saved) return { op: "create", changes: {}, deleteFirst: false, news };
-    const step: Step = options.replace
-      ? { op: "replace", changes: {}, deleteFirst: false }
-      : await this.#diff(news, options);
+    if (options.replace) return { op: "replace", changes: {}, deleteFirst: deleteBeforeReplace, news };
+    const step = await this.#diff(news, options);
+    if (options.replaceOnChanges && step.op === "update") step.op = "replace";
+    step.deleteFirst = step.op === "replace" && (step.deleteFirst || deleteBeforeReplace);
     if (step.op === "same" && this.saved.isPartial) return { ...step, op: "update", news };
     return { ...step, news: step.op === "replace" ? await this.check(given, {}) : news };
   }

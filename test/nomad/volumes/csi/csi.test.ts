@@ -196,3 +196,16 @@ test("storage is destroyed only after the last allocation has let go of it", asy
   await destroying;
   expect(await calls()).toContainEqual(call("DeleteVolume", { id: "ext-busy" }));
 });
+
+test("an imported volume is not updated until its secrets are given, since Nomad would erase them", async () => {
+  const inputs = volume("secretive", { capacityMin: "1GiB" });
+  await provider.create("CsiVolume", { ...inputs, secrets: { key: "hunter2" } });
+  const imported = await provider.import("CsiVolume", "secretive@default");
+  await imported.refresh();
+  const grown = { ...inputs, capacityMin: "2GiB" };
+  await expect(imported.preview(grown)).rejects.toThrow("Set secrets");
+  await expect(imported.up(grown)).rejects.toThrow("Set secrets");
+  await imported.up({ ...grown, secrets: { key: "hunter2" } });
+  expect(await stored("secretive")).toMatchObject({ Capacity: 2 * 2 ** 30 });
+  expect((await imported.up({ ...inputs, capacityMin: "3GiB" })).op, "once they are known").toBe("update");
+});

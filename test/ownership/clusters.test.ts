@@ -1,0 +1,46 @@
+/** Objects of the same names on two clusters. */
+import { expect, test } from "vitest";
+import { useConsul, useNomad } from "../support/agents.ts";
+import { Provider, settingsFor } from "../support/driver.ts";
+import { families } from "./families.ts";
+
+const [nomad, consul] = await Promise.all([
+  Promise.all([useNomad({ client: false }), useNomad({ client: false })]),
+  Promise.all([useConsul(), useConsul()]),
+]);
+const agents = { nomad, consul };
+
+const cases = families
+  .filter(({ title }) => title !== "Consul policy")
+  .flatMap((family) => Object.keys(family.types).map((type) => ({ ...family, type })));
+
+test.each(cases)(
+  "a $type is never taken for its namesake on another cluster",
+  async ({ product, type, types, read, make }) => {
+    const [own, other] = agents[product];
+    const name = type.toLowerCase();
+    await using first = await Provider.start(product, settingsFor(product, own));
+    await using second = await Provider.start(product, settingsFor(product, other), { beside: first });
+    const newRun = () => Promise.all([first.configure(), second.configure()]);
+    const resource = await first.create(type, types[type](name, "own"), "own");
+    // Clusters that have seen the same writes could give both objects the same create index.
+    const { id } = await read(own, name);
+    for (let index = 0, count = 0; index <= Number(id); count++) {
+      await make(other, `${name}-${count}`, "padding");
+      index = Number((await read(other, `${name}-${count}`)).id);
+    }
+    const namesake = await second.create(type, types[type](name, "other"), "namesake");
+
+    await newRun();
+    resource.provider = second;
+    await expect(resource.up(types[type](name, "edited"))).rejects.toThrow("another cluster");
+    await expect(resource.destroy()).rejects.toThrow("another cluster");
+
+    // One stack has both, and the one that it keeps does not spare the other.
+    await newRun();
+    resource.provider = first;
+    await namesake.up(types[type](name, "other"));
+    await resource.destroy();
+    expect([await read(own, name), (await read(other, name)).text]).toEqual([undefined, "other"]);
+  },
+);
