@@ -6,8 +6,8 @@ import { checkConfig } from "../plugin/config.ts";
 import { reveal, Secret } from "../plugin/secrets.ts";
 import { Session } from "../plugin/session.ts";
 import { type Host, UsageError } from "./host.ts";
-import { findProject } from "./project.ts";
-import { programDirectory, type StackSettings, stackSettings } from "./stack.ts";
+import { findProject, programDirectory } from "./project.ts";
+import { type StackSettings, stackSettings } from "./stack.ts";
 
 export interface ConnectionOptions {
   stack?: string;

@@ -1,6 +1,6 @@
 /** What a stack holds: the provider settings in its configuration, and the resources in its state. */
 import { createHash } from "node:crypto";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { messageOf } from "../model/errors.ts";
 import { nameIn } from "../model/urn.ts";
 import { asBag, asList, type Bag, contains, isBag, mapValues } from "../model/value.ts";
@@ -71,12 +71,6 @@ function selectedStack(project: Project, host: Host): string | undefined {
     (file) => /^Pulumi\.(.+)\.(?:ya?ml|json)$/.exec(file)?.[1] ?? [],
   );
   return stacks.length === 1 ? stacks[0] : undefined;
-}
-
-/** Where Pulumi starts the program and the plugins. */
-export function programDirectory({ directory, data }: Project): string {
-  const main = resolve(directory, typeof data.main === "string" ? data.main : "");
-  return isFile(main) ? dirname(main) : main;
 }
 
 export interface StackResource {

@@ -3,6 +3,7 @@ import type { Deployment } from "@pulumi/pulumi/automation/index.js";
 import { expect, test } from "vitest";
 import { tokenOf } from "../../src/model/package.ts";
 import type { Bag } from "../../src/model/value.ts";
+import { steppe } from "../cli/command.ts";
 import { declareResource, inline, useStack } from "../support/pulumi.ts";
 import { BRIDGED_VERSIONS, bridged, isPublished, programOf, published, resourceOf } from "./bridged.ts";
 import { fromState, resourcesIn, toState } from "./state.ts";
@@ -12,7 +13,7 @@ const real = await useRealSuites();
 const [nomadEnterprise, consulEnterprise, newerConsul] = await useStandInSuites(real);
 
 async function useCase(servers: string, suites: Suite[], leastGenerated: number) {
-  const { stack } = await useStack(Object.fromEntries(suites.map(({ name, agent }) => [name, agent])));
+  const { stack, directory, env } = await useStack(Object.fromEntries(suites.map(({ name, agent }) => [name, agent])));
   const members = (await lastRows(suites))
     .filter(({ name, type }) => isPublished(name, type))
     .map(({ name, type, file, inputs: given }, index) => {
@@ -20,7 +21,7 @@ async function useCase(servers: string, suites: Suite[], leastGenerated: number)
       const isNamed = index % 2 === 0 || !resourceOf(name, type).inputs.name?.traits.autoNamed || !inputs.name;
       return { name, type, inputs, isNamed, label: `${name}-${file}` };
     });
-  return { servers, stack, members, leastGenerated };
+  return { servers, stack, host: { cwd: directory, env }, members, leastGenerated };
 }
 
 const cases = [
@@ -34,7 +35,7 @@ const idsIn = (deployment: Deployment) => Object.fromEntries(resourcesIn(deploym
 test.for(cases)(
   "a bridged stack on $servers has no change, with or without a refresh, and can go back",
   async (given) => {
-    const { stack, members, leastGenerated } = given;
+    const { stack, host, members, leastGenerated } = given;
     const memberAt = (urn: string) => members.find(({ label }) => urn.endsWith(`::${label}`));
     const program = (inputsOf: (member: (typeof members)[number]) => Bag) =>
       inline(() => {
@@ -63,6 +64,8 @@ test.for(cases)(
     const same = { same: members.length + 1 };
     const before = await stack.preview(unchanged);
     expect(before.changeSummary, before.stdout).toEqual(same);
+    const { resources } = JSON.parse((await steppe(["status", "--json"], host)).out);
+    expect(resources, "steppe status").toMatchObject(members.map(() => ({ state: "ok" })));
     const refreshed = await stack.refresh();
     expect(refreshed.summary.resourceChanges, refreshed.stdout).toEqual(same);
     const after = await stack.up(unchanged);

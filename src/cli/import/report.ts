@@ -1,8 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
-import { asBag } from "../../model/value.ts";
-import type { Project } from "../project.ts";
-import { programDirectory } from "../stack.ts";
+import { type Project, programDirectory, runtimeOf } from "../project.ts";
 import type { Remark } from "./discover.ts";
 import type { Written } from "./program/index.ts";
 import type { Language } from "./program/languages.ts";
@@ -86,8 +84,7 @@ const CODE_ENDINGS: Record<string, string> = { nodejs: ".ts", bun: ".ts", python
 
 /** A name for Pulumi's generated code that is not taken, since Pulumi would overwrite that of an earlier import. */
 function codeFile(project: Project | undefined, cwd: string): string {
-  const runtime = project?.data.runtime;
-  const ending = CODE_ENDINGS[String(asBag(runtime).name ?? runtime)] ?? ".txt";
+  const ending = (project && CODE_ENDINGS[runtimeOf(project).name]) ?? ".txt";
   for (let count = 1; ; count++) {
     const name = `imported${count > 1 ? count : ""}${ending}`;
     if (!existsSync(join(cwd, name))) return name;

@@ -1,7 +1,7 @@
 import { messageOf } from "../../model/errors.ts";
 import { asJson, EXIT, type Host } from "../host.ts";
-import { findProject } from "../project.ts";
-import { programDirectory, stackName, stackResources } from "../stack.ts";
+import { findProject, programDirectory } from "../project.ts";
+import { stackName, stackResources } from "../stack.ts";
 import { inspectStack, type ResourceStatus } from "./inspect.ts";
 import { markdown, plainText, render } from "./render.ts";
 

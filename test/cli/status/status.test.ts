@@ -148,6 +148,12 @@ test("a cluster that cannot be read gives exit code 1, and the other is still re
   expect(out).toContain("3 not read");
 });
 
+test("so does one that is down", async () => {
+  await toConsul.stop();
+  const { code, out } = await status();
+  expect([code, out]).toEqual([1, expect.stringMatching(/Could not look:\n.*\n {4}cannot reach Consul at/)]);
+});
+
 test("so does a stack that cannot be read, or no stack", async () => {
   const env = { ...project.env, PULUMI_CONFIG_PASSPHRASE: "wrong" };
   const results = await Promise.all([

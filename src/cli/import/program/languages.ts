@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { Field, Fields } from "../../../model/field.ts";
 import { asBag, type Bag } from "../../../model/value.ts";
 import { ancestors, isFile, readJson } from "../../files.ts";
-import type { Project } from "../../project.ts";
+import { type Project, runtimeOf } from "../../project.ts";
 import { keywordArguments, properties, python, type Syntax, typescript, unfolded } from "./syntax.ts";
 
 export interface Declaration {
@@ -109,10 +109,10 @@ export const inPython: Language = {
 };
 
 /** The project's language, if it is one of the two. `file` is beside the program to be. */
-export function languageOf({ data: { runtime } }: Project, file: string): Language | undefined {
-  const { name = runtime, options } = asBag(runtime);
+export function languageOf(project: Project, file: string): Language | undefined {
+  const { name, options } = runtimeOf(project);
   if (name === "python") return inPython;
-  if ((name !== "nodejs" && name !== "bun") || asBag(options).typescript === false) return undefined;
+  if ((name !== "nodejs" && name !== "bun") || options.typescript === false) return undefined;
   const manifest = ancestors(dirname(file))
     .map((directory) => join(directory, "package.json"))
     .find(isFile);
