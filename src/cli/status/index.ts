@@ -1,4 +1,5 @@
 import { messageOf } from "../../model/errors.ts";
+import { isDirectory } from "../files.ts";
 import { asJson, EXIT, type Host } from "../host.ts";
 import { findProject, programDirectory } from "../project.ts";
 import { stackName, stackResources } from "../stack.ts";
@@ -22,7 +23,7 @@ export async function status(options: StatusOptions, host: Host): Promise<number
 
   // Pulumi starts the plugins there, so that is where they find certificates, and the files that jobspecs read.
   const before = process.cwd();
-  if (project) process.chdir(programDirectory(project));
+  if (project && isDirectory(programDirectory(project))) process.chdir(programDirectory(project));
   const resources = await inspectStack(state, host.env).finally(() => process.chdir(before));
 
   const code = exitCodeFor(resources);

@@ -4,6 +4,7 @@ import { inRecordedScope } from "../client/own-token.ts";
 import { datacenter, namespace, partition, token } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
 import { keyNamesIn, naming } from "./entry.ts";
+import { warningOfInexact } from "./importing.ts";
 import { warnOfOverlap } from "./overlap.ts";
 import { contentsOf, entriesOf, partWay, readPrefix, transitionOf, yieldIfSecond } from "./prefix.ts";
 import { listKeys } from "./read.ts";
@@ -39,7 +40,11 @@ export const keyPrefix = defineResource({
     "and the next update deletes them.",
   example: { pathPrefix: "shop/config/", subkeys: { currency: "EUR", "db/host": "db.internal" } },
   importId: "<path prefix>",
-  importing: { insteadOf: ["Keys"], keys: ({ pathPrefix }) => ({ prefix: pathPrefix }) },
+  importing: {
+    insteadOf: ["Keys"],
+    keys: ({ pathPrefix }) => ({ prefix: pathPrefix }),
+    warning: (prefix) => warningOfInexact(entriesOf(prefix)),
+  },
   inputs,
 
   check(prefix, context) {

@@ -3,7 +3,7 @@ import { inRecordedScope } from "../client/own-token.ts";
 import { datacenter, namespace, partition, token } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
 import { keyNamesIn, naming } from "./entry.ts";
-import { byFolder } from "./folders.ts";
+import { byFolder, warningOfInexact } from "./importing.ts";
 import * as list from "./key-list.ts";
 import { warnOfOverlap } from "./overlap.ts";
 import { listKeys, readKeys } from "./read.ts";
@@ -49,7 +49,11 @@ export const keys = defineResource({
   description: "Single keys anywhere in the key/value store. Keys beside them are left alone.",
   example: { keys: [{ path: "shop/config/currency", value: "EUR", delete: true }] },
   importId: "<path>,<path>,…",
-  importing: { keys: ({ keys = [] }) => ({ paths: list.pathsOf(list.writtenKeys(keys)) }), group: byFolder },
+  importing: {
+    keys: ({ keys = [] }) => ({ paths: list.pathsOf(list.writtenKeys(keys)) }),
+    group: byFolder,
+    warning: ({ keys }) => warningOfInexact(list.entriesOf(keys)),
+  },
   inputs,
   outputs: { var: f.stringMap("The values of the entries that have a `name`.").derivedFrom("keys") },
 

@@ -131,6 +131,11 @@ describe("consul", () => {
     expect(await importing(`consul ${filters}`)).toMatchObject({ code: 0, found });
   });
 
+  test.each(["Keys", "KeyPrefix"])("%s warns of a key that is not text", async (type) => {
+    const { warnings } = await importing(`consul --type ${type} --keys shop/`);
+    expect(warnings).toMatchObject([{ type, reason: expect.stringMatching(/^"shop.logo" has bytes/) }]);
+  });
+
   test("a project with Steppe's SDK gets the typed entries that only that has", async () => {
     const files = { "Pulumi.yaml": "name: a\n", "node_modules/@pulumi/consul/package.json": '{"version":"3.100.0"}' };
     expect((await importing("consul --prefix out", directoryWith(files))).found).toEqual([

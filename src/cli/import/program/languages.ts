@@ -1,5 +1,5 @@
 /** What a program is made of, in each language that the command writes. */
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Field, Fields } from "../../../model/field.ts";
 import { asBag, type Bag } from "../../../model/value.ts";
 import { ancestors, isFile, readJson } from "../../files.ts";
@@ -85,7 +85,10 @@ export const inPython: Language = {
   syntax: python,
   comment: "#",
   fileName: (stem) => `${stem.replace(/\W/g, "_").replace(/^\d/, "_$&")}.py`,
-  importLine: (path) => `import ${path.replace(/\.py$/, "").replaceAll("/", ".")}`,
+  importLine(path) {
+    const line = `import ${basename(path, ".py")}`;
+    return path.includes("/") ? `${line}  # once it and its folder are beside __main__.py` : line;
+  },
   preamble: (pkg, folder, hasSecrets) =>
     present(
       folder && "from pathlib import Path",

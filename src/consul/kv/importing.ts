@@ -1,9 +1,11 @@
+/** What `steppe import` makes of keys. */
 import type { Listed } from "../../model/resource.ts";
+import { type Entries, mayBeApproximate, naming } from "./entry.ts";
 
 /** Enough for any folder of settings, and few enough for a program and a diff that people can read. */
 const KEYS_PER_RESOURCE = 500;
 
-/** For an import: one Keys resource for the keys of each folder, rather than one for each key. */
+/** One Keys resource for the keys of each folder, rather than one for each key. */
 export function byFolder(keys: Listed[]): Listed[] {
   const folders = Map.groupBy(
     keys.toSorted((a, b) => (a.name < b.name ? -1 : 1)),
@@ -17,4 +19,11 @@ export function byFolder(keys: Listed[]): Listed[] {
       return { id: isPlain ? paths.join(",") : JSON.stringify(paths), name: folder || "keys" };
     }),
   );
+}
+
+export function warningOfInexact(entries: Entries): string | false {
+  const inexact = [...entries].filter(([, entry]) => mayBeApproximate(entry)).map(([path]) => path);
+  const fact =
+    "has bytes or flags that a program cannot express. They stay while the key is not edited, but it cannot be made again";
+  return inexact.length > 0 && `${naming(inexact)} ${fact}`;
 }
