@@ -36,7 +36,9 @@ export async function writeSdks(project: Project, names: PackageName[], host: Ho
   try {
     for (const name of names) {
       host.err(`Generating the ${name} SDK\n`);
-      writeFileSync(join(work, `${name}.json`), asJson(packageSchema(packages[name])));
+      // The launchers supply the plugin. With a release's address, `pulumi install` would download it as well.
+      const schema = { ...packageSchema(packages[name]), pluginDownloadURL: undefined };
+      writeFileSync(join(work, `${name}.json`), asJson(schema));
       await runTool(
         ["pulumi", "package", "gen-sdk", `./${name}.json`, "--language", language, "--out", name],
         work,
@@ -92,7 +94,12 @@ const writeForPython: Writer = async (project, names, work, host) => {
   }
   const specFor = (name: string) => specOf(toolchain, placeOf(name));
   return async () => {
-    if (!toolchain.manifest.endsWith(".txt")) return addPackages(toolchain, names.map(specFor), host);
+    if (!toolchain.manifest.endsWith(".txt")) {
+      await addPackages(toolchain, names.map(specFor), host);
+      // uv keeps the published SDK's version in the list, where any other installer would believe it.
+      const pins = names.map((name) => `pulumi-${name}==${packages[name].version}`);
+      return toolchain.manager === "uv" ? addPackages(toolchain, pins, host) : undefined;
+    }
     for (const name of names) setRequirement(toolchain.manifest, `pulumi-${name}`, [specFor(name)]);
     host.err("Running pulumi install\n");
     await runTool(["pulumi", "install", "--no-plugins", "--non-interactive"], project.directory, host);
