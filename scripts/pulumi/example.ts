@@ -8,11 +8,15 @@ import { buildSdks, sdkDirectory } from "../sdk/index.ts";
 import type { Program } from "./stack.ts";
 
 /** A TypeScript example's program, bound to the generated SDKs with no `npm install` in its directory. */
-export async function loadExample(name: string): Promise<Program> {
+export const loadExample = (name: string) =>
+  loadProgram(join(root, "examples", "typescript", name, "program.ts"), name);
+
+/** The same for any file that exports a `program`. */
+export async function loadProgram(file: string, name: string): Promise<Program> {
   await buildSdks("nodejs");
   const alias = Object.fromEntries(packageNames.map((sdk) => [`@pulumi/${sdk}`, sdkDirectory("nodejs", sdk)]));
   const { outputFiles } = await build({
-    entryPoints: [join(root, "examples", "typescript", name, "program.ts")],
+    entryPoints: [file],
     bundle: true,
     platform: "node",
     alias,
