@@ -30,8 +30,8 @@ export const standaloneEntry = (executables: string[], bin: string) =>
   dispatch('require("node:path").basename(process.argv0, ".exe")', executables, bin);
 
 /**
- * Code that loads the bundle that the expression `name` stands for. A wheel cannot hold links, and a project's launchers
- * look for only one file, so `steppe pulumi-resource-nomad …` starts that plugin too.
+ * Code that loads the bundle that the expression `name` stands for. A wheel cannot hold links, and PATH may hold
+ * only `steppe`, so `steppe pulumi-resource-nomad …` starts that plugin too.
  */
 const dispatch = (name: string, executables: string[], bin: string) => `const bundles = new Map([
 ${executables.map((each) => `  ["${each}", () => require("${bin}/${each}.cjs")],\n`).join("")}]);

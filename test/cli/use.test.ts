@@ -91,8 +91,11 @@ test.each([
   await expect(launch()).rejects.toThrow(advice);
 
   mkdirSync(join(root, place), { recursive: true });
-  writeFileSync(join(root, place, "steppe"), '#!/bin/sh\necho "$1/$2"\n', { mode: 0o755 });
-  expect(await launch()).toBe("pulumi-resource-nomad/a b\n");
+  const [file, role] = place.includes("node_modules")
+    ? ["pulumi-resource-nomad", ""]
+    : ["steppe", "pulumi-resource-nomad/"];
+  writeFileSync(join(root, place, file), '#!/bin/sh\nprintf "%s/" "$@"\n', { mode: 0o755 });
+  expect(await launch()).toBe(`${role}a b/`);
 });
 
 test("use warns when a clone would have no Steppe", async () => {

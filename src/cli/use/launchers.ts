@@ -16,16 +16,18 @@ const POINTER = "steppe-path";
 
 const NOTE = "Written by `steppe use`, which may replace it. Commit this folder.";
 
-/** Where the launchers look for `steppe`, as code for each shell, and what they say when it is not there. */
+/** Where a launcher looks for its executable, as code for each shell, and what it says when that is not there. */
 interface Search {
   sh: string[];
   cmd: string[];
   advice: string;
+  /** It finds the plugin itself, and not `steppe`, which must be told which plugin to be. */
+  isPlugin?: true;
 }
 
 const ON_PATH = { sh: "steppe=$(command -v steppe)", cmd: 'for %%F in (steppe.exe) do set "steppe=%%~$PATH:F"' };
 
-function searchOf(project: Project): Search {
+function searchOf(project: Project, plugin: string): Search {
   const dependency = steppeDependency(project);
   if (!dependency) {
     return {
@@ -55,19 +57,24 @@ function searchOf(project: Project): Search {
     // A workspace's packages are installed at its root.
     const places = ancestors(programDirectory(project)).map((above) => join(above, "node_modules", "pulumi-steppe"));
     const installed = places.find(isDirectory) ?? join(directoryOf(dependency), "node_modules", "pulumi-steppe");
-    return { ...at(installed, "dist/bin/steppe", "dist/bin/steppe.cmd"), advice: `Run \`${manager} install\`.` };
+    return {
+      ...at(installed, `dist/bin/${plugin}`, `dist/bin/${plugin}.cmd`),
+      advice: `Run \`${manager} install\`.`,
+      isPlugin: true,
+    };
   }
   if (environment) return { ...at(environment, "bin/steppe", "Scripts/steppe.exe"), advice: "Run `pulumi install`." };
   return { sh: [ON_PATH.sh], cmd: [ON_PATH.cmd], advice: "Run `pulumi install`, and activate the Python environment." };
 }
 
-function filesFor(name: PackageName, { sh, cmd, advice }: Search): Record<string, string> {
-  const [plugin, missing] = [`pulumi-resource-${name}`, `Steppe (pulumi-steppe) is not installed. ${advice}`];
+function filesFor(project: Project, plugin: string): Record<string, string> {
+  const { sh, cmd, advice, isPlugin } = searchOf(project, plugin);
+  const [role, missing] = [isPlugin ? "" : `${plugin} `, `Steppe (pulumi-steppe) is not installed. ${advice}`];
   const script = [
     "#!/bin/sh",
     `# ${NOTE}`,
     ...sh,
-    `[ -x "$steppe" ] && exec "$steppe" ${plugin} "$@"`,
+    `[ -x "$steppe" ] && exec "$steppe" ${role}"$@"`,
     // Pulumi puts this straight after words of its own.
     `printf '\\n%s\\n' '${missing}' >&2`,
     "exit 1",
@@ -77,7 +84,7 @@ function filesFor(name: PackageName, { sh, cmd, advice }: Search): Record<string
     `rem ${NOTE}`,
     "setlocal",
     ...cmd,
-    `if exist "%steppe%" "%steppe%" ${plugin} %* & exit /b`,
+    `if exist "%steppe%" "%steppe%" ${role}%* & exit /b`,
     `>&2 echo ${missing}`,
     "exit /b 1",
   ];
@@ -90,8 +97,7 @@ export function writeLaunchers(project: Project, names: PackageName[], host: Hos
     mkdirSync(pulumiHome(host), { recursive: true });
     writeFileSync(join(pulumiHome(host), POINTER), host.home);
   }
-  const search = searchOf(project);
-  const files = names.flatMap((name) => Object.entries(filesFor(name, search)));
+  const files = names.flatMap((name) => Object.entries(filesFor(project, `pulumi-resource-${name}`)));
   // Git would otherwise give a Windows checkout's shell scripts line ends that no shell reads.
   files.push([".gitattributes", "* text eol=lf\n*.cmd text eol=crlf\n"]);
   mkdirSync(join(project.directory, FOLDER), { recursive: true });

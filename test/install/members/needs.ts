@@ -2,6 +2,7 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
+import { writeAtomically } from "../../../scripts/files.ts";
 import { versions } from "../../../scripts/tools/index.ts";
 import { compareVersions } from "../../../src/cli/doctor/finding.ts";
 import { jwtIssuer } from "../../consul/acl/support.ts";
@@ -44,6 +45,10 @@ export async function useServers() {
   const [[node], [idleNode]] = await Promise.all([nomad, drained].map((each) => each.api("GET", "/v1/nodes")));
   const hostPath = join(nomad.directory, "archive");
   await mkdir(hostPath);
+  const source = join(nomad.directory, "pack");
+  await writeAtomically(join(source, "metadata.hcl"), 'pack {\n  name = "redis"\n  version = "1.0.0"\n}\n');
+  await writeAtomically(join(source, "variables.hcl"), 'variable "app_count" {\n  type = number\n  default = 1\n}\n');
+  await writeAtomically(join(source, "templates", "redis.nomad.tpl"), idleJobspec.replace("web", "redis"));
   const task = { Name: "run", Driver: "raw_exec", Config: { command: "/bin/true" } };
   const report = {
     ID: "report",
@@ -84,6 +89,7 @@ export async function useServers() {
       "nomad.Job": { set: { jobspec: idleJobspec }, keeps: ["jobspec"] },
       "nomad.JobPromotion": { set: { deploymentId: of("nomad.Job", "deploymentId") } },
       "nomad.Node": { on: drained, set: { name: idleNode.Name }, keeps: ["name"] },
+      "nomad.Pack": { set: { source } },
       "nomad.QuoteSpecification": { on: licensedNomad },
       "nomad.SentinelPolicy": { on: licensedNomad },
       "nomad.Variable": { keeps: ["items"] },
@@ -97,6 +103,7 @@ export async function useServers() {
       "nomad.getNamespace": { set: { name: of("nomad.Namespace") } },
       "nomad.getNode": { set: { nodeId: node.ID } },
       "nomad.getNodePool": { set: { name: of("nomad.NodePool") } },
+      "nomad.getPack": { set: { source } },
       "nomad.getPlugin": { set: { pluginId } },
       "nomad.getScalingPolicies": { after: ["nomad.Job"] },
       "nomad.getScalingPolicy": { set: { id: of("nomad.getScalingPolicies", "policies[0].id") } },
