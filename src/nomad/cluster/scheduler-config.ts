@@ -36,6 +36,7 @@ const inputs = {
     .integer("How many feasible nodes are compared for a job with `spread` or `affinity`. Nomad takes 100 for 0.")
     .validate((limit) => (limit < 0 ? "must not be negative" : undefined))
     .computed()
+    .optional()
     .keepsZero()
     .since("2.0")
     .addition(),
