@@ -34,7 +34,8 @@ const LAST_DETAIL_MILLISECONDS = 3_000;
 const TICK_MILLISECONDS = 500;
 /** How long evaluations and the job go unread while no allocation changes. */
 const QUIET_MILLISECONDS = 5_000;
-const FOLLOW_UP_SECONDS = 3;
+/** About three seconds. They are counted, so that a slow cluster gets as many. */
+const FOLLOW_UP_LOOKS = 10;
 const PURGED = "was purged before its result was known";
 /** A deployment goes on counting a canary as healthy when it has died since. */
 const CANARY_ENDED = "; Nomad refuses that, since a canary is no longer healthy";
@@ -187,10 +188,10 @@ export class Rollout {
   /** A failed allocation can show before the evaluation that reschedules it. */
   async #isRescheduled(run: Run, known: Evaluation[]): Promise<boolean> {
     // One that has used up its attempts gets one look too, since old attempts expire by the server's clock.
-    const pause = poller(this.#operation, FOLLOW_UP_SECONDS);
-    while (await pause("an allocation has failed, and Nomad may reschedule it")) {
+    const pause = poller(this.#operation, Infinity);
+    for (let looks = hasAttemptsLeft(run) ? FOLLOW_UP_LOOKS : 1; looks > 0; looks--) {
+      await pause("an allocation has failed, and Nomad may reschedule it");
       if ((await this.#handle.evaluations()).length > known.length) return true;
-      if (!hasAttemptsLeft(run)) break;
     }
     return false;
   }
