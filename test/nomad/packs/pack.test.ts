@@ -307,8 +307,10 @@ describe("ownership", () => {
       'another resource of this stack has the job "shared"',
     );
     await nextRun();
+    await expect(provider.create("Pack", { source })).rejects.toThrow(`"shared" of the deployment "${resource.id}"`);
+    await nextRun();
     const other = elsewhere("Pack");
-    await expect(other.up({ source })).rejects.toThrow("which this resource did not make");
+    await expect(other.up({ source, name: resource.id })).rejects.toThrow("which this resource did not make");
 
     await other.up({ source, adopt: true });
     await nextRun();
@@ -335,7 +337,7 @@ describe("ownership", () => {
 
     const other = await provider.create("Pack", { source: packOf({ c: hcl("third") }) });
     await nextRun();
-    await other.up({ source: packOf({ a: hcl("roaming"), c: hcl("third") }) });
+    await other.up({ source: packOf({ a: hcl("roaming"), c: hcl("third") }), adopt: true });
     await renamed.up({ ...inputs, source: packOf({ b: hcl("staying") }) });
     expect((await jobs.get("roaming")).Stop).toBe(false);
 

@@ -4,7 +4,7 @@ import { take } from "../../jobs/ownership.ts";
 import { identityOf } from "../../jobs/state.ts";
 import type { Learned, PackContext } from "../fields.ts";
 import { forEachJob } from "./job-context.ts";
-import { deploymentIn } from "./record.ts";
+import { DEPLOYMENT_KEY, deploymentIn } from "./record.ts";
 import type { Step } from "./steps.ts";
 
 export const namesIn = (state: Learned): string[] => deploymentIn(state).jobs.map((job) => identityOf(job.state));
@@ -34,10 +34,20 @@ export function withClaims<T>(
 export async function takeNewJobs(steps: Step[]): Promise<void> {
   await forEachJob(
     steps.filter(({ old }) => !old),
-    async ({ address, context }) => {
+    async (step) => {
+      const { address, meta, context } = step;
       const handle = new JobHandle(context.client, address);
       const live = await handle.find();
-      if (live) await take(handle, live, undefined, context);
+      if (!live || live.Stop) return;
+      const deployment = live.Meta?.[DEPLOYMENT_KEY];
+      if (deployment !== undefined && deployment !== meta[DEPLOYMENT_KEY]) {
+        // The stack's stamp cannot tell two deployments of one pack apart, and both may have its default job IDs.
+        const what = `the job "${live.ID}" of the deployment "${deployment}"`;
+        await context.ownership.take([{ names: [nameOf(step)] }], () => ({ what, importId: deployment }));
+      } else if (!context.isPreview) {
+        // In a preview, the job's own plan gives this warning.
+        await take(handle, live, undefined, context);
+      }
     },
   );
 }

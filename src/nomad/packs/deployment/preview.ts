@@ -4,7 +4,7 @@ import { messageOf } from "../../../model/errors.ts";
 import { previewJob } from "../../jobs/handlers/preview.ts";
 import type { Inputs, Learned, PackContext, PackState } from "../fields.ts";
 import { forEachJob } from "./job-context.ts";
-import { withClaims } from "./ownership.ts";
+import { takeNewJobs, withClaims } from "./ownership.ts";
 import { deploymentIn } from "./record.ts";
 import { renderPack } from "./render.ts";
 import { stepsOf } from "./steps.ts";
@@ -23,9 +23,10 @@ export async function previewPack(inputs: Inputs, old: PackState | undefined, co
 
     const { steps, removed } = await stepsOf(jobs, deploymentIn(old).jobs, context);
     const due = steps.filter(({ isDue }) => isDue);
-    await withClaims(steps, context, () =>
-      forEachJob(due, (step) => previewJob(step.inputs, step.old?.state, step.context)),
-    );
+    await withClaims(steps, context, async () => {
+      await takeNewJobs(steps);
+      await forEachJob(due, (step) => previewJob(step.inputs, step.old?.state, step.context));
+    });
     for (const { state } of removed) log.info(`Job "${state.id}" is no longer in the pack, and will be stopped.`);
     if (removed.length === 0 && steps.every((step) => !step.isDue && step.template === step.old?.template))
       certain.jobs = old?.jobs;

@@ -6,7 +6,7 @@ import { importJob } from "../../jobs/handlers/import.ts";
 import { refreshJob } from "../../jobs/handlers/refresh.ts";
 import type { Learned, PackContext } from "../fields.ts";
 import { forEachJob, jobContextOf } from "./job-context.ts";
-import { type DeployedJob, deploymentIn, recordOf } from "./record.ts";
+import { DEPLOYMENT_KEY, type DeployedJob, deploymentIn, recordOf } from "./record.ts";
 
 /** Refreshes each job. One that is gone leaves the state, so the next update registers it again. It renders nothing. */
 export async function refreshPack(old: Learned, context: PackContext): Promise<Learned | undefined> {
@@ -32,7 +32,7 @@ export async function refreshPack(old: Learned, context: PackContext): Promise<L
 export async function importPack(importId: string, context: PackContext): Promise<Learned | undefined> {
   type Stub = JobStub & { Meta?: Record<string, string>; Stop?: boolean };
   const stubs = await context.client.list<Stub>("/v1/jobs", { query: { namespace: "*", meta: true } });
-  const nameOf = (stub?: Stub) => stub?.Meta?.["pack.deployment_name"];
+  const nameOf = (stub?: Stub) => stub?.Meta?.[DEPLOYMENT_KEY];
   const name = nameOf(
     stubs.find((stub) => nameOf(stub) === importId) ??
       stubs.find(({ ID, Namespace }) => `${ID}@${Namespace}` === importId),

@@ -3,6 +3,9 @@ import { parseJson, stringifyJson } from "../../../model/json.ts";
 import type { Inputs as JobInputs, JobState } from "../../jobs/fields.ts";
 import type { Learned } from "../fields.ts";
 
+/** The meta by which nomad-pack knows the jobs of a deployment. */
+export const DEPLOYMENT_KEY = "pack.deployment_name";
+
 /** One job as a template gave it. */
 export interface RenderedJob {
   template: string;

@@ -6,7 +6,7 @@ import { type Inputs as JobInputs, inputs as jobFields } from "../../jobs/fields
 import { jobspecProblem } from "../../jobs/source/problems.ts";
 import { type Inputs, jobOptions, type Learned, type PackContext, type PackState } from "../fields.ts";
 import type { Rendered } from "../render.ts";
-import { deploymentIn, type RenderedJob } from "./record.ts";
+import { DEPLOYMENT_KEY, deploymentIn, type RenderedJob } from "./record.ts";
 
 /** The deployment that a program asks for. */
 export interface RenderedPack {
@@ -41,7 +41,7 @@ export async function renderPack(
   const origin = location.repository
     ? { "pack.registry": location.repository, "pack.version": inputs.ref || "latest" }
     : LOCAL;
-  const meta = { "pack.name": packName, "pack.deployment_name": name, ...origin };
+  const meta = { "pack.name": packName, [DEPLOYMENT_KEY]: name, ...origin };
   const options = mapValues(jobOptions, (_, key) => asBag(inputs)[key]);
 
   const jobs: RenderedJob[] = [];
