@@ -17,6 +17,7 @@ export async function openExample(language: (typeof languages)[number], name: st
     : await adoptPython(project, [await generatedSdks()], join(root, "examples", "python", name));
   return {
     ...project,
+    preview: async () => (program ? (await project.stack.preview()).stdout : cli("preview")),
     up: () => (program ? project.stack.up() : cli("up", "--yes", "--skip-preview")),
     expectNoChanges: () =>
       program ? project.stack.preview({ expectNoChanges: true }) : cli("preview", "--expect-no-changes"),

@@ -1,0 +1,1 @@
+To find the page, run: nomad service info [[ meta "pack.name" . ]]

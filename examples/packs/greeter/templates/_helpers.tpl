@@ -1,0 +1,7 @@
+[[ define "resources" -]]
+resources {
+        [[- range $name, $amount := var "resources" . ]]
+        [[ $name ]] = [[ $amount ]]
+        [[- end ]]
+      }
+[[- end ]]
