@@ -54,7 +54,12 @@ relay("test", "run the tests; arguments go to Vitest")
     await mainTools();
     const env: NodeJS.ProcessEnv = on ? { STEPPE_BIN: await builds[on]?.() } : {};
     if (args.length === 0) {
-      await Promise.all([buildStandalone(), buildOracle(), ...languages.map((language) => buildSdks(language))]);
+      await Promise.all([
+        buildStandalone(),
+        buildOracle(),
+        buildOracle("templates"),
+        ...languages.map((language) => buildSdks(language)),
+      ]);
       if (!on) env.STEPPE_TEST_BUILDS = "true";
     }
     await handOver(npmBin("vitest"), ["run", ...args], env);

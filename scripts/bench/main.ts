@@ -8,16 +8,17 @@ import { say } from "../run.ts";
 import { consulFloor, policies, prefix, startUp } from "./consul.ts";
 import { type Figures, medians } from "./measure.ts";
 import { jobSecrets, jobs, waitLag } from "./nomad.ts";
+import { packRenders } from "./packs.ts";
 import { intentionsOfDestination, servicesOfNode } from "./parts.ts";
 import { findPeer } from "./peer.ts";
 import { type Subject, startSilentEngine } from "./plugin.ts";
-import { reportCommands, reportConsul, reportGrowth, reportNomad, reportStatus } from "./report.ts";
+import { reportCommands, reportConsul, reportGrowth, reportNomad, reportPacks, reportStatus } from "./report.ts";
 import { engineShare, wholeCommands } from "./stack.ts";
 import { withLargeStack } from "./status.ts";
 
 const [POLICIES, KEYS, JOBS, RESOURCES] = [1000, 10_000, 200, 300];
 const [SERVICES, INTENTIONS] = [500, 400];
-const PARTS = ["consul", "nomad", "growth", "commands", "status"];
+const PARTS = ["consul", "nomad", "packs", "growth", "commands", "status"];
 
 const command = new Command("./dev bench")
   .addArgument(new Argument("[parts...]", "what to measure").choices(PARTS).default(PARTS))
@@ -72,6 +73,11 @@ if (parts.includes("nomad")) {
     refreshes: () => jobs(subject, engine, JOBS),
   });
   reportNomad({ ...waits, ...refreshes });
+}
+
+if (parts.includes("packs")) {
+  const on = (directory: string) => () => packRenders(steppe(directory, "nomad"), engine);
+  reportPacks(await compete({ Standalone: on(standalone), "Node.js": on(node) }));
 }
 
 if (parts.includes("growth")) {

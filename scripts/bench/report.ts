@@ -60,6 +60,16 @@ export function reportNomad(figures: Figures): void {
   );
 }
 
+export function reportPacks(builds: Record<string, Figures>): void {
+  const rows = Object.entries(builds).map(([build, figures]) => [
+    build,
+    show(figures, "firstRender"),
+    show(figures, "render"),
+    `50 ms: ${verdict(Number(figures.render) < 50)}`,
+  ]);
+  print("Rendering a pack", ["Build", "A process's first render", "Each later one", "Target"], rows);
+}
+
 export function reportGrowth(usual: Figures, tenfold: Figures): void {
   const labels = {
     keysMemory: "Peak memory for the prefix",
