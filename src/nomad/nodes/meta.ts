@@ -2,7 +2,7 @@
 import { ignoring } from "../../http/errors.ts";
 import { poller } from "../../http/poll.ts";
 import type { Context } from "../../model/context.ts";
-import { own } from "../../model/value.ts";
+import { mapValues, own } from "../../model/value.ts";
 import type { NomadClient } from "../client/client.ts";
 import { describeNode, findNode, isUp, type LiveNode, type NodeStub } from "./api.ts";
 
@@ -28,8 +28,8 @@ export const metaProblem = (meta: Meta): string | undefined => {
   return `cannot have the key ${JSON.stringify(key)}: a key is one or more HCL identifiers, joined by dots`;
 };
 
-export const pick = (meta: Meta | null | undefined, keys: string[]): Meta =>
-  Object.fromEntries(Object.entries(meta ?? {}).filter(([key]) => keys.includes(key)));
+const pick = (meta: Meta | null | undefined, keys: string[]): Meta =>
+  mapValues(Object.fromEntries(keys.map((key) => [key, key])), (key) => own(meta ?? {}, key));
 
 /** What the client itself says, or `undefined` if it does not answer. */
 export async function askClient(node: NodeStub, context: Context<NomadClient>): Promise<ClientMeta | undefined> {
