@@ -54,6 +54,8 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   addition?: true;
   /** The first server release that has it: `1.17`, or `Enterprise 1.17`. */
   since?: string;
+  /** Its own handlers warn of what the server did not store, so a write is not read back for that. */
+  warnsOfUnstored?: true;
   example: Draft<Values<NoInfer<I>>>;
   /** The form of the import ID, such as `<path>@<namespace>`. */
   importId: string;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { oldVersions, useNomad } from "../support/agents.ts";
-import { useProvider } from "../support/driver.ts";
+import { Provider, settingsFor, useProvider } from "../support/driver.ts";
 import { runLifecycle, scenariosIn } from "../support/lifecycle.ts";
 import { writer } from "./support/fixtures.ts";
 
@@ -47,4 +47,18 @@ test("dynamic host volumes name the version that they need, and list nothing", a
 
 test("an introduction token names the version that it needs", async () => {
   await expect(provider.create("NodeIntroductionToken", {})).rejects.toThrow("needs Nomad 1.11 or newer");
+});
+
+test("a dispatch warns that this version ignores its priority", async () => {
+  const tasks = [{ name: "run", driver: "raw_exec" }];
+  await provider.create("Job", {
+    spec: { id: "report", type: "batch", parameterized: {}, groups: [{ name: "all", tasks }] },
+  });
+  const run = await provider.create("JobDispatch", { jobId: "report", priority: 80 });
+  expect(run.logged("warning")).toContain("did not store priority, so the run has 50. It needs Nomad 1.10.2");
+});
+
+test("a token that is not a UUID is named as the cause", async () => {
+  await using mistyped = await Provider.start("nomad", settingsFor("nomad", agent, agent.token.slice(1)));
+  await expect(mistyped.invoke("getAclToken", { accessorId: "self" })).rejects.toThrow("secretId or NOMAD_TOKEN");
 });

@@ -13,6 +13,8 @@ export interface NomadConnection {
   authentication: Authentication<NomadClient>;
 }
 
+const DEAD_TOKEN = /ACL token (not found|expired)|ACL token is invalid|failed to parse signed token/i;
+
 export class NomadClient extends HttpClient {
   readonly connection: NomadConnection;
   /** Where requests go. For a resource that is the region that its state records. */
@@ -81,10 +83,8 @@ export class NomadClient extends HttpClient {
     if (status === 403 && this.connection.authentication.logsIn) {
       return advise(words, "Check what the binding rules of the provider's authJwt allow.");
     }
-    if (
-      /ACL token (not found|expired)|ACL token is invalid|failed to parse signed token/i.test(words) &&
-      status !== 404
-    ) {
+    const isMalformed = path === "/v1/acl/token/self" && /UUID must be 36/.test(words);
+    if (isMalformed || (DEAD_TOKEN.test(words) && status !== 404)) {
       return advise(words, "Nomad does not accept the provider's token: check secretId or NOMAD_TOKEN.");
     }
     if (/disabled by the scheduler configuration/.test(words)) {

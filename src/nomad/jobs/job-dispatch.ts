@@ -16,6 +16,8 @@ import { identityOf } from "./state.ts";
 
 const MAX_PAYLOAD_BYTES = 16 * 1024;
 
+const PRIORITY_SINCE = "1.10.2";
+
 export const jobDispatch = defineResource({
   name: "JobDispatch",
   description:
@@ -23,6 +25,7 @@ export const jobDispatch = defineResource({
     "interrupted, and not again when Nomad has forgotten it. Deleting it purges the dispatched job.",
   addition: true,
   example: { jobId: "report", meta: { month: "2030-01" }, waitFor: "complete" },
+  warnsOfUnstored: true,
   importId: "<dispatched job's id>@<namespace>",
   importing: { partOf: "Job" },
   inputs: {
@@ -38,7 +41,7 @@ export const jobDispatch = defineResource({
     priority: f
       .integer("The priority of the run, instead of the parameterized job's. A change applies to the next dispatch.")
       .unreadable()
-      .since("1.10.2"),
+      .since(PRIORITY_SINCE),
     idempotencyToken: f
       .string("Dispatches with the same token share one run. By default it follows from the resource and its inputs.")
       .unreadable()
@@ -86,6 +89,11 @@ export const jobDispatch = defineResource({
       if (shared && (await ownerOf(handle, shared))) await take(handle, shared, undefined, context);
       checkpoint({ id, dispatchedJobId: id, region });
       live = await handle.get();
+      if (!existed && inputs.priority && live.Priority !== inputs.priority) {
+        context.log.warn(
+          `Nomad did not store priority, so the run has ${live.Priority}. It needs Nomad ${PRIORITY_SINCE} or newer.`,
+        );
+      }
       if (inputs.idempotencyToken) checkpoint({ __ownedAt: (await markTaken(handle, live, context)).ownedAt });
     }
     checkpoint({ region: live.Region, status: live.Status });

@@ -35,6 +35,7 @@ export const job = defineResource({
 `,
     waitFor: "healthy",
   },
+  warnsOfUnstored: true,
   importId: `[${AS_SPEC}]<id>@<namespace>`,
   importing: {
     warning: ({ stop }) =>

@@ -7,6 +7,7 @@ const { namespace, ...fields } = hostVolumeFields;
 export const getDynamicHostVolume = defineFunction({
   name: "getDynamicHostVolume",
   description: "Reads a dynamic host volume.",
+  since: "1.10",
   example: { id: "9d4a2c7e-1f60-4b83-8c5d-e3a7b0f19246" },
   inputs: {
     id: f.string("The volume's ID.").required(),

@@ -6,7 +6,7 @@ import type { ResourceCall } from "./call.ts";
 /** Reads back a write whose inputs an older server may have dropped. It warns of those, and gives what is stored for them. */
 export async function unstored(call: ResourceCall, inputs: Bag, written: Bag & { id: string }): Promise<Bag> {
   const { pkg, resource, context } = call;
-  if (!needsRelease(resource.inputs, inputs)) return {};
+  if (resource.warnsOfUnstored || !needsRelease(resource.inputs, inputs)) return {};
   const stored: Bag = {};
   try {
     const quiet = { ...context, declared: inputs, log: { status() {}, info() {}, warn() {} } };
