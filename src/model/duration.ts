@@ -8,7 +8,8 @@ const NANOSECONDS: Record<string, bigint> = {
   m: 60_000_000_000n,
   h: 3_600_000_000_000n,
 };
-const TERM = /(\d{0,30})(?:\.(\d{0,30}))?(ns|[uµμm]s|s|m|h)/y;
+/** The micro signs are escapes, since one character past ASCII doubles a bundle in memory and slows its start. */
+const TERM = /(\d{0,30})(?:\.(\d{0,30}))?(ns|[u\u00b5\u03bcm]s|s|m|h)/y;
 const MAX_INT64 = 2n ** 63n - 1n;
 
 /** A decimal number of units as a whole number of the smallest unit, without passing through a float. */
