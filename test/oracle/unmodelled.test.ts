@@ -16,7 +16,7 @@ const nomadEnterprise = await stopAfterAll(startEnterprise(nomad));
 const consulEnterprise = await stopAfterAll(startFront(consul, enterprise(consul)));
 
 const EXCEPTED = {
-  "the program gives the whole entry": ["config-entry"],
+  "the program gives the whole object": ["config-entry", "pack"],
   "a key is only its value and flags": ["keys", "key-prefix"],
 };
 
