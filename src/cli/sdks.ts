@@ -41,16 +41,19 @@ export function sdksOf(project: Project, name: PackageName): Sdk[] {
   const pluginIn = (manifest: Bag) => ({ ...manifest, ...asBag(manifest.pulumi) });
 
   const main = programDirectory(project);
+  const places = [...new Set([main, directory])];
   const manifests = [
     ...ancestors(main).map((above) => join(above, "node_modules", "@pulumi", name, "package.json")),
     ...sitePackages(project).map((site) => join(site, `pulumi_${name}`, "pulumi-plugin.json")),
-    ...filesOf(join(directory, "sdks", name)).filter((file) => /^(package|pulumi-plugin)\.json$/.test(basename(file))),
+    ...places
+      .flatMap((place) => filesOf(join(place, "sdks", name)))
+      .filter((file) => /^(package|pulumi-plugin)\.json$/.test(basename(file))),
   ];
   const pin = new RegExp(
     `(?:pulumi[-_.]${name}(?:/sdk/v\\d+ v|\\s*==\\s*|"\\s+Version=")|com\\.pulumi:${name}:)(\\d+\\.\\d+\\.\\d+)`,
     "i",
   );
-  const lists = [...new Set([main, directory])]
+  const lists = places
     .flatMap((place) => namesIn(place).map((file) => join(place, file)))
     .filter((file) =>
       /^(requirements.*\.txt|pyproject\.toml|go\.mod|build\.gradle.*|.*\.[cf]sproj)$/.test(basename(file)),

@@ -106,6 +106,11 @@ test.each([
     { ...carried, ...entry("./node_modules/pulumi-steppe/dist/bin") },
     /^failed: .* a clone lacks \| Run `steppe use`/,
   ],
+  [
+    "a hosted SDK that is not installed yet",
+    depending({ "@pulumi/nomad": "https://example.invalid/n.tgz" }),
+    /^warning: .*pulumi install/,
+  ],
   ["a plugin from PATH or the cache", carried, /^failed: nothing in the project says where/],
 ])("a project with %s", async (_, files, expected) => {
   expect(await verdict(await committed(files, false))).toMatch(expected);

@@ -45,8 +45,13 @@ async function checkRoute(checkout: Checkout, name: PackageName): Promise<Findin
   if (/^(\.|\/|\w:)/.test(source)) paths.push(source);
   const [winner, ...hidden] = paths;
   if (winner === undefined) {
-    const detail = `nothing in the project says where Steppe's ${name} plugin comes from`;
-    return server || sdksOf(project, name)[0]?.server ? [] : [failed(CHECK, detail, USE)];
+    const [sdk] = sdksOf(project, name);
+    if (server || sdk?.server) return [];
+    // A hosted SDK holds its plugin's address, so that cannot be seen before it is installed.
+    if (!sdk && /https?:/.test(sdkDependency(project, name)?.spec ?? "")) {
+      return [warning(CHECK, `the ${name} SDK is not installed, so it cannot be checked`, "Run `pulumi install`.")];
+    }
+    return [failed(CHECK, `nothing in the project says where Steppe's ${name} plugin comes from`, USE)];
   }
   const launcher = join(winner, `pulumi-resource-${name}`);
   const isLaunched = isLauncher(resolve(project.directory, launcher));
