@@ -1,7 +1,7 @@
 /** The part of `docs/support.md` that follows from the declarations. */
 
 import type { Package } from "../../src/model/package.ts";
-import { needsOf } from "../../src/model/releases.ts";
+import { compareVersions, needsOf } from "../../src/model/releases.ts";
 import { mapValues } from "../../src/model/value.ts";
 import { NOTICE, table } from "./reference.ts";
 
@@ -22,7 +22,7 @@ function needsTable({ displayName, resources, functions }: Package): string {
       ]),
     ];
   });
-  rows.sort(([a = ""], [b = ""]) => a.localeCompare(b, "en", { numeric: true }));
+  rows.sort(([a = ""], [b = ""]) => compareVersions(a, b));
   return table([displayName, "Resource or function", "Inputs"], rows);
 }
 

@@ -1,8 +1,8 @@
 import { mkdir, realpath, rename, rm, symlink } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { compareVersions } from "../../src/cli/doctor/finding.ts";
 import { isFile, onPath } from "../../src/cli/files.ts";
 import { messageOf } from "../../src/model/errors.ts";
+import { compareVersions } from "../../src/model/releases.ts";
 import { withLock } from "../lock.ts";
 import { cacheDirectory } from "../paths.ts";
 import { run, say } from "../run.ts";

@@ -5,6 +5,9 @@ import type { Field, Fields } from "./field.ts";
 import { formatPath } from "./path.ts";
 import { asBag, type Bag, isZero } from "./value.ts";
 
+/** Orders versions such as `1.9.7` and `1.10.0` by their numbers. */
+export const compareVersions = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });
+
 /** A resource or a function. */
 export interface Member {
   name: string;
@@ -35,7 +38,7 @@ const fieldsInside = ({ traits: { shape } }: Field): Fields =>
 function isBeyond(inner: string, outer: string): boolean {
   const [version = "", outerVersion = ""] = [inner, outer].map((since) => since.replace(/^Enterprise ?/, ""));
   const isOtherEdition = inner.startsWith("Enterprise") && !outer.startsWith("Enterprise");
-  return isOtherEdition || version.localeCompare(outerVersion, "en", { numeric: true }) > 0;
+  return isOtherEdition || compareVersions(version, outerVersion) > 0;
 }
 
 /** Every input that says which release it needs, the outer ones first. */

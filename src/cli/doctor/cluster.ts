@@ -1,10 +1,11 @@
+import { compareVersions } from "../../model/releases.ts";
 import type { Bag } from "../../model/value.ts";
 import { reveal } from "../../plugin/secrets.ts";
 import { type Access, accessOf, type Client, type Product, refuseOtherProduct, type Server } from "../cluster.ts";
 import { type Connection, tokenSetting } from "../connection.ts";
 import type { Host } from "../host.ts";
 import { Provider, reasonOf } from "../provider.ts";
-import { compareVersions, type Finding, failed, ok, warning } from "./finding.ts";
+import { type Finding, failed, ok, warning } from "./finding.ts";
 
 const TIMEOUT_SECONDS = 10;
 const SOON_MILLISECONDS = 24 * 3600 * 1000;

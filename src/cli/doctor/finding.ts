@@ -21,5 +21,3 @@ export const failed = (check: string, detail: string, fix: string): Finding => (
   detail,
   fix,
 });
-
-export const compareVersions = (a: string, b: string): number => a.localeCompare(b, "en", { numeric: true });

@@ -2,13 +2,14 @@
 import { join, resolve } from "node:path";
 import { messageOf } from "../../model/errors.ts";
 import { isTrue } from "../../model/package.ts";
+import { compareVersions } from "../../model/releases.ts";
 import { executableIn, namesIn, onPath } from "../files.ts";
 import type { Host } from "../host.ts";
 import { isSteppeVersion, type PackageName } from "../packages.ts";
 import { type Project, packageEntry, pluginEntries } from "../project.ts";
 import { outputOf, pulumiHome } from "../pulumi.ts";
 import { sdksOf } from "../sdks.ts";
-import { compareVersions, type Finding, failed, ok, warning } from "./finding.ts";
+import { type Finding, failed, ok, warning } from "./finding.ts";
 
 const USE = "Run `steppe use` in the project.";
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { writeAtomically } from "../../../scripts/files.ts";
 import { versions } from "../../../scripts/tools/index.ts";
-import { compareVersions } from "../../../src/cli/doctor/finding.ts";
+import { compareVersions } from "../../../src/model/releases.ts";
 import { jwtIssuer } from "../../consul/acl/support.ts";
 import { startStandIn } from "../../consul/config-entries/stand-in.ts";
 import { enterprise } from "../../consul/enterprise/stand-in.ts";
