@@ -17,6 +17,12 @@ const inputs = {
   policyOverride,
 };
 
+const handlers = hostVolumeHandlers("register", inputs);
+
+const PLUGIN_MADE =
+  "A plugin made this volume, and Nomad destroys the data of such a volume with it, so a registration never deletes it. " +
+  "Run `pulumi state delete` on this resource, and import the volume as a DynamicHostVolume.";
+
 export const dynamicHostVolumeRegistration = defineResource({
   name: "DynamicHostVolumeRegistration",
   description: "Makes a path on one node a volume for jobs. Deleting it leaves the data.",
@@ -32,14 +38,14 @@ export const dynamicHostVolumeRegistration = defineResource({
   outputs: { pluginId: pluginId.stable(), nodePool, constraints: constraints.stable(), ...hostVolumeStatus },
   filters: namespaceFilter,
 
-  ...hostVolumeHandlers("register", inputs),
+  ...handlers,
   async read(known, context) {
     const volume = await readHostVolume(known, context);
-    if (volume?.pluginId) {
-      context.log.warn(
-        "A plugin made this volume, so deleting it destroys the data. Manage it as a DynamicHostVolume.",
-      );
-    }
+    if (volume?.pluginId) context.log.warn(PLUGIN_MADE);
     return volume;
+  },
+  async delete(old, context) {
+    if ((await readHostVolume(old, context))?.pluginId) throw new Error(PLUGIN_MADE);
+    await handlers.delete(old, context);
   },
 });

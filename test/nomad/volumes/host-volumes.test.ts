@@ -84,9 +84,14 @@ test("a registered directory has one owner, and outlives its volume", async () =
   expect(existsSync(hostPath)).toBe(true);
 });
 
-test("importing a plugin's volume as a registration warns that a delete destroys it", async () => {
+test("a plugin's volume that was imported as a registration is warned of, and never destroyed", async () => {
   const imported = await provider.import("DynamicHostVolumeRegistration", `${bin.id}@default`);
   expect(imported.logged("warning")).toContain("destroys the data");
+  // In the run that made it, the volume's own resource claims it.
+  await using alone = await Provider.start("nomad", settingsFor("nomad", agent));
+  const registration = await alone.import("DynamicHostVolumeRegistration", `${bin.id}@default`);
+  await expect(registration.destroy()).rejects.toThrow("pulumi state delete");
+  expect(existsSync(String(bin.outputs.hostPath))).toBe(true);
 });
 
 test("a create whose reply is lost makes one volume", async () => {
