@@ -109,7 +109,8 @@ describe("updates", () => {
   });
 
   test.for([
-    [{ b: "job {" }, /b\.nomad\.tpl: the job is not valid/],
+    [{ b: "job {" }, /b\.nomad\.tpl: as it is rendered.*the job is not valid/],
+    [{ b: hcl("reader", { rev: '${file("a")}' }) }, "A template can use fileContents instead"],
     [{ b: hcl("unwritten") }, 'b.nomad.tpl both give the job "unwritten"'],
     [{ b: '[[ fail "No." ]]' }, "line 1, column 4: fail: No."],
   ] as const)("nothing is written for a wrong pack: $1", async ([templates, message]) => {
@@ -216,6 +217,15 @@ describe("updates", () => {
   });
 });
 
+test("a nomad_variable block is not passed over in silence, and a pack without templates is refused", async () => {
+  const source = packOf({ a: hcl("needy") });
+  write({ "variables.hcl": 'nomad_variable "db" {\n path = "db"\n items = {}\n}' }, source);
+  const resource = provider.resource("Pack");
+  await resource.preview({ source });
+  expect(resource.logged("warning")).toContain('nomad_variable "db" is not written');
+  await expect(resource.up({ source: packOf({}) })).rejects.toThrow("the pack has no job");
+});
+
 test("a preview does not fail for a cluster, a Nomad variable or a value that is not there yet", async () => {
   const source = packOf({ a: hcl("early", { rev: '[[ (nomadVariable "not/yet" "default").Items.a ]]' }) });
   const resource = provider.resource("Pack");
@@ -318,7 +328,7 @@ describe("ownership", () => {
     expect((await jobs.get("shared")).Stop).toBe(false);
   });
 
-  test("of two deployments that are created at once, one is refused", async () => {
+  test("of two deployments that are created at once, not both get the job", async () => {
     const source = packOf({ a: hcl("raced") });
     const results = await Promise.allSettled([1, 2].map(() => provider.create("Pack", { source })));
     expect(results.filter(({ status }) => status === "rejected").length).toBeGreaterThan(0);

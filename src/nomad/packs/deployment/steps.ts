@@ -6,6 +6,7 @@ import { isBatch } from "../../jobs/api.ts";
 import type { JobContext } from "../../jobs/fields.ts";
 import type { Address } from "../../jobs/handle.ts";
 import { diffJob } from "../../jobs/handlers/diff.ts";
+import { JobspecError } from "../../jobs/hcl/diagnostics.ts";
 import { desiredJob, moveOf } from "../../jobs/source/desired.ts";
 import type { PackContext } from "../fields.ts";
 import { forEachJob, jobContextOf } from "./job-context.ts";
@@ -46,9 +47,16 @@ async function identify(job: RenderedJob, deployed: DeployedJob[], context: Pack
     { ...job.inputs, waitFor: undefined },
     undefined,
     jobContextOf(context, job, undefined),
-  );
+  ).catch(rewordedForPack);
   const old = deployed.find(({ state }) => !moveOf(desired, state));
   return { old, address: desired.handle.address, isBatchJob: isBatch(desired.job) };
+}
+
+/** The lines are those of the rendered text, and a pack has no `hcl2`. */
+function rewordedForPack(error: unknown): never {
+  if (!(error instanceof JobspecError)) throw error;
+  const message = error.message.replaceAll("Set hcl2.allowFs to allow it.", "A template can use fileContents instead.");
+  throw new Error(`as it is rendered (getPack shows the text), ${message}`);
 }
 
 async function isDue({ inputs, meta, old, context }: Omit<Step, "isDue">): Promise<boolean> {

@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { useNomad } from "../../support/agents.ts";
+import { useProvider } from "../../support/driver.ts";
+import { byHand, hcl, noRetry, update } from "../jobs/jobs.ts";
+import { pack, variable, write } from "./packs.ts";
+
+const nomad = await useNomad();
+const provider = await useProvider("nomad", nomad);
+const jobs = byHand(nomad);
+
+test('with waitFor "complete", a batch job must complete and a service be healthy, and only what failed runs again', async () => {
+  const source = write(
+    pack({
+      "variables.hcl": variable("code"),
+      "templates/setup.nomad.tpl": hcl("setup", { job: 'type = "batch"', group: noRetry, script: "exit CODE" }).replace(
+        "CODE",
+        '[[ var "code" . ]]',
+      ),
+      "templates/web.nomad.tpl": hcl("web", { job: update() }),
+    }),
+  );
+  const resource = provider.resource("Pack");
+  const { message } = await resource.up({ source, vars: { code: 3 }, waitFor: "complete" }).catch((error) => error);
+  expect(message).toContain("setup.nomad.tpl: ");
+  expect(message).not.toContain("web.nomad.tpl");
+  expect(await jobs.get("web")).toMatchObject({ Version: 0, Stable: true });
+
+  await provider.configure();
+  await resource.up({ source, vars: { code: 0 }, waitFor: "complete" });
+  expect(await jobs.get("setup", "/allocations")).toContainEqual(
+    expect.objectContaining({ JobVersion: 1, ClientStatus: "complete" }),
+  );
+  expect((await jobs.get("web")).Version).toBe(0);
+});
