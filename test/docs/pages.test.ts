@@ -4,8 +4,11 @@ import { expect, test } from "vitest";
 import { referencePages } from "../../scripts/docs/reference.ts";
 import { withNeeds } from "../../scripts/docs/support.ts";
 import { root } from "../../scripts/paths.ts";
+import { run } from "../../scripts/run.ts";
 import { consul } from "../../src/consul/index.ts";
+import { additionsOf } from "../../src/model/package.ts";
 import { nomad } from "../../src/nomad/index.ts";
+import { steppe } from "../cli/command.ts";
 import { pages } from "./pages.ts";
 
 test.each([nomad, consul])("the $name reference is what ./dev docs writes", (pkg) => {
@@ -23,6 +26,36 @@ test("the support table names every resource", () => {
   const [nomadPart, consulPart] = text.split(/^## Consul$/m);
   const missing = (pkg, part) => pkg.resources.map(({ name }) => name).filter((name) => !part.includes(`\`${name}\``));
   expect([...missing(nomad, nomadPart), ...missing(consul, consulPart)]).toEqual([]);
+});
+
+test.each([nomad, consul])("the page on switching names what $name adds", (pkg) => {
+  const textOf = (name: string) => pages.find(({ file }) => file === join("docs", name)).text;
+  const [, additions] = textOf("switching.md").split(/^## (?:Additions|Differences in both)/m);
+  const { members, inputs } = additionsOf(pkg);
+  // A write-only input brings its version, and the page sums up the settings of upstreams.
+  const added = Object.values(inputs).flatMap((paths) => paths.filter((path) => !/WoVersion$|^upstream/.test(path)));
+  const isNamed = (name: string) =>
+    (name.startsWith("ConfigEntry") ? textOf("config-entries.md") : additions).match(`[\`.]${name}\``);
+  expect([...members, ...added.map((path) => path.split(".").at(-1))].filter((name) => !isNamed(name))).toEqual([]);
+});
+
+test("every steppe and ./dev command that the manual gives exists, with its options", async () => {
+  const manual = pages.map(({ text }) => text).join("\n");
+  const commands = [...manual.matchAll(/(?:^|`|npx |bin\/|\$ )(steppe|\.\/dev) ([a-z]+)\b(?!-)([^`#\n]*)/gm)];
+  const dev = (...args: string[]) => run(process.execPath, [join(root, "scripts", "dev.ts"), ...args]);
+  const helpOf = async (program: string, ...args: string[]) =>
+    program === "steppe" ? (await steppe(["help", ...args], { cwd: root })).out : dev("help", ...args);
+  const uses = Map.groupBy(commands, ([, program, command]) => `${program} ${command}`);
+  expect(uses.size).toBeGreaterThan(10);
+  const overviews = { steppe: await helpOf("steppe"), "./dev": await helpOf("./dev") };
+  for (const [name, found] of uses) {
+    const [program, command] = name.split(" ");
+    expect(overviews[program], name).toContain(`\n  ${command} `);
+    // These two pass their options on.
+    const options = /test|bench/.test(command) ? [] : found.flatMap(([, , , rest]) => rest.match(/--[a-z-]+/g) ?? []);
+    const help = options.length > 0 ? await helpOf(program, command) : "";
+    for (const option of options) expect(help, name).toContain(option);
+  }
 });
 
 test("every link leads to a file and a heading that exist", () => {

@@ -1,11 +1,16 @@
 import { globSync, readFileSync } from "node:fs";
+import { createRequire, stripTypeScriptTypes } from "node:module";
 import { join } from "node:path";
+import * as pulumi from "@pulumi/pulumi";
 import { root } from "../../scripts/paths.ts";
+import { buildSdks, sdkDirectory } from "../../scripts/sdk/index.ts";
 
-export const pages = globSync(["README.md", "docs/**/*.md", "examples/*.md"], { cwd: root }).map((file) => ({
-  file,
-  text: readFileSync(join(root, file), "utf8"),
-}));
+export const pages = globSync(["README.md", "CHANGELOG.md", "docs/**/*.md", "examples/*.md"], { cwd: root }).map(
+  (file) => ({
+    file,
+    text: readFileSync(join(root, file), "utf8"),
+  }),
+);
 
 /** Every fenced block in one language, named after its page. */
 export const codeIn = (language: string) =>
@@ -15,6 +20,21 @@ export const codeIn = (language: string) =>
       code,
     })),
   );
+
+/** The blocks of one page under `docs`, such as `recipes/canary`. */
+export const blocksOf = (page: string, language: string) =>
+  codeIn(language).flatMap(({ name, code }) => (name.startsWith(`docs-${page.replace("/", "-")}.md`) ? code : []));
+
+/** TypeScript from a page, as a program on the generated SDKs. It reads its files from `jobspecs`. */
+export async function programOf(code: string, ending = "") {
+  await buildSdks("nodejs");
+  const [nomad, consul] = (["nomad", "consul"] as const).map((name) =>
+    createRequire(import.meta.url)(sdkDirectory("nodejs", name)),
+  );
+  const fs = { readFileSync: (file: string) => readFileSync(join(import.meta.dirname, "jobspecs", file), "utf8") };
+  const body = stripTypeScriptTypes(code).replace(/^import .*|^export /gm, "");
+  return () => new Function("fs", "pulumi", "nomad", "consul", body + ending)(fs, pulumi, nomad, consul);
+}
 
 /** Code whose relative imports lead, from anywhere, where they would from this directory of the project. */
 export const asIfIn = (directory: string, code: string) =>
