@@ -12,6 +12,9 @@ const singles = await Promise.all([useSingle("nomad"), useSingle("consul")]);
 const SHORTEST = 8;
 const COMMON = /^(service-\w+|complete|transparent|management)$/;
 
+/** A run goes on when it cannot tell which cluster it has reached, so a fault there would show no error. */
+const PROBE = /\/v1\/(regions|status\/peers|catalog\/datacenters)$/;
+
 const mapTexts = (value: unknown, change: (text: string) => unknown): unknown => {
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
   if (value instanceof Secret) return value;
@@ -58,7 +61,7 @@ describe.each(singles)("with every string secret, nothing of $product shows one"
         let target: string | undefined;
         proxy.fault = (request) => {
           const kind = `${request.method} ${request.url.replace(/\?.*|[\da-f]{8}[\da-f-]*/g, "")}`;
-          if (!refused.has(kind)) target ??= kind;
+          if (!refused.has(kind) && !PROBE.test(kind)) target ??= kind;
           if (kind !== target || statuses.length === 0) return undefined;
           refused.add(kind);
           return echo(statuses.shift(), request);

@@ -75,5 +75,6 @@ export async function failuresOf(stack: Member[], operation: (member: Member) =>
 
 export async function expectNoFailure(stack: Member[], operation: (member: Member) => Promise<unknown>) {
   const failures = await failuresOf(stack, operation);
-  expect([...failures].map(([{ name }, message]) => `${name}: ${message}`)).toEqual([]);
+  const lines = [...failures].map(([{ name }, message]) => `${name}: ${message}`);
+  expect(lines, lines.join("\n")).toEqual([]);
 }

@@ -95,7 +95,7 @@ describe("a replacement", () => {
   test("under another URN keeps the object", async () => {
     const before = await provider.create("Box", { name: "moved" });
     await provider.configure();
-    expect((await provider.create("Box", { name: "moved", adopt: true })).logged("info")).toContain("takes it over");
+    expect((await provider.create("Box", { name: "moved", adopt: true })).logged("info")).toContain("takes over");
     await before.destroy();
     expect(boxes.has("moved")).toBe(true);
   });

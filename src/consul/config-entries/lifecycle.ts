@@ -9,6 +9,7 @@ import type { ConsulClient } from "../client/client.ts";
 import { scopeName } from "../client/scope.ts";
 import { fold } from "./body.ts";
 import type { Location } from "./location.ts";
+import { differences } from "./meaning.ts";
 import { editSources, INTENTIONS, keepSources, nameOfSource, sourcesOf } from "./sources.ts";
 import { deleteEntry, type Entry, findEntry, putEntry } from "./store.ts";
 
@@ -47,8 +48,14 @@ export async function writeEntry(
     const [isKept, had] = [isOthers(context, location, recorded), new Set(partsOf(location, recorded))];
     const edit = async (live: Bag[]) => {
       const inTheWay = live.filter((source) => isWanted(source) && !had.has(nameOfSource(location, source)));
+      const isAsWanted = (source: Bag) =>
+        sourcesOf(body).some((own) => differences(location, { Sources: [source] }, { Sources: [own] }).length === 0);
       await context.ownership.take(
-        inTheWay.map((source) => ({ from: source.Name, names: [nameOfSource(location, source)] })),
+        inTheWay.map((source) => ({
+          from: source.Name,
+          names: [nameOfSource(location, source)],
+          isFree: isAsWanted(source),
+        })),
         ([first]) => ({ what: `an intention from "${first?.from}"`, importId: `${first?.from}/${location.name}` }),
       );
       return [...sourcesOf(body), ...live.filter((source) => !isWanted(source) && isKept(source))];

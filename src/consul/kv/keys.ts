@@ -39,7 +39,7 @@ function transitionOf(old: list.Key[] = [], keys: list.Key[] = [], cas?: boolean
     recorded: list.entriesOf(old),
     wanted: list.entriesOf(keys),
     removed: list.departures(old, keys).removed,
-    lasting: new Set(keys.filter((key) => !key.delete).map(({ path }) => path)),
+    freeIfEqual: new Set(keys.filter((key) => !key.delete).map(({ path }) => path)),
     importId: (paths) => (paths.length === 1 ? list.importIdOf(paths.join()) : JSON.stringify(paths.slice(0, 10))),
   };
 }

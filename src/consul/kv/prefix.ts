@@ -64,6 +64,7 @@ export function transitionOf(consul: ConsulClient, old: Prefix | undefined, pref
     importId: () => prefix.pathPrefix || "/",
     read: old ? undefined : () => readTree(consul, prefix.pathPrefix),
     needsEmpty: !old,
+    freeIfEqual: old && new Set(wanted.keys()),
   };
 }
 

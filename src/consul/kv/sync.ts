@@ -25,8 +25,8 @@ export interface Transition {
   recorded: Entries;
   wanted: Entries;
   removed: string[];
-  /** The wanted keys that the resource will never delete. One that is already as wanted is in nobody's way. */
-  lasting?: Set<string>;
+  /** The keys that are in nobody's way if they are already as wanted: those never deleted, or under a prefix of its own. */
+  freeIfEqual?: Set<string>;
   importId(keys: string[]): string;
   /** Gives the keys that are about to change, or more. */
   read?(keys: string[]): Promise<Store>;
@@ -72,7 +72,7 @@ export async function plan(consul: ConsulClient, transition: Transition, { owner
       get isFree() {
         const entry = wanted.get(stored.Key);
         return entry
-          ? transition.lasting?.has(stored.Key) && matches(stored, entry)
+          ? transition.freeIfEqual?.has(stored.Key) && matches(stored, entry)
           : ownership.isClaimed(nameOf(stored.Key));
       },
     }));

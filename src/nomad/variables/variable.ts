@@ -64,7 +64,7 @@ async function replaceItems(
   const edit = async (live: Items) => {
     const inTheWay = Object.keys(wanted).filter((key) => Object.hasOwn(live, key) && !isRecorded(key));
     await ownership.take(
-      inTheWay.map((key) => ({ names: [itemName(old, key)] })),
+      inTheWay.map((key) => ({ names: [itemName(old, key)], isFree: live[key] === wanted[key] })),
       () => ({ what: `an item that the program adds to "${old.path}"`, importId: variableId(old) }),
     );
     const isKept = (key: string) => !isRecorded(key) || ownership.isClaimed(itemName(old, key));

@@ -62,7 +62,7 @@ const findVolume = (client: NomadClient, { id, namespace }: Address) =>
 async function read(known: Partial<CsiVolume> & Address, client: NomadClient, isImport = false) {
   const volume = await findVolume(client, known);
   if (!volume) return undefined;
-  const { secrets, snapshotId, cloneId, ...live } = fromApi(
+  const { secrets, snapshotId, cloneId, __secretsUnknown, ...live } = fromApi(
     { ...csiFields, ...statusOutputs, ...capacityOutputs },
     volume,
   );

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { check } from "../../model/check.ts";
 import type { WriteContext } from "../../model/context.ts";
 import { diff, isSame } from "../../model/diff.ts";
+import { Unreachable } from "../../model/errors.ts";
 import { type Field, type Fields, isKept } from "../../model/field.ts";
 import { AlreadyExists } from "../../model/ownership.ts";
 import { zeroFilled } from "../../model/settle.ts";
@@ -117,6 +118,7 @@ async function create(call: ResourceCall, inputs: Bag, context: Writing, hasLost
       return { ...(await (resource.write ?? resource.create)?.(inputs, context)) };
     } catch (error) {
       if (error instanceof AlreadyExists && !hasLostRace) return create(call, inputs, context, true);
+      if (!(error instanceof AlreadyExists || error instanceof Unreachable)) await checkpointIfMade(context);
       throw error;
     }
   }
@@ -128,6 +130,14 @@ async function create(call: ResourceCall, inputs: Bag, context: Writing, hasLost
   const taking = { ...context, old: state, checkpoint: (live: Bag) => context.checkpoint({ id, ...live }) };
   const written = resource.update?.(inputs, state, taking) ?? (resource.write ?? resource.create)?.(inputs, taking);
   return { id, ...(await written) };
+}
+
+/** A create can fail after its write. If the state did not hold the object then, the next run would refuse it. */
+async function checkpointIfMade({ lookUp, checkpoint }: Writing): Promise<void> {
+  const made = await lookUp()
+    .catch(lookUp)
+    .catch(() => undefined);
+  if (made) checkpoint(made);
 }
 
 /** What a read would give for the inputs that a write says nothing of, so that the next refresh shows no change. */
