@@ -161,3 +161,35 @@ test.each([" edge", "shop/edge ", "shop/..%2Fedge"])(
     await keys.destroy();
   },
 );
+
+describe("a Nomad token's chosen accessor ID and secret", () => {
+  const ids = { accessorId: "0b6c7f0e-3a51-4d1e-9c55-2f8d1a7e4b90", secretId: "5e2d9a44-8c17-4f63-b0a9-71c3e6d5f218" };
+  const inputs = { name: "chosen", type: "client", policies: ["deploy"], ...ids };
+
+  test("are sent as the api module uploads a token, and an existing token is refused", async () => {
+    let stored: object | undefined;
+    await using proxy = await startProxy(nomadAgent);
+    proxy.fault = ({ method, url, body }) => {
+      if (!url.startsWith(`/v1/acl/token/${ids.accessorId}`)) return undefined;
+      if (method === "PUT")
+        stored = { ...recode("nomad.ACLToken", JSON.parse(String(body))), ...(stored && { SecretID: ids.secretId }) };
+      if (method === "DELETE") stored = undefined;
+      return method === "GET" && !stored ? undefined : { status: 200, body: JSON.stringify(stored ?? {}) };
+    };
+    await using provider = await Provider.start("nomad", settingsFor("nomad", proxy));
+    const token = await provider.create("AclToken", { ...inputs, secretId: `${ids.secretId}\n` });
+    expect(stored).toMatchObject({ AccessorID: ids.accessorId, SecretID: ids.secretId, Name: "chosen" });
+    expect(token.id).toBe(ids.accessorId);
+    expect(inClear(token.saved)).not.toContain(ids.secretId);
+    expect(await token.refresh()).toEqual([]);
+    expect(await token.up({ ...inputs, name: "renamed" })).toMatchObject({ op: "update", changes: { name: "update" } });
+    expect(await token.preview({ ...inputs, global: true })).toMatchObject({ op: "replace", deleteFirst: true });
+    await provider.configure();
+    await expect(provider.create("AclToken", inputs)).rejects.toThrow("already has");
+  });
+
+  test("are refused by an older Nomad, and the error names the release", async () => {
+    await expect(nomad.create("AclToken", inputs)).rejects.toThrow("need Nomad 2.0.2 or newer");
+    await expect(nomad.create("AclToken", { ...inputs, secretId: undefined })).rejects.toThrow("need each other");
+  });
+});

@@ -1,9 +1,11 @@
 import { amongTwins, createOnce } from "../../http/create.ts";
-import { ignoring } from "../../http/errors.ts";
+import { ignoring, isRefusal } from "../../http/errors.ts";
 import type { Query } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
-import type { Values } from "../../model/field.ts";
+import type { Context } from "../../model/context.ts";
+import type { Field, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { isUuid } from "../../model/ownership.ts";
 import { toApiOver } from "../../model/unmodelled.ts";
 import { isZero } from "../../model/value.ts";
 import type { NomadClient } from "../client/client.ts";
@@ -11,7 +13,20 @@ import { authorityOf, findReplicated, readBack } from "../client/replication.ts"
 import { defineResource } from "../define.ts";
 import { type ApiToken, accessorId, hasExpired, isBootstrapToken, secretId, tokenTimes, tokenUrl } from "./tokens.ts";
 
-const inputs = {
+const CHOSEN_SINCE = "2.0.2";
+
+const chosen = (field: Field<string>, other: string) =>
+  field
+    .describe(`${field.traits.description} A program may choose it for a client token, together with \`${other}\`.`)
+    .validate((text) => (text === "" || isUuid(text.trim()) ? undefined : "must be a UUID"))
+    .meaning((text) => text.trim())
+    .convert({ toApi: (text) => text.trim() })
+    .computed()
+    .replaces();
+
+const ids = { accessorId: chosen(accessorId, "secretId"), secretId: chosen(secretId, "accessorId") };
+
+const fields = {
   name: f.name("The token's name, which need not be unique. It may be empty.").keepsZero(),
   type: f.string("Whether it may do what its policies allow, or anything.").required().oneOf("client", "management"),
   policies: f.stringSet("The names of its policies.").refersTo("AclPolicy", "name"),
@@ -23,7 +38,12 @@ const inputs = {
   expirationTtl: f.duration("How long it lasts from its creation; zero is for ever.").default("0s").replaces(),
 };
 
-const outputs = { accessorId, secretId, ...tokenTimes };
+const inputs = {
+  ...fields,
+  accessorId: ids.accessorId.addition().since(CHOSEN_SINCE),
+  secretId: ids.secretId.addition().since(CHOSEN_SINCE),
+};
+const outputs = { ...ids, ...tokenTimes };
 
 const stateOf = (token: ApiToken) => ({ id: token.AccessorID, ...fromApi({ ...inputs, ...outputs }, token) });
 
@@ -40,7 +60,7 @@ async function withRoleNames(client: NomadClient, written: ApiToken, query: Quer
   return stateOf(read?.ModifyIndex === written.ModifyIndex ? read : written);
 }
 
-const traitsOf = ({ name, type, global, policies = [], roles = [] }: Values<typeof inputs>) => [
+const traitsOf = ({ name, type, global, policies = [], roles = [] }: Values<typeof fields>) => [
   // Each run generates another suffix.
   name.replace(/-[\da-f]{7}$/, ""),
   type,
@@ -51,7 +71,18 @@ const traitsOf = ({ name, type, global, policies = [], roles = [] }: Values<type
 
 async function listTokens(client: NomadClient, query: Query | undefined) {
   const tokens = (await client.list<ApiToken>(TOKENS, { query })).filter((token) => !hasExpired(token));
-  return tokens.map((token) => ({ id: token.AccessorID, name: token.Name, traits: traitsOf(fromApi(inputs, token)) }));
+  return tokens.map((token) => ({ id: token.AccessorID, name: token.Name, traits: traitsOf(fromApi(fields, token)) }));
+}
+
+/** Nomad takes a chosen accessor ID and secret as an update of a token that it does not have. */
+async function upload(token: Values<typeof inputs>, query: Query | undefined, { client }: Context<NomadClient>) {
+  const body = toApi(inputs, token);
+  const written = await client.put<ApiToken>(tokenUrl(String(body.AccessorID)), body, { query }).catch((error) => {
+    if (isRefusal(error, /cannot find token/))
+      error.message += `\naccessorId and secretId need Nomad ${CHOSEN_SINCE} or newer.`;
+    throw error;
+  });
+  return withRoleNames(client, written, query);
 }
 
 export const aclToken = defineResource({
@@ -62,14 +93,29 @@ export const aclToken = defineResource({
   inputs,
   outputs,
 
-  check: ({ type, policies, roles }) => [
+  check: ({ type, policies, roles, accessorId, secretId }) => [
+    !accessorId !== !secretId && "accessorId and secretId need each other",
+    type === "management" && Boolean(accessorId) && "only a client token can have a chosen accessorId",
     type === "client" && isZero(policies) && isZero(roles) && "a client token needs policies or roles",
     type === "management" && !(isZero(policies) && isZero(roles)) && "a management token takes no policies or roles",
   ],
 
+  trim: ({ accessorId, secretId, ...token }) => token,
+  // Two tokens cannot have one accessor ID or one secret.
+  diff({ accessorId, secretId }, old, { changes, declared }) {
+    const keepsOne = accessorId?.trim() === old.id || secretId?.trim() === old.secretId;
+    return { changes, deleteFirst: (Boolean(declared?.accessorId) && keepsOne) || undefined };
+  },
+  async find(token, { client }) {
+    const id = token.accessorId?.trim();
+    const live = id && (await client.find<ApiToken>(tokenUrl(id), { query: await homeOf(client, token) }));
+    return live ? stateOf(live) : undefined;
+  },
+
   async create(token, context) {
     const { client, checkpoint } = context;
     const query = await homeOf(client, token);
+    if (token.accessorId) return upload(token, query, context);
     const find = (id: string) => client.find<ApiToken>(tokenUrl(id), { query });
     const twins = {
       scope: `tokens of ${query?.region ?? client.region}`,
@@ -83,7 +129,7 @@ export const aclToken = defineResource({
       createOnce<ApiToken, { id?: string }>(client, { ...request, lookUp, stateOf }),
     );
     checkpoint({ id, ...made });
-    if (query) await readBack(context, inputs, tokenUrl(id), token);
+    if (query) await readBack(context, fields, tokenUrl(id), token);
     // Only a read gives the names of the roles, and the secret if the reply was lost.
     if (isZero(made) || !isZero(token.roles)) return stateOf(await client.get<ApiToken>(tokenUrl(id), { query }));
   },
@@ -92,7 +138,7 @@ export const aclToken = defineResource({
     const live = await client.get<ApiToken>(tokenUrl(id), { query });
     // Nomad drops the expiry unless it is sent back, and fails on one that is not the token's own as it is now.
     const { ExpirationTTL, ExpirationTime } = live;
-    const body = { ...toApiOver(inputs, token, live, /^SecretID$/), AccessorID: id, ExpirationTTL, ExpirationTime };
+    const body = { ...toApiOver(fields, token, live, /^SecretID$/), AccessorID: id, ExpirationTTL, ExpirationTime };
     return withRoleNames(client, await client.put<ApiToken>(tokenUrl(id), body, { query }), query);
   },
   async read({ id, global }, { client, log }) {
