@@ -81,7 +81,20 @@ export class Batch {
       "Read",
       ({ urn, id, inputs, outputs }) =>
         new pb.ReadRequest().setUrn(urn).setId(id).setProperties(outputs).setInputs(inputs),
-      ({ id }, bytes) => pb.ReadResponse.deserializeBinary(bytes).getId() === id,
+      (member, bytes) => {
+        const response = pb.ReadResponse.deserializeBinary(bytes);
+        member.outputs = response.getProperties();
+        return response.getId() === member.id;
+      },
+    );
+  }
+
+  update(): Promise<number> {
+    return this.#step(
+      "Update",
+      ({ urn, id, inputs, outputs }) =>
+        new pb.UpdateRequest().setUrn(urn).setId(id).setOlds(outputs).setOldInputs(inputs).setNews(inputs),
+      (_, bytes) => pb.UpdateResponse.deserializeBinary(bytes).hasProperties(),
     );
   }
 

@@ -15,7 +15,7 @@ const policiesOf = (count: number) =>
     rules: `key_prefix "app-${index}/" { policy = "read" }`,
   }));
 
-const keysOf = (count: number) =>
+export const keysOf = (count: number) =>
   Array.from(
     { length: count },
     (_, index) => [`service-${index % 100}/key-${index}`, `value of key ${index}`] as const,

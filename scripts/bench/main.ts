@@ -6,6 +6,7 @@ import { buildExecutables } from "../build/index.ts";
 import { buildStandalone } from "../build/standalone.ts";
 import { say } from "../run.ts";
 import { consulFloor, policies, prefix, startUp } from "./consul.ts";
+import { driftedSecrets, manyPrefixes, tokensBesideTwins } from "./growth.ts";
 import { type Figures, medians } from "./measure.ts";
 import { jobSecrets, jobs, waitLag } from "./nomad.ts";
 import { packRenders } from "./packs.ts";
@@ -13,7 +14,7 @@ import { intentionsOfDestination, servicesOfNode } from "./parts.ts";
 import { findPeer } from "./peer.ts";
 import { type Subject, startSilentEngine } from "./plugin.ts";
 import { reportCommands, reportConsul, reportGrowth, reportNomad, reportPacks, reportStatus } from "./report.ts";
-import { engineShare, wholeCommands } from "./stack.ts";
+import { largePrefix, mixedStack, wholeCommands } from "./stack.ts";
 import { withLargeStack } from "./status.ts";
 
 const [POLICIES, KEYS, JOBS, RESOURCES] = [1000, 10_000, 200, 300];
@@ -83,6 +84,9 @@ if (parts.includes("packs")) {
 if (parts.includes("growth")) {
   const at = (scale: number) => async () => ({
     ...(await onConsul(steppe(standalone, "consul"), scale)),
+    ...(await driftedSecrets(steppe(standalone, "consul"), engine, 1000 * scale)),
+    ...(await tokensBesideTwins(steppe(standalone, "consul"), engine, 100 * scale)),
+    ...(await manyPrefixes(steppe(standalone, "consul"), engine, 300 * scale)),
     ...(await servicesOfNode(steppe(standalone, "consul"), engine, SERVICES * scale)),
     ...(await intentionsOfDestination(steppe(standalone, "consul"), engine, INTENTIONS * scale)),
     ...(await jobs(steppe(standalone, "nomad"), engine, JOBS * scale)),
@@ -93,11 +97,15 @@ if (parts.includes("growth")) {
 }
 
 if (parts.includes("commands")) {
-  const { whole, idle } = await compete({
-    whole: () => wholeCommands(standalone, RESOURCES),
-    idle: () => engineShare(RESOURCES),
-  });
-  reportCommands(whole, idle);
+  const { bridge, provider } = await findPeer();
+  const stacks = { "300 mixed resources": mixedStack(RESOURCES), "10,000 keys": largePrefix(KEYS) };
+  for (const [name, program] of Object.entries(stacks)) {
+    const figures = await compete({
+      standalone: () => wholeCommands(steppe(standalone, "consul"), engine, program),
+      peer: () => wholeCommands({ command: bridge, parameter: provider }, engine, program),
+    });
+    reportCommands(name, figures);
+  }
 }
 
 if (parts.includes("status")) {

@@ -16,6 +16,7 @@ export interface Subject {
 
 export interface Plugin {
   pid: number;
+  port: string;
   call(method: string, request: Uint8Array): Promise<Uint8Array>;
   stop(): Promise<void>;
 }
@@ -51,6 +52,7 @@ export async function startPlugin({ command, parameter }: Subject, engine: strin
   const pid = child.pid ?? 0;
   const plugin = {
     pid,
+    port,
     call: (method: string, request: Uint8Array) => call(session, method, request),
     async stop() {
       session.destroy();

@@ -19,14 +19,14 @@ const verdict = (isMet: boolean) => (isMet ? "met" : "**missed**");
 /** Each measure, and how many times better than the peer the standalone build is meant to be. */
 const TARGETS: [name: string, label: string, factor: number][] = [
   ["start", "Start to configured", 3],
-  ["create", "Create 1,000 ACL policies", 4],
-  ["compare", "Check and diff them", 1.5],
-  ["refresh", "Refresh them", 4],
-  ["cpu", "Provider CPU for all of that", 5],
-  ["memory", "Peak memory for all of that", 1.25],
-  ["write", "Write a prefix of 10,000 keys", 8],
-  ["diff", "Diff it", 2],
-  ["read", "Refresh it", 2],
+  ["create", "Create 1,000 ACL policies", 6],
+  ["compare", "Check and diff them", 3],
+  ["refresh", "Refresh them", 6],
+  ["cpu", "Provider CPU for all of that", 6],
+  ["memory", "Peak memory for all of that", 1.4],
+  ["write", "Write a prefix of 10,000 keys", 10],
+  ["diff", "Diff it", 7],
+  ["read", "Refresh it", 5],
 ];
 
 export function reportConsul(all: Record<"standalone" | "node" | "peer" | "floor", Figures>): void {
@@ -73,6 +73,10 @@ export function reportPacks(builds: Record<string, Figures>): void {
 export function reportGrowth(usual: Figures, tenfold: Figures): void {
   const labels = {
     keysMemory: "Peak memory for the prefix",
+    driftRefresh: "Refresh 1,000 keys, half of them secret and drifted",
+    driftUpdate: "Update them",
+    twins: "Create 100 tokens beside 100 with the same description",
+    prefixes: "Check and diff 300 prefixes",
     services: "Refresh 500 services of one node",
     intentions: "Refresh 400 intentions of one destination",
     jobs: "Refresh 200 jobs",
@@ -87,18 +91,14 @@ export function reportGrowth(usual: Figures, tenfold: Figures): void {
   print("Growth", ["Work", "At ten times the size", "Growth", "Target"], rows);
 }
 
-export function reportCommands(steppe: Figures, engine: Figures): void {
-  const rows = Object.keys(steppe).map((name) => [
+export function reportCommands(stack: string, { standalone, peer }: Record<"standalone" | "peer", Figures>): void {
+  const rows = Object.keys(standalone).map((name) => [
     `\`pulumi ${name}\``,
-    show(steppe, name),
-    show(engine, name),
-    `${(100 * ratio(engine[name], steppe[name])).toFixed(0)}%`,
+    show(peer, name),
+    show(standalone, name),
+    ratio(peer[name], standalone[name]).toFixed(2),
   ]);
-  print(
-    "Whole commands on 300 resources",
-    ["Command", "With Steppe", "With an idle provider", "The engine's share"],
-    rows,
-  );
+  print(`Whole commands on ${stack}`, ["Command", "Peer", "Standalone", "Peer ÷ standalone"], rows);
 }
 
 export function reportStatus(figures: Figures): void {

@@ -1,43 +1,53 @@
 /** Whole Pulumi commands, which are what a user feels. */
 import { CustomResource } from "@pulumi/pulumi";
-import { consul } from "../../src/consul/index.ts";
-import { serve } from "../../src/plugin/server.ts";
-import { startConsul } from "../agents/index.ts";
-import { openProject, type ProjectOptions } from "../pulumi/project.ts";
-import { createStack, providerConfig } from "../pulumi/stack.ts";
+import { openProject } from "../pulumi/project.ts";
+import { createStack, type Program, providerConfig } from "../pulumi/stack.ts";
+import { keysOf, withConsul, withPlugin } from "./consul.ts";
 import { type Figures, timed } from "./measure.ts";
+import type { Subject } from "./plugin.ts";
 
-class Policy extends CustomResource {}
+class Resource extends CustomResource {}
 
-async function commands(project: ProjectOptions, count: number): Promise<Figures> {
-  const [agent, scratch] = await Promise.all([startConsul(), openProject(project)]);
-  const program = () => {
-    for (let index = 0; index < count; index++) {
-      new Policy("consul:index/aclPolicy:AclPolicy", `policy-${index}`, {
-        rules: `key "k${index}" { policy = "read" }`,
-      });
-    }
-  };
-  try {
-    const stack = await createStack(scratch, program, providerConfig({ consul: agent }));
-    const [up] = await timed(() => stack.up());
-    const [preview] = await timed(() => stack.preview({ expectNoChanges: true }));
-    const [refresh] = await timed(() => stack.refresh());
-    return { up, preview, refresh };
-  } finally {
-    await Promise.all([agent.stop(), scratch.stop()]);
+const declare = (type: string, name: string, inputs: object) =>
+  new Resource(`consul:index/${type.charAt(0).toLowerCase()}${type.slice(1)}:${type}`, name, inputs);
+
+/** Five types in equal shares, of which one waits for another. */
+export const mixedStack = (count: number) => () => {
+  for (let index = 0; index < count / 5; index++) {
+    const name = `app-${index}`;
+    const policy = declare("AclPolicy", name, { name, rules: `key_prefix "${name}/" { policy = "read" }` });
+    declare("AclRole", name, { name, policies: [policy.id] });
+    declare("KeyPrefix", name, { pathPrefix: `${name}/`, subkeys: Object.fromEntries(keysOf(10)) });
+    declare("ConfigEntry", name, { name, kind: "service-defaults", configJson: '{"Protocol":"http"}' });
+    declare("Node", name, { name, address: "192.0.2.1" });
   }
-}
+};
 
-export const wholeCommands = (plugins: string, count: number) => commands({ plugins }, count);
+export const largePrefix = (count: number) => () =>
+  void declare("KeyPrefix", "keys", { pathPrefix: "bench/", subkeys: Object.fromEntries(keysOf(count)) });
 
-/** The same commands with a provider that is already running and does nothing: the engine's own share. */
-export async function engineShare(count: number): Promise<Figures> {
-  const idle = consul.resources.map((resource) => ({
-    ...resource,
-    create: async () => ({ id: crypto.randomUUID() }),
-    read: async () => ({}),
-  }));
-  const { port, stop } = await serve({ ...consul, resources: idle }, {});
-  return commands({ env: { PULUMI_DEBUG_PROVIDERS: `consul:${port}` } }, count).finally(stop);
+/** Pulumi attaches to a plugin that is started for each command, since the peer must first be told what to be. */
+export function wholeCommands(subject: Subject, engine: string, program: Program): Promise<Figures> {
+  return withConsul(async (agent) => {
+    const project = await openProject();
+    try {
+      const stack = await createStack(project, program, providerConfig({ consul: agent }));
+      const time = async (command: () => Promise<unknown>) => {
+        const [milliseconds] = await timed(() =>
+          withPlugin(subject, engine, agent, ({ port }) => {
+            stack.workspace.envVars.PULUMI_DEBUG_PROVIDERS = `consul:${port}`;
+            return command();
+          }),
+        );
+        return milliseconds;
+      };
+      return {
+        up: await time(() => stack.up()),
+        preview: await time(() => stack.preview()),
+        refresh: await time(() => stack.refresh()),
+      };
+    } finally {
+      await project.stop();
+    }
+  });
 }
