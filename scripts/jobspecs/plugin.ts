@@ -6,8 +6,8 @@ import pb from "@pulumi/pulumi/proto/provider_pb.js";
 import { tokenOf } from "../../src/model/package.ts";
 import type { Bag } from "../../src/model/value.ts";
 import { nomad } from "../../src/nomad/index.ts";
-import { MESSAGE_LIMITS, serve } from "../../src/plugin/server.ts";
-import { decode, encode } from "../pulumi/structs.ts";
+import { serve } from "../../src/plugin/server.ts";
+import { decode, encode, MESSAGE_LIMITS } from "../pulumi/structs.ts";
 
 /** A resource's entry in a stack's state. */
 export interface Saved {

@@ -12,3 +12,9 @@ function toJson(given: unknown): unknown {
 export const encode = (bag: Bag): Struct => structs.Struct.fromJavaScript(Object(toJson(bag)));
 
 export const decode = (struct: Struct | undefined): Bag => asBag(interpret(struct?.toJavaScript()));
+
+/** For a grpc-js client that speaks to a plugin: messages as large as the engine takes. */
+export const MESSAGE_LIMITS = {
+  "grpc.max_receive_message_length": 400 * 2 ** 20,
+  "grpc.max_send_message_length": 400 * 2 ** 20,
+};

@@ -1,4 +1,4 @@
-import { Client, credentials } from "@grpc/grpc-js";
+import { Channel } from "./protocol/grpc.ts";
 import { logRequest } from "./protocol/methods.ts";
 
 export type Severity = "status" | "info" | "warning";
@@ -9,32 +9,29 @@ const LOG_DEADLINE_MILLISECONDS = 5000;
 /** The way back to the Pulumi engine, which shows a provider's messages. */
 export class Engine {
   readonly address: string;
-  #client: Client | undefined;
+  readonly #channel: Channel;
 
   constructor(address: string) {
     this.address = address;
+    this.#channel = new Channel(address);
   }
 
   /** Never fails: a lost message must not fail the work that it is about. */
-  log(severity: Severity, urn: string, message: string): Promise<void> {
-    // The engine is on this machine, whatever proxy the environment names.
-    const options = { "grpc.enable_http_proxy": 0, "grpc.enable_channelz": 0 };
-    this.#client ??= new Client(this.address, credentials.createInsecure(), options);
+  async log(severity: Severity, urn: string, message: string): Promise<void> {
     const request = {
       severity: severity === "warning" ? WARNING : INFO,
       ephemeral: severity === "status",
       urn,
       message,
     };
-    const deadline = Date.now() + LOG_DEADLINE_MILLISECONDS;
-    return new Promise((resolve) =>
-      this.#client?.makeUnaryRequest("/pulumirpc.Engine/Log", logRequest.encode, String, request, { deadline }, () =>
-        resolve(),
-      ),
-    );
+    try {
+      await this.#channel.send("/pulumirpc.Engine/Log", logRequest.encode(request), LOG_DEADLINE_MILLISECONDS);
+    } catch {
+      // The address is not one.
+    }
   }
 
   close(): void {
-    this.#client?.close();
+    this.#channel.close();
   }
 }

@@ -63,7 +63,7 @@ test.for(["tarball", "git"] as const)(
     expect(installed.filter((entry) => !entry.startsWith("."))).toEqual(["pulumi-steppe"]);
     const packaged = (path: string) => readFile(inProject("node_modules", "pulumi-steppe", path), "utf8");
     expect(JSON.parse(await packaged("dist/schema/consul.json")).name).toBe("consul");
-    expect(await packaged("dist/bin/THIRD-PARTY-NOTICES.txt")).toMatch(/^@grpc\/grpc-js .*^web-tree-sitter /ms);
+    expect(await packaged("dist/bin/THIRD-PARTY-NOTICES.txt")).toMatch(/^openpgp .*^web-tree-sitter /ms);
 
     await project.exec("npx", "--no", "steppe", "use");
     expect(await readFile(inProject("package.json"), "utf8")).not.toContain(scratch);

@@ -3,11 +3,10 @@ import services, { type ResourceProviderClient } from "@pulumi/pulumi/proto/prov
 import pb from "@pulumi/pulumi/proto/provider_pb.js";
 import statuses from "@pulumi/pulumi/proto/status_pb.js";
 import empties from "google-protobuf/google/protobuf/empty_pb.js";
-import { decode, encode } from "../../../scripts/pulumi/structs.ts";
+import { decode, encode, MESSAGE_LIMITS } from "../../../scripts/pulumi/structs.ts";
 import { type Environment, type Package, tokenOf } from "../../../src/model/package.ts";
 import type { Bag } from "../../../src/model/value.ts";
 import { reveal } from "../../../src/plugin/secrets.ts";
-import { MESSAGE_LIMITS } from "../../../src/plugin/server.ts";
 import { type LogLine, type Plugin, startEngine, startPlugin } from "./process.ts";
 import { Managed, throwFailures } from "./resource.ts";
 
