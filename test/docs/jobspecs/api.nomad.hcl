@@ -1,0 +1,10 @@
+job "api" {
+  task "server" {
+    driver = "raw_exec"
+
+    config {
+      command = "sleep"
+      args    = ["86400"]
+    }
+  }
+}
