@@ -6,7 +6,15 @@ import { defineResource } from "../define.ts";
 import { keyNamesIn, naming } from "./entry.ts";
 import { warningOfInexact } from "./importing.ts";
 import { warnOfOverlap } from "./overlap.ts";
-import { contentsOf, entriesOf, partWay, readPrefix, transitionOf, yieldIfSecond } from "./prefix.ts";
+import {
+  contentsOf,
+  entriesOf,
+  partWay,
+  readPrefix,
+  transitionOf,
+  withoutOtherFolders,
+  yieldIfSecond,
+} from "./prefix.ts";
 import { listKeys } from "./read.ts";
 import { cas, entryProblems, flags, foresee, logChanges, refuseInexactMove, UNREACHABLE } from "./review.ts";
 import type { Hooks } from "./sync.ts";
@@ -51,7 +59,7 @@ export const keyPrefix = defineResource({
     const { pathPrefix, subkeys = {}, subkeyCollection = [] } = prefix;
     warnOfOverlap(context, prefix, [pathPrefix], true);
     if (!pathPrefix.endsWith("/")) {
-      const reach = pathPrefix ? `keys such as "${pathPrefix}-two/a" too` : "the whole key/value store";
+      const reach = pathPrefix ? `keys such as "${pathPrefix}-two" too` : "the whole key/value store";
       context.log.warn(
         `pathPrefix does not end in "/", so after a refresh this resource owns, and will delete, ${reach}.`,
       );
@@ -90,8 +98,9 @@ export const keyPrefix = defineResource({
   async read(known, context) {
     const prefix = { ...known, pathPrefix: known.pathPrefix ?? (known.id === "/" ? "" : known.id) };
     const expected = [...entriesOf(prefix).keys()];
-    const live = await inRecordedScope(known, context, (consul) => readPrefix(consul, prefix.pathPrefix, expected));
-    if (live.size === 0 && expected.length > 0) return undefined;
+    const found = await inRecordedScope(known, context, (consul) => readPrefix(consul, prefix.pathPrefix, expected));
+    if (found.size === 0 && expected.length > 0) return undefined;
+    const live = context.declared ? withoutOtherFolders(found, prefix.pathPrefix, expected) : found;
     const createIndex = refreshedIndexes(live, expected, context);
     return { pathPrefix: prefix.pathPrefix, createIndex, ...contentsOf(live, prefix, !context.declared) };
   },

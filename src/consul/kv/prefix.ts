@@ -41,6 +41,14 @@ export function contentsOf(live: Store, known: Prefix, withFlags: boolean) {
   return { subkeys: Object.fromEntries(subkeys), subkeyCollection };
 }
 
+/** The prefix `shop` also matches the keys in `shop-two/`. That folder is someone else's, unless a recorded key is in it. */
+export function withoutOtherFolders(live: Store, prefix: string, recorded: string[]): Store {
+  if (prefix === "" || prefix.endsWith("/")) return live;
+  const folderOf = (key: string) => /^[^/]+\//.exec(key.slice(prefix.length))?.[0];
+  const folders = new Set([undefined, ...recorded.map(folderOf)]);
+  return new Map([...live].filter(([key]) => folders.has(folderOf(key))));
+}
+
 /** The old contents, but the new ones for the keys that an interrupted write reached. */
 export function partWay(old: Prefix | undefined, wanted: Prefix, applied: Set<string>) {
   const part = (prefix: Prefix | undefined, isApplied: boolean) => {

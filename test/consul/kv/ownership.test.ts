@@ -184,7 +184,17 @@ test("a refresh records the value of a key that the state does not hold as a sec
 test("a prefix without a slash is warned of", async () => {
   const prefix = provider.resource("KeyPrefix");
   await prefix.preview({ pathPrefix: "pear" });
-  expect(prefix.logged("warning")).toContain('"pear-two/a"');
+  expect(prefix.logged("warning")).toContain('"pear-two"');
+});
+
+test("a prefix without a slash leaves the folders that only start like it, also after a refresh", async () => {
+  const inputs = { pathPrefix: "pear", subkeys: { "/a": "1", "s/a": "1" } };
+  const prefix = await provider.create("KeyPrefix", inputs);
+  for (const key of ["pear/x", "pears/x", "pear-two/x"]) await agent.api("PUT", `/v1/kv/${key}`, "x");
+  await prefix.refresh();
+  await prefix.up(inputs);
+  expect(await valuesUnder(agent, "")).toEqual({ "pear/a": "1", "pears/a": "1", "pear-two/x": "x" });
+  expect(await prefix.refresh()).toEqual([]);
 });
 
 test("the empty prefix has the ID /, and is imported by it", async () => {
