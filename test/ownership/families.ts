@@ -16,6 +16,8 @@ export interface Family {
   types: Record<string, (name: string, text: string) => Bag>;
   /** The types whose objects have no create index of their own. */
   parts?: string[];
+  /** The object says which stack wrote it, so what a killed run left is still that stack's. */
+  isStamped?: boolean;
   read(agent: Agent, name: string): Promise<Stored | undefined>;
   make(agent: Agent, name: string, text: string): Promise<unknown>;
   remove(agent: Agent, name: string, id: unknown): Promise<unknown>;
@@ -77,6 +79,7 @@ export const families: Family[] = [
     title: "job",
     product: "nomad",
     types: { Job: (name, text) => ({ jobspec: JSON.stringify({ Job: job(name, text) }), json: true }) },
+    isStamped: true,
     // A stopped job is anybody's to take.
     async read(agent, name) {
       const stored = await fetchStored(agent, `/v1/job/${name}`);
@@ -115,7 +118,7 @@ export const families: Family[] = [
     make: (agent, Name, text) => agent.api("PUT", "/v1/config", { Kind: "service-resolver", Name, Meta: { text } }),
   },
   {
-    title: "intention",
+    title: "service intention",
     product: "consul",
     types: {
       ConfigEntryServiceIntentions: (name, description) => ({

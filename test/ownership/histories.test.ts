@@ -103,6 +103,8 @@ async function play(family: Family, providers: Provider[], { isHonest, steps }: 
   /** The object that each entry of a state stands for. */
   const held = new Map<Entry, unknown>();
   const slots = new Map<Entry, number>();
+  /** The stack that last wrote each object. */
+  const writers = new Map<unknown, Stack>();
   let [program, deletedFirst]: [Resource[], unknown[]] = [[], []];
   const stacks = ["dev", "test"].map((name) => {
     const stack = new Stack(name, providers);
@@ -132,8 +134,10 @@ async function play(family: Family, providers: Provider[], { isHonest, steps }: 
 
     for (const [slot, was] of before.entries()) {
       if (!was || owned.includes(was.id) || resources.some((each) => each.adopt && each.slot === slot)) continue;
+      if (family.isStamped && writers.get(was.id) === stack) continue;
       expect(after[slot], `${names[slot]}, which is not this stack's`).toEqual(was);
     }
+    for (const [slot, now] of after.entries()) if (now && now.text !== before[slot]?.text) writers.set(now.id, stack);
     const has = (all: (Stored | undefined)[], id: unknown) => all.some((stored) => stored && stored.id === id);
     for (const entry of registered) {
       const id = held.get(entry);

@@ -64,6 +64,8 @@ test.each([
   const imported = await provider.import("ConfigEntry", listed[0].id);
   expect(imported.id).toBe(`${kind}-${name}`);
   expect((await imported.preview(inputs)).changes).toEqual({});
+  // In the same run, the imported resource would keep the entry.
+  await provider.configure();
   await entry.destroy();
 });
 
