@@ -25,11 +25,23 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
     const [lock] = (await consul.find<{ Value: string; ModifyIndex: number }[]>(url, { signal })) ?? [];
     return lock && { index: lock.ModifyIndex, isOurs: lock.Value === owner.toString("base64") };
   };
-  const release = async () => {
+  const tryRelease = async () => {
     // The operation's own signal may have ended.
     const signal = AbortSignal.timeout(RELEASE_MILLISECONDS);
     const lock = await findLock(signal);
     if (lock?.isOurs) await consul.delete(url, { query: { cas: lock.index }, signal });
+  };
+
+  // A lock that cannot be released is taken over in time, so the edit under it does not fail for that.
+  const release = () =>
+    tryRelease()
+      .catch(tryRelease)
+      .catch(tryRelease)
+      .catch(() => undefined);
+  /** A request that failed may have taken the lock all the same. */
+  const giveUp = async (error: unknown): Promise<never> => {
+    await release();
+    throw error;
   };
 
   const pause = poller(operation, Number.POSITIVE_INFINITY);
@@ -39,12 +51,12 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
     // A local token can be edited while the primary datacenter is out of reach.
     const isTaken = await consul
       .put<boolean>(url, owner, { query: { cas } })
-      .catch(ignoring(403, /No path to datacenter/));
+      .catch(ignoring(403, /No path to datacenter/))
+      .catch(giveUp);
     if (isTaken === undefined) return void deniedLocks(client).add(name);
     // After a lost reply, the write was repeated and met its own first try.
-    const lock = isTaken ? undefined : await findLock();
-    // A lock that cannot be released is taken over in time, and the edit under it has been made.
-    if (isTaken || lock?.isOurs) return () => release().catch(() => undefined);
+    const lock = isTaken ? undefined : await findLock().catch(giveUp);
+    if (isTaken || lock?.isOurs) return release;
     if (lock?.index !== seen.index) seen = { index: lock?.index ?? 0, since: Date.now() };
     await pause(`another run holds the key steppe/locks/${name}`);
   }
