@@ -25,6 +25,8 @@ export async function demo(keep: boolean): Promise<void> {
   const [plugins, program] = [await buildExecutables(), await loadExample("web")];
 
   const project = await openProject({ plugins });
+  // The plugins keep a folder there, which should go with the rest.
+  project.env.TMPDIR = project.scratch;
   await withCleanup(project, async (own, signal) => {
     step(`Starting Consul ${consulRelease} and Nomad ${nomadRelease} on loopback, with ACLs on`);
     const consul = await own(startConsul({ version: consulVersion }));
