@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 import { forgetClusterVariables } from "./scripts/environment.ts";
 import { dist } from "./scripts/paths.ts";
+import { ifFull } from "./test/support/full.ts";
 
 // The workers inherit this process's environment.
 forgetClusterVariables();
@@ -20,7 +21,8 @@ const sensitiveToTheBuild = [
   "test/switching/terraform.test.ts",
 ];
 
-const builds = ["bin", "standalone"].map((build) =>
+// Every test of the Pulumi CLI uses the Node.js build already.
+const builds = [...ifFull("bin"), "standalone"].map((build) =>
   project(build, sensitiveToTheBuild, { STEPPE_BIN: join(dist, build) }),
 );
 
@@ -29,7 +31,7 @@ export default defineConfig({
     // `./dev test` asks for the builds once it has made them, so that a run of one file builds nothing.
     projects: [project("all", ["test/**/*.test.ts"]), ...(process.env.STEPPE_TEST_BUILDS ? builds : [])],
     // Tests mostly wait for agents, so there are more workers than a small machine has cores.
-    maxWorkers: 3,
+    maxWorkers: 4,
     // Deadlines only catch a hang. They are far above what a loaded machine needs.
     testTimeout: 180_000,
     hookTimeout: 180_000,

@@ -47,12 +47,14 @@ dev
 
 relay("test", "run the tests; arguments go to Vitest")
   .option("--on <build>", "drive the providers as executables: node or standalone")
-  .action(async (args: string[], { on }) => {
+  .option("--full", "also repeat the slow tests in every language, release and build")
+  .action(async (args: string[], { on, full }) => {
     const builds: Record<string, () => Promise<string>> = { node: buildExecutables, standalone: buildStandalone };
     if (on && !builds[on]) throw new Error(`--on takes node or standalone, not ${on}.`);
     // Got here, since a build of several minutes would overrun the deadline of the test that asked for it.
     await mainTools();
     const env: NodeJS.ProcessEnv = on ? { STEPPE_BIN: await builds[on]?.() } : {};
+    if (full) env.STEPPE_FULL = "true";
     if (args.length === 0) {
       await Promise.all([
         buildStandalone(),

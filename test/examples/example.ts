@@ -2,10 +2,11 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { root } from "../../scripts/paths.ts";
 import { loadExample } from "../../scripts/pulumi/example.ts";
+import { ifFull } from "../support/full.ts";
 import { openStack, type StackOptions } from "../support/pulumi.ts";
 import { adoptPython, generatedSdks } from "../support/python.ts";
 
-export const languages = ["typescript", "python"] as const;
+export const languages = ["typescript", ...ifFull("python")] as const;
 
 /** An example's stack, for the length of the current test. */
 export async function openExample(language: (typeof languages)[number], name: string, options: StackOptions) {

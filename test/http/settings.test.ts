@@ -136,7 +136,7 @@ test.each([
   ["nomad", consul, "Job", { jobspec: 'job "web" {}' }, "the address is Nomad's"],
   ["nomad", consul, "AclPolicy", { rulesHcl: "#" }, "the address is Nomad's"],
   ["consul", nomad, "KeyPrefix", { pathPrefix: "shop/" }, "the address is Consul's"],
-  ["consul", nomad, "AclPolicy", { rules: "#" }, "set the address to Consul's own"],
+  ["consul", nomad, "AclPolicy", { rules: "#" }, "the address is Consul's"],
 ] as const)(
   "the %s provider says when it has the other product's address (%#)",
   async (name, other, type, inputs, advice) => {

@@ -8,6 +8,7 @@ import { root } from "../../scripts/paths.ts";
 import { run } from "../../scripts/run.ts";
 import { languageHosts } from "../../scripts/sdk/hosts.ts";
 import { useConsul, useNomad } from "../support/agents.ts";
+import { ifFull } from "../support/full.ts";
 import { declareResource, inline, openStack } from "../support/pulumi.ts";
 import { commitAll } from "./git.ts";
 import { cloneForTeammate } from "./teammate.ts";
@@ -43,7 +44,7 @@ const jobspec = (name: string) => `job "${name}" {
 
 const env = { npm_config_prefer_offline: "true", npm_config_audit: "false", npm_config_fund: "false" };
 
-test.for(["tarball", "git"] as const)(
+test.for(["git", ...ifFull("tarball")] as const)(
   "installed from a %s source, a committed project runs from a clone",
   { timeout: 600_000 },
   async (name, { onTestFinished }) => {

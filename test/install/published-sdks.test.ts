@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { type Agent, useConsul, useNomad } from "../support/agents.ts";
+import { ifFull } from "../support/full.ts";
 import { openStack, type TestStack } from "../support/pulumi.ts";
 import { adoptPython, publishedSdk } from "../support/python.ts";
 import { program } from "./programs/published.ts";
@@ -51,11 +52,7 @@ test("a program on @pulumi/consul 3.15.1 runs unchanged", async ({ onTestFinishe
   expect(await onConsul("node")).toEqual([[], []]);
 });
 
-test.for([
-  ["2.4.0", "3.12.5"],
-  ["2.5.1", "3.13.0"],
-  ["2.6.1", "3.15.2"],
-] as const)(
+test.for([["2.4.0", "3.12.5"], ...ifFull(["2.5.1", "3.13.0"], ["2.6.1", "3.15.2"])] as const)(
   "a program on pulumi-nomad %s and pulumi-consul %s runs unchanged",
   { timeout: 400_000 },
   async ([nomadVersion, consulVersion], { onTestFinished }) => {

@@ -1,4 +1,5 @@
 /** A release on a loopback server, and Python teams that adopt it by each route. */
+
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { createReadStream, existsSync, statSync } from "node:fs";
@@ -20,6 +21,7 @@ import { packages } from "../../src/cli/packages.ts";
 import { platforms } from "../../src/cli/platforms.ts";
 import { sitePackagesOf } from "../../src/cli/toolchain.ts";
 import { useConsul, useNomad } from "../support/agents.ts";
+import { isFull } from "../support/full.ts";
 import { openStack, type StackOptions } from "../support/pulumi.ts";
 import { adoptPython, interpreter, publishedSdk } from "../support/python.ts";
 import { cloneForTeammate } from "./teammate.ts";
@@ -187,24 +189,28 @@ test("hosted: a team changes only its requirements", { timeout: 600_000 }, async
   expect(requests.sort()).toEqual(["consul", "nomad"].map((name) => `/download/v${version}/${pluginArchive(name)}`));
 });
 
-test("carried: a team installs the wheel, runs steppe use and commits", { timeout: 600_000 }, async () => {
-  const { project } = await openTeamProject("carried", { plugins: false });
-  await useVirtualenv(project);
-  const path = `PYTHONPATH=${[...published, ...toolPackages].join(delimiter)}`;
-  const withPublished = (...args: string[]) => project.exec("env", path, "pulumi", "--non-interactive", ...args);
-  await withPublished("install", "--no-plugins");
-  await project.exec("venv/bin/pip", "install", `${url}/${wheel}`);
-  await project.exec("venv/bin/steppe", "use");
-  await withPublished("up", "--yes", "--skip-preview");
-  await project.exec("venv/bin/steppe", "use", "--sdk");
+test.runIf(isFull)(
+  "carried: a team installs the wheel, runs steppe use and commits",
+  { timeout: 600_000 },
+  async () => {
+    const { project } = await openTeamProject("carried", { plugins: false });
+    await useVirtualenv(project);
+    const path = `PYTHONPATH=${[...published, ...toolPackages].join(delimiter)}`;
+    const withPublished = (...args: string[]) => project.exec("env", path, "pulumi", "--non-interactive", ...args);
+    await withPublished("install", "--no-plugins");
+    await project.exec("venv/bin/pip", "install", `${url}/${wheel}`);
+    await project.exec("venv/bin/steppe", "use");
+    await withPublished("up", "--yes", "--skip-preview");
+    await project.exec("venv/bin/steppe", "use", "--sdk");
 
-  const clone = await cloneForTeammate(project);
-  requests.length = 0;
-  await expectTakeover(clone);
-  expect(await clone.exec("venv/bin/steppe", "doctor")).toMatch(/ok +clone/);
-  await expectDestroy(clone, "carried");
-  expect(
-    requests.filter((path) => !path.endsWith(wheel)),
-    "downloads",
-  ).toEqual([]);
-});
+    const clone = await cloneForTeammate(project);
+    requests.length = 0;
+    await expectTakeover(clone);
+    expect(await clone.exec("venv/bin/steppe", "doctor")).toMatch(/ok +clone/);
+    await expectDestroy(clone, "carried");
+    expect(
+      requests.filter((path) => !path.endsWith(wheel)),
+      "downloads",
+    ).toEqual([]);
+  },
+);

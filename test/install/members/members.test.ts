@@ -1,4 +1,5 @@
 /** Every resource and function, through the generated SDKs and the real CLI. A new one that fails needs a row in needs.ts. */
+
 import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
@@ -6,6 +7,7 @@ import { dist, npmBin, root } from "../../../scripts/paths.ts";
 import { loadProgram } from "../../../scripts/pulumi/example.ts";
 import { run } from "../../../scripts/run.ts";
 import { buildSdks } from "../../../scripts/sdk/index.ts";
+import { ifFull } from "../../support/full.ts";
 import { openStack } from "../../support/pulumi.ts";
 import { adoptPython, generatedSdks } from "../../support/python.ts";
 import { useServers } from "./needs.ts";
@@ -50,9 +52,8 @@ async function inTypeScript(code: string, name: string) {
 
 test.for([
   ["python", "required"],
-  ["python", "example"],
-  ["typescript", "required"],
   ["typescript", "example"],
+  ...ifFull(["python", "example"], ["typescript", "required"]),
 ] as const)("in %s, every member works with its %s inputs", { timeout: 600_000 }, async ([language, variant]) => {
   const name = `${language}-${variant}`;
   const code = programOf(language, variant, await prepare(name));
