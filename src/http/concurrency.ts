@@ -58,7 +58,7 @@ export class Memo<T> {
 
 /** Sleeps, or throws the signal's own reason. */
 export async function sleep(milliseconds: number, signal: AbortSignal): Promise<void> {
-  await setTimeout(milliseconds, undefined, { signal }).catch(() => signal.throwIfAborted());
+  await setTimeout(Math.max(0, milliseconds), undefined, { signal }).catch(() => signal.throwIfAborted());
 }
 
 /** The pause before a retry: doubling from 50 ms to 2 s, and jittered so that parallel callers spread out. */
