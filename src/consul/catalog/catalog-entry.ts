@@ -103,8 +103,11 @@ export const catalogEntry = defineResource({
     record();
     for (const each of services) {
       const Service = registration(service, each, live?.services.get(each.id));
+      const key = catalog.caseless(each.id);
+      // A request that fails may have been applied, and the next run would take that service for someone else's.
+      if (!reached.has(key)) checkpoint({ services: [...reached.values(), each] });
       await catalog.register(consul, { Node: node, SkipNodeUpdate: true, Service });
-      reached.set(catalog.caseless(each.id), each);
+      reached.set(key, each);
       record();
     }
     const wanted = new Set(services.map(({ id }) => id));

@@ -222,3 +222,18 @@ test.concurrent.for([
   expect(Object.keys((await nodeAt(name)).Services)).toEqual(["theirs"]);
   expect(resource.logged("warning")).toContain("does not own: theirs");
 });
+
+test("a CatalogEntry finishes an update whose new service was registered but reported as failed", async () => {
+  await using proxy = await startProxy(agent);
+  await using flaky = await Provider.start("consul", settingsFor("consul", proxy));
+  const entry = await flaky.create("CatalogEntry", { node: "coracle", address });
+  const inputs = { node: "coracle", address, services: [{ name: "ferry", port: 80 }] };
+  proxy.fault = ({ body }) => (body.includes("ferry") ? { status: 400, afterActing: true } : undefined);
+  await expect(entry.up(inputs)).rejects.toThrow("400");
+
+  proxy.fault = undefined;
+  await flaky.configure();
+  await entry.up(inputs);
+  await entry.destroy();
+  expect(await nodeAt("coracle")).toBeFalsy();
+});
