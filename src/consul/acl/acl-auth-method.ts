@@ -1,7 +1,11 @@
+import { advise } from "../../http/client.ts";
 import { path } from "../../http/path.ts";
+import { poller } from "../../http/poll.ts";
+import type { Operation } from "../../model/context.ts";
 import * as f from "../../model/fields.ts";
 import { createIndexOf } from "../../model/ownership.ts";
 import { toApiOver } from "../../model/unmodelled.ts";
+import type { ConsulClient } from "../client/client.ts";
 import { namespace, partition, tenantOf } from "../client/scope.ts";
 import { checkForms, diffGivenForm, fromEitherForm } from "../client/two-forms.ts";
 import { defineResource } from "../define.ts";
@@ -15,6 +19,21 @@ const stateOf = (method: ApiAuthMethod, hide: (secret: string) => void) => ({
   ...authMethodValues(method, hide),
   createIndex: createIndexOf(method),
 });
+
+/** Time for the same run to delete the rules that name the method without depending on it. */
+const RULES_SECONDS = 10;
+const RULES_ADVICE = "Delete them first, or give them the method's name output, so that Pulumi does.";
+
+/** Consul deletes a method's binding rules with it, whoever made them. */
+async function awaitNoRules(consul: ConsulClient, name: string, operation: Operation): Promise<void> {
+  const pause = poller(operation, RULES_SECONDS, RULES_ADVICE);
+  while (true) {
+    const rules = await consul.list<{ ID: string }>("/v1/acl/binding-rules", { query: { authmethod: name } });
+    if (rules.length === 0) return;
+    const obstacle = `Consul would delete its binding rules too: ${rules.map(({ ID }) => ID).join(", ")}`;
+    if (!(await pause(obstacle))) throw new Error(advise(obstacle, RULES_ADVICE));
+  }
+}
 
 export const aclAuthMethod = defineResource({
   name: "AclAuthMethod",
@@ -52,7 +71,11 @@ export const aclAuthMethod = defineResource({
     const method = await client.in(known).find<ApiAuthMethod>(path`/v1/acl/auth-method/${known.name}`);
     return method && stateOf(method, hide);
   },
-  delete: (old, { client }) => deleteObject(client.in(old), path`/v1/acl/auth-method/${old.name}`),
+  async delete(old, context) {
+    const consul = context.client.in(old);
+    await awaitNoRules(consul, old.name, context);
+    await deleteObject(consul, path`/v1/acl/auth-method/${old.name}`);
+  },
   list: (filters, { client }) =>
     listScoped<ApiAuthMethod>(client, "/v1/acl/auth-methods", filters, ({ Name }) => ({
       id: PREFIX + Name,

@@ -53,6 +53,17 @@ test("an auth method's settings can be given in either form, and are output in b
   await expect(method.up(base)).rejects.toThrow("exactly one of configJson and config");
 });
 
+test("an auth method is not deleted with someone else's binding rule", async () => {
+  const method = await provider.create("AclAuthMethod", { name: "ruled", type: "kubernetes", config: kubernetes });
+  const rule = { AuthMethod: "ruled", BindType: "service", BindName: "till" };
+  const { ID } = await agent.api<{ ID: string }>("PUT", "/v1/acl/binding-rule", rule);
+  await expect(method.destroy({ timeout: 1 })).rejects.toThrow(`would delete its binding rules too: ${ID}`);
+  expect(await agent.api("GET", `/v1/acl/binding-rule/${ID}`)).toMatchObject(rule);
+  await agent.api("DELETE", `/v1/acl/binding-rule/${ID}`);
+  await method.destroy();
+  expect(await agent.api("GET", "/v1/acl/auth-methods")).not.toContainEqual(expect.objectContaining({ Name: "ruled" }));
+});
+
 test("an auth method's credentials stay secret in both forms, in an import and in a function's result", async () => {
   const configJson = secret(JSON.stringify(kubernetes));
   const method = await provider.create("AclAuthMethod", { name: "hidden", type: "kubernetes", configJson });
