@@ -7,7 +7,7 @@ import { oncePerRun } from "../../http/per-run.ts";
 import * as f from "../../model/fields.ts";
 import { canonicalJson } from "../../model/json.ts";
 import { withUnmodelled } from "../../model/unmodelled.ts";
-import { isZero } from "../../model/value.ts";
+import { asBag, isZero } from "../../model/value.ts";
 import type { NomadClient } from "../client/client.ts";
 import { findReplicated } from "../client/replication.ts";
 import { namespaceUrl } from "../cluster/governance.ts";
@@ -46,7 +46,10 @@ export const variableUrl = (variable: { path: string }): string => path`/v1/var/
 export const findVariable = (client: NomadClient, variable: VariableAddress) =>
   client.find<ApiVariable>(variableUrl(variable), { query: { namespace: variable.namespace } });
 
-/** Changes some items and keeps the rest, whoever else is writing. A variable that is left with none is removed. */
+/**
+ * Changes some items and keeps the rest, whoever else is writing. A variable that is left with none is removed.
+ * It gives the variable's new modify index, if that is known.
+ */
 export function editItems(
   client: NomadClient,
   variable: VariableAddress,
@@ -60,7 +63,7 @@ export function editItems(
       const live = await findVariable(client, variable);
       const { Items: before = {}, ModifyIndex: cas = 0 } = live ?? {};
       const after = await edit(before);
-      if (canonicalJson(after) === canonicalJson(before)) return;
+      if (canonicalJson(after) === canonicalJson(before)) return cas;
       // Index 0 stands for "absent", which a variable can be again after others made and removed it.
       if (cas > 0 && cas === refusedIndex) throw new Error("Nomad refuses the write. Is the variable held as a lock?");
       if (cas === 0) await requireNamespace(client, namespace);
@@ -68,11 +71,15 @@ export function editItems(
       const edited = withUnmodelled({}, { Namespace: namespace, Items: after }, live, /^Lock$/);
       const [method, body] = isZero(after) ? ["DELETE"] : ["PUT", edited];
       const request = client.request(method, variableUrl(variable), { body, query: { namespace, cas }, lookUp });
-      if (await request.catch(ignoring(409))) return;
+      const reply = await request.catch(ignoring(409));
+      if (reply) return modifyIndexOf(reply.body);
       refusedIndex = cas;
     }
   });
 }
+
+export const modifyIndexOf = (variable: unknown): number | undefined =>
+  Number(asBag(variable).ModifyIndex) || undefined;
 
 const namespaces = oncePerRun<void>();
 
@@ -98,5 +105,7 @@ export const variableId = ({ path, namespace }: VariableAddress): string => `${p
 export const variableName = (variable: VariableAddress): string => `variable ${variableId(variable)}`;
 
 /** The keys of a variable are as secret as its values. */
+export const keyDigest = (key: string): string => hash("sha256", key);
+
 export const itemName = (variable: VariableAddress, key: string): string =>
-  `${variableName(variable)} item ${hash("sha256", key)}`;
+  `${variableName(variable)} item ${keyDigest(key)}`;

@@ -5,7 +5,7 @@ import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { parseJson } from "../../model/json.ts";
 import { createIndexOf } from "../../model/ownership.ts";
-import type { Live, NoFields } from "../../model/resource.ts";
+import type { Live } from "../../model/resource.ts";
 import { asBag, isZero, mapValues } from "../../model/value.ts";
 import type { NomadClient } from "../client/client.ts";
 import { namespaceField, namespaceFilter, splitNamespace } from "../client/namespaced.ts";
@@ -16,6 +16,8 @@ import {
   findVariable,
   type Items,
   itemName,
+  keyDigest,
+  modifyIndexOf,
   requireNamespace,
   sizeProblem,
   variableId,
@@ -43,24 +45,41 @@ const inputs = {
     .validate((version) => (version >= 1 ? undefined : "must be 1 or more")),
 };
 
-type Variable = Values<typeof inputs>;
+const outputs = {
+  /** The last modify index at which the variable held only this resource's items. */
+  __ownIndex: f.integer().internal(),
+  /** Digests of the keys that `itemsWo` wrote. */
+  __keysWo: f.string().secret().internal(),
+};
+
+type Variable = Values<typeof inputs> & Partial<Values<typeof outputs>>;
+type Context = ResourceContext<NomadClient, unknown>;
 
 const itemsOf = ({ items = {}, itemsWo }: Variable): Items =>
   itemsWo ? mapValues(asBag(parseJson(itemsWo)), String) : items;
 
 async function read(known: Partial<Variable> & { path: string; namespace: string }, client: NomadClient) {
   const found = await findVariable(client, known);
-  return found && { createIndex: createIndexOf(found), ...(!known.itemsWoVersion && { items: found.Items ?? {} }) };
+  if (!found) return undefined;
+  const contents = !known.itemsWoVersion && { items: found.Items ?? {}, __ownIndex: found.ModifyIndex };
+  return { createIndex: createIndexOf(found), ...contents };
 }
 
-/** Puts `wanted` in the place of the items that the state holds. Those that others have added since are theirs. */
-async function replaceItems(
-  old: Variable,
-  wanted: Items,
-  { client, ownership, log }: ResourceContext<NomadClient, unknown>,
-) {
-  // The state cannot say which items `itemsWo` wrote.
-  const isRecorded = (key: string) => Boolean(old.itemsWoVersion) || Object.hasOwn(old.items ?? {}, key);
+function recordedKeysOf({ items = {}, itemsWoVersion, __keysWo }: Variable): (key: string) => boolean {
+  if (!itemsWoVersion) return (key) => Object.hasOwn(items, key);
+  // State from the bridged provider cannot say which items `itemsWo` wrote.
+  const digests = new Set(__keysWo?.split(" "));
+  return (key) => !__keysWo || digests.has(keyDigest(key));
+}
+
+/**
+ * Puts `wanted` in the place of the items that the state holds. Those that others have added since are theirs.
+ * It gives the new modify index, if there are none of those.
+ */
+async function replaceItems(old: Variable, wanted: Items, context: Context) {
+  const { client, ownership, log } = context;
+  const isRecorded = recordedKeysOf(old);
+  let kept: Items = {};
   const edit = async (live: Items) => {
     const inTheWay = Object.keys(wanted).filter((key) => Object.hasOwn(live, key) && !isRecorded(key));
     await ownership.take(
@@ -68,16 +87,30 @@ async function replaceItems(
       () => ({ what: `an item that the program adds to "${old.path}"`, importId: variableId(old) }),
     );
     const isKept = (key: string) => !isRecorded(key) || ownership.isClaimed(itemName(old, key));
-    const kept = mapValues(live, (value, key) => (!Object.hasOwn(wanted, key) && isKept(key) ? value : undefined));
+    kept = mapValues(live, (value, key) => (!Object.hasOwn(wanted, key) && isKept(key) ? value : undefined));
     if (!isZero(kept))
       log.info(`Items that this resource does not own stay in the variable: ${Object.keys(kept).length}.`);
     return { ...kept, ...wanted };
   };
-  await editItems(client, old, edit).catch((error) => {
-    if (!isRefusal(error, 403)) throw error;
-    // A token may be allowed to write what it cannot read.
-    const [method, body] = isZero(wanted) ? ["DELETE"] : ["PUT", { Namespace: old.namespace, Items: wanted }];
-    return client.request(method, variableUrl(old), { body, query: { namespace: old.namespace } });
+  return editItems(client, old, edit).then(
+    (index) => (isZero(kept) ? index : undefined),
+    (error) => (isRefusal(error, 403) ? replaceUnread(old, wanted, context) : Promise.reject(error)),
+  );
+}
+
+/** A token may be allowed to write what it cannot read. It can only replace all items, so none may be anyone else's. */
+async function replaceUnread(old: Variable, wanted: Items, { client, ownership }: Context) {
+  const { namespace, __ownIndex } = old;
+  const [method, body] = isZero(wanted) ? ["DELETE"] : ["PUT", { Namespace: namespace, Items: wanted }];
+  const send = async (cas?: number) =>
+    modifyIndexOf((await client.request(method, variableUrl(old), { body, query: { namespace, cas } })).body);
+  return send(__ownIndex || undefined).catch(async (error) => {
+    if (!isRefusal(error, 409)) throw error;
+    // The conflict has no index if the variable is gone.
+    const index = modifyIndexOf(parseJson(error.text)) ?? 0;
+    const what = `a later write to "${old.path}" that the token may not read`;
+    if (index > 0) await ownership.take([{}], () => ({ what, importId: variableId(old) }));
+    return send(index);
   });
 }
 
@@ -87,6 +120,7 @@ export const variable = defineResource({
   example: { path: "nomad/jobs/web", items: { greeting: "hello" } },
   importId: "<path>@<namespace>",
   inputs,
+  outputs,
   filters: namespaceFilter,
 
   check: ({ items, itemsWo, itemsWoVersion, ...address }) => [
@@ -110,16 +144,19 @@ export const variable = defineResource({
     const { client, old, declared, lookUp } = context;
     const { namespace, itemsWo, itemsWoVersion } = variable;
     if (itemsWo && itemsWoVersion === declared?.itemsWoVersion) return;
-    if (old) return replaceItems(old, itemsOf(variable), context);
+    const items = itemsOf(variable);
+    const __keysWo = itemsWo ? Object.keys(items).map(keyDigest).join(" ") : "";
+    if (old) return { __keysWo, __ownIndex: (await replaceItems(old, items, context)) ?? old.__ownIndex };
     await requireNamespace(client, namespace);
-    return createOnce<object, Live<typeof inputs, NoFields>>(client, {
+    const made = await createOnce<object, Live<typeof inputs, typeof outputs>>(client, {
       path: variableUrl(variable),
-      body: { Namespace: namespace, Items: itemsOf(variable) },
+      body: { Namespace: namespace, Items: items },
       query: { namespace, cas: 0 },
       lookUp,
-      stateOf: (made) => ({ createIndex: createIndexOf(made) }),
+      stateOf: (made) => ({ createIndex: createIndexOf(made), __ownIndex: modifyIndexOf(made) }),
       taken: 409,
     });
+    return { ...made, __keysWo };
   },
   read: (known, { client }) => read(known, client),
   delete: (old, context) => replaceItems(old, {}, context),

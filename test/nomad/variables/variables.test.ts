@@ -151,11 +151,45 @@ test("a Variable leaves alone the items that others have added, and refuses to o
   expect(await itemsAt("joint")).toEqual({ theirs: "2" });
 });
 
-test("a token that may write a variable but not read it is still refused one that exists", async () => {
+test("itemsWo removes only the items that it wrote", async () => {
+  const inputs = (items: object, itemsWoVersion: number) => ({
+    path: "wo-joint",
+    itemsWo: JSON.stringify(items),
+    itemsWoVersion,
+  });
+  const variable = await provider.create("Variable", inputs({ first: "1" }, 1));
+  await agent.api("PUT", "/v1/var/wo-joint", { Items: { first: "1", theirs: "2" } });
+  await variable.refresh();
+  await variable.up(inputs({ second: "3" }, 2));
+  expect(await itemsAt("wo-joint")).toEqual({ second: "3", theirs: "2" });
+  await variable.destroy();
+  expect(await itemsAt("wo-joint")).toEqual({ theirs: "2" });
+});
+
+async function startBlindProvider() {
   const Rules = 'namespace "default" { variables { path "blind/*" { capabilities = ["write", "destroy"] } } }';
   await agent.api("PUT", "/v1/acl/policy/blind", { Name: "blind", Rules });
   const { SecretID } = await agent.api("PUT", "/v1/acl/token", { Type: "client", Policies: ["blind"] });
-  await using blind = await Provider.start("nomad", settingsFor("nomad", agent, SecretID));
+  return Provider.start("nomad", settingsFor("nomad", agent, SecretID));
+}
+
+test("a token that may write a variable but not read it never removes what others have written", async () => {
+  await using blind = await startBlindProvider();
+  const inputs = { path: "blind/joint", items: { a: "2" } };
+  const variable = await blind.create("Variable", { ...inputs, items: { a: "1" } });
+  await agent.api("PUT", "/v1/var/blind/joint", { Items: { a: "1", theirs: "2" } });
+  await expect(variable.up(inputs)).rejects.toThrow("a later write");
+  await expect(variable.destroy()).rejects.toThrow("a later write");
+  expect(await itemsAt("blind/joint")).toEqual({ a: "1", theirs: "2" });
+
+  await variable.up({ ...inputs, adopt: true });
+  expect(await itemsAt("blind/joint")).toEqual({ a: "2" });
+  await agent.api("DELETE", "/v1/var/blind/joint");
+  await variable.destroy();
+});
+
+test("a token that may write a variable but not read it is still refused one that exists", async () => {
+  await using blind = await startBlindProvider();
   const variable = await blind.create("Variable", { path: "blind/a", items: { a: "1" } });
   await variable.up({ path: "blind/a", items: { a: "2" } });
   await expect(blind.create("Variable", { path: "blind/a", items: { a: "3" } })).rejects.toThrow("already has");
