@@ -1,3 +1,4 @@
+import type { Change } from "./diff.ts";
 import type { Ownership } from "./ownership.ts";
 import type { Path } from "./path.ts";
 
@@ -54,4 +55,11 @@ export interface WriteContext<Client, Inputs, Live> extends ResourceContext<Clie
   checkpoint(live: Live): void;
   /** Finds the object that a create has made, if the server's reply was lost. */
   lookUp(): Promise<Live | undefined>;
+}
+
+export interface Comparing {
+  /** What differs, field by field. */
+  changes: Change[];
+  /** The inputs are the state's own, and not a program's. */
+  isRefresh?: boolean;
 }

@@ -1,4 +1,4 @@
-import type { Context, ResourceContext, WriteContext } from "./context.ts";
+import type { Comparing, Context, ResourceContext, WriteContext } from "./context.ts";
 import type { Change } from "./diff.ts";
 import type { Field, Fields, ValueOf, Values } from "./field.ts";
 import type { Health } from "./health.ts";
@@ -104,7 +104,7 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   diff?(
     inputs: Values<I>,
     old: State<I, O>,
-    context: ResourceContext<C, Values<I>> & { changes: Change[] },
+    context: ResourceContext<C, Values<I>> & Comparing,
   ): Promise<{ changes: Change[]; deleteFirst?: boolean }> | { changes: Change[]; deleteFirst?: boolean };
   /** May ask the server, log a plan, fail, and give the outputs that it can foresee. Not asked while an input is unknown. */
   preview?(inputs: Values<I>, old: State<I, O> | undefined, context: ResourceContext<C, Values<I>>): Written<I, O>;

@@ -44,3 +44,24 @@ test.each(cases)(
     expect([await read(own, name), (await read(other, name)).text]).toEqual([undefined, "other"]);
   },
 );
+
+test.each(cases)(
+  "a $type is not forgotten because another cluster lacks it",
+  async ({ product, type, types, read }) => {
+    const [own, other] = agents[product];
+    const name = `lone-${type.toLowerCase()}`;
+    await using first = await Provider.start(product, settingsFor(product, own));
+    await using second = await Provider.start(product, settingsFor(product, other));
+    const resource = await first.create(type, types[type](name, "own"));
+
+    resource.provider = second;
+    await expect(resource.destroy()).rejects.toThrow("may be another cluster");
+    await expect(resource.up(types[type](name, "edited"))).rejects.toThrow("may be another cluster");
+    expect([(await read(own, name)).text, await read(other, name)]).toEqual(["own", undefined]);
+
+    // A refresh is how a stack moves on to a cluster that was built anew.
+    await resource.refresh();
+    expect(resource.saved).toBeUndefined();
+    expect(resource.logged("warning")).toContain("may be another cluster");
+  },
+);

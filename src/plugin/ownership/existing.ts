@@ -10,8 +10,10 @@ import type { ResourceCall } from "../resource/call.ts";
 /** What a read would log is about the object that the state holds, which this one may not be. */
 const SILENT = { info() {}, warn() {} };
 
+const quietly = (context: ResourceCall["context"]) => ({ ...context, log: { ...context.log, ...SILENT } });
+
 export async function findExisting({ resource, context }: ResourceCall, values: Bag): Promise<Found<Bag> | undefined> {
-  const quiet = { ...context, declared: undefined, log: { ...context.log, ...SILENT } };
+  const quiet = { ...quietly(context), declared: undefined };
   if (resource.find) return resource.find(values, quiet);
   if (!resource.id || resource.builtIn === true) return undefined;
   const id = resource.id(values);
@@ -38,9 +40,17 @@ export async function takeExisting(call: ResourceCall, inputs: Bag, found: Found
   return { state, fixed: changes.filter(({ replaces }) => replaces).map(({ path }) => formatPath(path)) };
 }
 
-/** Fails if the object under the state's name is another than the state records. */
-export async function refuseRemade(call: ResourceCall): Promise<void> {
-  const { owner, old } = call;
+/** Fails if the object under the state's name is another than the state records, or if the cluster is. */
+export async function refuseOther(call: ResourceCall): Promise<void> {
+  const { resource, context, owner, old } = call;
+  if (owner.hasOtherServers) {
+    // A token may be allowed to write what it cannot read.
+    const isMissing = await resource.read(old, quietly(context)).then(
+      (live) => !live,
+      () => false,
+    );
+    if (isMissing) owner.reportOtherCluster(`"${old.id}"`);
+  }
   const found = owner.createIndexes && (await findExisting(call, old));
   if (found?.createIndex && !owner.isRecorded(found.createIndex)) owner.reportRemade(`"${old.id}"`);
 }

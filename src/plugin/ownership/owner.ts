@@ -129,6 +129,18 @@ export class Owner implements Ownership {
     else throw new Error(`${fact}. ${REMADE_ADVICE}`);
   }
 
+  /** Whether the cluster has none of the servers that the state records. */
+  get hasOtherServers(): boolean {
+    return !this.#isHere({ names: [], servers: this.record.servers });
+  }
+
+  /** Fails because the object may live on where it was made. A refresh only warns. */
+  reportOtherCluster(what: string): void {
+    const fact = `the server lacks ${what}, and this may be another cluster: it has none of the servers that held the object (${this.record.servers?.join(", ")})`;
+    if (this.isRefresh) this.#operation.log.warn(`This resource leaves the state, since ${fact}.`);
+    else throw new Error(`${fact}. Check the provider's address. If it is right, run \`pulumi refresh\`.`);
+  }
+
   /** Whether the object is this resource's own, or one that another resource of this run is giving up. */
   #mayOverwrite({ names = [], createIndex, isFree }: Existing): boolean {
     if (isFree) return true;

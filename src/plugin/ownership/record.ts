@@ -6,6 +6,8 @@ import { reveal } from "../secrets.ts";
 export interface OwnershipRecord {
   /** Where every call goes. */
   place?: Place;
+  /** The cluster's servers when the object was last written or read. */
+  servers?: string[];
   /** Tells a resource from the one that it replaces, which can have the same URN, ID and inputs. */
   generation: string;
   createIndexes?: string[];
@@ -20,6 +22,7 @@ export function readRecord(outputs: Bag): OwnershipRecord {
   const words = (text: unknown) => (typeof text === "string" ? text.split(" ").filter(Boolean) : undefined);
   return {
     place: isZero(outputs.__place) ? undefined : asBag(outputs.__place),
+    servers: words(outputs.__servers),
     createIndexes: words(outputs.__createIndexes),
     replaced: words(outputs.__replaced),
     generation: String(outputs.__generation ?? outputs.__takeover ?? ""),
@@ -28,10 +31,11 @@ export function readRecord(outputs: Bag): OwnershipRecord {
 }
 
 /** Each is an output of its own, so that a failure with no room for the indexes keeps the rest. */
-export const writeRecord = ({ place, generation, createIndexes, replaced, isUnfinished }: OwnershipRecord): Bag => ({
-  __place: isZero(place) ? undefined : place,
-  __createIndexes: createIndexes?.join(" "),
-  __replaced: replaced?.join(" ") || undefined,
-  __generation: generation || undefined,
-  __isUnfinished: isUnfinished || undefined,
+export const writeRecord = (record: OwnershipRecord): Bag => ({
+  __place: isZero(record.place) ? undefined : record.place,
+  __servers: record.servers?.join(" "),
+  __createIndexes: record.createIndexes?.join(" "),
+  __replaced: record.replaced?.join(" ") || undefined,
+  __generation: record.generation || undefined,
+  __isUnfinished: record.isUnfinished || undefined,
 });

@@ -169,7 +169,8 @@ export class ResourceCall {
 
   /** Records which objects a handler has seen. A write that failed before it could tell leaves the record alone. */
   learn({ createIndex }: Bag, isUnfinished: boolean): void {
-    const { record } = this.owner;
+    const { record, where } = this.owner;
+    record.servers = where.servers ?? record.servers;
     if (createIndex || !isUnfinished) record.createIndexes = createIndex ? [createIndex].flat().map(String) : undefined;
     record.isUnfinished = isUnfinished;
   }

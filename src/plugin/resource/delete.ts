@@ -1,5 +1,5 @@
 import { namesOf } from "../../model/ownership.ts";
-import { refuseRemade } from "../ownership/existing.ts";
+import { refuseOther } from "../ownership/existing.ts";
 import type { Session } from "../session.ts";
 import { ResourceCall, type ResourceRequest } from "./call.ts";
 
@@ -11,7 +11,7 @@ export function deleteResource(session: Session, request: ResourceRequest): Prom
       if (namesOf(resource, call.placed(old)).some((name) => owner.isClaimed(name))) {
         return context.log.info("The object stays on the server, because another resource of this stack owns it.");
       }
-      await refuseRemade(call);
+      await refuseOther(call);
       await resource.delete(old, context);
     });
   });

@@ -26,7 +26,8 @@ export function diffResource(session: Session, request: ResourceRequest) {
       changes: byField.map((change) => (staysPut(change) ? { ...change, replaces: false } : change)),
       deleteFirst: undefined,
     };
-    const corrected = (isKnown && (await resource.diff?.(wanted, old, { ...context, ...found }))) || found;
+    const comparing = { ...context, changes: found.changes, isRefresh: !isChecked };
+    const corrected = (isKnown && (await resource.diff?.(wanted, old, comparing))) || found;
     const canUpdate = resource.update ?? resource.write;
     const changes = corrected.changes
       .filter(({ path }) => !context.ignored.some((pattern) => isUnder(path, pattern)))

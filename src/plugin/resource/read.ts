@@ -42,6 +42,7 @@ async function refresh(
   owner.isRefresh = true;
   await call.locate(old, false);
   const live = await resource.read(old, { ...context, readOnce: reads.for(context.urn) });
+  if (!live && owner.hasOtherServers) owner.reportOtherCluster(`"${old.id}"`);
   if (!live) return undefined;
   const isOne = live.createIndex && !Array.isArray(live.createIndex);
   if (isOne && !owner.isRecorded(String(live.createIndex))) owner.reportRemade(`"${old.id}"`);

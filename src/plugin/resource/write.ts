@@ -8,7 +8,7 @@ import { AlreadyExists } from "../../model/ownership.ts";
 import { zeroFilled } from "../../model/settle.ts";
 import { type Bag, containsUnknown, mapValues } from "../../model/value.ts";
 import { Failure, reasonFor } from "../errors.ts";
-import { findExisting, refuseRemade, takeExisting } from "../ownership/existing.ts";
+import { findExisting, refuseOther, takeExisting } from "../ownership/existing.ts";
 import { reveal } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { ResourceCall, type ResourceRequest } from "./call.ts";
@@ -103,7 +103,7 @@ type Writing = WriteContext<unknown, Bag, Bag> & { old: Old };
 /** Without `update`, only a change that the state alone takes in gets here, and a read is all that it needs. */
 async function update(call: ResourceCall, inputs: Bag, old: NonNullable<Old>, context: Writing) {
   const { write, update, read } = call.resource;
-  await refuseRemade(call);
+  await refuseOther(call);
   return { ...(await (write ? write(inputs, context) : update ? update(inputs, old, context) : read(old, context))) };
 }
 

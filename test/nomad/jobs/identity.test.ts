@@ -106,6 +106,17 @@ test("a token that only reads can refresh, see drift, preview and import", async
   expect(JSON.parse(String((await reader.import("Job", "watched@default")).inputs.jobspec)).Job.Priority).toBe(9);
 });
 
+test("a token that may not parse never passes over an edit to a file that the job reads", async () => {
+  await using reader = await withToken("default", "read-job");
+  const jobspec = hcl("filed", { job: 'meta { has = fileexists("no-such-file") }' });
+  const inputs = { jobspec, hcl2: { allowFs: true } };
+  const job = await provider.create("Job", inputs);
+  expect((await job.preview(inputs)).op).toBe("same");
+  job.provider = reader;
+  expect([await job.refresh(), (await job.preview(inputs)).op]).toEqual([[], "update"]);
+  expect(job.logged("warning")).toContain("parse-job");
+});
+
 test("a token that cannot see the job never drops it", async () => {
   await using stranger = await withToken("dock", "read-job");
   const job = await provider.create("Job", { jobspec: hcl("unseen") });

@@ -1,9 +1,11 @@
 import { isRefusal } from "../../../http/errors.ts";
+import type { Comparing } from "../../../model/context.ts";
 import type { Change } from "../../../model/diff.ts";
 import { finishes, kindOf } from "../api.ts";
 import { hasRun, isAsApplied } from "../changes/applied.ts";
 import { Revision } from "../changes/revision.ts";
 import { type Inputs, isSource, type JobContext, type JobState } from "../fields.ts";
+import { mayReadFiles } from "../hcl/evaluate.ts";
 import { desiredJob, moveOf, startsIfStopped } from "../source/desired.ts";
 
 /** A job that has `moved` is another job. One of an `other kind` is too, but it needs the old one's ID. */
@@ -12,7 +14,7 @@ type Comparison = "same" | "changed" | "moved" | "other kind";
 const change = (key: string): Change => ({ path: [key], kind: "update", replaces: false });
 
 /** Turns the changes in a job's text into changes of the job. With the same inputs and no files it asks nothing. */
-export async function diffJob(inputs: Inputs, old: JobState, context: JobContext & { changes: Change[] }) {
+export async function diffJob(inputs: Inputs, old: JobState, context: JobContext & Comparing) {
   const edited = context.changes.filter(isSource);
   const options = context.changes.filter((one) => !isSource(one));
   if (hasRun(inputs, old, context)) {
@@ -22,14 +24,12 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
   }
 
   // Whatever keeps the jobs from being compared is reported by the preview or the update that follows.
-  const assume = (error: unknown): Comparison => {
-    if (edited.length > 0 || !isRefusal(error, 403)) return "changed";
-    context.log.warn("The token lacks parse-job, so the job and the files that it reads are taken to be unchanged.");
-    return "same";
-  };
+  const readsFiles = inputs.hcl2?.allowFs && mayReadFiles(inputs.jobspec ?? "");
+  const isInDoubt = edited.length > 0 || (readsFiles && !context.isRefresh);
+  const assume = (error: unknown): Comparison => (isInDoubt || !isRefusal(error, 403) ? "changed" : "same");
   const { region } = context.client.connection;
   const isElsewhere = region && old.region && region !== old.region;
-  const mayDiffer = edited.length > 0 || inputs.hcl2?.allowFs || isElsewhere;
+  const mayDiffer = edited.length > 0 || readsFiles || isElsewhere;
   const comparison = mayDiffer ? await compare(inputs, old, context).catch(assume) : "same";
   if (isElsewhere && comparison !== "moved") {
     context.log.warn(

@@ -39,7 +39,7 @@ export async function registerIfNeeded(
   const redactor = redactorOf(context, inputs, context.old);
   let revision = await Revision.of(desired, inputs, state, context);
   const { live: found, old } = revision;
-  if (found && old) await refuseRemade(desired, found, old, context);
+  if (found && old) await refuseOther(desired, found, old, context);
 
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const action = decide(await withRedactedErrors(redactor, revision.facts(context)));
@@ -70,7 +70,7 @@ export async function registerIfNeeded(
   );
 }
 
-async function refuseRemade({ handle }: DesiredJob, live: LiveJob, old: JobState, context: JobWriteContext) {
+async function refuseOther({ handle }: DesiredJob, live: LiveJob, old: JobState, context: JobWriteContext) {
   if (!(await isRemade(handle, live, old))) return;
   // An update that was killed may have made it again, after Nomad had collected the last run.
   const isOwnRun =

@@ -33,6 +33,8 @@ const MAX_ROUNDS = 100;
 
 const mentions = (text: string, names: readonly string[]) => new RegExp(`\\b(${names.join("|")})\\s*\\(`).test(text);
 
+export const mayReadFiles = (text: string): boolean => mentions(text, filesystemFunctions);
+
 /** Whether two evaluations of this jobspec can differ although nothing changed. */
 export async function isRandom(text: string): Promise<boolean> {
   if (!mentions(text, RANDOM_FUNCTIONS)) return false;
@@ -49,7 +51,7 @@ export async function evaluate<Job extends Bag>(hcl: Hcl, parse: Parse<Job>) {
 
 async function outlineIfNeeded(text: string, hasVariables: boolean): Promise<Outline> {
   const nothing: Outline = { complete: true, variables: new Map(), declarations: [], locals: new Map(), calls: [] };
-  const usesFiles = mentions(text, filesystemFunctions);
+  const usesFiles = mayReadFiles(text);
   if (!usesFiles && !hasVariables) return nothing;
   if (!isJsonSyntax(text)) return outlineOf(text, filesystemFunctions);
   if (usesFiles) throw new JobspecError(["filesystem functions cannot be evaluated in HCL's JSON syntax"]);
