@@ -18,19 +18,20 @@ export function leavesOf(value: unknown): string[] {
  * would find, so once there is any, a value is shown only if the program has each of its words in clear.
  */
 export class Redactor {
-  readonly hasSecrets: boolean;
   /** The live job may hold secrets that the program does not have: former ones, or someone else's. */
   distrustsLive = false;
-  readonly #clearWords: Set<string>;
+  readonly #mask: (text: string) => string;
+  readonly #sources: unknown[];
+  #found: { hasSecrets: boolean; clearWords: Set<string> } | undefined;
 
   /** `mask` hides the secrets themselves, and `sources` are the inputs that the old and new jobs are made from. */
   constructor(mask: (text: string) => string, ...sources: unknown[]) {
-    const text = leavesOf(sources)
-      .map((leaf) => `"${leaf}"`)
-      .join("\n");
-    const masked = mask(text);
-    this.hasSecrets = masked !== text;
-    this.#clearWords = new Set(wordsOf(masked.replaceAll(HIDDEN, " ")));
+    this.#mask = mask;
+    this.#sources = sources;
+  }
+
+  get hasSecrets(): boolean {
+    return this.#examine().hasSecrets;
   }
 
   /** For a job whose inputs are not at hand, so that any of its values may be a secret. */
@@ -50,7 +51,7 @@ export class Redactor {
 
   isClear(value: string): boolean {
     const words = wordsOf(value);
-    return value === "" || (words.length > 0 && words.every((word) => this.#clearWords.has(word)));
+    return value === "" || (words.length > 0 && words.every((word) => this.#examine().clearWords.has(word)));
   }
 
   /** Masks a message of Nomad's, which puts values in quotes. */
@@ -66,6 +67,17 @@ export class Redactor {
       .filter((part) => part.length >= SHORTEST_ECHO && this.hidesLive(part))
       .sort((a, b) => b.length - a.length)
       .reduce((text, part) => text.replaceAll(part, HIDDEN), output);
+  }
+
+  /** Put off until it is needed, since a refresh that finds no drift has nothing to hide. */
+  #examine() {
+    if (this.#found) return this.#found;
+    const text = leavesOf(this.#sources)
+      .map((leaf) => `"${leaf}"`)
+      .join("\n");
+    const masked = this.#mask(text);
+    this.#found = { hasSecrets: masked !== text, clearWords: new Set(wordsOf(masked.replaceAll(HIDDEN, " "))) };
+    return this.#found;
   }
 }
 
