@@ -49,7 +49,8 @@ export async function startPlugin({ command, parameter }: Subject, engine: strin
     maxSessionMemory: 1000,
   });
   session.on("connect", () => session.setLocalWindowSize(2 ** 26)).on("error", () => undefined);
-  const pid = child.pid ?? 0;
+  const { pid } = child;
+  if (!pid) throw new Error(`${command} did not start`);
   const plugin = {
     pid,
     port,
