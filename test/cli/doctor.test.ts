@@ -1,4 +1,4 @@
-import { cpSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { buildExecutables } from "../../scripts/build/index.ts";
@@ -183,6 +183,17 @@ test.each([
   const env = { ...variables, PATH: [variables.PATH, dirname(process.execPath)].join(delimiter) };
   const found = await doctor(cwd, { ...env, PULUMI_HOME: join(cwd, "home"), NOMAD_ADDR: nomad.address }, "nomad");
   expect(found["nomad plugin"]).toMatch(expected);
+});
+
+test("the plugin check does not count what npx adds to PATH", async () => {
+  const cwd = directoryWith({ "Pulumi.yaml": PROJECT, ...sdk });
+  const added = join(cwd, "node_modules", ".bin");
+  symlinkSync(bin, added);
+  const PATH = [added, dirname(process.execPath)].join(delimiter);
+  const env = { PATH, PULUMI_HOME: join(cwd, "home"), NOMAD_ADDR: nomad.address };
+  const pluginWith = async (more: Environment) => (await doctor(cwd, { ...env, ...more }, "nomad"))["nomad plugin"];
+  expect(await pluginWith({})).toMatch(/^ok: Steppe .* from PATH/);
+  expect(await pluginWith({ npm_config_user_agent: "npm/11" })).toMatch(/^failed: .*try to download.*steppe use/);
 });
 
 test("a provider that the project does not use is no cause of a failure", async () => {

@@ -1,7 +1,7 @@
 /** Follows Pulumi's own search for a plugin. The first match wins. */
-import { join, resolve } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { messageOf } from "../../model/errors.ts";
-import { isTrue } from "../../model/package.ts";
+import { type Environment, isTrue } from "../../model/package.ts";
 import { compareVersions } from "../../model/releases.ts";
 import { executableIn, namesIn, onPath } from "../files.ts";
 import type { Host } from "../host.ts";
@@ -69,8 +69,16 @@ function locate(
   }
   const ambient = isTrue(host.env.PULUMI_IGNORE_AMBIENT_PLUGINS)
     ? undefined
-    : onPath(`pulumi-resource-${name}`, host.env);
+    : onPath(`pulumi-resource-${name}`, { PATH: shellPath(host.env) });
   return ambient ? { source: "PATH", file: ambient } : cached(name, wanted, host);
+}
+
+/** `npx` and its kin add the packages' executables to PATH. Pulumi, started from the shell, does not get them. */
+function shellPath({ PATH = "", npm_config_user_agent: packageManager }: Environment): string {
+  const isAdded = (directory: string) => packageManager && directory.endsWith(join("node_modules", ".bin"));
+  return PATH.split(delimiter)
+    .filter((directory) => !isAdded(directory))
+    .join(delimiter);
 }
 
 const inDirectory = (name: string, source: string, directory: string): Location => ({
