@@ -20,6 +20,8 @@ export interface ImportRules<State> {
   group?(listed: Listed[]): Listed[];
   /** Whether the object is as every cluster starts with it, and so not worth managing. */
   isUntouched?(state: State): boolean;
+  /** Why managing this object could do harm, if it could. It is then left out, and the summary says so. */
+  reasonToSkip?(state: State): string | false | undefined;
   /** What the user should know before the stack manages this object. */
   warning?(state: State): string | false | undefined;
 }

@@ -99,18 +99,16 @@ export class Discovery {
     const rules = resource.importing;
     if (this.#claims.has(resource, state) || rules?.isUntouched?.(state)) return;
     this.#claims.add(resource, state);
-    if (this.#search.managed.has(resource, state)) this.#skip(object, IN_STACK);
-    else if (state.id === this.#search.ownToken)
-      this.#skip(object, "it is the token in use, which a destroy would revoke");
+    const reasonToSkip =
+      (this.#search.managed.has(resource, state) && IN_STACK) ||
+      (state.id === this.#search.ownToken && "it is the token in use, which a destroy would revoke") ||
+      rules?.reasonToSkip?.(state);
+    if (reasonToSkip) this.skipped.push(remarkOn(object, reasonToSkip));
     else {
       this.found.push(object);
       for (const reason of [...warnings, rules?.warning?.(state)])
         if (reason) this.warnings.push(remarkOn(object, reason));
     }
-  }
-
-  #skip(object: Found, reason: string): void {
-    this.skipped.push(remarkOn(object, reason));
   }
 }
 

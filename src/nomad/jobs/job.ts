@@ -38,8 +38,7 @@ export const job = defineResource({
   warnsOfUnstored: true,
   importId: `[${AS_SPEC}]<id>@<namespace>`,
   importing: {
-    warning: ({ stop }) =>
-      stop && "it is stopped. Once Nomad has collected it, a refresh and an update would start it again",
+    reasonToSkip: ({ stop }) => stop && "it is stopped, and an update would start it again once Nomad has collected it",
   },
   inputs,
   outputs,

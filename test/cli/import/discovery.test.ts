@@ -78,11 +78,11 @@ describe("nomad", () => {
     );
   });
 
-  test("a stopped job is named", async () => {
+  test("a stopped job is left out, and named", async () => {
     await nomad.api("DELETE", "/v1/job/site");
     expect(await importing("nomad --type Job --prefix site")).toMatchObject({
-      found: ["Job site@default"],
-      warnings: [{ id: "site@default", reason: expect.stringContaining("it is stopped") }],
+      found: [],
+      skipped: [{ id: "site@default", reason: expect.stringContaining("it is stopped") }],
     });
   });
 
@@ -192,7 +192,7 @@ test.each([
 
 test.each([
   ["consul --type Node --keys absent/", "No keys were taken under absent/."],
-  ["nomad --type Job --prefix site --spec", "need Steppe's SDK"],
+  ["nomad --type Job --prefix web --spec", "need Steppe's SDK"],
   ["nomad --type Namespace --set region=global", "Pulumi does not see --address, --token or --set"],
 ])("`import %s` ends with a hint", async (line, hint) => {
   expect((await steppe(["import", ...line.split(" ")], { cwd: directoryWith(), env })).out).toContain(hint);
