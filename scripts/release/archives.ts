@@ -11,8 +11,10 @@ export async function packArchives(standalone: string, platform: string, out: st
     const files = [...members.map((member) => executableName(member, platform)), "LICENSE", notices];
     return run("tar", ["-czf", join(out, `${name}-v${version}-${platform}.tar.gz`), "-C", standalone, ...files]);
   };
+  // tar stores the later names as links to the first, so only the first can be unpacked alone.
+  const steppeFirst = [...new Set(["steppe", ...executables])];
   await Promise.all([
-    pack("steppe", manifest.version, executables),
+    pack("steppe", manifest.version, steppeFirst),
     ...packageNames.map((name) => pack(`pulumi-resource-${name}`, packages[name].version)),
   ]);
 }

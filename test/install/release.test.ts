@@ -20,6 +20,7 @@ import { wheelTools } from "../../scripts/tools/versions.ts";
 import { packages } from "../../src/cli/packages.ts";
 import { platforms } from "../../src/cli/platforms.ts";
 import { sitePackagesOf } from "../../src/cli/toolchain.ts";
+import { blocksOf } from "../docs/pages.ts";
 import { useConsul, useNomad } from "../support/agents.ts";
 import { isFull } from "../support/full.ts";
 import { openStack, type StackOptions } from "../support/pulumi.ts";
@@ -88,6 +89,13 @@ test("the schemas and the npm SDKs name the release's address", async () => {
     expect(JSON.parse(await fileIn(sdk, "package/package.json")).pulumi).toMatchObject({ resource: true, server: url });
     expect(await fileIn(sdk, "package/utilities.js")).toContain(url);
   }
+});
+
+test("the guide's command installs the standalone executable", async () => {
+  const command = blocksOf("install", "sh").find((block) => block.includes("tar -xzf"));
+  await run("sh", ["-ec", command], { cwd: release, env: { ...process.env, HOME: scratch } });
+  const steppe = join(scratch, ".local", "bin", "steppe");
+  expect(await run(steppe, ["pulumi-resource-nomad", "--version"])).toBe(`${packages.nomad.version}\n`);
 });
 
 test.each([
