@@ -151,7 +151,13 @@ export class Session {
       last = { severity, message };
       sent = Promise.resolve(sent).then(() => this.onMessage(severity, urn, mask.apply(message)));
     };
-    return { log: { status: at("status"), info: at("info"), warn: at("warning") }, flush: () => sent };
+    const log = { status: at("status"), info: at("info"), warn: at("warning") };
+    const flush = () => {
+      // The engine keeps the last status on a finished step's line.
+      if (last?.severity === "status" && last.message.startsWith("waiting")) log.status("");
+      return sent;
+    };
+    return { log, flush };
   }
 }
 

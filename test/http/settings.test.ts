@@ -101,6 +101,7 @@ test("waitForReady waits for a cluster that starts later", async () => {
   await eventually(() => expect(provider.logs.at(0)?.message).toMatch(/^waiting: Consul at .* is not ready/));
   const late = await startConsul({ acl: "off", ports: { http } });
   await expect(asking.finally(() => late.stop())).resolves.toMatchObject({ datacenters: ["dc1"] });
+  expect(provider.logs.at(-1)).toMatchObject({ severity: "status", message: "" });
 });
 
 test("Nomad needs an address", () =>
