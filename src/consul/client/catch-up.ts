@@ -1,14 +1,26 @@
 /**
  * A server that becomes leader just after a restart answers before it has caught up with its own log. For a moment it
- * denies that objects and tokens exist: it refuses to update them, and reports changes that it has not made.
+ * gives old settings, denies that objects and tokens exist, and reports changes that it has not made.
  */
 import { sleep } from "../../http/concurrency.ts";
-import { isRefusal } from "../../http/errors.ts";
+import { ApiError, isRefusal } from "../../http/errors.ts";
 import { isUnavailable } from "../../http/retry.ts";
 
 /** An agent holds a request during an election, so one that took this long may be among the new leader's first. */
 const ELECTION_MILLISECONDS = 1000;
 const CATCH_UP_MILLISECONDS = 500;
+
+/** Such a leader answers these wrongly, with no error. */
+const SILENTLY_MISJUDGED = [
+  // Consul ignores `?consistent` here.
+  /^GET \/v1\/(connect\/ca|operator\/autopilot)\/configuration$/,
+  // It skips these when it sees nothing to do.
+  /^PUT \/v1\/(connect\/ca\/configuration|catalog\/deregister)$/,
+  /^DELETE (?!\/v1\/kv\/)/,
+];
+
+/** Any token may ask for this session, and gets an empty list once the leader has caught up. */
+const NO_SESSION = "/v1/session/info/ffffffff-ffff-ffff-ffff-ffffffffffff";
 
 interface Call {
   method: string;
@@ -16,24 +28,35 @@ interface Call {
   /** It was already repeated for as long as its refusal could pass. */
   wasRetried: boolean;
   signal: AbortSignal;
+  /** A consistent read, with the request's token and datacenter. */
+  read(path: string): Promise<unknown>;
 }
 
 /** Sends a request, and once more if its answer may have come from such a leader. */
-export async function retryAfterElection<T>(send: () => Promise<T>, { method, path, wasRetried, signal }: Call) {
+export async function sendToCaughtUpLeader<T>(send: () => Promise<T>, call: Call): Promise<T> {
+  const { method, path, wasRetried, signal } = call;
+  const mayBeMisjudged = SILENTLY_MISJUDGED.some((request) => request.test(`${method} ${path}`));
+  if (mayBeMisjudged) await awaitLeader(call);
   const started = Date.now();
-  const wasHeld = () => method !== "GET" && Date.now() - started > ELECTION_MILLISECONDS;
+  const wasHeld = () => Date.now() - started > ELECTION_MILLISECONDS;
   try {
     const reply = await send();
-    // Consul skips these when it sees nothing to do, and nothing is read back that would tell.
-    const maySkip = method === "DELETE" || /^\/v1\/(connect\/ca\/configuration|catalog\/deregister)$/.test(path);
-    if (!maySkip || !wasHeld() || signal.aborted) return reply;
+    if (!mayBeMisjudged || !wasHeld() || signal.aborted) return reply;
   } catch (error) {
     // Of one ACL object, "ACL not found" says that it is missing, and `find` sorts that out.
     const isAclRead = method === "GET" && /^\/v1\/acl\/[\w-]+\//.test(path);
     const isTokenUnknown = isRefusal(error, /ACL not found$/) && !isAclRead;
-    const isRefusedByNewLeader = isRefusal(error, 500) && !isUnavailable(error) && !wasRetried && wasHeld();
-    if (!isTokenUnknown && !isRefusedByNewLeader) throw error;
+    const isRefusedWrite = method !== "GET" && isRefusal(error, 500) && !isUnavailable(error) && !wasRetried;
+    if (!isTokenUnknown && !(isRefusedWrite && wasHeld())) throw error;
   }
   await sleep(CATCH_UP_MILLISECONDS, signal);
+  if (mayBeMisjudged || method !== "GET") await awaitLeader(call);
   return send();
+}
+
+/** A refusal, as by a proxy that passes only some paths, is left for the request itself to meet. */
+async function awaitLeader({ read }: Call): Promise<void> {
+  await read(NO_SESSION).catch((error) => {
+    if (!(error instanceof ApiError) || isUnavailable(error)) throw error;
+  });
 }

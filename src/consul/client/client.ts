@@ -5,7 +5,7 @@ import { isRefusal } from "../../http/errors.ts";
 import type { Operation } from "../../model/context.ts";
 import type { Environment } from "../../model/package.ts";
 import { CHECK_TOKEN, withAdvice } from "./advice.ts";
-import { retryAfterElection } from "./catch-up.ts";
+import { sendToCaughtUpLeader } from "./catch-up.ts";
 import { agentDatacenter, isEnterprise, primaryDatacenter } from "./facts.ts";
 import type { Scope } from "./scope.ts";
 
@@ -63,11 +63,12 @@ export class ConsulClient extends HttpClient {
   override request<T>(method: string, path: string, options: RequestOptions<T> = {}): Promise<Reply<T>> {
     const consistent = (method === "GET" || path === "/v1/txn") && !options.query?.stale;
     const send = () => super.request(method, path, { ...options, query: { consistent, ...options.query } });
-    return retryAfterElection(send, {
+    return sendToCaughtUpLeader(send, {
       method,
       path,
       wasRetried: Boolean(options.retryWhile),
       signal: this.caller.signal,
+      read: (other) => this.get(other, { token: options.token, signal: options.signal }),
     });
   }
 
