@@ -21,11 +21,14 @@ export interface Site {
 /** The leader dies as this write of a run is on its way, with others in the middle of being applied. */
 const FATAL_WRITE = 6;
 
+/** The page fails the operation that meets it, or hides from a diff that a job has to be replaced. */
+const FROM_404_PAGE = /404 Not Found|could not see when it planned this update/;
+
 export async function runRound(site: Site, provider: Provider, weather: Weather, round: number): Promise<void> {
   const { product, cluster, proxy, entries } = site;
   const stack = await prepareStack(provider, entries, `storm${round}`);
   const before = await inventory(product, cluster);
-  // A Consul server that wins just after a restart can misjudge a write by chance, so only long runs let it.
+  // Both kinds of election: one that another server wins, and one that the restarted leader may.
   const mayWinAgain = round > 1;
 
   /** A run through faults, which may fail only where it met one that is not retried. */
@@ -43,7 +46,7 @@ export async function runRound(site: Site, provider: Provider, weather: Weather,
     expect(Boolean(recovery), "whether the leader was killed").toBe(killsLeader);
     if (recovery) weather.count("leader killed");
     await recovery;
-    expect([...failures.values()].filter((message) => !message.includes("404 Not Found"))).toEqual([]);
+    expect([...failures.values()].filter((message) => !FROM_404_PAGE.test(message))).toEqual([]);
     await provider.configure();
   }
 

@@ -5,10 +5,13 @@ import type { Inputs, JobWriteContext, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { Rollout } from "../rollout/follow.ts";
 import { restartIfFailed } from "../rollout/restart.ts";
-import { type DesiredJob, desiredJob, goalOf, moveOf, redactorOf, warnOfRegion } from "../source/desired.ts";
-import { hideForeignValues, identityOf, outputsOf, summaryOf } from "../state.ts";
+import { type DesiredJob, desiredJob, goalOf, redactorOf, replacesJob, warnOfRegion } from "../source/desired.ts";
+import { hideForeignValues, outputsOf, summaryOf } from "../state.ts";
 import { registerIfNeeded } from "./register.ts";
-import { removeJob } from "./remove.ts";
+
+const UNSEEN_MOVE =
+  "the job's ID, namespace or region has changed, which Pulumi could not see when it planned this update. " +
+  "Nothing was changed. Run `pulumi up` again to replace the job, with `--replace <urn>` if this repeats.";
 
 /** Creates or updates the job, and waits for it. With nothing to change, it resumes the wait. */
 export async function applyJob(given: Inputs, context: JobWriteContext): Promise<Learned> {
@@ -17,6 +20,8 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
   const { jobspec = "", spec } = inputs;
   if (old && hasRun(inputs, old, context)) return { jobspec };
   const desired = await desiredJob(inputs, old, context);
+  // An update's state holds one job, so a failure halfway would lose track of the other.
+  if (old && replacesJob(desired, inputs, old)) throw new Error(UNSEEN_MOVE);
   warnOfRegion(desired, context);
   const { live, isNew, goal, ownedAt, followsUnknown } = await start(desired, inputs, context);
   if (!live) return { jobspec };
@@ -34,11 +39,6 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
     checkpoint(await outputsOf(now, handle, inputs));
   };
   await record(live, desired.handle);
-
-  // The engine replaces a job that moves, unless the move could not be seen when it asked.
-  const move = old && moveOf(desired, old);
-  const isLeftBehind = move === "place" || (move === "id" && inputs.deregisterOnIdChange);
-  if (old && isLeftBehind && !context.ownership.isClaimed(identityOf(old))) await removeJob(old, context);
   if (!goal) return { __applied };
 
   const wait = { goal, promote: inputs.promote, redactor: redactorOf(context, inputs) };

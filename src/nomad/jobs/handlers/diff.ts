@@ -6,7 +6,7 @@ import { hasRun, isAsApplied } from "../changes/applied.ts";
 import { Revision } from "../changes/revision.ts";
 import { type Inputs, isSource, type JobContext, type JobState } from "../fields.ts";
 import { mayReadFiles } from "../hcl/evaluate.ts";
-import { desiredJob, moveOf, startsIfStopped } from "../source/desired.ts";
+import { desiredJob, moveOf, replacesJob, startsIfStopped } from "../source/desired.ts";
 
 /** A job that has `moved` is another job. One of an `other kind` is too, but it needs the old one's ID. */
 type Comparison = "same" | "changed" | "moved" | "other kind";
@@ -51,8 +51,7 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
 
 async function compare(inputs: Inputs, old: JobState, context: JobContext): Promise<Comparison> {
   const desired = await desiredJob(inputs, old, context);
-  const move = moveOf(desired, old);
-  if (move) return move === "place" || inputs.deregisterOnIdChange ? "moved" : "changed";
+  if (moveOf(desired, old)) return replacesJob(desired, inputs, old) ? "moved" : "changed";
   const applied = old.__applied;
   if (applied?.wanted === desired.digest) return "same";
 

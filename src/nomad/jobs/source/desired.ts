@@ -112,6 +112,12 @@ export function moveOf({ job, handle: { address, client } }: DesiredJob, old: Jo
   return address.id === before.id ? undefined : "id";
 }
 
+/** Whether that other job takes the place of the one in the state, instead of running beside it. */
+export function replacesJob(desired: DesiredJob, inputs: Inputs, old: JobState): boolean {
+  const move = moveOf(desired, old);
+  return move === "place" || (move === "id" && inputs.deregisterOnIdChange);
+}
+
 export const typedJob = (spec: JobSpec): Job => ({ ...specToJob(spec), ID: spec.id });
 
 interface Written {

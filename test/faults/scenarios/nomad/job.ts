@@ -14,8 +14,7 @@ const scenario: ScenarioFactory = (agent, name) => {
   return {
     type: "Job",
     rows: [row(name, "a", 0), row(name, "b", 1), { ...row(`${name}-2`, "b", 0), replaces: true }],
-    // A job that moves while Nomad cannot be asked is updated, and so keeps its resource ID.
-    stored: (known) => fetchStored(agent, url(known.name)),
+    stored: ({ id }) => fetchStored(agent, url(id)),
     drift: ({ id }) => agent.api("POST", `${url(id)}/scale`, { Count: 0, Target: { Group: "web" } }),
     importId: ({ id }) => `${id}@default`,
   };
