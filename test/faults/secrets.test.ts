@@ -12,8 +12,8 @@ const singles = await Promise.all([useSingle("nomad"), useSingle("consul")]);
 const SHORTEST = 8;
 const COMMON = /^(service-\w+|complete|transparent|management)$/;
 
-/** A run goes on when it cannot tell which cluster it has reached, so a fault there would show no error. */
-const PROBE = /\/v1\/(regions|status\/peers|catalog\/datacenters)$/;
+/** A run goes on when it cannot tell which cluster or leader it has reached, so a fault there would show no error. */
+const PROBE = /\/v1\/(regions|status\/peers|catalog\/datacenters|session\/info\/)$/;
 
 const mapTexts = (value: unknown, change: (text: string) => unknown): unknown => {
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));

@@ -90,15 +90,21 @@ test("the retry of a failed deployment overrides policies as its registration di
   expect(JSON.parse(`${scale?.body}`)).toMatchObject({ PolicyOverride: true, EnforceIndex: true });
 });
 
-test("a new ID that the diff could not see still leaves one live job", async () => {
+test.each([
+  ["ID", "after", "default"],
+  ["namespace", "before", "harbor"],
+])("a new %s that the diff could not see stops the update, and leaves one live job", async (_, id, namespace) => {
+  await hand.namespace("harbor");
   const job = await provider.create("Job", { jobspec: hcl("before") });
+  const moved = { jobspec: hcl(id, { job: `namespace = "${namespace}"` }) };
+  const stopped = async () => [(await hand.get("before")).Stop, (await hand.get(id, "", namespace))?.Stop];
+
   proxy.breakNext(/parse/, { status: 500, body: "not now" });
-  expect((await job.up({ jobspec: hcl("after") })).op).toBe("update");
-  expect([(await hand.get("before")).Stop, (await hand.get("after")).Stop, await job.refresh()]).toEqual([
-    true,
-    false,
-    [],
-  ]);
+  await expect(job.up(moved)).rejects.toThrow("Nothing was changed. Run `pulumi up` again");
+  expect(await stopped()).toEqual([false, undefined]);
+
+  expect((await job.up(moved)).op).toBe("replace");
+  expect(await stopped()).toEqual([true, false]);
 });
 
 test("a proxy's 404 does not drop a job", async () => {

@@ -1,7 +1,6 @@
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Provider, type Saved, settingsFor, useProvider } from "../../support/driver.ts";
 import { eventually } from "../../support/eventually.ts";
-import { startProxy } from "../../support/proxy.ts";
 import { byHand, hcl, useIdleNomad } from "./jobs.ts";
 
 const nomad = await useIdleNomad();
@@ -36,24 +35,6 @@ describe("leaves one live job", () => {
     const { changes } = await job.up({ jobspec, hcl2: { vars: { ns: "harbor" } } });
     expect(changes).toEqual({ "hcl2.vars.ns": "update-replace" });
     expect([await isRunning("varied", "dock"), await isRunning("varied", "harbor")]).toEqual([false, true]);
-  });
-
-  test.each([
-    ["ID", hcl("hidden-2"), "hidden-2", "default"],
-    ["namespace", hcl("hidden", inHarbor), "hidden", "harbor"],
-  ])("when a fault hides a new %s from the diff", async (_, jobspec, id, namespace) => {
-    const proxy = await startProxy(nomad);
-    onTestFinished(proxy.stop);
-    await using faulty = await Provider.start("nomad", settingsFor("nomad", proxy));
-    const job = await faulty.create("Job", { jobspec: hcl("hidden") });
-    const running = () => Promise.all([isRunning("hidden"), isRunning(id, namespace)]);
-
-    proxy.breakNext(/^POST \/v1\/jobs\/parse/, { status: 404, body: "<html><title>Not Found</title></html>" });
-    await expect(job.up({ jobspec })).rejects.toThrow("Nothing was changed. Run `pulumi up` again");
-    expect(await running()).toEqual([true, false]);
-
-    expect((await job.up({ jobspec })).op).toBe("replace");
-    expect(await running()).toEqual([false, true]);
   });
 
   test("when the resource is renamed without an alias", async () => {
