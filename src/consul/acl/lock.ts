@@ -13,6 +13,8 @@ import type { ConsulClient } from "../client/client.ts";
 /** A lock that has not changed hands for this long belongs to a process that was killed. */
 const ABANDONED_MILLISECONDS = 30_000;
 const RELEASE_MILLISECONDS = 5000;
+/** Enough tries to outlast an election, and fewer where someone waits for a cancelled run to end. */
+const [RELEASE_TRIES, RELEASE_TRIES_IF_CANCELLED] = [7, 3];
 
 const deniedLocks = perRun(() => new Set<string>());
 
@@ -33,11 +35,10 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
   };
 
   // A lock that cannot be released is taken over in time, so the edit under it does not fail for that.
-  const release = () =>
-    tryRelease()
-      .catch(tryRelease)
-      .catch(tryRelease)
-      .catch(() => undefined);
+  const release = (count = 1): Promise<void> =>
+    tryRelease().catch(() =>
+      count < (operation.signal.aborted ? RELEASE_TRIES_IF_CANCELLED : RELEASE_TRIES) ? release(count + 1) : undefined,
+    );
   /** A request that failed may have taken the lock all the same. */
   const giveUp = async (error: unknown): Promise<never> => {
     await release();
@@ -56,7 +57,7 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
     if (isTaken === undefined) return void deniedLocks(client).add(name);
     // After a lost reply, the write was repeated and met its own first try.
     const lock = isTaken ? undefined : await findLock().catch(giveUp);
-    if (isTaken || lock?.isOurs) return release;
+    if (isTaken || lock?.isOurs) return () => release();
     if (lock?.index !== seen.index) seen = { index: lock?.index ?? 0, since: Date.now() };
     await pause(`another run holds the key steppe/locks/${name}`);
   }

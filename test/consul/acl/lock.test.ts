@@ -44,6 +44,16 @@ test("a lock is waited for, and taken over once it is abandoned", async () => {
   expect(await linkNames(agent, `/v1/acl/role/${ID}`)).toEqual(["p0"]);
 });
 
+test("a lock is released through a run of failures", async () => {
+  const { ID } = await makeRole(agent, "released");
+  await using proxy = await startProxy(agent);
+  await using provider = await stack(agent.token, proxy);
+  proxy.breakNext(/^DELETE \/v1\/kv\/steppe\//, ...Array(6).fill({ status: 404, body: "<html>Not Found</html>" }));
+  await provider.create("AclRolePolicyAttachment", { roleId: ID, policy: "p0" });
+  expect(proxy.requests.filter(({ method }) => method === "DELETE")).toHaveLength(7);
+  expect((await agent.fetch("GET", `/v1/kv/steppe/locks/acl/${ID}`)).status).toBe(404);
+});
+
 test("without the lock, an attach and a detach that are undone after they were read back are made again", async () => {
   const { ID } = await makeRole(agent, "raced");
   const url = `/v1/acl/role/${ID}`;
