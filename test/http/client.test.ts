@@ -98,6 +98,13 @@ test("a delete that Consul held, as during an election, is not taken on trust", 
   expect(await policy.refresh()).toBe("gone");
 });
 
+test("a create that Consul held is not refused for meeting its own first try", async () => {
+  proxies.consul.breakNext(/^PUT/, { delay: 1100 }, { status: 200, body: "false" });
+  const entry = await providers.consul.create("ConfigEntryServiceResolver", { name: "held", connectTimeout: "5s" });
+  expect(writes("consul")).toHaveLength(2);
+  expect(await entry.refresh()).toEqual([]);
+});
+
 test("a lost reply whose look-up fails says that the write may have been applied", async () => {
   const lookUp = () => (writes("consul").length > 0 ? { status: 404, body: page } : undefined);
   proxies.consul.fault = ({ method }) => (method === "PUT" ? "cut" : lookUp());

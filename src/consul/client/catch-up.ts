@@ -2,6 +2,7 @@
  * A server that becomes leader just after a restart answers before it has caught up with its own log. For a moment it
  * gives old settings, denies that objects and tokens exist, and reports changes that it has not made.
  */
+import type { Reply } from "../../http/client.ts";
 import { sleep } from "../../http/concurrency.ts";
 import { ApiError, isRefusal } from "../../http/errors.ts";
 import { isUnavailable } from "../../http/retry.ts";
@@ -15,7 +16,7 @@ const SILENTLY_MISJUDGED = [
   // Consul ignores `?consistent` here.
   /^GET \/v1\/(connect\/ca|operator\/autopilot)\/configuration$/,
   // It skips these when it sees nothing to do.
-  /^PUT \/v1\/(connect\/ca\/configuration|catalog\/deregister)$/,
+  /^PUT \/v1\/(config|connect\/ca\/configuration|catalog\/deregister)$/,
   /^DELETE (?!\/v1\/kv\/)/,
 ];
 
@@ -33,15 +34,16 @@ interface Call {
 }
 
 /** Sends a request, and once more if its answer may have come from such a leader. */
-export async function sendToCaughtUpLeader<T>(send: () => Promise<T>, call: Call): Promise<T> {
+export async function sendToCaughtUpLeader<T>(send: () => Promise<Reply<T>>, call: Call): Promise<Reply<T>> {
   const { method, path, wasRetried, signal } = call;
   const mayBeMisjudged = SILENTLY_MISJUDGED.some((request) => request.test(`${method} ${path}`));
   if (mayBeMisjudged) await awaitLeader(call);
   const started = Date.now();
   const wasHeld = () => Date.now() - started > ELECTION_MILLISECONDS;
+  let first: Reply<T> | undefined;
   try {
-    const reply = await send();
-    if (!mayBeMisjudged || !wasHeld() || signal.aborted) return reply;
+    first = await send();
+    if (!mayBeMisjudged || !wasHeld() || signal.aborted) return first;
   } catch (error) {
     // Of one ACL object, "ACL not found" says that it is missing, and `find` sorts that out.
     const isAclRead = method === "GET" && /^\/v1\/acl\/[\w-]+\//.test(path);
@@ -51,7 +53,9 @@ export async function sendToCaughtUpLeader<T>(send: () => Promise<T>, call: Call
   }
   await sleep(CATCH_UP_MILLISECONDS, signal);
   if (mayBeMisjudged || method !== "GET") await awaitLeader(call);
-  return send();
+  const second = await send();
+  // A check-and-set fails against its own first try, if that did land.
+  return first && second.body === false ? first : second;
 }
 
 /** A refusal, as by a proxy that passes only some paths, is left for the request itself to meet. */
