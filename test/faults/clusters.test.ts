@@ -33,16 +33,17 @@ const sites = await Promise.all([useSite("nomad"), useSite("consul")]);
 describe.concurrent.each(sites)("a $product cluster", (site) => {
   const options = { concurrent: false, timeout };
 
+  // First, while no server has been restarted, so that a failure here is not left over from an election.
+  test("agrees with the state after the provider is killed, or says how to get there", options, () =>
+    runCrashes(site, () => startProvider(site)),
+  );
+
   test("agrees with the state after faults, a new leader, and one more run", options, async () => {
     await using provider = await startProvider(site);
     const weather = new Weather(seed);
     for (let round = 1; weather.total < faults; round++) await runRound(site, provider, weather, round);
     if (process.env.STEPPE_FAULTS) console.log(`${site.product}: ${weather.total} faults`, weather.injected);
   });
-
-  test("agrees with the state after the provider is killed, or says how to get there", options, () =>
-    runCrashes(site, () => startProvider(site)),
-  );
 
   if (site.product !== "nomad") return;
   test("keeps a job whose wait is cancelled, and the next run resumes the wait", options, async () => {

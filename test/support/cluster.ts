@@ -1,10 +1,20 @@
 /** Three servers and a client agent on loopback, with ACLs and HTTPS. Requests go to the client, as they often do. */
 
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { agentClient } from "../../scripts/agents/http.ts";
 import { hasReadyNode } from "../../scripts/agents/nomad.ts";
 import { messageOf } from "../../src/model/errors.ts";
-import { type Agent, type AgentTls, freePortsFor, startConsul, startNomad, startNomadClient } from "./agents.ts";
+import {
+  type Agent,
+  type AgentTls,
+  type ConsulAgent,
+  freePortsFor,
+  startConsul,
+  startNomad,
+  startNomadClient,
+} from "./agents.ts";
+import { answersPeeringCalls } from "./consul-forwarding.ts";
 import { eventually } from "./eventually.ts";
 
 export interface Cluster extends Agent {
@@ -22,6 +32,10 @@ const NAMES = ["one", "two", "three"];
 const RAFT_MULTIPLIER = 3;
 
 const RAFT = "/v1/operator/raft/configuration";
+/** Far longer than an agent holds a request during an election. */
+const SILENCE_MILLISECONDS = 20_000;
+/** Shorter than a test's own wait around a request, so that the request's error is the one reported. */
+const REQUEST_MILLISECONDS = 70_000;
 
 const onLoopback = (port: number) => `127.0.0.1:${port}`;
 
@@ -31,14 +45,23 @@ const joining = (gossipPorts: number[], own?: number) => ({
   retry_interval: "1s",
 });
 
-/** Waits for a step of the start. If that never comes, the error has the end of each agent's log. */
-const until = (what: string, agents: Agent[], condition: () => unknown) =>
-  eventually(async () => {
-    if (!(await condition())) throw new Error("not yet");
-  }).catch((error) => {
+/** Repeats an attempt until it succeeds. If it never does, the error has the end of each agent's log. */
+const persist = <T>(what: string, agents: Agent[], attempt: () => Promise<T>, timeout?: number) =>
+  eventually(attempt, { timeout }).catch((error) => {
     const logs = agents.map((agent) => `\n--- ${agent.address}\n${agent.log().slice(-3000)}`);
     throw new Error(`The cluster timed out waiting for ${what}: ${messageOf(error)}${logs.join("")}`);
   });
+
+const until = (what: string, agents: Agent[], condition: () => unknown) =>
+  persist(what, agents, async () => {
+    if (!(await condition())) throw new Error("not yet");
+  });
+
+const failIfSilent = <T>(request: Promise<T>) =>
+  Promise.race([
+    request,
+    sleep(SILENCE_MILLISECONDS, undefined, { ref: false }).then(() => Promise.reject(new Error("no answer"))),
+  ]);
 
 const untilLogged = (words: string, agents: Agent[]) =>
   until(`"${words}" in a log`, agents, () => agents.some((agent) => agent.log().includes(words)));
@@ -99,10 +122,17 @@ export async function startConsulCluster(tls: AgentTls): Promise<Cluster> {
   const client = await start("client");
   await until("the client's node", [client, ...servers], () => knows(client, NAMES.length + 1));
   const raftAddresses = allPorts.map(({ server }) => onLoopback(server));
-  return clusterOf(client, servers, raftAddresses);
+  const isSound = ({ ports }: ConsulAgent) => answersPeeringCalls(ports.server, SILENCE_MILLISECONDS);
+  return clusterOf(client, servers, raftAddresses, isSound);
 }
 
-function clusterOf(client: Agent, servers: Agent[], raftAddresses: string[]): Cluster {
+/** A restarted server is restarted again until it `isSound`. */
+function clusterOf(
+  client: Agent,
+  servers: Agent[],
+  raftAddresses: string[],
+  isSound = async (_: Agent) => true,
+): Cluster {
   let leader = -1;
   const untilLed = (what: string, isEnough: (voters: number) => boolean) =>
     until(what, servers, async () => {
@@ -112,12 +142,14 @@ function clusterOf(client: Agent, servers: Agent[], raftAddresses: string[]): Cl
       return leader >= 0 && isEnough(Servers.filter(({ Voter }) => Voter).length);
     });
   const findLeader = () => untilLed("a leader and all voters", (voters) => voters === servers.length);
+  /** A stalled machine can cause an election of its own, which the test's own requests have to outlast too. */
+  const ask = <T>([method, path]: unknown[], send: () => Promise<T>) =>
+    persist(`${method} ${path}`, [client, ...servers], () => failIfSilent(send()), REQUEST_MILLISECONDS);
   return {
     ...client,
-    // A stalled machine can cause an election of its own, which the test's own requests have to outlast too.
-    api: (...request) => eventually(() => client.api(...request)),
+    api: (...request) => ask(request, () => client.api(...request)),
     fetch: (...request) =>
-      eventually(async () => {
+      ask(request, async () => {
         const response = await client.fetch(...request);
         const refusal = response.status >= 500 ? await response.clone().text() : "";
         if (/leader/i.test(refusal)) throw new Error(refusal);
@@ -128,10 +160,12 @@ function clusterOf(client: Agent, servers: Agent[], raftAddresses: string[]): Cl
       const victim = leader;
       await servers[victim].crash();
       if (!mayWinAgain) await untilLed("another leader", () => leader !== victim);
-      servers[victim] = await servers[victim].restart();
       // It is among the voters all along, but can pass a request on only once it has found the leader.
       const passesOn = async () => (await servers[victim].fetch("GET", RAFT, undefined, client.token)).ok;
-      await until("the restarted server", servers, passesOn);
+      do {
+        servers[victim] = await servers[victim].restart();
+        await until("the restarted server", servers, passesOn);
+      } while (!(await isSound(servers[victim])));
       await findLeader();
     },
     async stop() {
