@@ -41,6 +41,18 @@ export async function askClient(node: NodeStub, context: Context<NomadClient>): 
     .catch((error) => (deadline.aborted ? undefined : ignoring(NO_CLIENT)(error)));
 }
 
+/** An election, or the loss of its server, can silence a client for a while. So one that is up is waited for. */
+export async function awaitClient(node: NodeStub, context: Context<NomadClient>): Promise<ClientMeta | undefined> {
+  const wait = poller(context, RECONNECT_SECONDS);
+  let latest: NodeStub | undefined = node;
+  while (latest && isUp(latest)) {
+    const found = await askClient(latest, context);
+    if (found || !(await wait("the client is not answering"))) return found;
+    latest = await findNode(context.client, node.ID);
+  }
+  return undefined;
+}
+
 /** The values that these keys have now. */
 export async function readMeta(node: LiveNode, keys: string[], context: Context<NomadClient>): Promise<Meta> {
   return keys.length === 0 ? {} : pick(((await askClient(node, context)) ?? node).Meta, keys);
@@ -53,7 +65,7 @@ export async function readMeta(node: LiveNode, keys: string[], context: Context<
 export async function writeMeta(node: LiveNode, wanted: Meta, owned: string[], context: Context<NomadClient>) {
   const keys = [...new Set([...owned, ...Object.keys(wanted)])];
   if (keys.length === 0) return {};
-  const found = await askClient(node, context);
+  const found = await awaitClient(node, context);
   const live = (found ?? node).Meta ?? {};
   const target = (key: string) => own(wanted, key) ?? own(found?.Static ?? {}, key) ?? null;
   const stale = keys.filter((key) => (own(live, key) ?? null) !== target(key));

@@ -17,7 +17,7 @@ import {
 } from "./api.ts";
 import { Drain } from "./drain.ts";
 import { awaitNode, findLiveNode } from "./join.ts";
-import { askClient, awaitMeta, metaProblem, readMeta, writeMeta } from "./meta.ts";
+import { askClient, awaitClient, awaitMeta, metaProblem, readMeta, writeMeta } from "./meta.ts";
 
 const inputs = {
   name: f.string("The client's name. Give this or `nodeId`.").computed().replaces(),
@@ -113,9 +113,9 @@ export const node = defineResource({
     if (!live) return;
     if (old.drainOnDelete) await new Drain(live, { ...old, message: DELETED }, context).run();
     const owned = Object.keys(old.meta ?? {});
-    const isRunning = (owned.length > 0 || old.purgeOnDelete) && (await askClient(live, context));
-    if (isRunning) await writeMeta(live, {}, owned, context);
+    if (owned.length > 0 && (await awaitClient(live, context))) await writeMeta(live, {}, owned, context);
     if (!old.purgeOnDelete) return;
+    const isRunning = await askClient(live, context);
     await client.post(nodeUrl(live.ID, "purge")).catch(ignoring(NODE_NOT_FOUND));
     if (isRunning) log.warn("The client still runs. Unless it stops now, it joins again and is then eligible.");
   },

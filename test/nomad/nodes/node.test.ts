@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { Provider, settingsFor, UNKNOWN, useProvider } from "../../support/driver.ts";
 import { eventually, failureOf } from "../../support/eventually.ts";
+import { fetchStored } from "../../support/lifecycle.ts";
+import { startProxy } from "../../support/proxy.ts";
 import { joinClient, useServer } from "./clients.ts";
 
 const [server, impatient] = await Promise.all([
@@ -93,6 +95,18 @@ test.concurrent("meta owns only its keys, and the scheduler sees them when the u
   await node.destroy();
   expect(await held()).toMatchObject({ rack: "static", theirs: "edited" });
   expect(await held()).not.toHaveProperty("empty");
+});
+
+test.concurrent.each(["update", "delete"])("%s waits for a client that has lost its server", async (operation) => {
+  await using client = await joinClient(server, `cut-off-${operation}`);
+  await using proxy = await startProxy(server);
+  await using provider = await Provider.start("nomad", settingsFor("nomad", proxy));
+  const node = await provider.create("Node", { name: client.name, meta: { rack: "r1" }, drainOnDelete: false });
+  proxy.breakNext(/client\/metadata/, ...Array(3).fill({ status: 404, body: "No path to node" }));
+  await provider.configure();
+  const rack = operation === "update" ? "r2" : undefined;
+  await (rack ? node.up({ name: client.name, meta: { rack } }) : node.destroy());
+  expect((await fetchStored(server, `/v1/client/metadata?node_id=${client.id}`)).Meta.rack).toBe(rack);
 });
 
 test.concurrent("eligibility is managed only while the program gives it", async () => {
