@@ -147,8 +147,8 @@ export class JobHandle {
 
   submission({ Version }: { Version: number }): Promise<Submission | undefined> {
     return this.client
-      .get<Submission>(this.url("submission"), this.options({ version: Version }))
-      .catch(ignoring(404, /invalid URL escape/));
+      .find<Submission>(this.url("submission"), this.options({ version: Version }))
+      .catch(ignoring(/invalid URL escape/));
   }
 
   /** The job's evaluations, once the scheduler has dealt with all that are due. */

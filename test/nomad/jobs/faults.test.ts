@@ -29,6 +29,18 @@ test.each([
   expect([(await hand.get(id)).Version, await job.refresh(), (await job.preview(next)).op]).toEqual([1, [], "same"]);
 });
 
+test("a proxy's 404 page does not hide that another stack has taken a job", async () => {
+  const job = await provider.create("Job", { jobspec: hcl("taken") });
+  await using other = await Provider.start("nomad", settingsFor("nomad", nomad));
+  const taker = other.resource("Job");
+  taker.urn = taker.urn.replace(":test::", ":prod::");
+  await taker.up({ jobspec: hcl("taken", { rev: "b" }), adopt: true });
+  proxy.fault = ({ url }) =>
+    url.includes("/submission") ? { status: 404, body: "<html>Not Found</html>" } : undefined;
+  await expect(job.destroy()).rejects.toThrow("404");
+  expect((await hand.get("taken")).Stop).toBe(false);
+});
+
 test("a dispatch whose reply is lost makes one run", async () => {
   await hand.register(hcl("called", { job: 'type = "batch"\nparameterized {}' }));
   proxy.breakNext(/dispatch\?/, "cut");
