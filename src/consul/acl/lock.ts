@@ -35,10 +35,15 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
   };
 
   // A lock that cannot be released is taken over in time, so the edit under it does not fail for that.
-  const release = (count = 1): Promise<void> =>
-    tryRelease().catch(() =>
-      count < (operation.signal.aborted ? RELEASE_TRIES_IF_CANCELLED : RELEASE_TRIES) ? release(count + 1) : undefined,
-    );
+  const release = async () => {
+    for (let count = 1; ; count++) {
+      try {
+        return await tryRelease();
+      } catch {
+        if (count >= (operation.signal.aborted ? RELEASE_TRIES_IF_CANCELLED : RELEASE_TRIES)) return;
+      }
+    }
+  };
   /** A request that failed may have taken the lock all the same. */
   const giveUp = async (error: unknown): Promise<never> => {
     await release();
@@ -57,7 +62,7 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
     if (isTaken === undefined) return void deniedLocks(client).add(name);
     // After a lost reply, the write was repeated and met its own first try.
     const lock = isTaken ? undefined : await findLock().catch(giveUp);
-    if (isTaken || lock?.isOurs) return () => release();
+    if (isTaken || lock?.isOurs) return release;
     if (lock?.index !== seen.index) seen = { index: lock?.index ?? 0, since: Date.now() };
     await pause(`another run holds the key steppe/locks/${name}`);
   }
