@@ -3,8 +3,8 @@ import type { NomadClient } from "../client/client.ts";
 import type { LiveJob } from "./api.ts";
 import { digest } from "./content.ts";
 import type { JobHandle } from "./handle.ts";
+import { privateKey } from "./read/triggers.ts";
 import { hasFailed, runOf } from "./rollout/verdict.ts";
-import { privateKey } from "./source/triggers.ts";
 
 interface Dispatch {
   meta?: Record<string, string>;

@@ -7,7 +7,7 @@ import type { Live, State } from "../../model/resource.ts";
 import type { NomadClient } from "../client/client.ts";
 import type { Job } from "./api.ts";
 import { endpointFields } from "./endpoints.ts";
-import { jobspecProblem } from "./source/problems.ts";
+import { jobspecProblem } from "./read/problems.ts";
 import { specField } from "./spec/index.ts";
 import { summary } from "./summary.ts";
 

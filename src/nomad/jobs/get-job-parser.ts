@@ -3,9 +3,9 @@ import { stringifyJson } from "../../model/json.ts";
 import { defineFunction } from "../define.ts";
 import { diagnosticsIn, JobspecError } from "./hcl/diagnostics.ts";
 import { isJsonSyntax, lineCount, located } from "./hcl/text.ts";
+import { namespaceIn, parserOf } from "./read/parser.ts";
+import { jobspecProblem } from "./read/problems.ts";
 import { Redactor } from "./redactor.ts";
-import { namespaceIn, parserOf } from "./source/parser.ts";
-import { jobspecProblem } from "./source/problems.ts";
 
 export const getJobParser = defineFunction({
   name: "getJobParser",

@@ -8,10 +8,10 @@ import { defineResource } from "../define.ts";
 import { isParent, type JobStub } from "./api.ts";
 import { dispatch, hasFailedForGood, tokenFor } from "./dispatch.ts";
 import { JobHandle } from "./handle.ts";
-import { markTaken, take, takerOf } from "./ownership.ts";
+import { markTaken, take, takerOf } from "./ownership/rules.ts";
+import { ownerOf } from "./ownership/stamp.ts";
 import { Redactor } from "./redactor.ts";
 import { Rollout } from "./rollout/follow.ts";
-import { ownerOf } from "./stamp.ts";
 import { identityOf } from "./state.ts";
 
 const MAX_PAYLOAD_BYTES = 16 * 1024;

@@ -8,11 +8,11 @@ import { diffJob } from "./handlers/diff.ts";
 import { importJob } from "./handlers/import.ts";
 import { previewJob } from "./handlers/preview.ts";
 import { refreshJob } from "./handlers/refresh.ts";
-import { removeJob } from "./handlers/remove.ts";
-import { namespaceIn } from "./source/parser.ts";
-import { inputProblems } from "./source/problems.ts";
+import { namespaceIn } from "./read/parser.ts";
+import { inputProblems } from "./read/problems.ts";
 import { identityOf } from "./state.ts";
 import { jobHealth } from "./status.ts";
+import { removeJob } from "./write/remove.ts";
 
 const AS_SPEC = "spec:";
 

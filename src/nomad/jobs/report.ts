@@ -1,6 +1,6 @@
 /** Plans and placement failures, in words. */
 import type { PlacementFailure, Plan } from "./api.ts";
-import type { Edit } from "./changes/edits.ts";
+import type { Edit } from "./compare/edits.ts";
 import type { Redactor } from "./redactor.ts";
 
 const MOST_LINES = 60;

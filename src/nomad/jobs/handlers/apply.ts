@@ -1,13 +1,13 @@
 import { finishes, isParent, type LiveJob } from "../api.ts";
-import { appliedAs, hasRun } from "../changes/applied.ts";
-import { ignoresJob, withIgnoredAsLive } from "../changes/revision.ts";
+import { appliedAs, hasRun } from "../compare/applied.ts";
+import { ignoresJob, withIgnoredAsLive } from "../compare/revision.ts";
 import type { Inputs, JobWriteContext, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
+import { type DesiredJob, desiredJob, goalOf, redactorOf, replacesJob, warnOfRegion } from "../read/desired.ts";
 import { Rollout } from "../rollout/follow.ts";
 import { restartIfFailed } from "../rollout/restart.ts";
-import { type DesiredJob, desiredJob, goalOf, redactorOf, replacesJob, warnOfRegion } from "../source/desired.ts";
 import { hideForeignValues, outputsOf, summaryOf } from "../state.ts";
-import { registerIfNeeded } from "./register.ts";
+import { registerIfNeeded } from "../write/register.ts";
 
 const UNSEEN_MOVE =
   "the job's ID, namespace or region has changed, which Pulumi could not see when it planned this update. " +

@@ -2,11 +2,11 @@ import { isRefusal } from "../../../http/errors.ts";
 import type { Comparing } from "../../../model/context.ts";
 import type { Change } from "../../../model/diff.ts";
 import { finishes, kindOf } from "../api.ts";
-import { hasRun, isAsApplied } from "../changes/applied.ts";
-import { Revision } from "../changes/revision.ts";
+import { hasRun, isAsApplied } from "../compare/applied.ts";
+import { Revision } from "../compare/revision.ts";
 import { type Inputs, isSource, type JobContext, type JobState } from "../fields.ts";
 import { mayReadFiles } from "../hcl/evaluate.ts";
-import { desiredJob, moveOf, replacesJob, startsIfStopped } from "../source/desired.ts";
+import { desiredJob, moveOf, replacesJob, startsIfStopped } from "../read/desired.ts";
 
 /** A job that has `moved` is another job. One of an `other kind` is too, but it needs the old one's ID. */
 type Comparison = "same" | "changed" | "moved" | "other kind";

@@ -2,18 +2,18 @@ import { stringifyJson } from "../../../model/json.ts";
 import { isZero } from "../../../model/value.ts";
 import { recordedJob } from "../address.ts";
 import type { LiveJob } from "../api.ts";
-import { appliedAs } from "../changes/applied.ts";
-import { Revision } from "../changes/revision.ts";
-import { specOf } from "../changes/spec-drift.ts";
+import { appliedAs } from "../compare/applied.ts";
+import { Revision } from "../compare/revision.ts";
+import { specOf } from "../compare/spec-drift.ts";
 import { contentOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { flagsOf } from "../hcl/variables.ts";
-import { desiredJob, typedJob, unlessRefused } from "../source/desired.ts";
-import { jsonJobProblem } from "../source/json.ts";
-import { jobspecProblem } from "../source/problems.ts";
+import { ownerOf, withoutStamp } from "../ownership/stamp.ts";
+import { desiredJob, typedJob, unlessRefused } from "../read/desired.ts";
+import { jsonJobProblem } from "../read/json.ts";
+import { jobspecProblem } from "../read/problems.ts";
 import type { JobSpec } from "../spec/index.ts";
-import { ownerOf, withoutStamp } from "../stamp.ts";
 import { outputsOf } from "../state.ts";
 
 /** Imports a job: typed if asked, else as the text that it was submitted as if that still holds, else as JSON. */

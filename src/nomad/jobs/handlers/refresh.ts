@@ -10,15 +10,15 @@ import {
   isAsRecorded,
   NOTHING_APPLIED,
   specAsLive,
-} from "../changes/applied.ts";
-import { Revision } from "../changes/revision.ts";
+} from "../compare/applied.ts";
+import { Revision } from "../compare/revision.ts";
 import { unmanagedOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
-import { isForeign, isRemade } from "../ownership.ts";
+import { isForeign, isRemade } from "../ownership/rules.ts";
+import { desiredJob, redactorOf, startsIfStopped, unlessRefused } from "../read/desired.ts";
 import type { Redactor } from "../redactor.ts";
 import { describeEdits, indented } from "../report.ts";
-import { desiredJob, redactorOf, startsIfStopped, unlessRefused } from "../source/desired.ts";
 import { hideForeignValues, outputsOf } from "../state.ts";
 
 /** Reads the job, and notes whether it has drifted. A job that has not takes one call. */

@@ -4,7 +4,7 @@ import type { Operation } from "../../../model/context.ts";
 import { type Allocation, isBatch, type LiveJob } from "../api.ts";
 import { contentOf, groupIn, mapGroups } from "../content.ts";
 import { INDEX_CONFLICT, type JobHandle } from "../handle.ts";
-import type { DesiredJob } from "../source/desired.ts";
+import type { DesiredJob } from "../read/desired.ts";
 import { healthRulesOf } from "./health.ts";
 import { type Goal, hasFailed, judgeDeployment, runOf } from "./verdict.ts";
 

@@ -1,6 +1,6 @@
 /** What the rules of `docs/ownership.md` need beyond the handlers of `Job`, which keep them for each job. */
 import { JobHandle } from "../../jobs/handle.ts";
-import { take } from "../../jobs/ownership.ts";
+import { take } from "../../jobs/ownership/rules.ts";
 import { identityOf } from "../../jobs/state.ts";
 import type { Learned, PackContext } from "../fields.ts";
 import { forEachJob } from "./job-context.ts";

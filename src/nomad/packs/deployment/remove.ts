@@ -1,5 +1,5 @@
-import { removeJob } from "../../jobs/handlers/remove.ts";
 import { identityOf } from "../../jobs/state.ts";
+import { removeJob } from "../../jobs/write/remove.ts";
 import type { Inputs, PackContext } from "../fields.ts";
 import { forEachJob, jobContextOf } from "./job-context.ts";
 import type { DeployedJob } from "./record.ts";

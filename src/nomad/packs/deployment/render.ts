@@ -3,7 +3,7 @@ import { normalize } from "../../../model/normalize.ts";
 import { nameIn } from "../../../model/urn.ts";
 import { asBag, mapValues } from "../../../model/value.ts";
 import { type Inputs as JobInputs, inputs as jobFields } from "../../jobs/fields.ts";
-import { jobspecProblem } from "../../jobs/source/problems.ts";
+import { jobspecProblem } from "../../jobs/read/problems.ts";
 import { type Inputs, jobOptions, type Learned, type PackContext, type PackState } from "../fields.ts";
 import type { Rendered } from "../render.ts";
 import { DEPLOYMENT_KEY, deploymentIn, type RenderedJob } from "./record.ts";

@@ -7,7 +7,7 @@ import type { JobContext } from "../../jobs/fields.ts";
 import type { Address } from "../../jobs/handle.ts";
 import { diffJob } from "../../jobs/handlers/diff.ts";
 import { JobspecError } from "../../jobs/hcl/diagnostics.ts";
-import { desiredJob, moveOf } from "../../jobs/source/desired.ts";
+import { desiredJob, moveOf } from "../../jobs/read/desired.ts";
 import type { PackContext } from "../fields.ts";
 import { forEachJob, jobContextOf } from "./job-context.ts";
 import type { DeployedJob, RenderedJob } from "./record.ts";

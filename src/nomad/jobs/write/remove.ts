@@ -3,9 +3,9 @@ import { recordedJob } from "../address.ts";
 import type { LiveJob } from "../api.ts";
 import type { JobContext, JobState } from "../fields.ts";
 import { JobHandle } from "../handle.ts";
-import { isRemade, takerOf } from "../ownership.ts";
+import { isRemade, takerOf } from "../ownership/rules.ts";
+import { isOwnedBy, ownerOf, stamp } from "../ownership/stamp.ts";
 import { counted } from "../report.ts";
-import { isOwnedBy, ownerOf, stamp } from "../stamp.ts";
 import { identityOf } from "../state.ts";
 
 /** Stops the job, and does not wait for its allocations. The delete of a volume or a namespace waits for them itself. */

@@ -1,7 +1,7 @@
 /** Which stack a job belongs to. The job carries the answer as a stamp, in places that change nothing that runs. */
-import { ignoring } from "../../http/errors.ts";
-import type { LiveJob } from "./api.ts";
-import type { JobHandle } from "./handle.ts";
+import { ignoring } from "../../../http/errors.ts";
+import type { LiveJob } from "../api.ts";
+import type { JobHandle } from "../handle.ts";
 
 export interface Owner {
   /** As `<project>/<stack>`. */

@@ -1,15 +1,15 @@
 import { unnested } from "../../../http/errors.ts";
 import { finishes, type LiveJob } from "../api.ts";
-import { NOTHING_APPLIED } from "../changes/applied.ts";
-import { type Action, decide } from "../changes/decision.ts";
-import { droppedFields } from "../changes/dropped.ts";
-import { Revision } from "../changes/revision.ts";
+import { NOTHING_APPLIED } from "../compare/applied.ts";
+import { type Action, decide } from "../compare/decision.ts";
+import { droppedFields } from "../compare/dropped.ts";
+import { Revision } from "../compare/revision.ts";
 import type { Inputs, JobState, JobWriteContext } from "../fields.ts";
-import { isRemade, markTaken, purgeRefusal, settleRace, take } from "../ownership.ts";
+import { isRemade, markTaken, purgeRefusal, settleRace, take } from "../ownership/rules.ts";
+import { isOwnedBy, ownerOf, stampOf } from "../ownership/stamp.ts";
+import { type DesiredJob, redactorOf } from "../read/desired.ts";
 import { withRedactedErrors } from "../redactor.ts";
-import { type DesiredJob, redactorOf } from "../source/desired.ts";
-import { submissionOf } from "../source/submission.ts";
-import { isOwnedBy, ownerOf, stampOf } from "../stamp.ts";
+import { submissionOf } from "./submission.ts";
 
 const MOST_ATTEMPTS = 8;
 

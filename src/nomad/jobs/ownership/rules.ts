@@ -1,10 +1,10 @@
 /** The rules of `docs/ownership.md` for a job. Which job a program means is known only once Nomad has parsed it. */
-import { ignoring } from "../../http/errors.ts";
-import { type Job, kindOf, type LiveJob } from "./api.ts";
-import type { JobContext, JobState } from "./fields.ts";
-import type { JobHandle } from "./handle.ts";
+import { ignoring } from "../../../http/errors.ts";
+import { type Job, kindOf, type LiveJob } from "../api.ts";
+import type { JobContext, JobState } from "../fields.ts";
+import type { JobHandle } from "../handle.ts";
+import { identityOf } from "../state.ts";
 import { isOwnedBy, type Owner, ownerOf, stackIn, stackOf, stamp } from "./stamp.ts";
-import { identityOf } from "./state.ts";
 
 type Owning = Pick<JobContext, "urn" | "log" | "ownership">;
 

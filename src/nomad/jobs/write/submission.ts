@@ -3,8 +3,8 @@ import { stringifyJson } from "../../../model/json.ts";
 import { isZero, mapValues } from "../../../model/value.ts";
 import type { Job, Submission } from "../api.ts";
 import type { Inputs, JobContext } from "../fields.ts";
-import type { DesiredJob } from "./desired.ts";
-import { isBareJsonJob } from "./json.ts";
+import type { DesiredJob } from "../read/desired.ts";
+import { isBareJsonJob } from "../read/json.ts";
 
 /** Nomad's default `job_max_source_size`. Past it, Nomad keeps the source of the version before. */
 const MAX_BYTES = 1_000_000;

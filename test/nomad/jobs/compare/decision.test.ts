@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { type Action, decide, type Facts } from "../../../../src/nomad/jobs/changes/decision.ts";
+import { type Action, decide, type Facts } from "../../../../src/nomad/jobs/compare/decision.ts";
 
 /** A service that runs as the program and the state say. */
 const AT_REST: Facts = {

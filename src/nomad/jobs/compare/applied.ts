@@ -2,7 +2,7 @@
 import type { LiveJob } from "../api.ts";
 import { digest, managedPartOf, type Unmanaged, withoutZeros } from "../content.ts";
 import type { Applied, Inputs, JobContext, JobState } from "../fields.ts";
-import type { DesiredJob } from "../source/desired.ts";
+import type { DesiredJob } from "../read/desired.ts";
 import type { JobSpec } from "../spec/index.ts";
 import { snapshotOf, withEdits } from "./spec-drift.ts";
 

@@ -14,7 +14,7 @@ import {
   moveOf,
   startsIfStopped,
   unlessRefused,
-} from "../source/desired.ts";
+} from "../read/desired.ts";
 import { jobToSpec, specToJob } from "../spec/index.ts";
 import { isAsApplied, isAsRecorded, specAsLive } from "./applied.ts";
 import type { Facts } from "./decision.ts";
