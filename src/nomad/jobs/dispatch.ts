@@ -4,7 +4,7 @@ import type { LiveJob } from "./api.ts";
 import { digest } from "./content.ts";
 import type { JobHandle } from "./handle.ts";
 import { privateKey } from "./read/triggers.ts";
-import { hasFailed, runOf } from "./rollout/verdict.ts";
+import { hasFailed, runOf } from "./watch/verdict.ts";
 
 interface Dispatch {
   meta?: Record<string, string>;

@@ -11,8 +11,8 @@ import { JobHandle } from "./handle.ts";
 import { markTaken, take, takerOf } from "./ownership/rules.ts";
 import { ownerOf } from "./ownership/stamp.ts";
 import { Redactor } from "./redactor.ts";
-import { Rollout } from "./rollout/follow.ts";
 import { identityOf } from "./state.ts";
+import { Rollout } from "./watch/follow.ts";
 
 const MAX_PAYLOAD_BYTES = 16 * 1024;
 

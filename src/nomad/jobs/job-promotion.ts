@@ -12,8 +12,8 @@ import { groupIn } from "./content.ts";
 import { endpointFields, endpointsOf } from "./endpoints.ts";
 import { JobHandle } from "./handle.ts";
 import { Redactor } from "./redactor.ts";
-import { Rollout } from "./rollout/follow.ts";
-import { canaryGroups, hasCanaries, judgeDeployment, narrowed } from "./rollout/verdict.ts";
+import { Rollout } from "./watch/follow.ts";
+import { canaryGroups, hasCanaries, judgeDeployment, narrowed } from "./watch/verdict.ts";
 
 const inputs = {
   jobId: f.string("The job's ID, which is the `name` output of a `Job`.").required(),

@@ -11,7 +11,7 @@ import { refreshJob } from "./handlers/refresh.ts";
 import { namespaceIn } from "./read/parser.ts";
 import { inputProblems } from "./read/problems.ts";
 import { identityOf } from "./state.ts";
-import { jobHealth } from "./status.ts";
+import { jobHealth } from "./watch/status.ts";
 import { removeJob } from "./write/remove.ts";
 
 const AS_SPEC = "spec:";

@@ -1,5 +1,5 @@
 import { defineResource } from "../define.ts";
-import { jobHealth } from "../jobs/status.ts";
+import { jobHealth } from "../jobs/watch/status.ts";
 import { applyPack } from "./deployment/apply.ts";
 import { diffPack } from "./deployment/diff.ts";
 import { namesIn } from "./deployment/ownership.ts";

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { Provider } from "../../../src/cli/provider.ts";
 import { nomad as pkg } from "../../../src/nomad/index.ts";
 import { JobHandle } from "../../../src/nomad/jobs/handle.ts";
-import { healthOf, judgeHealth } from "../../../src/nomad/jobs/status.ts";
+import { healthOf, judgeHealth } from "../../../src/nomad/jobs/watch/status.ts";
 import { useNomad } from "../../support/agents.ts";
 import { eventually } from "../../support/eventually.ts";
 import { byHand, hcl, noDeployment, noRetry } from "./jobs.ts";

@@ -4,10 +4,10 @@ import { ignoresJob, withIgnoredAsLive } from "../compare/revision.ts";
 import type { Inputs, JobWriteContext, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { type DesiredJob, desiredJob, goalOf, redactorOf, replacesJob, warnOfRegion } from "../read/desired.ts";
-import { Rollout } from "../rollout/follow.ts";
-import { restartIfFailed } from "../rollout/restart.ts";
 import { hideForeignValues, outputsOf, summaryOf } from "../state.ts";
+import { Rollout } from "../watch/follow.ts";
 import { registerIfNeeded } from "../write/register.ts";
+import { restartIfFailed } from "../write/restart.ts";
 
 const UNSEEN_MOVE =
   "the job's ID, namespace or region has changed, which Pulumi could not see when it planned this update. " +

@@ -13,8 +13,8 @@ import { isForeign, purgeRefusal, take } from "../ownership/rules.ts";
 import { type DesiredJob, desiredJob, goalOf, moveOf, redactorOf, warnOfRegion } from "../read/desired.ts";
 import { withRedactedErrors } from "../redactor.ts";
 import { describeEdits, describeOutcome, describePlacementFailures, indented } from "../report.ts";
-import { hasCanaries } from "../rollout/verdict.ts";
 import { hideForeignValues, outputsOf } from "../state.ts";
+import { hasCanaries } from "../watch/verdict.ts";
 
 const NOT_THERE_YET = /nonexistent (namespace|node pool) "[^"]*"/;
 const NO_DIFF = "Nomad cannot list the changes to a job whose sidecar_task has an unnamed identity.";

@@ -1,13 +1,13 @@
 /** Whether a job is up now, for `steppe status`. A rollout asks another question: whether one version came up. */
-import type { Context } from "../../model/context.ts";
-import type { Health } from "../../model/health.ts";
-import type { NomadClient } from "../client/client.ts";
-import { recordedJob } from "./address.ts";
-import { type Allocation, type Deployment, isBatch, isParent, type LiveJob } from "./api.ts";
-import { groupIn } from "./content.ts";
-import type { JobState } from "./fields.ts";
-import type { JobHandle } from "./handle.ts";
-import { areTasksRunning, checkProvidersOf, passesNomadChecks } from "./rollout/health.ts";
+import type { Context } from "../../../model/context.ts";
+import type { Health } from "../../../model/health.ts";
+import type { NomadClient } from "../../client/client.ts";
+import { recordedJob } from "../address.ts";
+import { type Allocation, type Deployment, isBatch, isParent, type LiveJob } from "../api.ts";
+import { groupIn } from "../content.ts";
+import type { JobState } from "../fields.ts";
+import type { JobHandle } from "../handle.ts";
+import { areTasksRunning, checkProvidersOf, passesNomadChecks } from "./health.ts";
 
 /** What Nomad says of one job at one moment. */
 export interface Observed {
