@@ -44,7 +44,7 @@ export const embeddedPackages = ["web-tree-sitter", "@tree-sitter-grammars/tree-
 const embedWasm: Plugin = {
   name: "embed-wasm",
   setup(bundler) {
-    bundler.onLoad({ filter: /[\\/]jobs[\\/]hcl[\\/]wasm\.ts$/ }, async ({ path }) => {
+    bundler.onLoad({ filter: /[\\/]src[\\/]hcl[\\/]wasm\.ts$/ }, async ({ path }) => {
       const readers: Record<string, () => Promise<Uint8Array>> = await import(pathToFileURL(path).href);
       const exports = Object.entries(readers).map(async ([name, read]) => {
         const text = Buffer.from(await read()).toString("base64");

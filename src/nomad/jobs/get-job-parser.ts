@@ -1,8 +1,9 @@
+import { diagnosticsIn, JobspecError } from "../../hcl/jobspec/diagnostics.ts";
+import { isJsonSyntax } from "../../hcl/text.ts";
 import * as f from "../../model/fields.ts";
 import { stringifyJson } from "../../model/json.ts";
+import { lineCount, located } from "../../model/position.ts";
 import { defineFunction } from "../define.ts";
-import { diagnosticsIn, JobspecError } from "./hcl/diagnostics.ts";
-import { isJsonSyntax, lineCount, located } from "./hcl/text.ts";
 import { namespaceIn, parserOf } from "./read/parser.ts";
 import { jobspecProblem } from "./read/problems.ts";
 import { Redactor } from "./redactor.ts";

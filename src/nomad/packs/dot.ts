@@ -1,11 +1,10 @@
 /** What `.` is in a pack's templates, and the functions that read it. */
+
+import { ANY, type Type } from "../../hcl/types.ts";
 import { isBag } from "../../model/value.ts";
-import { ANY, type Type } from "./hcl/types.ts";
-import type { Pack } from "./load.ts";
-import { withDependencies } from "./load.ts";
-import { deeper } from "./template/budget.ts";
-import { toBytes, toText } from "./template/bytes.ts";
-import { type Functions, fail, failing, fn } from "./template/function.ts";
+import { deeper } from "../../template/budget.ts";
+import { toBytes, toText } from "../../template/bytes.ts";
+import { type Functions, fail, failing, fn } from "../../template/function.ts";
 import {
   type Dict,
   fromData,
@@ -16,7 +15,9 @@ import {
   strings,
   typeOf,
   type Value,
-} from "./template/values.ts";
+} from "../../template/values.ts";
+import type { Pack } from "./load.ts";
+import { withDependencies } from "./load.ts";
 import type { Variable, Variables } from "./variables.ts";
 
 const SELF = "_self";

@@ -2,8 +2,8 @@ import { isUtf8 } from "node:buffer";
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, join, relative, sep } from "node:path";
 import { MAX_TEXT_BYTES } from "../../model/limits.ts";
-import { spend, spendOnBytes } from "./template/budget.ts";
-import type { Source } from "./template/source.ts";
+import { spend, spendOnBytes } from "../../template/budget.ts";
+import type { Source } from "../../template/source.ts";
 
 export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);

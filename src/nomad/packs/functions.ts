@@ -2,14 +2,14 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { joined } from "../../template/budget.ts";
+import { fromBuffer, toBytes, toText } from "../../template/bytes.ts";
+import { format } from "../../template/format.ts";
+import { type Functions, fail, failing, fn } from "../../template/function.ts";
+import type { Randomness } from "../../template/sprig/random.ts";
+import { isList } from "../../template/values.ts";
 import { dataOf } from "./dot.ts";
 import type { Files } from "./files.ts";
-import { joined } from "./template/budget.ts";
-import { fromBuffer, toBytes, toText } from "./template/bytes.ts";
-import { format } from "./template/format.ts";
-import { type Functions, fail, failing, fn } from "./template/function.ts";
-import type { Randomness } from "./template/sprig/random.ts";
-import { isList } from "./template/values.ts";
 
 const SPEW_OPTIONS = ["Indent", "MaxDepth", "ContinueOnMethod", "SortKeys", "SpewKeys"].concat(
   ["Methods", "PointerMethods", "PointerAddresses", "Capacities"].map((name) => `Disable${name}`),

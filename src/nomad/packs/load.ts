@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { type Body, parseBody } from "../../hcl/body.ts";
+import type { Budget } from "../../template/budget.ts";
+import type { Source } from "../../template/source.ts";
 import { type Files, sourceOf } from "./files.ts";
-import { type Body, parseBody } from "./hcl/body.ts";
 import { type Metadata, metadataOf } from "./metadata.ts";
-import type { Budget } from "./template/budget.ts";
-import type { Source } from "./template/source.ts";
 
 const MAX_PACKS = 200;
 

@@ -1,12 +1,12 @@
 /** The template functions that ask Nomad. */
 import { path } from "../../http/path.ts";
 import { asBag } from "../../model/value.ts";
+import { LimitError } from "../../template/budget.ts";
+import { toText } from "../../template/bytes.ts";
+import { type Functions, fail, fn, variadic } from "../../template/function.ts";
+import { fromData, intOrFloat, isList, strings } from "../../template/values.ts";
 import type { NomadClient } from "../client/client.ts";
 import { variableUrl } from "../variables/api.ts";
-import { LimitError } from "./template/budget.ts";
-import { toText } from "./template/bytes.ts";
-import { type Functions, fail, fn, variadic } from "./template/function.ts";
-import { fromData, intOrFloat, isList, strings } from "./template/values.ts";
 
 const MAX_LOOKUPS = 200;
 

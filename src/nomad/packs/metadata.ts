@@ -1,5 +1,5 @@
-import type { Body } from "./hcl/body.ts";
-import { asArray, asBool, asString } from "./hcl/values.ts";
+import type { Body } from "../../hcl/body.ts";
+import { asArray, asBool, asString } from "../../hcl/values.ts";
 
 export interface Dependency {
   name: string;

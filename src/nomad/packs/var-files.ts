@@ -1,9 +1,9 @@
+import { parseSettings } from "../../hcl/body.ts";
+import { NO_SCOPE } from "../../hcl/scope.ts";
 import { jsonObjectProblem, parseJson } from "../../model/json.ts";
 import { asBag } from "../../model/value.ts";
+import type { Budget } from "../../template/budget.ts";
 import { readFile, sourceOf } from "./files.ts";
-import { parseSettings } from "./hcl/body.ts";
-import { NO_SCOPE } from "./hcl/scope.ts";
-import type { Budget } from "./template/budget.ts";
 import type { Setting } from "./variables.ts";
 
 /** What a variable file sets. As for nomad-pack, it is JSON if its name says so. */

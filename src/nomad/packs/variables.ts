@@ -1,10 +1,11 @@
 /** The variables of a pack and its dependencies: what they declare, and what the program sets them to. */
+
+import type { Body } from "../../hcl/body.ts";
+import { validationFunctions } from "../../hcl/functions.ts";
+import { ANY, asType, convert, TYPE_SCOPE, type Type } from "../../hcl/types.ts";
+import { asBool, asString } from "../../hcl/values.ts";
 import { messageOf } from "../../model/errors.ts";
 import { isBag, isZero } from "../../model/value.ts";
-import type { Body } from "./hcl/body.ts";
-import { validationFunctions } from "./hcl/functions.ts";
-import { ANY, asType, convert, TYPE_SCOPE, type Type } from "./hcl/types.ts";
-import { asBool, asString } from "./hcl/values.ts";
 import { type Pack, withDependencies } from "./load.ts";
 
 export interface Variable {

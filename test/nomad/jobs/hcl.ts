@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Parse } from "../../../src/nomad/jobs/hcl/evaluate.ts";
+import type { Parse } from "../../../src/hcl/jobspec/evaluate.ts";
 import type { NomadAgent } from "../../support/agents.ts";
 
 export type Parsed = { Meta: Record<string, string>; Datacenters: string[]; TaskGroups: unknown };

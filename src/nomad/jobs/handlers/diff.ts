@@ -1,3 +1,4 @@
+import { mayReadFiles } from "../../../hcl/jobspec/evaluate.ts";
 import { isRefusal } from "../../../http/errors.ts";
 import type { Comparing } from "../../../model/context.ts";
 import type { Change } from "../../../model/diff.ts";
@@ -5,7 +6,6 @@ import { finishes, kindOf } from "../api.ts";
 import { hasRun, isAsApplied } from "../compare/applied.ts";
 import { Revision } from "../compare/revision.ts";
 import { type Inputs, isSource, type JobContext, type JobState } from "../fields.ts";
-import { mayReadFiles } from "../hcl/evaluate.ts";
 import { desiredJob, moveOf, replacesJob, startsIfStopped } from "../read/desired.ts";
 
 /** A job that has `moved` is another job. One of an `other kind` is too, but it needs the old one's ID. */

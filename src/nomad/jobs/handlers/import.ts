@@ -1,3 +1,4 @@
+import { flagsOf } from "../../../hcl/jobspec/variables.ts";
 import { stringifyJson } from "../../../model/json.ts";
 import { isZero } from "../../../model/value.ts";
 import { recordedJob } from "../address.ts";
@@ -8,7 +9,6 @@ import { specOf } from "../compare/spec-drift.ts";
 import { contentOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
-import { flagsOf } from "../hcl/variables.ts";
 import { ownerOf, withoutStamp } from "../ownership/stamp.ts";
 import { desiredJob, typedJob, unlessRefused } from "../read/desired.ts";
 import { jsonJobProblem } from "../read/json.ts";

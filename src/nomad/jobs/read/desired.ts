@@ -1,3 +1,6 @@
+import { JobspecError } from "../../../hcl/jobspec/diagnostics.ts";
+import { evaluate, isRandom } from "../../../hcl/jobspec/evaluate.ts";
+import { type Assignment, variablesIn } from "../../../hcl/jobspec/variables.ts";
 import { ApiError } from "../../../http/errors.ts";
 import { isUnavailable } from "../../../http/retry.ts";
 import { isZero } from "../../../model/value.ts";
@@ -6,9 +9,6 @@ import { finishes, isBatch, type Job } from "../api.ts";
 import { contentOf, digest, type Unmanaged, unmanagedOf } from "../content.ts";
 import { type Applied, CONTENT, type Inputs, type JobContext, type JobState } from "../fields.ts";
 import { JobHandle } from "../handle.ts";
-import { JobspecError } from "../hcl/diagnostics.ts";
-import { evaluate, isRandom } from "../hcl/evaluate.ts";
-import { type Assignment, variablesIn } from "../hcl/variables.ts";
 import { Redactor } from "../redactor.ts";
 import { type JobSpec, specToJob } from "../spec/index.ts";
 import type { Goal } from "../watch/verdict.ts";

@@ -1,7 +1,7 @@
+import { JobspecError } from "../../../hcl/jobspec/diagnostics.ts";
 import { jsonObjectProblem, parseJson } from "../../../model/json.ts";
 import { asBag, type Bag, isBag } from "../../../model/value.ts";
 import type { Job } from "../api.ts";
-import { JobspecError } from "../hcl/diagnostics.ts";
 
 /** Go reads JSON keys in any case. These are the ones that are looked at here, and so need one spelling. */
 const SPELLINGS = new Map(

@@ -1,7 +1,7 @@
+import type { Parse } from "../../../hcl/jobspec/evaluate.ts";
 import { ignoring, isRefusal } from "../../../http/errors.ts";
 import type { NomadClient, NomadConnection } from "../../client/client.ts";
 import type { Job } from "../api.ts";
-import type { Parse } from "../hcl/evaluate.ts";
 
 const lastPermitted = new WeakMap<NomadConnection, string>();
 

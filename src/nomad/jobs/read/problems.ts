@@ -1,9 +1,10 @@
 /** The checks of a job's inputs that need no server. */
+
+import { nestingProblem } from "../../../hcl/nesting.ts";
+import { isJsonSyntax } from "../../../hcl/text.ts";
 import type { Log } from "../../../model/context.ts";
 import { isTooDeep, TOO_DEEP } from "../../../model/limits.ts";
 import { isZero } from "../../../model/value.ts";
-import { nestingProblem } from "../hcl/nesting.ts";
-import { isJsonSyntax } from "../hcl/text.ts";
 import { jsonJobProblem, looksLikeJsonJob } from "./json.ts";
 
 export function jobspecProblem(text: string): string | undefined {

@@ -1,4 +1,6 @@
 /** Pairs the rendered jobs with the deployed ones. A job is known by its ID, so its template can be renamed. */
+
+import { JobspecError } from "../../../hcl/jobspec/diagnostics.ts";
 import type { Change } from "../../../model/diff.ts";
 import { canonicalJson } from "../../../model/json.ts";
 import type { Bag } from "../../../model/value.ts";
@@ -6,7 +8,6 @@ import { isBatch } from "../../jobs/api.ts";
 import type { JobContext } from "../../jobs/fields.ts";
 import type { Address } from "../../jobs/handle.ts";
 import { diffJob } from "../../jobs/handlers/diff.ts";
-import { JobspecError } from "../../jobs/hcl/diagnostics.ts";
 import { desiredJob, moveOf } from "../../jobs/read/desired.ts";
 import type { PackContext } from "../fields.ts";
 import { forEachJob, jobContextOf } from "./job-context.ts";
