@@ -2,6 +2,7 @@ import type { Field, Fields, Shape } from "./field.ts";
 import { isTooDeep, MAX_ENTRIES, MAX_TEXT_BYTES, TOO_DEEP, TOO_MANY } from "./limits.ts";
 import { coerce, isDefaultsList, normalize } from "./normalize.ts";
 import { formatPath, type Path } from "./path.ts";
+import { didYouMean } from "./suggest.ts";
 import { type Bag, containsUnknown, isBag, isZero, UNKNOWN } from "./value.ts";
 
 /** Each finding is a sentence that starts with a property's path. None quotes a value, which may be secret. */
@@ -31,7 +32,8 @@ export function check(fields: Fields, inputs: Bag): Findings {
 function checkObject(fields: Fields, bag: Bag, path: Path, findings: Findings): void {
   for (const key of Object.keys(bag)) {
     if (Object.hasOwn(fields, key) || key.startsWith("__") || bag[key] === null) continue;
-    findings.problems.push(`${formatPath([...path, key])} is not a known property${suggestion(key, fields)}`);
+    const advice = didYouMean(key, Object.keys(fields));
+    findings.problems.push(`${formatPath([...path, key])} is not a known property${advice}`);
   }
   for (const [key, field] of Object.entries(fields)) {
     const { required, legacy, deprecated, assumed } = field.traits;
@@ -89,19 +91,4 @@ function kindOf(value: unknown): string {
   if (Array.isArray(value)) return "a list";
   if (typeof value === "number" && !Number.isInteger(value)) return "a fraction";
   return typeof value === "object" ? "an object" : `a ${typeof value}`;
-}
-
-/** Names the property that differs from a misspelt one by case, underscores, or a slip in one place. */
-function suggestion(key: string, fields: Fields): string {
-  const plain = (name: string) => name.toLowerCase().replace(/[_-]/g, "");
-  const distance = (name: string) => {
-    const [a, b] = [plain(key), plain(name)];
-    const shortest = Math.min(a.length, b.length);
-    let [head, tail] = [0, 0];
-    while (head < shortest && a[head] === b[head]) head++;
-    while (head + tail < shortest && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
-    return Math.max(a.length, b.length) - head - tail;
-  };
-  const [closest] = Object.keys(fields).sort((a, b) => distance(a) - distance(b));
-  return closest && distance(closest) <= Math.min(3, key.length - 2) ? `; did you mean ${closest}?` : "";
 }

@@ -1,0 +1,31 @@
+import { distance } from "fastest-levenshtein";
+
+/** Letter case and the separators between words do not count. */
+const skeleton = (name: string) => name.toLowerCase().replace(/[_-]/g, "");
+
+/** The edits between two names. A swap of two neighbouring letters counts as one, since it is one slip of the hand. */
+function edits(a: string, b: string): number {
+  const count = distance(a, b);
+  const at = [...a].findIndex((letter, index) => letter !== b[index]);
+  return count === 2 && a.slice(0, at) + a[at + 1] + a[at] + a.slice(at + 2) === b ? 1 : count;
+}
+
+/** The known name that this one is a slip away from: one edit, or two in a name of eight letters or more. */
+export function closestName(name: string, known: Iterable<string>): string | undefined {
+  const wanted = skeleton(name);
+  let limit = wanted.length >= 8 ? 2 : wanted.length >= 2 ? 1 : 0;
+  let closest: string | undefined;
+  for (const candidate of known) {
+    const other = skeleton(candidate);
+    if (candidate === name || Math.abs(other.length - wanted.length) > limit) continue;
+    const count = edits(wanted, other);
+    if (count <= limit) [closest, limit] = [candidate, count - 1];
+  }
+  return closest;
+}
+
+/** Ends a message about an unknown name: `; did you mean command?`, or nothing if no known name is close. */
+export function didYouMean(name: string, known: Iterable<string>): string {
+  const closest = closestName(name, known);
+  return closest === undefined ? "" : `; did you mean ${closest}?`;
+}
