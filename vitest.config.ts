@@ -16,6 +16,7 @@ const project = (name: string, include: string[], env = {}) => ({
 const sensitiveToTheBuild = [
   "test/{nomad,consul}/lifecycle.test.ts",
   "test/http/{tls,settings}.test.ts",
+  "test/plugin/process.test.ts",
   "test/nomad/jobs/inputs.test.ts",
   "test/consul/acl/{login,pgp}.test.ts",
   "test/switching/terraform.test.ts",

@@ -4,7 +4,7 @@ import { logRequest } from "./protocol/methods.ts";
 export type Severity = "status" | "info" | "warning";
 
 const [INFO, WARNING] = [1, 2];
-const LOG_DEADLINE_MILLISECONDS = 5000;
+const DEADLINE_MILLISECONDS = 5000;
 
 /** The way back to the Pulumi engine, which shows a provider's messages. */
 export class Engine {
@@ -25,9 +25,27 @@ export class Engine {
       message,
     };
     try {
-      await this.#channel.send("/pulumirpc.Engine/Log", logRequest.encode(request), LOG_DEADLINE_MILLISECONDS);
+      await this.#channel.send("/pulumirpc.Engine/Log", logRequest.encode(request), DEADLINE_MILLISECONDS);
     } catch {
       // The address is not one.
+    }
+  }
+
+  /**
+   * grpc-go is lowering its limit on headers from 16 MiB to 8 KiB (GRPC_GO_EXPERIMENTAL_ENABLE_8KB_DEFAULT_HEADER_LIST_SIZE),
+   * and announces neither in its HTTP/2 settings. The engine's server has the same default as its client, so a harmless
+   * call with a long header tells which holds. A refusal ends the connection, so the call has one of its own.
+   */
+  async takesHeadersOver(bytes: number): Promise<boolean> {
+    const channel = new Channel(this.address);
+    try {
+      const metadata = { "steppe-padding": "0".repeat(bytes) };
+      return await channel.send("/pulumirpc.Engine/GetRootResource", Buffer.alloc(0), DEADLINE_MILLISECONDS, metadata);
+    } catch {
+      // The address is not one.
+      return false;
+    } finally {
+      channel.close();
     }
   }
 

@@ -11,15 +11,9 @@ export class Failure extends Error {
   }
 }
 
-const LONGEST_MESSAGE = 6000;
-
 /** What went wrong, without a stack. A fault of the provider's own says so. */
 export function reasonFor(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const isBug = error instanceof TypeError || error instanceof ReferenceError;
   return isBug ? `${error.message}. This is a bug in Steppe; please report it.` : error.message;
 }
-
-/** gRPC carries an error in a header, whose size is limited. */
-export const shorten = (message: string): string =>
-  message.length > LONGEST_MESSAGE ? `${message.slice(0, LONGEST_MESSAGE)}… (cut short)` : message;

@@ -6,13 +6,16 @@ import type { Listed } from "../model/resource.ts";
 import { zeroFilled } from "../model/settle.ts";
 import { type Bag, containsUnknown } from "../model/value.ts";
 import { conceal, reveal } from "./secrets.ts";
-import type { Session } from "./session.ts";
+import type { Session, Task } from "./session.ts";
 import { withCamelCaseInside } from "./snake-case.ts";
 
-export function invoke(session: Session, token: string, sent: Bag, isPreview: boolean) {
+type Request = Pick<Task, "isPreview" | "abandoned"> & { token: string };
+
+export function invoke(session: Session, { token, args: sent, isPreview, abandoned }: Request & { args: Bag }) {
   const fn = session.function(token);
   const args = withCamelCaseInside(fn.inputs, sent);
-  return session.run({ action: `call ${fn.name}`, member: fn, marked: [args], isPreview }, async (context) => {
+  const task = { action: `call ${fn.name}`, member: fn, marked: [args], isPreview, abandoned };
+  return session.run(task, async (context) => {
     const given = reveal(args);
     const { problems, warnings } = check(fn.inputs, given);
     for (const warning of warnings) context.log.warn(`${fn.name}: ${warning}`);
@@ -30,9 +33,12 @@ export function invoke(session: Session, token: string, sent: Bag, isPreview: bo
 }
 
 /** The importable objects of a type, or nothing while a filter is unknown. */
-export function list(session: Session, token: string, query: Bag): Promise<Listed[] | undefined> {
+export function list(
+  session: Session,
+  { token, query, abandoned }: Request & { query: Bag },
+): Promise<Listed[] | undefined> {
   const resource = session.resource(token);
-  return session.run({ action: `list ${resource.name} objects`, marked: [query] }, (context) => {
+  return session.run({ action: `list ${resource.name} objects`, marked: [query], abandoned }, (context) => {
     const filters = reveal(query);
     const { problems } = check(listFilters(resource), filters);
     if (problems.length > 0) throw new Error(problems.join("; "));

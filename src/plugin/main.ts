@@ -1,3 +1,4 @@
+import { fstatSync } from "node:fs";
 import type { Package } from "../model/package.ts";
 import { serve } from "./server.ts";
 
@@ -21,8 +22,16 @@ export async function main(pkg: Package): Promise<void> {
     void stop().finally(() => process.exit(0));
   };
   for (const signal of ["SIGINT", "SIGTERM", "SIGBREAK"]) process.once(signal, shutDown);
-  // An engine that is killed sends no signal, and its plugins must not go on changing the cluster.
-  const engine = process.ppid;
-  if (engineAddress) setInterval(() => process.ppid !== engine && shutDown(), 1000);
+  if (engineAddress) whenEngineDies(shutDown);
   process.stdout.write(`${port}\n`);
+}
+
+/** An engine that is killed sends no signal, and its plugins must not go on changing the cluster. */
+function whenEngineDies(shutDown: () => void): void {
+  // Pulumi's ExecPlugin gives an executable a pipe that it neither writes to nor closes. This works on Windows too.
+  const stdin = fstatSync(0);
+  if (stdin.isFIFO() || stdin.isSocket()) process.stdin.on("error", shutDown).on("end", shutDown).resume();
+  // A plugin that a language host or a wrapper starts may get the null device, but it has a parent to watch.
+  const parent = process.ppid;
+  setInterval(() => process.ppid !== parent && shutDown(), 1000);
 }

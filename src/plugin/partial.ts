@@ -13,13 +13,10 @@ export interface PartialState {
 export const IN_INPUTS = "__inInputs";
 
 /**
- * Bun sends no header over 64 KiB and the engine takes no more than 16 MiB, both counted in base64. A trailer that is
- * too large loses the object, and breaks the connection for every other call.
+ * The `grpc-status-details-bin` trailer, without as many of the largest outputs as it takes to fit in `room` bytes.
+ * The engine shows the `reasons` of such a failure, and not the status's own message.
  */
-const ROOM_BYTES = process.versions.bun ? 47_000 : 10 * 2 ** 20;
-
-/** The `grpc-status-details-bin` trailer, without as many of the largest outputs as it takes to fit. */
-export function partialTrailer(code: number, message: string, partial: PartialState, room = ROOM_BYTES): Buffer {
+export function partialTrailer(code: number, message: string, partial: PartialState, room: number): Buffer {
   const sizes = mapValues(partial.outputs, (value, key) => partialState.encode({ outputs: { [key]: value } }).length);
   const candidates = Object.entries(sizes).sort(([, a], [, b]) => a - b);
   const omitted: string[] = [];
@@ -31,11 +28,7 @@ export function partialTrailer(code: number, message: string, partial: PartialSt
     };
     const reasons = omitted.length > 0 ? [message, incomplete(omitted)] : [message];
     const type = "type.googleapis.com/pulumirpc.ErrorResourceInitFailed";
-    const trailer = partialFailure.encode({
-      code,
-      message,
-      detail: { type, value: { id: partial.id, outputs, reasons } },
-    });
+    const trailer = partialFailure.encode({ code, detail: { type, value: { id: partial.id, outputs, reasons } } });
     const [largest] = candidates.pop() ?? [];
     if (trailer.length <= room || largest === undefined) return trailer;
     omitted.push(largest);

@@ -10,13 +10,14 @@ import { diffResource } from "./resource/diff.ts";
 import { readResource } from "./resource/read.ts";
 import { writeResource } from "./resource/write.ts";
 import { diffResponse, listResponses, withFailures } from "./responses.ts";
-import type { Session } from "./session.ts";
+import type { Session, Task } from "./session.ts";
 
+type Incoming<M extends Method> = Request<M> & Pick<Task, "abandoned">;
 export type UnaryMethod = Exclude<Method, "List">;
 export type UnaryService<Methods extends UnaryMethod = UnaryMethod> = {
-  [M in Methods]: (request: Request<M>) => Response<M> | Promise<Response<M>>;
+  [M in Methods]: (request: Incoming<M>) => Response<M> | Promise<Response<M>>;
 };
-export type Service = UnaryService & { List(request: Request<"List">): Promise<Response<"List">[]> };
+export type Service = UnaryService & { List(request: Incoming<"List">): Promise<Response<"List">[]> };
 
 const CAPABILITIES = { acceptSecrets: true, acceptResources: true, supportsPreview: true, supportsAutonaming: true };
 const NAMING_MODES = ["propose", "enforce", "disable"] as const;
@@ -61,8 +62,8 @@ export function providerService(session: Session): Service {
     Update: (request) => writeResource(session, request),
     Read: async (request) => (await readResource(session, request)) ?? {},
     Delete: (request) => deleteResource(session, request).then(() => ({})),
-    List: async (request) => listResponses(await list(session, request.token, request.query), request),
-    Invoke: async ({ token, args, isPreview }) => withFailures(await invoke(session, token, args, isPreview)),
+    List: async (request) => listResponses(await list(session, request), request),
+    Invoke: async (request) => withFailures(await invoke(session, request)),
 
     async Call({ token }) {
       if (token !== terraformConfigToken(pkg)) throw new Error(`Steppe has no method ${token}.`);

@@ -35,6 +35,8 @@ export interface Task {
   marked: Bag[];
   timeout?: number;
   isPreview?: boolean;
+  /** Resolves if the engine resets the call's stream, or its connection ends. */
+  abandoned?: Promise<void>;
 }
 
 export type TaskContext = Context<unknown> & { taint: Mask; restartTimeout(extraSeconds: number): void };
@@ -81,7 +83,7 @@ export class Session {
   }
 
   cancel(): void {
-    for (const controller of this.#running) controller.abort(new Cancelled("the operation was cancelled"));
+    for (const controller of this.#running) cancel(controller);
   }
 
   /** Withdraws this process's claims. */
@@ -117,6 +119,7 @@ export class Session {
       },
     };
     this.#running.add(controller);
+    void task.abandoned?.then(() => cancel(controller));
     try {
       return await work({
         ...operation,
@@ -160,6 +163,8 @@ export class Session {
     return { log, flush };
   }
 }
+
+const cancel = (controller: AbortController) => controller.abort(new Cancelled("the operation was cancelled"));
 
 function abortAfter(controller: AbortController, seconds: number) {
   const milliseconds = Math.min(seconds * 1000, LONGEST_TIMER_MILLISECONDS);

@@ -23,3 +23,10 @@ test("a plugin ends when its engine is killed", async () => {
   // The plugin holds the pipe open for as long as it lives.
   await eventually(() => expect(engine.stdout.readableEnded).toBe(true));
 });
+
+test("a plugin ends with its stdin, which is all that tells of a killed engine on Windows", async () => {
+  const child = spawn(plugin, [engineAddress]);
+  await once(child.stdout, "data");
+  child.stdin.end();
+  expect(await once(child, "exit")).toEqual([0, null]);
+});

@@ -40,7 +40,9 @@ const box = resourcesOf()({
     checkpoint(stored);
     for (const message of ["packing", "packing", `packed ${stored.summary}`]) log.status(message);
     if (fault === "after") throw new Error("it is not healthy");
-    if (fault === "hang") await sleep(600_000, signal);
+    if (fault !== "hang") return;
+    signal.addEventListener("abort", () => log.info(signal.reason.message));
+    await sleep(600_000, signal);
   },
   read: async ({ id }) => (boxes.has(id) ? { labels: undefined, items: undefined, ...boxes.get(id) } : undefined),
   delete: async ({ id }) => boxes.delete(id),

@@ -19,8 +19,15 @@ export interface Status {
   details?: Buffer;
 }
 
-/** Takes the bytes of a request, and gives those of each response. */
-export type Handler = (request: Buffer) => Promise<Buffer[]>;
+/** Takes a request's bytes, and gives those of each response. `abandoned` resolves if the caller gives the call up. */
+export type Handler = (request: Buffer, abandoned: Promise<void>) => Promise<Buffer[]>;
+
+/** Words an error so that its headers take no more than `limit` bytes, as HTTP/2 counts them. */
+export type StatusOf = (error: unknown, limit: number) => Promise<Status>;
+
+/** gRPC's own escaping of `grpc-message`. HTTP/2 also forbids a space at either end of a value. */
+export const escapeMessage = (message: string): string =>
+  message.toWellFormed().replace(/[^ -$&-~]+|^ | $/g, encodeURIComponent);
 
 function framed(messages: Buffer[]): Buffer {
   const prefixOf = ({ length }: Buffer) => {
@@ -32,7 +39,7 @@ function framed(messages: Buffer[]): Buffer {
 }
 
 function fail(stream: http2.ServerHttp2Stream, { code, message, details }: Status): void {
-  const status = { "grpc-status": code, "grpc-message": encodeURI(message) };
+  const status = { "grpc-status": code, "grpc-message": escapeMessage(message) };
   const partial = details && { "grpc-status-details-bin": details.toString("base64") };
   if (!stream.destroyed) stream.respond({ ...ANSWER, ...status, ...partial }, { endStream: true });
 }
@@ -43,11 +50,17 @@ function succeed(stream: http2.ServerHttp2Stream, responses: Buffer[]): void {
   stream.once("wantTrailers", () => stream.sendTrailers({ "grpc-status": OK })).end(framed(responses));
 }
 
+/** Bun 1.5 sends no header over 64 KiB, and grpc-go takes 16 MiB at most without announcing it. */
+const MOST_HEADER_BYTES = process.versions.bun ? 2 ** 16 : 15 * 2 ** 20;
+
+const headerLimitOf = ({ session }: http2.ServerHttp2Stream): number =>
+  Math.min(session?.remoteSettings.maxHeaderListSize || Number.POSITIVE_INFINITY, MOST_HEADER_BYTES);
+
 /** An error of a connection only means that the other side has gone. */
 const ignore = () => undefined;
 
 /** Serves the handlers, by path, on a free loopback port. */
-export async function listen(handlers: Map<string, Handler>, statusOf: (error: unknown) => Status) {
+export async function listen(handlers: Map<string, Handler>, statusOf: StatusOf) {
   const server = http2.createServer({
     maxSessionMemory: Number.MAX_SAFE_INTEGER,
     maxSendHeaderBlockLength: Number.MAX_SAFE_INTEGER,
@@ -67,9 +80,10 @@ export async function listen(handlers: Map<string, Handler>, statusOf: (error: u
       // A stream that the engine gave up on ends too, in the middle of its request.
       const frame = Buffer.concat(chunks);
       if (frame.length < PREFIX_BYTES || frame.length !== PREFIX_BYTES + frame.readUInt32BE(1)) return stream.close();
-      handler(frame.subarray(PREFIX_BYTES)).then(
+      const abandoned = new Promise<void>((resolve) => stream.once("close", () => stream.headersSent || resolve()));
+      handler(frame.subarray(PREFIX_BYTES), abandoned).then(
         (responses) => succeed(stream, responses),
-        (error) => fail(stream, statusOf(error)),
+        async (error) => fail(stream, await statusOf(error, headerLimitOf(stream))),
       );
     });
   });
@@ -95,16 +109,24 @@ export class Channel {
     this.#address = address;
   }
 
-  /** Returns once the call has ended, however it went. */
-  send(path: string, request: Buffer, timeoutMilliseconds: number): Promise<void> {
+  /** Returns once the call has ended, however it went, and says whether the server answered at all. */
+  send(path: string, request: Buffer, timeoutMilliseconds: number, metadata = {}): Promise<boolean> {
     if (!this.#session || this.#session.closed || this.#session.destroyed) {
       this.#session = http2.connect(`http://${this.#address}`).on("error", ignore);
     }
-    const stream = this.#session.request({ ":method": "POST", ":path": path, te: "trailers", ...CONTENT_TYPE });
+    const headers = { ":method": "POST", ":path": path, te: "trailers", ...CONTENT_TYPE, ...metadata };
+    const stream = this.#session.request(headers);
     return new Promise((resolve) => {
-      const timer = setTimeout(resolve, timeoutMilliseconds);
-      const end = () => resolve(clearTimeout(timer));
+      let wasAnswered = false;
+      const end = () => {
+        clearTimeout(timer);
+        resolve(wasAnswered);
+      };
+      const timer = setTimeout(end, timeoutMilliseconds);
       stream
+        .on("response", () => {
+          wasAnswered = true;
+        })
         .on("error", end)
         .on("close", end)
         .resume()

@@ -114,7 +114,7 @@ export const providerMethods = {
 export type Method = keyof typeof providerMethods;
 type Part<M extends Method, Side extends 0 | 1> =
   (typeof providerMethods)[M][Side] extends Message<infer T> ? T : never;
-export type Request<M extends Method> = Part<M, 0>;
+export type Request<M extends Method> = Part<M, 0> & object;
 export type Response<M extends Method> = Partial<Part<M, 1>>;
 
 /** The same table, typed so that a method that is only a type parameter still gives its own messages. */

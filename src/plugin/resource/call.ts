@@ -25,6 +25,7 @@ export interface ResourceRequest {
   ignoreChanges?: string[];
   timeout?: number;
   isPreview?: boolean;
+  abandoned?: Promise<void>;
 }
 
 const WRITES = ["create", "update", "delete"];
@@ -67,14 +68,14 @@ export class ResourceCall {
 
   static run<T>(session: Session, verb: string, request: ResourceRequest, work: (call: ResourceCall) => Promise<T>) {
     const resource = session.resource(typeOf(request));
-    const { urn, id, news, oldInputs, oldOutputs, timeout, isPreview } = request;
+    const { urn, id, news, oldInputs, oldOutputs, timeout, isPreview, abandoned } = request;
     // A derived output is secret as a whole. Masking each name and number in it would blot out every message.
     const maskedOutputs = mapValues(oldOutputs ?? {}, (value, key) =>
       resource.outputs?.[key]?.traits.derivedFrom ? undefined : value,
     );
     const marked = [news, oldInputs, maskedOutputs].filter((bag): bag is Bag => !isZero(bag));
     const action = `${verb} ${resource.name} "${verb === "import" ? id : nameIn(urn)}"`;
-    return session.run({ action, urn, member: resource, marked, timeout, isPreview }, async (context) => {
+    return session.run({ action, urn, member: resource, marked, timeout, isPreview, abandoned }, async (context) => {
       const { claims } = session.connection;
       try {
         return await work(new ResourceCall(session, resource, request, context));
