@@ -2,3 +2,5 @@
 export const typeIn = (urn: string): string => urn.split("::")[2]?.split("$").at(-1) ?? "";
 
 export const nameIn = (urn: string): string => urn.split("::").slice(3).join("::");
+
+export const stackIn = (urn: string): string => urn.split("::")[0]?.replace("urn:pulumi:", "") ?? "";

@@ -1,3 +1,4 @@
+import { consulConnectionSettings as connection } from "../../http/consul-connection.ts";
 import { connectionSettings as shared } from "../../http/settings.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
@@ -9,28 +10,10 @@ const login = {
 
 export const settings = {
   ...shared,
-  address: f
-    .string("The Consul agent's HTTP API: `host:port`, `http://…`, `https://…` or `unix://…`.")
-    .default("localhost:8500")
-    .env("CONSUL_ADDRESS", "CONSUL_HTTP_ADDR"),
-  scheme: f
-    .string("Whether to use TLS. `CONSUL_HTTP_SSL=true` also asks for it.")
-    .oneOf("http", "https")
-    .env("CONSUL_SCHEME", "CONSUL_HTTP_SCHEME"),
-  token: f.string("The secret of the ACL token to use.").secret().env("CONSUL_TOKEN", "CONSUL_HTTP_TOKEN"),
-  tokenFile: f
-    .string("A file that holds the token, used when `token` is unset.")
-    .env("CONSUL_HTTP_TOKEN_FILE")
-    .addition(),
-  datacenter: f.string("The datacenter to work in, where it is not the agent's own."),
+  ...connection,
+  address: connection.address.default("localhost:8500"),
+  tokenFile: connection.tokenFile.addition(),
   namespace: f.string("The namespace for new resources that name none. Needs Consul Enterprise."),
-  httpAuth: shared.httpAuth.env("CONSUL_HTTP_AUTH"),
-  caFile: shared.caFile.env("CONSUL_CA_FILE", "CONSUL_CACERT"),
-  caPath: shared.caPath.env("CONSUL_CAPATH"),
-  certFile: shared.certFile.env("CONSUL_CERT_FILE", "CONSUL_CLIENT_CERT"),
-  keyFile: shared.keyFile.env("CONSUL_KEY_FILE", "CONSUL_CLIENT_KEY"),
-  tlsServerName: shared.tlsServerName.env("CONSUL_TLS_SERVER_NAME"),
-  insecureHttps: f.boolean("Accepts any server certificate, as `CONSUL_HTTP_SSL_VERIFY=false` does."),
   authJwt: f.object("Logs in with a JWT, and uses the resulting token instead of `token`.", {
     ...login,
     bearerToken: f.string("The JWT.").secret(),

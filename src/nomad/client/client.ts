@@ -3,6 +3,8 @@ import { advise, HttpClient, type Reply, type RequestOptions } from "../../http/
 import type { Endpoint } from "../../http/endpoint.ts";
 import { isRefusal } from "../../http/errors.ts";
 import type { Operation } from "../../model/context.ts";
+import type { Environment } from "../../model/package.ts";
+import type { Settings } from "./settings.ts";
 
 /** What all operations of one configured provider share. */
 export interface NomadConnection {
@@ -11,6 +13,8 @@ export interface NomadConnection {
   /** From `NOMAD_NAMESPACE`. It reaches only the calls that name no namespace. */
   namespace: string | undefined;
   authentication: Authentication<NomadClient>;
+  settings: Settings;
+  environment: Environment;
 }
 
 const DEAD_TOKEN = /ACL token (not found|expired)|ACL token is invalid|failed to parse signed token/i;

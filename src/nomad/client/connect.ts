@@ -17,6 +17,8 @@ export function connect(settings: Settings, environment: Environment): (operatio
 
   const connection: NomadConnection = {
     endpoint,
+    settings,
+    environment,
     region: settings.region || variable("NOMAD_REGION"),
     namespace: variable("NOMAD_NAMESPACE"),
     authentication: new Authentication(endpoint, {

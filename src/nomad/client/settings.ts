@@ -1,3 +1,4 @@
+import { consulConnectionSettings } from "../../http/consul-connection.ts";
 import { connectionSettings as shared } from "../../http/settings.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
@@ -21,6 +22,17 @@ export const settings = {
   tlsServerName: shared.tlsServerName.env("NOMAD_TLS_SERVER_NAME"),
   skipVerify: f.boolean("Accepts any server certificate.").keepsZero().env("NOMAD_SKIP_VERIFY"),
   ignoreEnvVars: f.map("Set `NOMAD_REGION` or `NOMAD_NAMESPACE` to true here to ignore that variable.", f.boolean()),
+  failFast: f.boolean("The default of `failFast` for each `Job` and `Pack`.").addition(),
+  showTaskOutput: f
+    .boolean("Shows a failed task's stderr even if the task has secrets that Steppe cannot mask, such as Vault's.")
+    .addition(),
+  consul: f
+    .object(
+      "The Consul that jobs use, which is asked, read-only, about their checks and keys. The default is the " +
+        "stack's `consul:…` configuration. With no address there or in the environment, no Consul is asked.",
+      consulConnectionSettings,
+    )
+    .addition(),
   consulToken: f.string().secret().legacy(removed),
   vaultToken: f.string().secret().legacy(removed),
 };

@@ -47,6 +47,13 @@ export const inputs = {
     )
     .addition(),
   promote: option("Promotes the canaries once they are healthy, and waits for the rest of the deployment.").addition(),
+  failFast: f
+    .boolean(
+      "Ends a wait at the first unhealthy allocation, and fails the deployment, where Nomad would go on trying until " +
+        "its `progress_deadline`. The default is the provider's `failFast`.",
+    )
+    .keepsZero()
+    .addition(),
   runOnce: option(
     "Runs a batch job to completion once for each value of `triggers`, whatever else changes.",
   ).addition(),

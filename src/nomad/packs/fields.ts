@@ -40,6 +40,7 @@ export const jobOptions = {
   ),
   detach: job.detach,
   promote: job.promote,
+  failFast: job.failFast,
   triggers: job.triggers,
   rerunIfDead: job.rerunIfDead,
   preserveCounts: job.preserveCounts,

@@ -1,0 +1,101 @@
+/** Reads from the Consul that jobs use. It only adds detail, so a Consul that cannot be asked is never an error. */
+import { HttpClient } from "../../http/client.ts";
+import { type ConsulConnectionSettings, consulConnectionSettings, openConsul } from "../../http/consul-connection.ts";
+import { isRefusal } from "../../http/errors.ts";
+import { path, type Query } from "../../http/path.ts";
+import { oncePerRun } from "../../http/per-run.ts";
+import type { Operation } from "../../model/context.ts";
+import { withEnvironment } from "../../model/package.ts";
+import { stackIn } from "../../model/urn.ts";
+import type { NomadClient, NomadConnection } from "../client/client.ts";
+import { consulConfigOf } from "./stack-config.ts";
+
+const TIMEOUT_MILLISECONDS = 3_000;
+
+export interface ConsulCheck {
+  Name: string;
+  Status: "passing" | "warning" | "critical";
+  Output: string;
+  ServiceID: string;
+  ServiceName: string;
+}
+
+/** Consul Enterprise's. A job's `consul` block names them. */
+export interface ConsulScope {
+  namespace?: string | undefined;
+  partition?: string | undefined;
+}
+
+type Connection = ReturnType<typeof openConsul> & { datacenter: string | undefined };
+
+/** Sends nothing but GET. */
+class ReadingClient extends HttpClient {
+  readonly #connection: Connection;
+
+  constructor(connection: Connection) {
+    // Its retries must not replace the status line of the operation that it serves.
+    super(connection.endpoint, { signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS), log: { status() {} } });
+    this.#connection = connection;
+  }
+
+  protected prepare = async () => ({ token: this.#connection.token, query: { dc: this.#connection.datacenter } });
+  protected hasLoginExpired = async () => false;
+  protected explain = (words: string) => words;
+}
+
+export class ConsulReader {
+  readonly #connection: Connection;
+
+  constructor(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  get address(): string {
+    return this.#connection.endpoint.address;
+  }
+
+  /** Gives nothing if Consul does not answer, or the token may not read the key. */
+  async key(key: string, scope: ConsulScope = {}): Promise<{ exists: boolean; value?: string } | undefined> {
+    try {
+      const [entry] = await this.#get<{ Value: string | null }[]>(path`/v1/kv/${key.split("/")}`, scope);
+      return { exists: true, value: Buffer.from(entry?.Value ?? "", "base64").toString() };
+    } catch (error) {
+      // A proxy's 404 has no index header.
+      return isRefusal(error, 404) && "x-consul-index" in error.headers ? { exists: false } : undefined;
+    }
+  }
+
+  /**
+   * The checks of one allocation's services, whose IDs Nomad makes from the allocation's. There are none if Consul
+   * does not answer, or the token may not see them.
+   */
+  checksOf(allocationId: string, scope: ConsulScope = {}): Promise<ConsulCheck[]> {
+    const filter = `ServiceID matches "${allocationId}"`;
+    return this.#get<ConsulCheck[]>("/v1/health/state/any", scope, { filter }).catch(() => []);
+  }
+
+  #get<T>(url: string, { namespace, partition }: ConsulScope, query: Query = {}): Promise<T> {
+    // A community server refuses these parameters, even with the default's name.
+    const named = (name: string | undefined) => (name === "default" ? undefined : name);
+    const scope = { ns: named(namespace), partition: named(partition) };
+    return new ReadingClient(this.#connection).get<T>(url, { query: { ...scope, ...query } });
+  }
+}
+
+const connections = oncePerRun<Connection | undefined>();
+
+/** The Consul that the provider's `consul` setting, the stack's configuration or the environment names, if any does. */
+export async function namedConsul(context: Pick<Operation, "hide"> & { client: NomadClient; urn: string }) {
+  const { client, urn, hide } = context;
+  const connection = await connections(client, "", () => connect(client.connection, urn).catch(() => undefined));
+  if (!connection) return undefined;
+  for (const secret of [connection.token, ...connection.endpoint.credentials]) hide(secret, { mayBeCommon: true });
+  return new ConsulReader(connection);
+}
+
+async function connect({ settings, environment }: NomadConnection, urn: string): Promise<Connection | undefined> {
+  const keys = Object.keys(consulConnectionSettings);
+  const given = settings.consul ?? (await consulConfigOf(stackIn(urn), keys, environment).catch(() => ({})));
+  const resolved = withEnvironment(consulConnectionSettings, given, environment) as ConsulConnectionSettings;
+  return resolved.address ? { ...openConsul(resolved, environment), datacenter: resolved.datacenter } : undefined;
+}
