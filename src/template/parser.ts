@@ -2,16 +2,16 @@ import { messageOf } from "../model/errors.ts";
 import { MAX_DEPTH, TOO_DEEP } from "../model/limits.ts";
 import { spend, spendOnBytes } from "./budget.ts";
 import { charactersOf, codePointOf, toBytes, toText } from "./bytes.ts";
-import { type Token, tokensOf } from "./lexer.ts";
+import { type Delimiters, type Token, tokensOf } from "./lexer.ts";
 import { parseFloat64, parseInteger, unquote } from "./literals.ts";
 import { type Source, SourceError } from "./source.ts";
 import type { Branch, Command, Node, Operand, Pipeline, Template, TemplateFile, Term } from "./syntax.ts";
 
 const KEYWORDS = new Set(["block", "break", "continue", "define", "else", "end", "if", "range", "template", "with"]);
 
-/** Parses Go's template language with `[[ ]]` around its actions. As in Go, an unknown function is an error already. */
-export const parse = (source: Source, isFunction: (name: string) => boolean): TemplateFile =>
-  new Parser(source, isFunction).file();
+/** Parses Go's template language. As in Go, an unknown function is an error already. */
+export const parse = (source: Source, delimiters: Delimiters, isFunction: (name: string) => boolean): TemplateFile =>
+  new Parser(source, delimiters, isFunction).file();
 
 class Parser {
   readonly #source: Source;
@@ -25,10 +25,10 @@ class Parser {
   #depth = 0;
   #offset = 0;
 
-  constructor(source: Source, isFunction: (name: string) => boolean) {
+  constructor(source: Source, delimiters: Delimiters, isFunction: (name: string) => boolean) {
     this.#source = source;
     this.#isFunction = isFunction;
-    this.#tokens = tokensOf(source);
+    this.#tokens = tokensOf(source, delimiters);
   }
 
   file(): TemplateFile {
@@ -121,7 +121,7 @@ class Parser {
     else if (!isBlank(body)) this.#fail(keyword, `the template "${name}" is defined twice`);
   }
 
-  /** A pipeline, and the `]]` or `)` after it. */
+  /** A pipeline, and the closing delimiter or `)` after it. */
   #pipeline({ isRange = false, inParentheses = false } = {}): Pipeline {
     const pipeline: Pipeline = { variables: [], assigns: false, commands: [] };
     if (this.#peek().kind === "variable" && [":=", "=", ","].includes(this.#peek(1).text)) {

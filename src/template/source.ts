@@ -10,8 +10,14 @@ export interface Source {
 
 /** A failure at a place in a file. */
 export class SourceError extends Error {
-  constructor({ name, text, linesBefore = 0 }: Source, offset: number, message: string, cause?: unknown) {
+  readonly offset: number;
+  /** The message without its place. */
+  readonly reason: string;
+
+  constructor({ name, text, linesBefore = 0 }: Source, offset: number, reason: string, cause?: unknown) {
     const { line, column } = positionAt(text, offset);
-    super(`${name}, ${located({ line: Math.max(1, line - linesBefore), column }, message)}`, { cause });
+    super(`${name}, ${located({ line: Math.max(1, line - linesBefore), column }, reason)}`, { cause });
+    this.offset = offset;
+    this.reason = reason;
   }
 }

@@ -12,7 +12,9 @@ export const functions = { ...builtins, ...sprig, ...timeFunctions(Date.now) };
 /** The bytes that Steppe's interpreter writes for a template. */
 export const run = (text: string, data: unknown = {}): string =>
   new Budget().pay(() => {
-    const file = parse({ name: "case.tpl", text }, (name) => Object.hasOwn(functions, name));
+    const file = parse({ name: "case.tpl", text }, { left: "[[", right: "]]" }, (name) =>
+      Object.hasOwn(functions, name),
+    );
     const library = {
       function: (name: string) => own(functions, name),
       template: (name: string) => file.defined.get(name),

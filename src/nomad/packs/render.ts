@@ -96,11 +96,7 @@ export class Renderer {
     this.#seed = request.seed ?? randomUUID();
     const library = this.#libraryOf(pack, undefined, blank(), 0);
     for (const one of withDependencies(pack).reverse()) {
-      for (const source of [...one.helpers, ...one.jobs])
-        this.#add(
-          one,
-          parse(source, (name) => Boolean(library.function(name))),
-        );
+      for (const source of [...one.helpers, ...one.jobs]) this.#add(one, parseWith(source, library));
     }
   }
 
@@ -210,7 +206,8 @@ export class Renderer {
 
 const blank = (): Rendered => ({ text: "", isSecret: false, isRandom: false });
 
-const parseWith = (source: Source, library: Library) => parse(source, (name) => Boolean(library.function(name)));
+const parseWith = (source: Source, library: Library) =>
+  parse(source, { left: "[[", right: "]]" }, (name) => Boolean(library.function(name)));
 
 /** nomad-pack takes out what Go prints for nil. */
 const write = (template: Template, dot: Value | undefined, library: Library) =>
