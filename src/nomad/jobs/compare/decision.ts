@@ -1,4 +1,4 @@
-/** Decides what an update does to a job. Nothing here asks Nomad: `Revision` gathers the facts, and `applyJob` acts. */
+/** Decides what an update does to a job. Nothing here asks Nomad: `facts.ts` gathers the facts. */
 
 export interface Facts {
   /** A batch job that has finished is `present`: only a stop or a purge changes this. */

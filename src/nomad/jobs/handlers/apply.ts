@@ -1,13 +1,15 @@
 import { finishes, isParent, type LiveJob } from "../api.ts";
-import { appliedAs, hasRun } from "../compare/applied.ts";
-import { ignoresJob, withIgnoredAsLive } from "../compare/revision.ts";
+import { appliedAs, hasRun } from "../applied.ts";
+import { replacesJob } from "../compare/move.ts";
 import type { Inputs, JobWriteContext, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
-import { type DesiredJob, desiredJob, goalOf, redactorOf, replacesJob, warnOfRegion } from "../read/desired.ts";
+import { goalOf, ignoresJob } from "../options.ts";
+import { type DesiredJob, readJob, redactorOf, warnOfRegion } from "../read/desired.ts";
+import { withIgnoredAsLive } from "../read/ignored.ts";
 import { hideForeignValues, outputsOf, summaryOf } from "../state.ts";
 import { Rollout } from "../watch/follow.ts";
-import { registerIfNeeded } from "../write/register.ts";
-import { restartIfFailed } from "../write/restart.ts";
+import { reconcile } from "./reconcile.ts";
+import { restartIfFailed } from "./restart.ts";
 
 const UNSEEN_MOVE =
   "the job's ID, namespace or region has changed, which Pulumi could not see when it planned this update. " +
@@ -19,11 +21,11 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
   const inputs = await withIgnoredAsLive(given, old, context);
   const { jobspec = "", spec } = inputs;
   if (old && hasRun(inputs, old, context)) return { jobspec };
-  const desired = await desiredJob(inputs, old, context);
+  const desired = await readJob(inputs, old, context);
   // An update's state holds one job, so a failure halfway would lose track of the other.
-  if (old && replacesJob(desired, inputs, old)) throw new Error(UNSEEN_MOVE);
+  if (old && replacesJob(desired, old)) throw new Error(UNSEEN_MOVE);
   warnOfRegion(desired, context);
-  const { live, isNew, goal, ownedAt, followsUnknown } = await start(desired, inputs, context);
+  const { live, isNew, goal, ownedAt, followsUnknown } = await start(desired, context);
   if (!live) return { jobspec };
 
   const redactor = redactorOf(context, inputs, old);
@@ -56,13 +58,14 @@ export async function applyJob(given: Inputs, context: JobWriteContext): Promise
 }
 
 /** Registers the job, or gives a failed one another try, and says what to wait for. */
-async function start(desired: DesiredJob, inputs: Inputs, context: JobWriteContext) {
-  const outcome = await registerIfNeeded(desired, inputs, context);
+async function start(desired: DesiredJob, context: JobWriteContext) {
+  const { inputs } = desired;
+  const outcome = await reconcile(desired, context);
   const { action, live, isNew } = outcome;
   const goal = live && (isNew || action !== "leave") && !live.Stop && !isParent(live) ? goalOf(inputs) : undefined;
   if (!live || isNew) return { ...outcome, goal };
   if (goal && (await restartIfFailed(desired, live, goal, inputs.policyOverride, context))) {
-    const retry = await registerIfNeeded(desired, inputs, context, "retry");
+    const retry = await reconcile(desired, context, "retry");
     return { ...outcome, goal, live: retry.live, ownedAt: retry.ownedAt ?? outcome.ownedAt };
   }
   if (inputs.rerunIfDead && live.Status === "dead" && finishes(live)) {

@@ -2,14 +2,15 @@ import { mayReadFiles } from "../../../hcl/jobspec/evaluate.ts";
 import { isRefusal } from "../../../http/errors.ts";
 import type { Comparing } from "../../../model/context.ts";
 import type { Change } from "../../../model/diff.ts";
-import { finishes, kindOf } from "../api.ts";
-import { hasRun, isAsApplied } from "../compare/applied.ts";
-import { Revision } from "../compare/revision.ts";
+import { hasRun } from "../applied.ts";
+import { decide, type Facts } from "../compare/decision.ts";
+import { compareJob, recordedFacts } from "../compare/facts.ts";
+import { moveOf, replacesJob } from "../compare/move.ts";
 import { type Inputs, isSource, type JobContext, type JobState } from "../fields.ts";
-import { desiredJob, moveOf, replacesJob, startsIfStopped } from "../read/desired.ts";
+import { readJob } from "../read/desired.ts";
 
-/** A job that has `moved` is another job. One of an `other kind` is too, but it needs the old one's ID. */
-type Comparison = "same" | "changed" | "moved" | "other kind";
+/** What an update would do. A job that has `moved` is another job. One that is `recreated` needs the old one's ID. */
+type Outcome = "same" | "restarted" | "changed" | "moved" | "recreated";
 
 const change = (key: string): Change => ({ path: [key], kind: "update", replaces: false });
 
@@ -26,45 +27,40 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
   // Whatever keeps the jobs from being compared is reported by the preview or the update that follows.
   const readsFiles = inputs.hcl2?.allowFs && mayReadFiles(inputs.jobspec ?? "");
   const isInDoubt = edited.length > 0 || (readsFiles && !context.isRefresh);
-  const assume = (error: unknown): Comparison => (isInDoubt || !isRefusal(error, 403) ? "changed" : "same");
+  const recorded = outcomeOf(recordedFacts(inputs, old, context));
+  const assume = (error: unknown): Outcome => (isInDoubt || !isRefusal(error, 403) ? "changed" : recorded);
   const { region } = context.client.connection;
   const isElsewhere = region && old.region && region !== old.region;
   const mayDiffer = edited.length > 0 || readsFiles || isElsewhere;
-  const comparison = mayDiffer ? await compare(inputs, old, context).catch(assume) : "same";
-  if (isElsewhere && comparison !== "moved") {
+  const outcome = mayDiffer ? ((await compare(inputs, old, context).catch(assume)) ?? recorded) : recorded;
+  if (isElsewhere && outcome !== "moved") {
     context.log.warn(
       `The job stays in the region "${old.region}". To move it to the provider's, "${region}", use \`pulumi up --replace\`.`,
     );
   }
 
-  const { hasDrifted, isStopped } = old.__applied ?? {};
-  const shown = edited.length > 0 ? edited : [change(inputs.spec ? "spec" : "jobspec")];
-  const replaces = comparison === "moved" || comparison === "other kind";
-  const isDown = (old.stop && startsIfStopped(inputs)) || (old.status === "dead" && inputs.rerunIfDead);
-  const changes = [
-    ...options,
-    ...(comparison !== "same" || hasDrifted || context.isUnfinished ? shown.map((one) => ({ ...one, replaces })) : []),
-    ...(isDown && !isStopped ? [change("status")] : []),
-  ];
-  return { changes, deleteFirst: comparison === "other kind" };
+  const source = edited.length > 0 ? edited : [change(inputs.spec ? "spec" : "jobspec")];
+  const shown = outcome === "same" ? [] : outcome === "restarted" ? [change("status")] : source;
+  const replaces = outcome === "moved" || outcome === "recreated";
+  return { changes: [...options, ...shown.map((one) => ({ ...one, replaces }))], deleteFirst: outcome === "recreated" };
 }
 
-async function compare(inputs: Inputs, old: JobState, context: JobContext): Promise<Comparison> {
-  const desired = await desiredJob(inputs, old, context);
-  if (moveOf(desired, old)) return replacesJob(desired, inputs, old) ? "moved" : "changed";
-  const applied = old.__applied;
-  if (applied?.wanted === desired.digest) return "same";
+/** Gives nothing if the program asks for the very job that the state records. */
+async function compare(inputs: Inputs, old: JobState, context: JobContext): Promise<Outcome | undefined> {
+  const desired = await readJob(inputs, old, context);
+  if (moveOf(desired, old)) return replacesJob(desired, old) ? "moved" : "changed";
+  if (old.__applied?.wanted === desired.digest) return undefined;
 
-  const revision = await Revision.of(desired, inputs, old, context);
-  const { live } = revision;
-  if (!live) return finishes(desired.job) && !(await revision.facts(context)).isEdited ? "same" : "changed";
-  if (kindOf(live) !== kindOf(desired.job)) {
-    // This fails for an invalid job, which must not cost the live one.
-    await revision.edits();
-    return "other kind";
-  }
+  const { facts, live } = await compareJob(desired, old, context);
+  const outcome = outcomeOf(facts);
   // A count that the program now takes charge of has to be recorded as such.
-  if (applied?.floating.some((name) => !desired.unmanaged.floating.includes(name))) return "changed";
-  // Another spelling, such as a default written out, is no change if the live job already says it.
-  return (!applied || isAsApplied(live, old)) && !(await revision.differs()) ? "same" : "changed";
+  const takesCount = live && old.__applied?.floating.some((name) => !desired.unmanaged.floating.includes(name));
+  return outcome === "same" && takesCount ? "changed" : outcome;
+}
+
+function outcomeOf(facts: Facts): Outcome {
+  const action = decide(facts);
+  if (action === "leave") return "same";
+  if (action === "recreate") return "recreated";
+  return facts.live === "present" || facts.isEdited || facts.isUnfinished ? "changed" : "restarted";
 }

@@ -3,16 +3,17 @@ import { stringifyJson } from "../../../model/json.ts";
 import { isZero } from "../../../model/value.ts";
 import { recordedJob } from "../address.ts";
 import type { LiveJob } from "../api.ts";
-import { appliedAs } from "../compare/applied.ts";
-import { Revision } from "../compare/revision.ts";
-import { specOf } from "../compare/spec-drift.ts";
+import { appliedAs } from "../applied.ts";
+import { differenceOf } from "../compare/difference.ts";
+import { revisionOf } from "../compare/revision.ts";
 import { contentOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { ownerOf, withoutStamp } from "../ownership/stamp.ts";
-import { desiredJob, typedJob, unlessRefused } from "../read/desired.ts";
+import { readJob, typedJob, unlessRefused } from "../read/desired.ts";
 import { jsonJobProblem } from "../read/json.ts";
 import { jobspecProblem } from "../read/problems.ts";
+import { specOf } from "../snapshot.ts";
 import type { JobSpec } from "../spec/index.ts";
 import { outputsOf } from "../state.ts";
 
@@ -25,7 +26,8 @@ export async function importJob(known: JobState, asSpec: boolean, context: JobCo
   const state = { ...known, ...outputs };
   const typed = () => specOf(live, { floating: [], resources: false });
   const source = asSpec ? { spec: typed() } : ((await submitted(live, handle, state, context)) ?? asJson(typed()));
-  const desired = await desiredJob({ ...state, ...source }, state, context);
+  const imported = { ...state, ...source };
+  const desired = await readJob(imported, imported, context);
   const __ownedAt = Math.max(live.JobModifyIndex, (await ownerOf(handle, live))?.since ?? 0);
   return { ...outputs, ...source, __applied: appliedAs(live, desired), __ownedAt };
 }
@@ -45,7 +47,8 @@ async function submitted(live: LiveJob, handle: JobHandle, state: JobState, cont
   const source: Learned = { jobspec, json, hcl2: json || isZero(vars) ? undefined : { vars, allowFs: false } };
 
   const inputs = { ...state, ...source };
-  const desired = await unlessRefused(desiredJob(inputs, state, context));
-  const differs = desired?.job.ID !== live.ID || (await unlessRefused(new Revision(desired, live, inputs).differs()));
-  return differs === false ? source : undefined;
+  const desired = await unlessRefused(readJob(inputs, inputs, context));
+  if (desired?.job.ID !== live.ID) return undefined;
+  const difference = await unlessRefused(differenceOf(revisionOf(desired, live)));
+  return difference?.differs === false ? source : undefined;
 }

@@ -3,14 +3,17 @@ import { isUnavailable } from "../../../http/retry.ts";
 import { messageOf } from "../../../model/errors.ts";
 import { asBag, mapValues } from "../../../model/value.ts";
 import { isParent, kindOf, type Plan } from "../api.ts";
-import { hasRun, isAsRecorded } from "../compare/applied.ts";
-import { type Action, decide } from "../compare/decision.ts";
-import { droppedFields } from "../compare/dropped.ts";
-import { Revision, withIgnoredAsLive } from "../compare/revision.ts";
+import { hasRun, isAsRecorded } from "../applied.ts";
+import { type Comparison, compareJob } from "../compare/facts.ts";
+import { moveOf } from "../compare/move.ts";
+import { editsOf, planOf } from "../compare/revision.ts";
+import { droppedFields } from "../dropped.ts";
 import { endpointsOf, hasPorts } from "../endpoints.ts";
 import { type Inputs, type JobContext, type JobState, type Learned, outputs as outputFields } from "../fields.ts";
+import { goalOf } from "../options.ts";
 import { isForeign, purgeRefusal, take } from "../ownership/rules.ts";
-import { type DesiredJob, desiredJob, goalOf, moveOf, redactorOf, warnOfRegion } from "../read/desired.ts";
+import { readJob, redactorOf, warnOfRegion } from "../read/desired.ts";
+import { withIgnoredAsLive } from "../read/ignored.ts";
 import { withRedactedErrors } from "../redactor.ts";
 import { describeEdits, describeOutcome, describePlacementFailures, indented } from "../report.ts";
 import { hideForeignValues, outputsOf } from "../state.ts";
@@ -26,8 +29,8 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
   if (old && hasRun(given, old, context)) return recordedOutputs(old, given);
   try {
     const inputs = await withIgnoredAsLive(given, old, context);
-    const desired = await desiredJob(inputs, old, context);
-    const { job, handle } = desired;
+    const desired = await readJob(inputs, old, context);
+    const { job, handle, redactor } = desired;
     warnOfRegion(desired, context);
     certain = {
       name: job.ID,
@@ -39,15 +42,13 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
         !(old?.endpoints?.length || old?.canaryEndpoints?.length) && { endpoints: [], canaryEndpoints: [] }),
     };
 
-    const revision = await Revision.of(desired, inputs, old, context);
-    const { live } = revision;
-    const redactor = redactorOf(context, inputs, old);
-    const action = decide(await withRedactedErrors(redactor, revision.facts(context)));
-    if (live && action !== "leave") await take(handle, live, revision.old, context);
+    const comparison = await withRedactedErrors(redactor, compareJob(desired, old, context));
+    const { live, action } = comparison;
+    if (live && action !== "leave") await take(handle, live, comparison.old, context);
     if (action === "register" || action === "recreate") {
       return {
         ...certain,
-        ...(await withRedactedErrors(redactor, showPlan(desired, revision, action, inputs, old, context))),
+        ...(await withRedactedErrors(redactor, showPlan(comparison, old, context))),
       };
     }
     if (context.isUnfinished) log.info("The last update of this job did not finish. This one takes it up again.");
@@ -78,32 +79,25 @@ const recordedOutputs = (old: JobState, { jobspec = "" }: Inputs): Learned => ({
 });
 
 /** Logs the plan, and gives the endpoints if no allocation will move. */
-async function showPlan(
-  desired: DesiredJob,
-  revision: Revision,
-  action: Action,
-  inputs: Inputs,
-  old: JobState | undefined,
-  context: JobContext,
-): Promise<Learned> {
+async function showPlan(comparison: Comparison, old: JobState | undefined, context: JobContext): Promise<Learned> {
   const { log } = context;
-  const { job, handle } = desired;
-  const { live } = revision;
+  const { desired, live, action } = comparison;
+  const { inputs, job, handle } = desired;
   const dropped = await droppedFields(desired);
   if (dropped) log.warn(dropped);
   if (live && action === "recreate") {
     // A job that still runs may be about to be deleted by this replacement, which stamps it as this stack's.
-    const refusal = live.Stop && !revision.old && (await purgeRefusal(handle, live, job, context.urn));
+    const refusal = live.Stop && !comparison.old && (await purgeRefusal(handle, live, job, context.urn));
     const purge = `Nomad cannot turn a ${kindOf(live)} job into a ${kindOf(job)} job, so "${job.ID}" is purged first, with its history.`;
     log.warn(refusal || purge);
   }
 
   const redactor = redactorOf(context, inputs, old);
-  const hasChanged = live && revision.old && !isAsRecorded(live, revision.old);
+  const hasChanged = live && comparison.old && !isAsRecorded(live, comparison.old);
   redactor.distrustsLive ||=
-    !revision.old || Boolean(hasChanged && (await isForeign(handle, live, revision.old, context.urn)));
-  const plan = await revision.plan();
-  const known = await revision.edits();
+    !comparison.old || Boolean(hasChanged && (await isForeign(handle, live, comparison.old, context.urn)));
+  const plan = comparison.plan ?? (await planOf(comparison));
+  const known = editsOf(comparison, plan);
   const edits = known ? describeEdits(known, redactor) : [live ? NO_DIFF : "+ new job"];
   // The scheduler's figures for a periodic or parameterized job are those of one launch.
   const outcome = isParent(job) || action === "recreate" ? [] : describeOutcome(plan);
@@ -113,7 +107,7 @@ async function showPlan(
   if (plan.Warnings) log.warn(redactor.quoted(unnested(plan.Warnings).trim()));
 
   const moves = plans(plan, "Place", "Stop", "Migrate", "DestructiveUpdate", "Canary");
-  const isSettled = live && revision.old && !context.isUnfinished && !inputs.promote;
+  const isSettled = live && comparison.old && !context.isUnfinished && !inputs.promote;
   return isSettled && !moves && action === "register" ? endpointsOf(handle, live) : {};
 }
 

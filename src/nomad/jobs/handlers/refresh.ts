@@ -10,13 +10,15 @@ import {
   isAsRecorded,
   NOTHING_APPLIED,
   specAsLive,
-} from "../compare/applied.ts";
-import { Revision } from "../compare/revision.ts";
+} from "../applied.ts";
+import { decide } from "../compare/decision.ts";
+import { recordedFacts } from "../compare/facts.ts";
+import { editsOf, planIfAllowed, revisionOf } from "../compare/revision.ts";
 import { unmanagedOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { isForeign, isRemade } from "../ownership/rules.ts";
-import { desiredJob, redactorOf, startsIfStopped, unlessRefused } from "../read/desired.ts";
+import { readJob, redactorOf, unlessRefused } from "../read/desired.ts";
 import type { Redactor } from "../redactor.ts";
 import { describeEdits, indented } from "../report.ts";
 import { hideForeignValues, outputsOf } from "../state.ts";
@@ -39,9 +41,8 @@ export async function refreshJob(recorded: JobState, context: JobContext): Promi
   }
   const { __applied: applied, runOnce } = old;
   if (live.Stop && applied?.index !== live.JobModifyIndex && !runOnce) {
-    const next = startsIfStopped(context.declared ?? old)
-      ? "The next update starts it"
-      : "With rerunIfDead, an update starts it";
+    const action = decide({ ...recordedFacts(context.declared ?? old, old, context), live: "stopped" });
+    const next = action === "leave" ? "With rerunIfDead, an update starts it" : "The next update starts it";
     context.log.warn(`Job "${live.ID}" has been stopped. ${next} again.`);
   }
   const hasChanged = !isAsRecorded(live, old);
@@ -61,10 +62,12 @@ export async function refreshJob(recorded: JobState, context: JobContext): Promi
 
 /** Nomad's garbage collection removes a batch job that has finished, which must not make it run again. */
 async function hasFinished(old: JobState, context: JobContext): Promise<boolean> {
-  if (context.isUnfinished || !isBatch({ ID: old.id, Type: old.type }) || old.periodicConfigs?.length) return false;
+  if (!isBatch({ ID: old.id, Type: old.type }) || old.periodicConfigs?.length) return false;
   // Only the source tells whether it was parameterized.
-  const desired = old.runOnce ? undefined : await unlessRefused(desiredJob(old, old, context));
-  return !desired || finishes(desired.job);
+  const desired = old.runOnce ? undefined : await unlessRefused(readJob(old, old, context));
+  // Without the program's options, this asks whether any update would have to register the job again.
+  const facts = recordedFacts({}, old, context);
+  return decide({ ...facts, live: "missing", finishes: !desired || finishes(desired.job) }) === "leave";
 }
 
 const forgotten = ({ __applied }: JobState): Learned => ({
@@ -122,8 +125,7 @@ async function drift(live: LiveJob, old: JobState, redactor: Redactor, context: 
 
 /** Gives no edits if the token may not plan, or if the jobspec has random values or its files are not here. */
 async function compare(live: LiveJob, state: JobState, context: JobContext) {
-  const desired = await unlessRefused(desiredJob(state, state, context));
-  const edits =
-    desired && !desired.isRandom ? await unlessRefused(new Revision(desired, live, state).edits()) : undefined;
-  return { desired, edits };
+  const desired = await unlessRefused(readJob(state, state, context));
+  const revision = desired && !desired.isRandom ? revisionOf(desired, live) : undefined;
+  return { desired, edits: revision && editsOf(revision, await unlessRefused(planIfAllowed(revision))) };
 }

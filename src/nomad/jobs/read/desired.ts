@@ -4,23 +4,29 @@ import { type Assignment, variablesIn } from "../../../hcl/jobspec/variables.ts"
 import { ApiError } from "../../../http/errors.ts";
 import { isUnavailable } from "../../../http/retry.ts";
 import { isZero } from "../../../model/value.ts";
-import { addressOf, chosenRegion, namedRegion, recordedRegion } from "../address.ts";
+import { chosenRegion, namedRegion, recordedRegion } from "../address.ts";
 import { finishes, isBatch, type Job } from "../api.ts";
 import { contentOf, digest, type Unmanaged, unmanagedOf } from "../content.ts";
 import { type Applied, CONTENT, type Inputs, type JobContext, type JobState } from "../fields.ts";
 import { JobHandle } from "../handle.ts";
+import { goalOf, hasNewSource } from "../options.ts";
 import { Redactor } from "../redactor.ts";
 import { type JobSpec, specToJob } from "../spec/index.ts";
-import type { Goal } from "../watch/verdict.ts";
-import { parseJsonJob } from "./json.ts";
+import { isBareJsonJob, parseJsonJob } from "./json.ts";
 import { namespaceIn, parserOf } from "./parser.ts";
 import { saltFor, triggersMeta } from "./triggers.ts";
 
 /** The job that a program asks for. */
 export interface DesiredJob {
+  readonly inputs: Inputs;
   readonly job: Job;
+  /** What the program asked for before, if it has been edited since and that can still be read. */
+  readonly previous?: DesiredJob | undefined;
+  readonly redactor: Redactor;
   readonly handle: JobHandle;
   readonly form: "hcl" | "json" | "spec";
+  /** The jobspec is the API's JSON, which Nomad would read as it is. */
+  readonly isBareJson: boolean;
   readonly unmanaged: Unmanaged;
   /** A digest of the job and of what is left to others, which comments and layout do not change. */
   readonly digest: string;
@@ -41,19 +47,14 @@ export function redactorOf({ mask }: JobContext, ...states: (Partial<JobState> |
   return redactor;
 }
 
-export function goalOf({ waitFor, detach, promote, runOnce }: Inputs): Goal | undefined {
-  if (promote) return "healthy";
-  if (waitFor) return waitFor === "registered" ? undefined : waitFor;
-  return runOnce ? "complete" : detach ? undefined : "healthy";
+/** The Read stage. Where the program has been edited, it also reads what the state was made from. */
+export async function readJob(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<DesiredJob> {
+  const desired = await desiredJob(inputs, old, context);
+  const isEdited = old && old.__applied?.wanted !== desired.digest && hasNewSource(inputs, old);
+  return isEdited ? { ...desired, previous: await unlessRefused(desiredJob(old, old, context)) } : desired;
 }
 
-/** A job that is to be healthy has to run, unless the program says otherwise. */
-export const startsIfStopped = ({ rerunIfDead, waitFor, runOnce }: Partial<Inputs>): boolean =>
-  rerunIfDead ?? (!runOnce && (waitFor === "healthy" || waitFor === "canaries"));
-
-export const formOf = ({ spec, json }: Inputs): DesiredJob["form"] => (spec ? "spec" : json ? "json" : "hcl");
-
-export async function desiredJob(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<DesiredJob> {
+async function desiredJob(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<DesiredJob> {
   const { job: written, recipe, files = [], assignments = [] } = await read(inputs, old, context);
   const problems = contradictions(written, inputs);
   if (problems.length > 0) throw new JobspecError(problems);
@@ -73,9 +74,12 @@ export async function desiredJob(inputs: Inputs, old: JobState | undefined, cont
   const digestWith = (unmanaged: Unmanaged) =>
     digest([recipe ? [recipe, namespace, !isZero(meta) && meta] : job, unmanaged]);
   return {
+    inputs,
     job,
+    redactor: redactorOf(context, inputs, old),
     handle,
-    form: formOf(inputs),
+    form: inputs.spec ? "spec" : inputs.json ? "json" : "hcl",
+    isBareJson: !inputs.spec && inputs.json && isBareJsonJob(inputs.jobspec ?? ""),
     unmanaged,
     digest: digestWith(unmanaged),
     isRecordedIn: (applied) =>
@@ -102,21 +106,6 @@ export const unlessRefused = <T>(work: Promise<T>): Promise<T | undefined> =>
     if (error instanceof JobspecError || (error instanceof ApiError && !isUnavailable(error))) return undefined;
     throw error;
   });
-
-/** Whether the program now means another job than the one in the state. */
-export function moveOf({ job, handle: { address, client } }: DesiredJob, old: JobState): "id" | "place" | undefined {
-  const before = addressOf(old);
-  const chosen = chosenRegion(job, client);
-  const hasLeftRegion = chosen && before.region && chosen !== before.region;
-  if (address.namespace !== before.namespace || hasLeftRegion) return "place";
-  return address.id === before.id ? undefined : "id";
-}
-
-/** Whether that other job takes the place of the one in the state, instead of running beside it. */
-export function replacesJob(desired: DesiredJob, inputs: Inputs, old: JobState): boolean {
-  const move = moveOf(desired, old);
-  return move === "place" || (move === "id" && inputs.deregisterOnIdChange);
-}
 
 export const typedJob = (spec: JobSpec): Job => ({ ...specToJob(spec), ID: spec.id });
 

@@ -2,9 +2,8 @@
 import { stringifyJson } from "../../../model/json.ts";
 import { isZero, mapValues } from "../../../model/value.ts";
 import type { Job, Submission } from "../api.ts";
-import type { Inputs, JobContext } from "../fields.ts";
+import type { JobContext } from "../fields.ts";
 import type { DesiredJob } from "../read/desired.ts";
-import { isBareJsonJob } from "../read/json.ts";
 
 /** Nomad's default `job_max_source_size`. Past it, Nomad keeps the source of the version before. */
 const MAX_BYTES = 1_000_000;
@@ -14,9 +13,9 @@ const HOW_TO_START = 'To start the job, use "nomad job start" or "pulumi up".';
  * Anyone who may read the job may read its source, so secrets are left out. A source that is not whole is made to fail,
  * so that it never starts the wrong job. The stamp is a comment among the variables, which leaves the text as it is.
  */
-export function submissionOf(desired: DesiredJob, inputs: Inputs, stamp: string, context: JobContext): Submission {
+export function submissionOf(desired: DesiredJob, stamp: string, context: JobContext): Submission {
   const isSecret = context.isSecret("jobspec") || context.isSecret("spec");
-  const source = desired.form === "hcl" ? asHcl(desired, inputs, context) : asJson(desired.job, inputs);
+  const source = desired.form === "hcl" ? asHcl(desired, context) : asJson(desired);
   const bytes = Buffer.byteLength(
     [stamp, source.Source, source.Variables, stringifyJson(source.VariableFlags ?? {})].join("\n"),
   );
@@ -28,8 +27,7 @@ export function submissionOf(desired: DesiredJob, inputs: Inputs, stamp: string,
 }
 
 function asHcl(
-  { assignments, files }: DesiredJob,
-  { jobspec = "", hcl2 }: Inputs,
+  { inputs: { jobspec = "", hcl2 }, assignments, files }: DesiredJob,
   { isSecret }: JobContext,
 ): Submission {
   const shown = assignments.filter(
@@ -52,8 +50,8 @@ function asHcl(
 }
 
 /** Start reads the JSON as a job, so it must have no `Job` wrapper, and all that other inputs add to it. */
-function asJson(job: Job, { jobspec, namespace, triggers }: Inputs): Submission {
-  const isWhole = jobspec && isBareJsonJob(jobspec) && !namespace && triggers === undefined;
+function asJson({ job, isBareJson, inputs: { jobspec, namespace, triggers } }: DesiredJob): Submission {
+  const isWhole = jobspec && isBareJson && !namespace && triggers === undefined;
   return { Source: isWhole ? jobspec : stringifyJson(job, 2), Format: "json" };
 }
 

@@ -5,10 +5,11 @@ import type { Change } from "../../../model/diff.ts";
 import { canonicalJson } from "../../../model/json.ts";
 import type { Bag } from "../../../model/value.ts";
 import { isBatch } from "../../jobs/api.ts";
+import { moveOf } from "../../jobs/compare/move.ts";
 import type { JobContext } from "../../jobs/fields.ts";
 import type { Address } from "../../jobs/handle.ts";
 import { diffJob } from "../../jobs/handlers/diff.ts";
-import { desiredJob, moveOf } from "../../jobs/read/desired.ts";
+import { readJob } from "../../jobs/read/desired.ts";
 import type { PackContext } from "../fields.ts";
 import { forEachJob, jobContextOf } from "./job-context.ts";
 import type { DeployedJob, RenderedJob } from "./record.ts";
@@ -44,7 +45,7 @@ async function identify(job: RenderedJob, deployed: DeployedJob[], context: Pack
     const { id, type, namespace = "default", region } = same.state;
     return { old: same, address: { id, namespace, region }, isBatchJob: isBatch({ ID: id, Type: type }) };
   }
-  const desired = await desiredJob(
+  const desired = await readJob(
     { ...job.inputs, waitFor: undefined },
     undefined,
     jobContextOf(context, job, undefined),

@@ -1,11 +1,11 @@
 /** Nomad accepts a field that it does not know, and drops it without a word. */
-import { keyIn } from "../../../model/api.ts";
-import { formatPath, type Path } from "../../../model/path.ts";
-import { asList, isBag, isZero } from "../../../model/value.ts";
-import type { Job } from "../api.ts";
-import { FREE_FORM } from "../content.ts";
-import type { DesiredJob } from "../read/desired.ts";
-import { parserOf } from "../read/parser.ts";
+import { keyIn } from "../../model/api.ts";
+import { formatPath, type Path } from "../../model/path.ts";
+import { asList, isBag, isZero } from "../../model/value.ts";
+import type { Job } from "./api.ts";
+import { FREE_FORM } from "./content.ts";
+import type { DesiredJob } from "./read/desired.ts";
+import { parserOf } from "./read/parser.ts";
 
 /** Nomad knows these, but hands them down to inner blocks, or does not show them when they are unset. */
 const NOT_SHOWN = /^(Migrate|Reschedule)$|Services\[\d+\]\.CheckRestart$|BindAddresses\b.*Name$|CSIPluginConfig$/i;

@@ -1,10 +1,10 @@
 /** Puts what was changed on the cluster into the program's own typed job, so that it shows and is ignored by path. */
-import { canonicalJson, parseJson } from "../../../model/json.ts";
-import { graft, type Path } from "../../../model/path.ts";
-import { asBag, isBag, mapValues, own } from "../../../model/value.ts";
-import type { Job } from "../api.ts";
-import { groupIn, managedPartOf, type Unmanaged } from "../content.ts";
-import { isJobSpec, type JobSpec, jobToSpec } from "../spec/index.ts";
+import { canonicalJson, parseJson } from "../../model/json.ts";
+import { graft, type Path } from "../../model/path.ts";
+import { asBag, isBag, mapValues, own } from "../../model/value.ts";
+import type { Job } from "./api.ts";
+import { groupIn, managedPartOf, type Unmanaged } from "./content.ts";
+import { isJobSpec, type JobSpec, jobToSpec } from "./spec/index.ts";
 
 /** A live job as a spec. A count that the program manages is kept even when it is the default of 1. */
 export function specOf(live: Job, unmanaged: Unmanaged): JobSpec {

@@ -1,10 +1,10 @@
 /** The record of what was last applied, by which drift is found without a plan. */
-import type { LiveJob } from "../api.ts";
-import { digest, managedPartOf, type Unmanaged, withoutZeros } from "../content.ts";
-import type { Applied, Inputs, JobContext, JobState } from "../fields.ts";
-import type { DesiredJob } from "../read/desired.ts";
-import type { JobSpec } from "../spec/index.ts";
-import { snapshotOf, withEdits } from "./spec-drift.ts";
+import type { LiveJob } from "./api.ts";
+import { digest, managedPartOf, type Unmanaged, withoutZeros } from "./content.ts";
+import type { Applied, Inputs, JobContext, JobState } from "./fields.ts";
+import type { DesiredJob } from "./read/desired.ts";
+import { snapshotOf, withEdits } from "./snapshot.ts";
+import type { JobSpec } from "./spec/index.ts";
 
 /** Marks a digest that leaves out zero values. The first release's digests count them. */
 const WITHOUT_ZEROS = "2:";

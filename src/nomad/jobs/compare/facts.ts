@@ -1,0 +1,74 @@
+/** The two sources of the facts that `decide` takes: the cluster, and the state alone. */
+
+import { finishes, kindOf, type Plan } from "../api.ts";
+import { isAsRecorded } from "../applied.ts";
+import type { Inputs, JobContext, JobState } from "../fields.ts";
+import { goalOf, hasNewSource, ignoresJob, startsIfStopped } from "../options.ts";
+import type { DesiredJob } from "../read/desired.ts";
+import { type Action, decide, type Facts } from "./decision.ts";
+import { differenceOf, isEdited } from "./difference.ts";
+import { moveOf } from "./move.ts";
+import { planIfAllowed, type Revision, revisionOf } from "./revision.ts";
+
+export interface Comparison extends Revision {
+  readonly facts: Facts;
+  readonly action: Action;
+  /** Nomad's plan, if the comparison needed it. */
+  readonly plan: Plan | undefined;
+}
+
+export async function compareJob(
+  desired: DesiredJob,
+  state: JobState | undefined,
+  context: JobContext,
+): Promise<Comparison> {
+  const { inputs, handle } = desired;
+  const revision = revisionOf(desired, await handle.find(), state && !moveOf(desired, state) ? state : undefined);
+  const { live, old, job } = revision;
+  const isOtherKind = live !== undefined && kindOf(live) !== kindOf(job);
+  const { differs, plan } = isOtherKind ? { differs: true, plan: undefined } : await differenceOf(revision);
+  const edited = isEdited(revision);
+  const asksForMore = old && (goalOf(inputs) !== goalOf(old) || inputs.promote !== old.promote);
+  // An update that was killed leaves the program's edit live, and nobody has seen how its rollout ended.
+  const wasKilled = old && live && !ignoresJob(context) && edited && !isAsRecorded(live, old);
+  const facts: Facts = {
+    ...wishesOf(inputs, context),
+    live: !live ? "missing" : live.Stop ? "stopped" : "present",
+    isRecorded: old !== undefined,
+    isEdited: edited,
+    differs,
+    isOtherKind,
+    finishes: finishes(job),
+    isUnproven: Boolean(asksForMore || wasKilled),
+    isIgnored: old !== undefined && ignoresJob(context) && !hasNewSource(inputs, old),
+    wantsStop: Boolean(job.Stop),
+  };
+  const action = decide(facts);
+  // The plan fails for an invalid job, which must not cost the live one.
+  return { ...revision, facts, action, plan: action === "recreate" ? await planIfAllowed(revision) : plan };
+}
+
+/** The facts about a job whose source is unchanged, as the last update or refresh left them. This takes no request. */
+export function recordedFacts(inputs: Partial<Inputs>, old: JobState, context: JobContext): Facts {
+  const { hasDrifted = false, isStopped = false } = old.__applied ?? {};
+  // The state does not tell a job that has ended from one that Nomad has collected since.
+  const hasEnded = old.status === "dead" && !hasDrifted;
+  return {
+    ...wishesOf(inputs, context),
+    live: old.stop ? "stopped" : hasEnded ? "missing" : "present",
+    isRecorded: true,
+    isEdited: false,
+    differs: hasDrifted,
+    isOtherKind: false,
+    finishes: hasEnded,
+    isUnproven: false,
+    isIgnored: ignoresJob(context),
+    wantsStop: isStopped,
+  };
+}
+
+const wishesOf = (inputs: Partial<Inputs>, { isUnfinished }: JobContext) => ({
+  isUnfinished,
+  startsIfStopped: startsIfStopped(inputs),
+  rerunsIfFinished: inputs.rerunIfDead === true,
+});
