@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import which from "which";
 import type { Environment } from "../model/package.ts";
+import { withoutBom } from "../model/text.ts";
 
 /** For a look at files that may be missing, unreadable or malformed, where that only means "nothing here". */
 export function attempt<T>(look: () => T): T | undefined {
@@ -34,8 +35,10 @@ export function openText(file: string): TextFile {
   const bytes = readFileSync(file);
   // Windows PowerShell saves UTF-16, which Pulumi and pip read.
   const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8";
-  const [, bom = "", text = ""] = /^(\uFEFF?)(.*)$/s.exec(bytes.toString(encoding)) ?? [];
-  if (text.includes("\0") || !Buffer.from(bom + text, encoding).equals(bytes)) {
+  const whole = bytes.toString(encoding);
+  const text = withoutBom(whole);
+  const bom = whole.slice(0, whole.length - text.length);
+  if (text.includes("\0") || !Buffer.from(whole, encoding).equals(bytes)) {
     throw new Error(`${file} is not UTF-8 text. Save it as UTF-8.`);
   }
   return { file, encoding, bom, text };

@@ -1,9 +1,11 @@
 /** Runs a provider inside the command, through the plugin's own code: its settings, its masking and its reads. */
+
 import type { Context } from "../model/context.ts";
 import { messageOf } from "../model/errors.ts";
 import { type Environment, type Package, tokenOf } from "../model/package.ts";
 import type { Bag } from "../model/value.ts";
 import { configure } from "../plugin/config.ts";
+import { Failure } from "../plugin/errors.ts";
 import { readResource } from "../plugin/resource/read.ts";
 import { Session } from "../plugin/session.ts";
 
@@ -65,7 +67,7 @@ export class Provider<C = unknown> {
 }
 
 /** The masked words of a provider's failure, without its opening "Could not …". */
-export const reasonOf = (error: unknown): string => messageOf(error).replace(/^Could not [^":]*(".*?")?: /s, "");
+export const reasonOf = (error: unknown): string => (error instanceof Failure ? error.reason : messageOf(error));
 
 /** What a provider's failure came from. It is not masked, so it is never shown. */
 export const causeOf = (error: unknown): unknown => (error instanceof Error && error.cause) || error;

@@ -2,7 +2,7 @@ import type { Operation } from "../model/context.ts";
 import { milliseconds } from "../model/duration.ts";
 import type { HttpClient } from "./client.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { ConnectionError, isRefusal } from "./errors.ts";
+import { ConnectionError, isRefusal, TlsError } from "./errors.ts";
 import { poller } from "./poll.ts";
 
 export interface Credentials<Client> {
@@ -113,7 +113,7 @@ async function whyNotReady(endpoint: Endpoint, signal: AbortSignal): Promise<str
     // Any other refusal will not pass by waiting, and the real request explains it better.
     return status >= 500 || status === 429 || status === 404 ? `it answered ${status}` : undefined;
   } catch (error) {
-    if (error instanceof ConnectionError && /TLS/.test(error.message)) throw error;
+    if (error instanceof TlsError) throw error;
     return error instanceof ConnectionError ? error.message : `no answer from ${endpoint.address}`;
   }
 }

@@ -2,7 +2,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import { parseJson, stringifyJson } from "../model/json.ts";
 import { sleep } from "./concurrency.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { ApiError, ConnectionError, type RawReply, unnested } from "./errors.ts";
+import { ApiError, ConnectionError, type RawReply, TlsError, unnested } from "./errors.ts";
 import { type Query, queryString } from "./path.ts";
 import { type Caller, type RetryOptions, withRetries } from "./retry.ts";
 
@@ -119,7 +119,7 @@ export abstract class HttpClient {
       yield reply.body;
       const index = String(reply.headers[indexHeader] ?? "");
       // With more waits than connections, the rest poll, so that none is stuck behind another.
-      if (this.endpoint.blockingLane.isFull || !index) {
+      if (!this.endpoint.canBlock || !index) {
         await sleep(POLL_MILLISECONDS, options.signal ?? this.caller.signal);
         reply = await this.request("GET", path, options);
       } else {
@@ -138,8 +138,11 @@ export abstract class HttpClient {
     const { product, address } = this.endpoint;
     const text = reply.bytes.toString();
     if (reply.status >= 300 && !(reply.status === acceptedStatus && text.startsWith("{"))) {
-      const said = this.#describe(reply, text, path);
-      throw new ApiError(`${product} answered ${reply.status} to ${method} ${path}: ${said}`, reply);
+      const summary = `${product} answered ${reply.status} to ${method} ${path}`;
+      if (reply.status === 400 && text.includes("HTTP request to an HTTPS server")) {
+        throw new TlsError(`${summary}: it speaks TLS. Use an https:// address.`);
+      }
+      throw new ApiError(summary, this.#describe(reply, text, path), { ...reply, text: text.trim() });
     }
     try {
       const isEmptyWrite = text.trim() === "" && (method !== "GET" || reply.status === 204);
@@ -162,7 +165,6 @@ export abstract class HttpClient {
     }
     if (isHtml(text))
       return `${describePage(text)}, so from something in front of ${product}. Check the address and any proxy.`;
-    if (text.includes("HTTP request to an HTTPS server")) return "it speaks TLS. Use an https:// address.";
     return this.explain(unnested(text.trim()) || "(no text)", status, path);
   }
 }

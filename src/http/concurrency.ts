@@ -1,42 +1,18 @@
 import { setTimeout } from "node:timers/promises";
-
-/** Lets a fixed number of tasks run at once, and the rest in their order of arrival. */
-export class Semaphore {
-  #free: number;
-  readonly #waiting = new Set<() => void>();
-
-  constructor(size: number) {
-    this.#free = size;
-  }
-
-  get isFull(): boolean {
-    return this.#free === 0;
-  }
-
-  async run<T>(task: () => Promise<T>): Promise<T> {
-    if (this.#free > 0) this.#free--;
-    else await new Promise<void>((resolve) => this.#waiting.add(resolve));
-    try {
-      return await task();
-    } finally {
-      const [next] = this.#waiting;
-      if (next && this.#waiting.delete(next)) next();
-      else this.#free++;
-    }
-  }
-}
+import pLimit, { type LimitFunction } from "p-limit";
 
 /** One lock for each key, for read-modify-write cycles on objects that have no check-and-set. */
 export class Locks {
-  readonly #locks = new Map<string, Semaphore>();
+  readonly #locks = new Map<string, { run: LimitFunction; users: number }>();
 
   async run<T>(key: string, task: () => Promise<T>): Promise<T> {
-    const lock = this.#locks.get(key) ?? new Semaphore(1);
+    const lock = this.#locks.get(key) ?? { run: pLimit(1), users: 0 };
     this.#locks.set(key, lock);
+    lock.users++;
     try {
       return await lock.run(task);
     } finally {
-      if (!lock.isFull) this.#locks.delete(key);
+      if (--lock.users === 0) this.#locks.delete(key);
     }
   }
 }

@@ -1,9 +1,11 @@
 import http from "node:http";
 import https from "node:https";
 import querystring from "node:querystring";
+import pLimit from "p-limit";
 import { Cancelled } from "../model/errors.ts";
 import type { Environment } from "../model/package.ts";
-import { Locks, Semaphore } from "./concurrency.ts";
+import { withoutBom } from "../model/text.ts";
+import { Locks } from "./concurrency.ts";
 import { connectionError, type RawReply } from "./errors.ts";
 import { proxyOptions, withoutBrackets } from "./proxy.ts";
 import { Throttle } from "./throttle.ts";
@@ -47,10 +49,10 @@ export class Endpoint {
   readonly throttles = { read: new Throttle(), write: new Throttle() };
   readonly locks = new Locks();
   /** Blocking queries have a lane of their own, so that long waits never starve other calls. */
-  readonly blockingLane = new Semaphore(LANE_SIZE);
+  readonly #blockingLane = pLimit(LANE_SIZE);
   /** Until the API has answered once, a refused connection most likely means a wrong address. */
   hasAnswered = false;
-  readonly #lane = new Semaphore(LANE_SIZE);
+  readonly #lane = pLimit(LANE_SIZE);
   readonly #transport: typeof http | typeof https;
   readonly #agent: http.Agent;
   readonly #options: https.RequestOptions;
@@ -75,13 +77,18 @@ export class Endpoint {
     this.#headers = sharedHeaders(settings, basic);
   }
 
+  /** Whether a blocking query would be sent at once. */
+  get canBlock(): boolean {
+    return this.#blockingLane.activeCount < LANE_SIZE;
+  }
+
   /** Closes the pool's connections. A later request opens new ones. */
   close(): void {
     this.#agent.destroy();
   }
 
   send(request: RawRequest): Promise<RawReply> {
-    return (request.holdMilliseconds ? this.blockingLane : this.#lane).run(() => this.#exchange(request));
+    return (request.holdMilliseconds ? this.#blockingLane : this.#lane)(() => this.#exchange(request));
   }
 
   #exchange(given: RawRequest): Promise<RawReply> {
@@ -130,7 +137,7 @@ export class Endpoint {
 /** Gives `user:password`, from the setting or else from the address. */
 function basicAuthentication({ httpAuth }: EndpointSettings, url: URL): string {
   const fromUrl = url.username && querystring.unescape(`${url.username}:${url.password}`);
-  const given = httpAuth?.replace(/^\uFEFF|[\r\n]+$/g, "") || fromUrl;
+  const given = withoutBom(httpAuth ?? "").replace(/[\r\n]+$/, "") || fromUrl;
   return given && !given.includes(":") ? `${given}:` : given;
 }
 

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { Unreachable } from "../model/errors.ts";
+import { Refusal, Unreachable } from "../model/errors.ts";
 
 /** What came back, before anything is made of it. */
 export interface RawReply {
@@ -8,18 +8,24 @@ export interface RawReply {
   bytes: Buffer;
 }
 
-/** The server, or something in front of it, answered with a failure. */
-export class ApiError extends Error {
-  readonly status: number;
+/** A refusal with all that a client may judge it by. */
+export class ApiError extends Refusal {
+  /** Such as `Nomad answered 403 to GET /v1/jobs`. It has none of the reply's text. */
+  readonly summary: string;
   readonly headers: IncomingHttpHeaders;
-  /** The whole body. It may hold secrets, so show `message` instead. */
-  readonly text: string;
+  /** The error as it was before any `withAdvice`. */
+  original: ApiError = this;
 
-  constructor(message: string, { status, headers, bytes }: RawReply) {
-    super(message);
-    this.status = status;
-    this.headers = headers;
-    this.text = bytes.toString().trim();
+  constructor(summary: string, words: string, reply: Pick<ApiError, "status" | "headers" | "text">) {
+    super(`${summary}: ${words}`, reply.status, reply.text);
+    this.summary = summary;
+    this.headers = reply.headers;
+  }
+
+  /** A copy with more lines. Several operations may share one error, so none changes it. */
+  withAdvice(...lines: string[]): ApiError {
+    const message = [this.message, ...lines].join("\n");
+    return Object.assign(new ApiError(this.summary, "", this), { message, original: this.original });
   }
 }
 
@@ -34,6 +40,13 @@ export class ConnectionError extends Unreachable {
     super(message);
     this.wasSent = facts.wasSent;
     this.isPassing = facts.isPassing;
+  }
+}
+
+/** The TLS settings and the server do not agree, which no wait will change. */
+export class TlsError extends ConnectionError {
+  constructor(message: string) {
+    super(message, { wasSent: false, isPassing: false });
   }
 }
 
@@ -54,6 +67,14 @@ export const ignoring =
     return undefined;
   };
 
+/** A `catch` handler that adds the next step to the given refusals. */
+export const advising =
+  (advice: string, ...expected: (number | RegExp)[]) =>
+  (error: unknown): never => {
+    const isExpected = error instanceof ApiError && expected.some((refusal) => isRefusal(error, refusal));
+    throw isExpected ? error.withAdvice(advice) : error;
+  };
+
 /** The servers wrap every level of a nested error in "1 error occurred: *". This keeps only the lists that list. */
 export const unnested = (words: string): string =>
   words
@@ -71,22 +92,25 @@ export function connectionError(cause: NodeJS.ErrnoException, product: string, a
   const words = cause.message || code;
   const fail = (reason: string, isPassing = false, wasSent = false) =>
     new ConnectionError(`cannot reach ${product} at ${address}: ${reason}`, { wasSent, isPassing });
+  const failTls = (reason: string) => new TlsError(`cannot reach ${product} at ${address}: ${reason}`);
 
   if (UNSENT.test(code)) {
     return fail(`${words}. Check the address, and that ${product} is running.`, code !== "ENOTFOUND");
   }
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID") {
-    return fail(`its TLS certificate is for another name (${words}). Use that name, or set tlsServerName.`);
+    return failTls(`its TLS certificate is for another name (${words}). Use that name, or set tlsServerName.`);
   }
   // OpenSSL writes these with spaces, and Bun's BoringSSL with underscores.
   if (/alert.(certificate.required|bad.certificate|unknown.ca|handshake.failure)/i.test(words)) {
-    return fail("it wants a TLS client certificate that it trusts. Set certFile and keyFile, or certPem and keyPem.");
+    return failTls(
+      "it wants a TLS client certificate that it trusts. Set certFile and keyFile, or certPem and keyPem.",
+    );
   }
   if (UNTRUSTED.test(code)) {
-    return fail(`its TLS certificate is not trusted (${words}). Set caFile or caPem to the cluster's CA.`);
+    return failTls(`its TLS certificate is not trusted (${words}). Set caFile or caPem to the cluster's CA.`);
   }
   if (/wrong.version.number|packet length too long/i.test(words)) {
-    return fail("it does not speak TLS. Use an http:// address.");
+    return failTls("it does not speak TLS. Use an http:// address.");
   }
   if (code.startsWith("HPE_")) return fail("it does not speak HTTP. Check the port, and whether it needs https://.");
   if (/^ERR_(INVALID|OSSL|UNESCAPED)/.test(code)) return fail(words);

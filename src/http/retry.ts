@@ -131,7 +131,7 @@ export async function withRetries<T>(
 function gist(error: Error): string {
   if (!(error instanceof ApiError)) return firstLine(error.message) ?? "";
   const words = [TURNED_AWAY, INTERRUPTED, BROKEN_LINK].map((known) => known.exec(error.text)?.[0]).find(Boolean);
-  return [error.message.split(": ")[0], words].filter(Boolean).join(": ");
+  return [error.summary, words].filter(Boolean).join(": ");
 }
 
 /** With the first item, where a list of errors follows. */
@@ -139,7 +139,9 @@ const firstLine = (message: string) => message.replace(/: *\n {2}\* /, ": ").spl
 
 const UNSETTLED = "The write may have been applied: if the object exists, bring it in with `pulumi import`.";
 
+/** `error` is a refusal, or a connection that broke. */
 function amended(error: Error, advice: string | undefined): Error {
-  if (advice) error.message += `\n${advice}`;
-  return error;
+  if (!advice) return error;
+  if (error instanceof ApiError) return error.withAdvice(advice);
+  return new ConnectionError(`${error.message}\n${advice}`, { wasSent: true, isPassing: true });
 }

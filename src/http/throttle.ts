@@ -1,4 +1,5 @@
-import { Semaphore, sleep } from "./concurrency.ts";
+import pLimit from "p-limit";
+import { sleep } from "./concurrency.ts";
 import { type ApiError, isRateLimit } from "./errors.ts";
 
 const SHORTEST_GAP_MILLISECONDS = 10;
@@ -16,10 +17,10 @@ export class Throttle {
   #nextStart = 0;
   /** Requests that left before the gap last grew say nothing about the new gap. */
   #widenings = 0;
-  readonly #queue = new Semaphore(1);
+  readonly #queue = pLimit(1);
 
   async run<T>(send: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    if (this.#gap > 0) await this.#queue.run(() => this.#takeTurn(signal));
+    if (this.#gap > 0) await this.#queue(() => this.#takeTurn(signal));
     const widenings = this.#widenings;
     try {
       const reply = await send();

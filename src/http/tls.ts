@@ -4,6 +4,7 @@ import type { AgentOptions } from "node:https";
 import { join } from "node:path";
 import tls from "node:tls";
 import { messageOf } from "../model/errors.ts";
+import { TlsError } from "./errors.ts";
 
 export interface TlsSettings {
   caPem?: string;
@@ -30,10 +31,10 @@ export function tlsOptions(settings: TlsSettings): AgentOptions {
   const cert = load(settings, "cert", "certificate", asCertificate);
   const key = load(settings, "key", "private key", createPrivateKey);
   if (Boolean(cert) !== Boolean(key)) {
-    throw new Error("a client certificate needs both parts: certFile and keyFile, or certPem and keyPem");
+    throw new TlsError("a client certificate needs both parts: certFile and keyFile, or certPem and keyPem");
   }
   if (cert && key && !cert.parsed.checkPrivateKey(key.parsed)) {
-    throw new Error("the client key (keyFile or keyPem) does not belong to the certificate (certFile or certPem)");
+    throw new TlsError("the client key (keyFile or keyPem) does not belong to the certificate (certFile or certPem)");
   }
   const roots = ca?.pem ?? (settings.caPath ? readDirectory(settings.caPath) : systemRoots());
   return {
@@ -48,38 +49,40 @@ export function tlsOptions(settings: TlsSettings): AgentOptions {
 function load<T>(settings: TlsSettings, part: "ca" | "cert" | "key", kind: string, parse: (pem: string) => T) {
   const [text, file] = [settings[`${part}Pem`], settings[`${part}File`]];
   if (!text && !file) return undefined;
-  const pem = tidy(text || readSetting(`${part}File`, file ?? ""));
+  const pem = tidy(text || readSetting(`${part}File`, file ?? "", TlsError));
   try {
     return { pem, parsed: parse(pem) };
   } catch {
-    throw new Error(`${text ? `${part}Pem` : `${part}File (${file})`} does not hold a PEM ${kind}`);
+    throw new TlsError(`${text ? `${part}Pem` : `${part}File (${file})`} does not hold a PEM ${kind}`);
   }
 }
 
 const tidy = (pem: string) => `${pem.trim().replace(/[ \t\r]*\n[ \t]*/g, "\n")}\n`;
 
 /** Reads the file that a setting names. */
-export function readSetting(setting: string, file: string): string {
-  return naming(setting, () => readFileSync(file, "utf8"));
+export function readSetting(setting: string, file: string, Failure: ErrorType = Error): string {
+  return naming(setting, Failure, () => readFileSync(file, "utf8"));
 }
 
 function readDirectory(directory: string): string[] {
-  const certificates = naming("caPath", () =>
+  const certificates = naming("caPath", TlsError, () =>
     readdirSync(directory, { recursive: true, encoding: "utf8" })
       .map((name) => join(directory, name))
       .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile())
       .map((file) => tidy(readFileSync(file, "utf8")))
       .filter((pem) => pem.includes("BEGIN CERTIFICATE")),
   );
-  if (certificates.length === 0) throw new Error(`caPath (${directory}) holds no PEM certificate`);
+  if (certificates.length === 0) throw new TlsError(`caPath (${directory}) holds no PEM certificate`);
   return certificates;
 }
 
-function naming<T>(setting: string, read: () => T): T {
+type ErrorType = new (message: string) => Error;
+
+function naming<T>(setting: string, Failure: ErrorType, read: () => T): T {
   try {
     return read();
   } catch (error) {
-    throw new Error(`${setting} cannot be read: ${messageOf(error)}`);
+    throw new Failure(`${setting} cannot be read: ${messageOf(error)}`);
   }
 }
 

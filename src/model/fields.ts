@@ -1,8 +1,10 @@
 /** The kinds of field, imported as `f`. Each takes its description first. */
+
 import { formatDuration, parseDuration } from "./duration.ts";
 import { Field, type Fields, type Shape, type Values } from "./field.ts";
 import { canonicalJson, jsonInteger, jsonObjectProblem, parseJson } from "./json.ts";
 import { formatSize, parseSize } from "./size.ts";
+import { withoutBom } from "./text.ts";
 
 const field = <T>(description: string, shape: Shape) => new Field<T, "optional">({ shape, description });
 
@@ -94,4 +96,4 @@ export const json = (description: string) =>
 export const source = (description: string) =>
   string(description)
     .meaning((text) => text.replaceAll("\r\n", "\n").trim())
-    .convert({ toApi: (text) => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n") });
+    .convert({ toApi: (text) => withoutBom(text).replaceAll("\r\n", "\n") });

@@ -1,5 +1,6 @@
 import { type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
 import { isTooDeep, TOO_DEEP } from "./limits.ts";
+import { withoutBom } from "./text.ts";
 import { isBag } from "./value.ts";
 
 declare global {
@@ -14,7 +15,7 @@ const LARGE_NUMBERS = /[:,[]\s*(-?(?:\d{16}|[\d.]+[eE])[\d.eE+-]*)/g;
 
 /** Like `JSON.parse`, but takes a BOM, and an integer that a double cannot hold becomes a bigint. */
 export function parseJson(text: string): unknown {
-  const json = text.charCodeAt(0) === 0xfeff ? text.slice(1) : text;
+  const json = withoutBom(text);
   if (!LONG_NUMBER.test(json)) return JSON.parse(json);
   // A reviver is several times slower, so it runs only when two numbers round to the same double.
   const sources = new Map<number, string>();
@@ -64,7 +65,7 @@ export const jsonInteger = (value: bigint): number | bigint =>
 
 /** What keeps a text from being a JSON object, if anything. It never quotes the text, which may be secret. */
 export function jsonObjectProblem(text: string): string | undefined {
-  const json = text.replace(/^\uFEFF/, "");
+  const json = withoutBom(text);
   try {
     const value: unknown = JSON.parse(json);
     if (isTooDeep(value)) return TOO_DEEP;

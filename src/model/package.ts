@@ -1,4 +1,5 @@
 import type { Context, Operation } from "./context.ts";
+import type { Refusal } from "./errors.ts";
 import { type Fields, findFields, type Values } from "./field.ts";
 import * as f from "./fields.ts";
 import type { ProviderFunction } from "./function.ts";
@@ -22,7 +23,7 @@ export interface Package<C = unknown, S extends Fields = Fields> {
   /** Reaches no server, so that a preview works before the cluster exists. Each operation gets its own client. */
   connect(settings: Values<S>, environment: Environment): (operation: Operation) => C;
   /** The API's names of the fields that a refusal says the server does not know; none, if it lacks the endpoint. */
-  lacking?(refusal: string, member: Member): string[] | undefined;
+  lacking?(refusal: Refusal, member: Member): string[] | undefined;
   /** Ends what the run began on the server, such as a login. A later operation still works. */
   disconnect?(client: C): Promise<void>;
   /** The provider's value for an `inherited` field. */

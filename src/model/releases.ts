@@ -1,6 +1,8 @@
 /** What follows from `since`: which server release a refused or dropped input needs. */
+
 import { apiPath } from "./api.ts";
 import { type Change, diff } from "./diff.ts";
+import { causeOfType, Refusal } from "./errors.ts";
 import type { Field, Fields } from "./field.ts";
 import { formatPath } from "./path.ts";
 import { asBag, type Bag, isZero } from "./value.ts";
@@ -19,7 +21,7 @@ export interface Member {
 interface Package {
   displayName: string;
   resources: Member[];
-  lacking?(refusal: string, member: Member): string[] | undefined;
+  lacking?(refusal: Refusal, member: Member): string[] | undefined;
 }
 
 /** An input that needs a newer release, or another edition, than what holds it. */
@@ -60,8 +62,9 @@ const release = ({ displayName }: Package, since: string) =>
 const folded = (path: string) => path.toLowerCase().replace(/_|\[.*?\]/g, "");
 
 /** The next step after a refusal, if the server said that it does not know a field or an endpoint. */
-export function releaseAdvice(pkg: Package, member: Member, refusal: string): string[] {
-  const lack = pkg.lacking?.(refusal, member);
+export function releaseAdvice(pkg: Package, member: Member, error: unknown): string[] {
+  const refusal = causeOfType(Refusal, error);
+  const lack = refusal && pkg.lacking?.(refusal, member);
   if (!lack) return [];
   if (lack.length === 0) {
     const needed = member.since ? release(pkg, member.since) : `${pkg.displayName} Enterprise, or a newer release`;

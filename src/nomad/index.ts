@@ -25,8 +25,7 @@ export const nomad: Package<NomadClient, typeof settings> = {
   connect,
   disconnect: async (client) => client.endpoint.close(),
   // Nomad drops a field that it does not know, and says nothing.
-  lacking: (refusal, { since }) =>
-    since && /no such endpoint|answered 404 to \S+ \S+ \(no text\)/.test(refusal) ? [] : undefined,
+  lacking: ({ status, text }, { since }) => (since && status === 404 && text === "" ? [] : undefined),
   places,
   resources,
   functions,

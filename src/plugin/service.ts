@@ -10,6 +10,7 @@ import { diffResource } from "./resource/diff.ts";
 import { readResource } from "./resource/read.ts";
 import { writeResource } from "./resource/write.ts";
 import { diffResponse, listResponses, withFailures } from "./responses.ts";
+import { withAdviceOnSavedSettings } from "./saved-settings.ts";
 import type { Session, Task } from "./session.ts";
 
 type Incoming<M extends Method> = Request<M> & Pick<Task, "abandoned">;
@@ -30,6 +31,10 @@ export function providerService(session: Session): Service {
     session.engine?.close();
     session.engine = new Engine(engineAddress);
   };
+  // The engine checks the settings of a program, and not those that it takes from the state.
+  let hasCheckedConfig = false;
+  let savedSettings: string[] = [];
+  const explain = (error: unknown) => Promise.reject(withAdviceOnSavedSettings(savedSettings, error));
   return {
     Handshake(request) {
       useEngine(request);
@@ -48,10 +53,18 @@ export function providerService(session: Session): Service {
     GetPluginInfo: () => ({ version: pkg.version }),
     GetSchema: () => ({ schema: JSON.stringify(packageSchema(pkg)) }),
 
-    CheckConfig: async ({ urn, news }) => withFailures(await checkConfig(session, urn, news)),
+    async CheckConfig({ urn, news }) {
+      hasCheckedConfig = true;
+      return withFailures(await checkConfig(session, urn, news));
+    },
     DiffConfig: ({ oldInputs, oldOutputs, news }) =>
       diffResponse({ changes: diffConfig(session, isZero(oldInputs) ? oldOutputs : oldInputs, news) }),
-    Configure: ({ args }) => configure(session, args).then(() => CAPABILITIES),
+    async Configure({ args }) {
+      savedSettings = hasCheckedConfig ? [] : Object.keys(args).filter((key) => Object.hasOwn(pkg.settings, key));
+      hasCheckedConfig = false;
+      await configure(session, args);
+      return CAPABILITIES;
+    },
 
     async Check({ seed, autonaming, ...request }) {
       const proposal = autonaming && { mode: NAMING_MODES[autonaming.mode ?? 0], name: autonaming.name };
@@ -60,8 +73,8 @@ export function providerService(session: Session): Service {
     Diff: async (request) => diffResponse(await diffResource(session, request)),
     Create: (request) => writeResource(session, request),
     Update: (request) => writeResource(session, request),
-    Read: async (request) => (await readResource(session, request)) ?? {},
-    Delete: (request) => deleteResource(session, request).then(() => ({})),
+    Read: async (request) => (await readResource(session, request).catch(explain)) ?? {},
+    Delete: (request) => deleteResource(session, request).then(() => ({}), explain),
     List: async (request) => listResponses(await list(session, request), request),
     Invoke: async (request) => withFailures(await invoke(session, request)),
 

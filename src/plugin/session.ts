@@ -134,10 +134,10 @@ export class Session {
         },
       });
     } catch (error) {
-      const reason = mask.apply(reasonFor(error));
-      const advice = task.member ? releaseAdvice(this.pkg, task.member, reason) : [];
-      const message = [`Could not ${task.action}: ${reason}`, ...advice].join("\n");
-      throw new Failure(message, error instanceof Failure ? error.partial : undefined, error);
+      const advice = task.member ? releaseAdvice(this.pkg, task.member, error) : [];
+      const reason = mask.apply([reasonFor(error), ...advice].join("\n"));
+      const partial = error instanceof Failure ? error.partial : undefined;
+      throw new Failure(`Could not ${task.action}: ${reason}`, partial, error, reason);
     } finally {
       clearTimeout(timer);
       await flush();

@@ -1,3 +1,5 @@
+import { TlsError } from "../../http/errors.ts";
+import { causeOfType } from "../../model/errors.ts";
 import { compareVersions } from "../../model/releases.ts";
 import type { Bag } from "../../model/value.ts";
 import { reveal } from "../../plugin/secrets.ts";
@@ -47,16 +49,15 @@ export async function checkCluster(product: Product, connection: Connection, hos
     stage = { check: "version", fix: "Check that the agent is healthy." };
     await add(async (client) => serverFindings(product, await product.server(client)));
   }
-  await Provider.use(pkg, connection.settings, host.env, check).catch((error) =>
-    findings.push(failure(stage, reasonOf(error))),
-  );
+  await Provider.use(pkg, connection.settings, host.env, check).catch((error) => findings.push(failure(stage, error)));
   return findings;
 }
 
 /** The clients' errors end with the next step, which becomes the fix. */
-function failure(stage: { check: string; fix: string }, message: string): Finding {
+function failure(stage: { check: string; fix: string }, error: unknown): Finding {
+  const message = reasonOf(error);
   const [, detail = message, fix = stage.fix] = /^(.*?)\. ((?:Check|Set|Use|Nomad does not) .*)$/s.exec(message) ?? [];
-  const isTls = stage.check === "address" && /TLS|\b(ca|cert|key)(File|Pem|Path)\b/.test(message);
+  const isTls = causeOfType(TlsError, error);
   const tlsFix = fix === stage.fix ? "Check the TLS settings that it names." : fix;
   return isTls ? failed("TLS", detail, tlsFix) : failed(stage.check, detail, fix);
 }

@@ -1,5 +1,5 @@
 /** Lists each type through the provider's own `list`, and gives each object to the first type that fits it. */
-import { Semaphore } from "../../http/concurrency.ts";
+import pLimit from "p-limit";
 import { ApiError, isRefusal } from "../../http/errors.ts";
 import { isUnavailable } from "../../http/retry.ts";
 import { check } from "../../model/check.ts";
@@ -46,7 +46,7 @@ export class Discovery {
   readonly warnings: Remark[] = [];
   readonly #search: Search;
   readonly #claims: Claims;
-  readonly #reads = new Semaphore(READS_AT_ONCE);
+  readonly #reads = pLimit(READS_AT_ONCE);
 
   constructor(search: Search) {
     this.#search = search;
@@ -57,7 +57,7 @@ export class Discovery {
     for (const resource of resources) {
       const before = this.found.length;
       const listed = await this.#list(resource);
-      const trials = await Promise.all(listed.map((object) => this.#reads.run(() => this.#try(resource, object))));
+      const trials = await Promise.all(listed.map((object) => this.#reads(() => this.#try(resource, object))));
       for (const trial of trials) if (trial) this.#judge(resource, trial);
       this.#search.progress(resource.name, this.found.length - before);
     }

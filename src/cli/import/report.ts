@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
+import { shellWord } from "../../model/text.ts";
 import { type Project, programDirectory, runtimeOf } from "../project.ts";
 import type { Remark } from "./discover.ts";
 import type { Written } from "./program/index.ts";
@@ -43,8 +44,6 @@ const grouped = (remarks: Remark[]): string[] =>
 const counted = ({ length }: unknown[], noun: string) => `${length} ${noun}${length === 1 ? "" : "s"}`;
 
 /** As one word of a shell's command line. */
-const quoted = (text: string) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
-
 /** What was written, and what to do with it. */
 export function nextSteps(
   { file = "", program, resources }: Report,
@@ -53,8 +52,8 @@ export function nextSteps(
 ): string[] {
   const shown = (path: string, from = cwd) => relative(from, path).replaceAll(sep, "/");
   const wrote = `Wrote ${counted(resources, "resource")} to ${shown(file)}`;
-  const inStack = stack ? ` --stack ${quoted(stack)}` : "";
-  const command = `pulumi import --file ${quoted(shown(file))}${inStack}`;
+  const inStack = stack ? ` --stack ${shellWord(stack)}` : "";
+  const command = `pulumi import --file ${shellWord(shown(file))}${inStack}`;
   if (resources.length === 0) return [`${wrote}.`];
   if (!program || !project || !language) {
     return [

@@ -1,5 +1,5 @@
 /** Asks each resource's provider what `pulumi preview --refresh` would, with the recorded inputs for a program. */
-import { Semaphore } from "../../http/concurrency.ts";
+import pLimit from "p-limit";
 import { isUnavailable } from "../../http/retry.ts";
 import type { Health } from "../../model/health.ts";
 import type { Environment, Package } from "../../model/package.ts";
@@ -44,7 +44,7 @@ export async function inspectStack(state: StackResource[], environment: Environm
 }
 
 function inspectAll(provider: Provider, resources: StackResource[]): Promise<ResourceStatus[]> {
-  const reads = new Semaphore(READS_AT_ONCE);
+  const reads = pLimit(READS_AT_ONCE);
   let outage: unknown;
   const inspectOne = async (resource: StackResource) => {
     // Every read would wait out its own retries.
@@ -57,7 +57,7 @@ function inspectAll(provider: Provider, resources: StackResource[]): Promise<Res
       return unknown(resource, error);
     }
   };
-  return Promise.all(resources.map((resource) => reads.run(() => inspectOne(resource))));
+  return Promise.all(resources.map((resource) => reads(() => inspectOne(resource))));
 }
 
 async function inspect({ session }: Provider, resource: StackResource): Promise<Partial<ResourceStatus>> {

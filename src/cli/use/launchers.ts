@@ -1,6 +1,8 @@
 /** The folder that Pulumi.yaml names. Pulumi refuses every command while it is missing, so it is committed. */
+
 import { chmodSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { shellWord } from "../../model/text.ts";
 import { directoryOf, isNpm, steppeDependency } from "../dependencies.ts";
 import { ancestors, attempt, isDirectory, namesIn, portablePath, readText } from "../files.ts";
 import type { Host } from "../host.ts";
@@ -49,7 +51,7 @@ function searchOf(project: Project, plugin: string): Search {
   const at = (directory: string, unix: string, windows: string) => {
     const way = portablePath(join(project.directory, FOLDER), directory);
     return {
-      sh: [`steppe=$(dirname "$0")/'${`${way}/${unix}`.replaceAll("'", "'\\''")}'`],
+      sh: [`steppe=$(dirname "$0")/${shellWord(`${way}/${unix}`)}`],
       cmd: [`set "steppe=%~dp0${`${way}/${windows}`.replaceAll("/", "\\").replaceAll("%", "%%")}"`],
     };
   };

@@ -1,6 +1,7 @@
 /** The next step after each of Consul's refusals that any call can meet. */
 
 import { advise } from "../../http/client.ts";
+import type { Refusal } from "../../model/errors.ts";
 import type { Member } from "../../model/releases.ts";
 import { isPrintable } from "./names.ts";
 
@@ -13,15 +14,15 @@ const CHECKS = {
   given: CHECK_TOKEN,
 };
 
-export function lacking(refusal: string, { since }: Member): string[] | undefined {
+export function lacking({ status, text }: Refusal, { since }: Member): string[] | undefined {
   const keys = Array.from(
-    refusal.matchAll(/(?:invalid config key|json: unknown field) "([^"]+)"/g),
+    text.matchAll(/(?:invalid config key|json: unknown field) "([^"]+)"/g),
     ([, key = ""]) => key,
   );
   if (keys.length > 0) return keys;
   // An old Consul has no words for an endpoint that it lacks.
-  const isBare = since?.startsWith("Enterprise") && /answered 404 to \S+ \S+ \(no text\)/.test(refusal);
-  return isBare || /not a recognized HTTP API endpoint/.test(refusal) ? [] : undefined;
+  const isBare = since?.startsWith("Enterprise") && status === 404 && text === "";
+  return isBare || /not a recognized HTTP API endpoint/.test(text) ? [] : undefined;
 }
 
 export function withAdvice(words: string, status: number, path: string, token: keyof typeof CHECKS): string {

@@ -1,7 +1,8 @@
 /** Consul refuses to take a service's protocol away while a gateway needs it, and does not say which gateway. */
+
 import { isRefusal } from "../../http/errors.ts";
+import { shellWord } from "../../model/text.ts";
 import type { ConsulClient } from "../client/client.ts";
-import { waitingForOtherEntries } from "./refusals.ts";
 
 interface Gateway {
   Name: string;
@@ -26,9 +27,5 @@ export const namingGateways =
           `\`consul config delete -kind ingress-gateway -name ${shellWord(Name)}\`. ` +
           "If a program manages it, change it there first.",
       );
-    if (advice.length > 0)
-      error.message = error.message.replace(waitingForOtherEntries.advice, () => advice.join("\n"));
-    throw error;
+    throw advice.length > 0 ? error.original.withAdvice(...advice) : error;
   };
-
-const shellWord = (text: string) => (/^[\w.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);

@@ -1,5 +1,5 @@
 import { createOnce, idOf } from "../../http/create.ts";
-import { ignoring, isRefusal } from "../../http/errors.ts";
+import { advising, ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Operation } from "../../model/context.ts";
@@ -66,10 +66,7 @@ async function warnIfConverted(consul: ConsulClient, old: Ends, { log }: Operati
   log.warn("The intention is still in force, as part of a service-intentions entry. ServiceIntention can import it.");
 }
 
-function explain(error: unknown): never {
-  if (isRefusal(error, /cannot use legacy intention API/i)) error.message += "\nUse ServiceIntention instead.";
-  throw error;
-}
+const explain = advising("Use ServiceIntention instead.", /cannot use legacy intention API/i);
 
 export const intention = defineResource({
   name: "Intention",

@@ -18,7 +18,7 @@ const CONFLICTS = [
 ];
 
 /** Consul checks each write against the other entries, which the same update may be about to put right. */
-export const waitingForOtherEntries: Required<RetryWhile> = {
+export const waitingForOtherEntries: RetryWhile = {
   refusal: new RegExp(CONFLICTS.join("|"), "i"),
   seconds: 20,
   advice:
@@ -43,6 +43,5 @@ function adviceFor(kind: string, words: string): string[] {
 export const explaining =
   (kind: string) =>
   (error: unknown): never => {
-    if (error instanceof ApiError) error.message = [error.message, ...adviceFor(kind, error.text)].join("\n");
-    throw error;
+    throw error instanceof ApiError ? error.withAdvice(...adviceFor(kind, error.text)) : error;
   };

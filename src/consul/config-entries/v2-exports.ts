@@ -1,5 +1,5 @@
 /** Exported services in the resource API of Consul 1.18, which is apart from `/v1/config`. */
-import { ignoring, isRefusal } from "../../http/errors.ts";
+import { advising, ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
@@ -39,12 +39,11 @@ function clientFor(client: ConsulClient, { kind, ...tenancy }: Omit<Location, "n
 /** Consul's words for a missing resource. Any other 404 is about the endpoint. */
 const MISSING = /resource not found/;
 
-function explain(error: unknown): never {
-  if (isRefusal(error, 404) || isRefusal(error, 405)) {
-    error.message += "\nThis needs the resource API of Consul 1.18. ConfigEntryExportedServices works without it.";
-  }
-  throw error;
-}
+const explain = advising(
+  "This needs the resource API of Consul 1.18. ConfigEntryExportedServices works without it.",
+  404,
+  405,
+);
 
 export async function findExports(client: ConsulClient, location: Location) {
   const found = await clientFor(client, location)

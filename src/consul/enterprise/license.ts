@@ -61,7 +61,7 @@ export const license = defineResource({
       if (!isRefusal(error, 405)) throw error;
       // After an import there is only the text to take in.
       if (old && !old.license) return consul.get<object>(PATH);
-      throw new Error(`${error.message}\n${SINCE_1_10}`);
+      throw error.withAdvice(SINCE_1_10);
     });
     const state = stateOf(reply);
     return { ...state, __written: state.licenseId };

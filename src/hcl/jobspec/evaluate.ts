@@ -2,6 +2,7 @@ import { messageOf } from "../../model/errors.ts";
 import { parseJson } from "../../model/json.ts";
 import { MAX_TEXT_BYTES } from "../../model/limits.ts";
 import { lineCount, located, offsetAt, positionAt } from "../../model/position.ts";
+import { withoutBom } from "../../model/text.ts";
 import { asBag, asList, type Bag, isZero } from "../../model/value.ts";
 import { isJsonSyntax } from "../text.ts";
 import { localsBehind, schedule } from "./dependencies.ts";
@@ -44,7 +45,7 @@ export async function isRandom(text: string): Promise<boolean> {
 
 /** The job that the Nomad CLI would make of a jobspec and its variables, with all that it read from disk. */
 export async function evaluate<Job extends Bag>(hcl: Hcl, parse: Parse<Job>) {
-  const text = hcl.text.replace(/^\ufeff/, "");
+  const text = withoutBom(hcl.text);
   const outline = await outlineIfNeeded(text, !isZero(hcl.vars) || !isZero(hcl.fileVariables));
   const evaluation = new Evaluation({ ...hcl, text }, outline, parse);
   return { job: await evaluation.run(), read: evaluation.read.sort(), assignments: evaluation.variables.assignments };

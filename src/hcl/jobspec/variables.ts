@@ -1,5 +1,6 @@
 import { jsonObjectProblem, parseJson } from "../../model/json.ts";
 import { lineCount } from "../../model/position.ts";
+import { withoutBom } from "../../model/text.ts";
 import { asBag, asList, type Bag, isBag } from "../../model/value.ts";
 import { nestingProblem } from "../nesting.ts";
 import { attributesOf, childOf, childrenOf, nameOf, withoutEscapes, withTree } from "../syntax.ts";
@@ -31,7 +32,7 @@ export interface VariableFile {
 export async function variablesIn(files: readonly string[]): Promise<Assignment[]> {
   const variables = new Map<string, Assignment>();
   for (const [file, text] of files.entries()) {
-    const values = await assignmentsIn(text.replace(/^\ufeff/, ""));
+    const values = await assignmentsIn(withoutBom(text));
     if (typeof values === "string") throw new JobspecError([`hcl2.varFiles[${file}] ${values}`]);
     for (const [name, value] of values) variables.set(name, { name, text: `${name} = ${value}`, file });
   }

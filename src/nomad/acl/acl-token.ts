@@ -1,5 +1,5 @@
 import { amongTwins, createOnce } from "../../http/create.ts";
-import { ignoring, isRefusal } from "../../http/errors.ts";
+import { advising, ignoring } from "../../http/errors.ts";
 import type { Query } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import type { Context } from "../../model/context.ts";
@@ -77,11 +77,9 @@ async function listTokens(client: NomadClient, query: Query | undefined) {
 /** Nomad takes a chosen accessor ID and secret as an update of a token that it does not have. */
 async function upload(token: Values<typeof inputs>, query: Query | undefined, { client }: Context<NomadClient>) {
   const body = toApi(inputs, token);
-  const written = await client.put<ApiToken>(tokenUrl(String(body.AccessorID)), body, { query }).catch((error) => {
-    if (isRefusal(error, /cannot find token/))
-      error.message += `\naccessorId and secretId need Nomad ${CHOSEN_SINCE} or newer.`;
-    throw error;
-  });
+  const written = await client
+    .put<ApiToken>(tokenUrl(String(body.AccessorID)), body, { query })
+    .catch(advising(`accessorId and secretId need Nomad ${CHOSEN_SINCE} or newer.`, /cannot find token/));
   return withRoleNames(client, written, query);
 }
 

@@ -3,6 +3,7 @@ import { isJsonSyntax } from "../../hcl/text.ts";
 import * as f from "../../model/fields.ts";
 import { stringifyJson } from "../../model/json.ts";
 import { lineCount, located } from "../../model/position.ts";
+import { withoutBom } from "../../model/text.ts";
 import { defineFunction } from "../define.ts";
 import { namespaceIn, parserOf } from "./read/parser.ts";
 import { jobspecProblem } from "./read/problems.ts";
@@ -22,7 +23,7 @@ export const getJobParser = defineFunction({
   async call({ hcl, canonicalize, variables }, { client, mask }) {
     // Errors in the variables carry the jobspec's file name, so only their lines can tell them apart.
     const padding = lineCount(hcl);
-    const file = variables.replace(/^\ufeff/, "");
+    const file = withoutBom(variables);
     const padded = isJsonSyntax(file) ? `{${"\n".repeat(padding)}${file.trim().slice(1)}` : "\n".repeat(padding) + file;
     const result = await parserOf(client, [namespaceIn(hcl)], canonicalize)(hcl, padded);
     if ("job" in result) return { id: result.job.ID, json: stringifyJson(result.job) };

@@ -1,6 +1,6 @@
 import type { RequestOptions } from "../../http/client.ts";
 import { sleep } from "../../http/concurrency.ts";
-import { ignoring, isRefusal } from "../../http/errors.ts";
+import { advising, ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import type { NomadClient } from "../client/client.ts";
 import type {
@@ -62,12 +62,8 @@ export class JobHandle {
 
   /** A `catch` handler that names the capability that a denied request needs. Nomad does not say. */
   needing(capability: string) {
-    return (error: unknown): never => {
-      if (isRefusal(error, 403) && /Permission denied/.test(error.text)) {
-        error.message += `\nThis needs the capability ${capability} in the namespace ${this.address.namespace}.`;
-      }
-      throw error;
-    };
+    const advice = `This needs the capability ${capability} in the namespace ${this.address.namespace}.`;
+    return advising(advice, /^(rpc error: )*Permission denied/);
   }
 
   url(resource = ""): string {

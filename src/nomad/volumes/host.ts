@@ -143,7 +143,7 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
     async create(wanted: Volume, context: Writing) {
       const { client } = context;
       const { name, namespace, nodeId } = wanted;
-      if (!(await hasHostVolumes(client, namespace))) throw new Error("Nomad has no such endpoint");
+      if (!(await hasHostVolumes(client, namespace))) throw new Error("this needs Nomad 1.10 or newer");
       const list = async () => (await listVolumes(client, namespace)).map(({ ID, Name }) => ({ id: ID, traits: Name }));
       const twins = { scope: `host volumes of ${client.region} ${namespace}`, list, traits: name };
       const made = await amongTwins(context, twins, (lookUp) =>

@@ -94,7 +94,7 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
       const field = resource.inputs[key];
       return field !== undefined && (!old || isSame(field, old[key], call.context.declared?.[key]));
     };
-    throw new Failure(reasonFor(error), { id, outputs, isInInputs });
+    throw new Failure(reasonFor(error), { id, outputs, isInInputs }, error);
   }
 }
 

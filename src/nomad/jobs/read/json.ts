@@ -1,5 +1,6 @@
 import { JobspecError } from "../../../hcl/jobspec/diagnostics.ts";
 import { jsonObjectProblem, parseJson } from "../../../model/json.ts";
+import { withoutBom } from "../../../model/text.ts";
 import { asBag, type Bag, isBag } from "../../../model/value.ts";
 import type { Job } from "../api.ts";
 
@@ -60,7 +61,7 @@ export function parseJsonJob(text: string): Job {
 
 /** Whether Go and browsers read this valid text as a job: it has neither a `Job` wrapper nor a BOM. */
 export const isBareJsonJob = (text: string): boolean =>
-  !text.startsWith("\ufeff") && !isBag(asBag(respell(parseJson(text))).Job);
+  withoutBom(text) === text && !isBag(asBag(respell(parseJson(text))).Job);
 
 /** Whether a text that is meant to be HCL is a job in the API's JSON. */
 export const looksLikeJsonJob = (text: string): boolean => /^\s*\{/.test(text) && jsonJobProblem(text) === undefined;

@@ -1,5 +1,5 @@
 import type { Parse } from "../../../hcl/jobspec/evaluate.ts";
-import { ignoring, isRefusal } from "../../../http/errors.ts";
+import { type ApiError, ignoring, isRefusal } from "../../../http/errors.ts";
 import type { NomadClient, NomadConnection } from "../../client/client.ts";
 import type { Job } from "../api.ts";
 
@@ -18,7 +18,7 @@ export function parserOf(client: NomadClient, likely: (string | undefined)[], ca
 
   return async (JobHCL, Variables) => {
     const tried = new Set<string>();
-    let denial: unknown;
+    let denial: ApiError | undefined;
     for await (const namespace of namespaces()) {
       if (!namespace || tried.has(namespace)) continue;
       tried.add(namespace);
@@ -35,9 +35,7 @@ export function parserOf(client: NomadClient, likely: (string | undefined)[], ca
         denial = error;
       }
     }
-    if (denial instanceof Error)
-      denial.message += "\nThis needs the capability parse-job or submit-job in any namespace.";
-    throw denial;
+    throw denial?.withAdvice("This needs the capability parse-job or submit-job in any namespace.");
   };
 }
 

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 import { isRefusal } from "../../../http/errors.ts";
 import { path } from "../../../http/path.ts";
+import { shellWord } from "../../../model/text.ts";
 import { asBag } from "../../../model/value.ts";
 import type { Allocation, LiveJob, TaskEvent } from "../api.ts";
 import { groupIn, taskIn } from "../content.ts";
@@ -119,8 +120,6 @@ async function describe({ allocation, task, event }: Trouble, handle: JobHandle,
       : { reason: `${name} ${what}`, output: undefined };
   }
 }
-
-const shellWord = (text: string) => (/^\w[\w.-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 async function stderrOf(handle: JobHandle, { ID }: Allocation, task: string, hide: (text: string) => string) {
   const options = handle.options({ task, type: "stderr", origin: "end", offset: STDERR_BYTES, plain: true });
