@@ -1,6 +1,9 @@
 import { realpathSync } from "node:fs";
 import { dirname } from "node:path";
+import { styleText } from "node:util";
 import type { Environment } from "../model/package.ts";
+
+export type Style = Parameters<typeof styleText>[0];
 
 /** All that a command knows of the process that runs it. */
 export interface Host {
@@ -12,6 +15,8 @@ export interface Host {
   out(text: string): void;
   /** Progress, warnings and errors. */
   err(text: string): void;
+  /** Colours a part of the results, where they go to a terminal and NO_COLOR is not set. */
+  style(format: Style, text: string): string;
 }
 
 export const EXIT = { ok: 0, failed: 1, usage: 2, incomplete: 3, unwell: 4 } as const;
@@ -30,5 +35,6 @@ export function currentHost(): Host {
     home: dirname(realpathSync(executable)),
     out: (text) => void process.stdout.write(text),
     err: (text) => void process.stderr.write(text),
+    style: (format, text) => styleText(format, text, { stream: process.stdout }),
   };
 }

@@ -1,33 +1,30 @@
-import { execFile } from "node:child_process";
-import { homedir } from "node:os";
-import { join } from "node:path";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { spawn } from "cross-spawn";
 import { onPath } from "./files.ts";
 import type { Host } from "./host.ts";
 
 const TIMEOUT_MILLISECONDS = 60_000;
 
-export const pulumiHome = ({ env }: Host): string => env.PULUMI_HOME || join(env.HOME || homedir(), ".pulumi");
-
 /** Runs a program and gives what it printed. A failure carries the last thing that it said, and all of it as `cause`. */
-export function outputOf(
+export async function outputOf(
   command: string,
   args: string[],
   { cwd, env }: Host,
   { input = "", timeout = TIMEOUT_MILLISECONDS } = {},
-) {
-  // Windows starts a .cmd file only through its shell.
-  const shell = /\.cmd$/i.test(command);
-  const options = { cwd, env, shell, timeout, maxBuffer: Number.POSITIVE_INFINITY };
-  return new Promise<string>((resolve, reject) => {
-    const { stdin } = execFile(shell ? `"${command}"` : command, args, options, (error, stdout, stderr) => {
-      const lastLine = stderr.trim().split("\n").at(-1) ?? "";
-      const message = lastLine.replace(/^error: /, "") || error?.message.trim();
-      if (error) reject(new Error(message, { cause: stdout + stderr }));
-      else resolve(stdout.trim());
-    });
-    // A program that ends without reading its input says why in its own failure.
-    stdin?.on("error", () => {}).end(input);
-  });
+): Promise<string> {
+  const child = spawn(command, args, { cwd, env, timeout });
+  // A program that ends without reading its input says why in its own failure.
+  child.stdin.on("error", () => {}).end(input);
+  const [[code, signal], stdout, stderr] = await Promise.all([
+    once(child, "close"),
+    text(child.stdout),
+    text(child.stderr),
+  ]);
+  if (code === 0) return stdout.trim();
+  const lastLine = stderr.trim().split("\n").at(-1) ?? "";
+  const ending = signal ? `was ended by ${signal}` : `exited with ${code}`;
+  throw new Error(lastLine.replace(/^error: /, "") || `${command} ${ending}`, { cause: stdout + stderr });
 }
 
 /** Runs a tool of the user's that may take minutes, such as a package manager. */

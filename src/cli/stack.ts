@@ -1,15 +1,14 @@
 /** What a stack holds: the provider settings in its configuration, and the resources in its state. */
-import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
 import { messageOf } from "../model/errors.ts";
 import { nameIn } from "../model/urn.ts";
 import { asBag, asList, type Bag, contains, isBag, mapValues } from "../model/value.ts";
 import { interpretObject } from "../plugin/protocol/values.ts";
 import { Secret } from "../plugin/secrets.ts";
-import { isFile, namesIn, readJson } from "./files.ts";
+import { isFile, namesIn } from "./files.ts";
 import { type Host, UsageError } from "./host.ts";
 import { EXTENSIONS, type Project, readYaml } from "./project.ts";
-import { pulumiHome, runPulumi } from "./pulumi.ts";
+import { runPulumi } from "./pulumi.ts";
 
 export interface StackSettings {
   stack?: string;
@@ -17,12 +16,12 @@ export interface StackSettings {
   warnings: string[];
 }
 
-export const stackName = (project: Project, given: string | undefined, host: Host): string | undefined =>
-  given || host.env.PULUMI_STACK || selectedStack(project, host);
+export const stackName = async (project: Project, given: string | undefined, host: Host) =>
+  given || host.env.PULUMI_STACK || (await selectedStack(project, host)) || onlyStack(project);
 
 /** Plain values are read from the files. Pulumi itself is asked only for secrets, ESC environments and a stack with no file. */
 export async function stackSettings(project: Project, name: string, given: string | undefined, host: Host) {
-  const stack = stackName(project, given, host);
+  const stack = await stackName(project, given, host);
   const file = EXTENSIONS.map((end) => join(stackDirectory(project), `Pulumi.${stack?.split("/").at(-1)}${end}`));
   const found = stack ? file.find(isFile) : undefined;
   const data = found ? readYaml(found).data : {};
@@ -58,15 +57,13 @@ const ofPackage = (name: string, config: Bag): Bag =>
 const stackDirectory = ({ directory, data }: Project) =>
   resolve(directory, [data.stackConfigDir, data.config].find((given) => typeof given === "string") ?? "");
 
-/** What `pulumi stack select` recorded, else the project's only stack. */
-function selectedStack(project: Project, host: Host): string | undefined {
-  const hash = createHash("sha1").update(project.file).digest("hex");
-  const saved = asBag(readJson(join(pulumiHome(host), "workspaces", `${project.data.name}-${hash}-workspace.json`)));
-  const byBackend = asBag(saved.stacks);
-  const credentials = asBag(readJson(join(pulumiHome(host), "credentials.json")));
-  const backend = host.env.PULUMI_BACKEND_URL || asBag(project.data.backend).url || credentials.current;
-  const selected = byBackend[String(backend)] ?? saved.stack;
-  if (typeof selected === "string") return selected;
+async function selectedStack({ data }: Project, host: Host): Promise<string | undefined> {
+  const name = await runPulumi(["stack", "--show-name", "--fully-qualify-stack-names"], host).catch(() => undefined);
+  // A self-managed backend gives every stack this prefix, which its users never type.
+  return name?.replace(`organization/${data.name}/`, "");
+}
+
+function onlyStack(project: Project): string | undefined {
   const stacks = namesIn(stackDirectory(project)).flatMap(
     (file) => /^Pulumi\.(.+)\.(?:ya?ml|json)$/.exec(file)?.[1] ?? [],
   );

@@ -5,13 +5,17 @@ import { afterAll } from "vitest";
 import type { Host } from "../../src/cli/host.ts";
 import { run } from "../../src/cli/program.ts";
 
+/** Where a test has Pulumi on PATH but no backend, Pulumi must not turn to its cloud. */
+const PULUMI_BACKEND_URL = "file:///dev/null/state";
+
 /** Runs `steppe` in this process. Its environment holds only what is given, so it finds no cluster of the user's. */
 export async function steppe(args: string[], host: Pick<Host, "cwd"> & Partial<Host>) {
   const result = { code: 0, out: "", err: "" };
   result.code = await run(args, {
     home: host.cwd,
+    style: (_, text) => text,
     ...host,
-    env: { PULUMI_HOME: join(host.cwd, "no-pulumi-home"), ...host.env },
+    env: { PULUMI_HOME: join(host.cwd, "no-pulumi-home"), PULUMI_BACKEND_URL, ...host.env },
     out: (text) => {
       result.out += text;
     },

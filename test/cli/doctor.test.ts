@@ -2,6 +2,7 @@ import { cpSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { buildExecutables } from "../../scripts/build/index.ts";
+import { run } from "../../scripts/run.ts";
 import type { Finding } from "../../src/cli/doctor/finding.ts";
 import type { Environment } from "../../src/model/package.ts";
 import { freePort, useConsul, useNomad } from "../support/agents.ts";
@@ -46,6 +47,17 @@ test("a switched project passes, with the addresses and secret tokens of its sel
     "consul token": says(/^ok: .* \(management\), from stack .*dev/),
     "consul version": says(/^ok: Consul 1\.\d+\.\d+/),
     "consul edition": says(/^ok: Community/),
+  });
+});
+
+test("the selected stack is Pulumi's, wherever Pulumi keeps its home", async () => {
+  // As where HOME is not the account's home: Pulumi's differs from what this environment suggests.
+  const { PULUMI_HOME, ...env } = project.env;
+  const pulumi = `#!/bin/sh\nPULUMI_HOME='${PULUMI_HOME}' exec '${project.scratch}/bin/pulumi' "$@"\n`;
+  const HOME = directoryWith({ pulumi });
+  await project.cli("stack", "init", "second", "--no-select");
+  expect(await doctor(project.directory, { ...env, HOME, PATH: HOME + delimiter + env.PATH }, "nomad")).toMatchObject({
+    "nomad address": says(`^ok: ${nomad.address}, from stack dev;`),
   });
 });
 
@@ -180,7 +192,7 @@ test.each([
   ["a process to attach to", entry(`path: ${bin}`), { PULUMI_DEBUG_PROVIDERS: "nomad:1" }, /^warning: Pulumi attaches/],
 ])("the plugin check follows Pulumi to %s", async (_, files, variables: Environment, expected) => {
   const cwd = directoryWith({ "Pulumi.yaml": PROJECT, ...files });
-  const env = { ...variables, PATH: [variables.PATH, dirname(process.execPath)].join(delimiter) };
+  const env = { ...variables, PATH: [variables.PATH, join(project.scratch, "bin")].join(delimiter) };
   const found = await doctor(cwd, { ...env, PULUMI_HOME: join(cwd, "home"), NOMAD_ADDR: nomad.address }, "nomad");
   expect(found["nomad plugin"]).toMatch(expected);
 });
@@ -207,6 +219,17 @@ test("a provider that the project does not use is no cause of a failure", async 
 test("the report for people puts each fix under its failure", async () => {
   const { out } = await steppe(["doctor", "nomad"], { cwd: directoryWith(), env: { NOMAD_ADDR: nomad.address } });
   expect(out).toMatch(/\nnomad\n.*\n {2}failed +token +ACLs are on.*\n +Fix: Set nomad:secretId or NOMAD_TOKEN/s);
+});
+
+test.for([
+  [{}, true],
+  [{ NO_COLOR: "1" }, false],
+] as const)("on a terminal with %j, colour is %s", async ([variables, hasColour]) => {
+  const onTerminal = "import pty, sys; pty.spawn(sys.argv[1:])";
+  const env = { PATH: process.env.PATH, TERM: "xterm-256color", PULUMI_HOME: project.env.PULUMI_HOME, ...variables };
+  const out = await run("python3", ["-c", onTerminal, join(bin, "steppe"), "doctor"], { cwd: directoryWith(), env });
+  expect(out).toContain(hasColour ? "\x1b[33mwarning" : "  warning");
+  expect(out.includes("\x1b")).toBe(hasColour);
 });
 
 test("a misspelt setting or stack is a wrong command line", async () => {

@@ -54,7 +54,10 @@ test.each(cases)(
       "package.json": '{ "dependencies": { "pulumi-steppe": "0" } }',
     });
     const run = async (...args: string[]) => {
-      expect(await steppe(["use", ...args], { cwd })).toMatchObject({ code: 0, err: "" });
+      expect(await steppe(["use", ...args], { cwd })).toMatchObject({
+        code: 0,
+        err: expect.not.stringContaining("entry"),
+      });
       return readFileSync(join(cwd, name));
     };
 

@@ -111,7 +111,7 @@ test.each([[["use"], ["use", "--undo"]], [["use", "--undo"]]])(
       ...DEPENDS,
     });
     for (const args of commands) {
-      expect(await steppe(args, { cwd })).toMatchObject({ code: 0, err: "" });
+      expect(await steppe(args, { cwd })).toMatchObject({ code: 0, err: expect.not.stringContaining("entry") });
       expect(read(cwd, "Pulumi.yaml")).toBe(args.includes("--undo") ? PROJECT : PROJECT + entriesFor("./.steppe"));
     }
   },
@@ -150,32 +150,11 @@ test.each([
   ["venv/lib/python3.12/site-packages/pulumi_consul/pulumi-plugin.json", '{"version":"3.100.0"}', /consul SDK/],
   ["sdks/consul/consul/pulumi-plugin.json", '{"version":"3.100.0"}', /consul SDK/],
   ["Pulumi.yaml", `${PROJECT}packages:\n  nomad: ./node_modules/pulumi-steppe/dist/bin\n`, /packages.nomad still/],
-  ["index.ts", 'new nomad.VariableItem("a", {})', /index.ts seems to use nomad.VariableItem,/],
-  ["index.ts", 'import { JobDispatch } from "@pulumi/nomad";\nnew JobDispatch("a", {})', /nomad.JobDispatch,/],
-  ["src/a.ts", 'new nomad.Job("a", { jobspec, waitFor: "healthy" })', /nomad.Job.waitFor,/],
-  ["__main__.py", 'nomad.Job("a", jobspec=text, run_once=True)', /nomad.Job.runOnce,/],
-  ["__main__.py", 'nomad.get_service_output(service_name="a")', /nomad.getService,/],
-  ["main.go", 'consul.NewKeys(ctx, "a", &consul.KeysArgs{Adopt: pulumi.Bool(true)})', /consul.Keys.adopt,/],
-  ["Main.yaml", "a:\n  type: nomad:Job\n  properties:\n    detach: false\n    spec:\n      id: a\n", /nomad.Job.spec,/],
-  ["a.ts", 'new consul.Service("a", { checks: [{ checkId, grpc: "a:1" }] })', /consul.Service.checks.grpc,/],
-  ["Pulumi.dev.yaml", "config:\n  nomad:waitForReady: 1m\n", /nomad.Provider.waitForReady,/],
 ])("--undo warns of what needs Steppe in %s", async (file, content, warning) => {
   const { code, err } = await steppe(["use", "--undo"], {
     cwd: directoryWith({ "Pulumi.yaml": PROJECT, [file]: content }),
   });
   expect([code, err]).toEqual([0, expect.stringMatching(warning)]);
-});
-
-test("--undo has no warning for a program that the bridged providers can run", async () => {
-  const cwd = directoryWith({
-    "Pulumi.yaml": PROJECT,
-    "node_modules/@pulumi/nomad/package.json": '{ "version": "2.6.1" }',
-    "node_modules/other/index.js": "nomad.VariableItem",
-    "index.ts": `new nomad.Job("a", { jobspec: \`job "a" { namespace = "b" }\`, hcl2: { vars: { spec: "c" } } });
-      new nomad.Variable("v", { namespace: "b" });
-      consul.getService({ name: token.secretId });`,
-  });
-  expect((await steppe(["use", "--undo"], { cwd })).err).toBe("");
 });
 
 test("exit codes tell success, failure and a wrong command line apart", async () => {

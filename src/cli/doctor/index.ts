@@ -30,13 +30,18 @@ export async function doctor(only: PackageName | undefined, options: DoctorOptio
 
   const checks = sections.flat();
   const isWell = checks.every(({ status }) => status !== "failed");
-  const render = (findings: typeof checks) => `${findings[0]?.subject}\n${findings.map(line).join("")}`;
+  const render = (findings: typeof checks) =>
+    `${host.style("bold", findings[0]?.subject ?? "")}\n${findings.map((each) => line(each, host)).join("")}`;
   host.out(options.json ? asJson({ ok: isWell, checks }) : sections.map(render).join("\n"));
   return isWell ? EXIT.ok : EXIT.failed;
 }
 
-const line = ({ status, check, detail, fix }: Finding): string =>
-  `  ${status.padEnd(9)}${check.padEnd(10)}${detail}\n${fix ? `${" ".repeat(21)}Fix: ${fix}\n` : ""}`;
+const COLOURS = { ok: "green", warning: "yellow", failed: "red" } as const;
+
+function line({ status, check, detail, fix }: Finding, { style }: Host): string {
+  const advice = fix ? `${" ".repeat(21)}Fix: ${fix}\n` : "";
+  return `  ${style(COLOURS[status], status.padEnd(9))}${check.padEnd(10)}${detail}\n${advice}`;
+}
 
 async function checkPulumi(project: Project | undefined, used: PackageName[], host: Host): Promise<Finding[]> {
   const cli = await runPulumi(["version"], host).then(

@@ -2,12 +2,12 @@
 import { delimiter, join, resolve } from "node:path";
 import { messageOf } from "../../model/errors.ts";
 import { type Environment, isTrue } from "../../model/package.ts";
-import { compareVersions } from "../../model/releases.ts";
-import { executableIn, namesIn, onPath } from "../files.ts";
+import { asBag, asList } from "../../model/value.ts";
+import { executableIn, onPath } from "../files.ts";
 import type { Host } from "../host.ts";
 import { isSteppeVersion, type PackageName } from "../packages.ts";
 import { type Project, packageEntry, pluginEntries } from "../project.ts";
-import { outputOf, pulumiHome } from "../pulumi.ts";
+import { outputOf, runPulumi } from "../pulumi.ts";
 import { sdksOf } from "../sdks.ts";
 import { type Finding, failed, ok, warning } from "./finding.ts";
 
@@ -24,10 +24,13 @@ export async function checkPlugin(name: PackageName, project: Project | undefine
   const [sdk] = project ? sdksOf(project, name) : [];
   const wanted = sdk?.version;
   const found = locate(name, wanted, project, host);
-  if (!found && sdk?.server && isSteppeVersion(name, sdk.version)) {
-    return ok("plugin", `Pulumi will download Steppe ${sdk.version} from ${sdk.server}`);
-  }
   if (!found) {
+    const cached = await cachedVersion(name, wanted, host);
+    if (cached && isSteppeVersion(name, cached)) return ok("plugin", `Steppe ${cached}, from the plugin cache`);
+    if (cached) return notSteppe("plugin", `not Steppe: ${name} v${cached}, from the plugin cache`, USE);
+    if (sdk?.server && isSteppeVersion(name, sdk.version)) {
+      return ok("plugin", `Pulumi will download Steppe ${sdk.version} from ${sdk.server}`);
+    }
     const plugin = wanted ? `${name} ${wanted}, which the SDK asks for` : `the bridged ${name} provider`;
     return notSteppe("plugin", `none is installed, so Pulumi would try to download ${plugin}`, USE);
   }
@@ -70,7 +73,7 @@ function locate(
   const ambient = isTrue(host.env.PULUMI_IGNORE_AMBIENT_PLUGINS)
     ? undefined
     : onPath(`pulumi-resource-${name}`, { PATH: shellPath(host.env) });
-  return ambient ? { source: "PATH", file: ambient } : cached(name, wanted, host);
+  return ambient ? { source: "PATH", file: ambient } : undefined;
 }
 
 /** `npx` and its kin add the packages' executables to PATH. Pulumi, started from the shell, does not get them. */
@@ -87,14 +90,12 @@ const inDirectory = (name: string, source: string, directory: string): Location 
   file: executableIn(directory, `pulumi-resource-${name}`),
 });
 
-/** The slot of this very version, or without one the newest. */
-function cached(name: string, wanted: string | undefined, host: Host): Location | undefined {
-  const [cache, prefix] = [join(pulumiHome(host), "plugins"), `resource-${name}-v`];
-  const names = namesIn(cache);
-  const isInstalled = (slot: string) => !names.includes(`${slot}.partial`);
-  return names
-    .filter((slot) => (wanted ? slot === prefix + wanted : slot.startsWith(prefix)) && isInstalled(slot))
-    .sort(compareVersions)
-    .map((slot) => inDirectory(name, "the plugin cache", join(cache, slot)))
-    .findLast(({ file }) => file);
+/** Pulumi takes the wanted version from its cache, or the newest where none is wanted. It lists the newest first. */
+async function cachedVersion(name: string, wanted: string | undefined, host: Host): Promise<string | undefined> {
+  const plugins = await runPulumi(["plugin", "ls", "--json"], host).then(JSON.parse, () => []);
+  return asList(plugins)
+    .map(asBag)
+    .filter((plugin) => plugin.kind === "resource" && plugin.name === name)
+    .map(({ version }) => String(version))
+    .find((version) => !wanted || version === wanted);
 }

@@ -33,7 +33,7 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
 
   const connection = await resolveConnection(pkg, options, host);
   for (const warning of connection.warnings) host.err(`warning: ${warning}\n`);
-  const stack = project && stackName(project, options.stack, host);
+  const stack = project && (await stackName(project, options.stack, host));
   const inStack = await resourcesOf(stack, host);
   const discovery = await Provider.use(pkg, connection.settings, host.env, async (provider) => {
     const { access, filters } = await reach(products[name], provider, connection, options, host);

@@ -14,7 +14,7 @@ export interface StatusOptions {
 
 export async function status(options: StatusOptions, host: Host): Promise<number> {
   const project = findProject(host.cwd);
-  const stack = project ? stackName(project, options.stack, host) : options.stack || host.env.PULUMI_STACK;
+  const stack = project ? await stackName(project, options.stack, host) : options.stack || host.env.PULUMI_STACK;
   if (!stack)
     throw new Error("no stack is selected. Run this in a Pulumi project, and give --stack if it has several.");
   const state = await stackResources(stack, host).catch((error) => {

@@ -1,20 +1,29 @@
-/** Looks for what would stop working under the bridged providers. It reads the program's text, and so can only guess. */
-import { additionsOf } from "../../model/package.ts";
+/** Finds what would stop working under the bridged providers: in the project's SDKs, and in each stack's state. */
+import pLimit from "p-limit";
+import { messageOf } from "../../model/errors.ts";
+import { additionsOf, tokenOf } from "../../model/package.ts";
+import { asBag, asList, isZero } from "../../model/value.ts";
+import type { Host } from "../host.ts";
 import { isSteppeVersion, type PackageName, packages } from "../packages.ts";
 import { type Project, packageEntry } from "../project.ts";
-import { sdksOf, sourcesOf } from "../sdks.ts";
+import { runPulumi } from "../pulumi.ts";
+import { sdksOf } from "../sdks.ts";
+import { type StackResource, stackResources } from "../stack.ts";
+
+const STACKS_AT_ONCE = 4;
 
 /** One sentence for each reason that the project still needs Steppe. */
-export function dependenceOnSteppe(project: Project, names: PackageName[]): string[] {
-  const sources = sourcesOf(project);
-  return names.flatMap((name) => [
-    ...sdkWarnings(project, name),
-    ...sources.flatMap(({ file, text }) => {
-      const used = additionsIn(text, name);
-      const advice = "which only Steppe has. Take that out and run `pulumi up` under Steppe before you go back.";
-      return used.length > 0 ? [`${file} seems to use ${used.join(", ")}, ${advice}`] : [];
-    }),
-  ]);
+export async function dependenceOnSteppe(project: Project, names: PackageName[], host: Host): Promise<string[]> {
+  const unread = (what: string) => (error: unknown) => [
+    `${what} could not be checked for what only Steppe has: ${messageOf(error)}`,
+  ];
+  const checkStacks = async (listing: string) => {
+    const stacks = asList(JSON.parse(listing)).map((stack) => String(asBag(stack).name));
+    const check = (stack: string) => stackWarnings(stack, names, host).catch(unread(`stack ${stack}`));
+    return (await pLimit(STACKS_AT_ONCE).map(stacks, check)).flat();
+  };
+  const ofStacks = await runPulumi(["stack", "ls", "--json"], host).then(checkStacks, unread("the stacks"));
+  return [...names.flatMap((name) => sdkWarnings(project, name)), ...ofStacks];
 }
 
 function sdkWarnings(project: Project, name: PackageName): string[] {
@@ -29,53 +38,30 @@ function sdkWarnings(project: Project, name: PackageName): string[] {
   return warnings.filter((warning) => typeof warning === "string");
 }
 
-/** Matches a name as any language spells it: `waitFor`, `wait_for` or `WaitFor`. */
-const spelt = (name: string) => name.replace(/(?<=.)[A-Z]/g, "_?$&");
-
-function additionsIn(text: string, name: PackageName): string[] {
-  if (!new RegExp(name, "i").test(text)) return [];
-  const { members, inputs } = additionsOf(packages[name]);
-  // A member of another package, or a function of the program's own, may have the same name.
-  const mentions = (member: string) => {
-    const qualified = `${name}[.:](?:index[\\w/]*:|providers:)?(?:New|Lookup)?`;
-    const isImported = new RegExp(`import[^;]*?\\b${spelt(member)}\\b[^;]*?pulumi/${name}|pulumi_${name} import`, "i");
-    const lead = isImported.test(text) ? `(?:${qualified}|(?<![\\w.]))` : qualified;
-    return [...text.matchAll(new RegExp(`${lead}${spelt(member)}(?:_?Output)?\\b`, "gi"))];
-  };
-  const isGiven = (type: string, input: string) => {
-    const given = new RegExp(
-      input
-        .split(".")
-        .map((key) => `\\b${spelt(key)}\\s*[:=(,}]`)
-        .join(".*"),
-      "is",
-    );
-    return mentions(type).some(({ index, 0: mention }) =>
-      given.test(argumentsAt(text, index + mention.length, input.includes("."))),
-    );
-  };
-  const isSetting = (input: string) => text.includes(`${name}:${input}`);
-  return [
-    ...members.filter((member) => mentions(member).length > 0).map((member) => `${name}.${member}`),
-    ...Object.entries(inputs).flatMap(([type, keys]) =>
-      keys.filter((key) => isGiven(type, key) || isSetting(key)).map((key) => `${name}.${type}.${key}`),
-    ),
-  ];
+async function stackWarnings(stack: string, names: PackageName[], host: Host): Promise<string[]> {
+  const resources = await stackResources(stack, host, { keepSecretsClosed: true });
+  const used = new Set(names.flatMap((name) => additionsIn(resources, name)));
+  const advice = "which only Steppe has. Run `steppe use`, take that out and run `pulumi up` before you go back.";
+  return used.size > 0 ? [`stack ${stack} uses ${[...used].join(", ")}, ${advice}`] : [];
 }
 
-const TOKENS = /"""[\s\S]*?"""|'''[\s\S]*?'''|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|[\s\S]/gy;
+function additionsIn(resources: StackResource[], name: PackageName): string[] {
+  const { members, inputs } = additionsOf(packages[name]);
+  const ofType = (member: string) => {
+    const token = member === "Provider" ? `pulumi:providers:${name}` : tokenOf({ name }, member);
+    return resources.filter(({ type }) => type === token);
+  };
+  const usedInputs = Object.entries(inputs).flatMap(([member, paths]) =>
+    paths
+      .filter((path) => ofType(member).some((resource) => isGiven(resource.inputs, path.split("."))))
+      .map((path) => `${member}.${path}`),
+  );
+  return [...members.filter((member) => ofType(member).length > 0), ...usedInputs].map((each) => `${name}.${each}`);
+}
 
-/** The arguments of the call that starts here, without their strings; in YAML, its `properties`. */
-function argumentsAt(text: string, start: number, withNested: boolean): string {
-  const rest = text.slice(start);
-  const [, indent, block] = /^["']?\s+properties:\s*\n( +)(.*(?:\r?\n(?:\1.*)?)*)/.exec(rest) ?? [];
-  if (block) return withNested ? block : block.replace(new RegExp(`^${indent}\\s.*`, "gm"), "");
-  let [depth, kept] = [0, ""];
-  for (const [token] of rest.matchAll(TOKENS)) {
-    if ("([{".includes(token)) depth++;
-    if (depth === 0) break;
-    if ((withNested || depth <= 2) && !/^["'`]/.test(token)) kept += token;
-    if (")]}".includes(token)) depth--;
-  }
-  return kept;
+/** A path goes through every item of a list. */
+function isGiven(value: unknown, path: string[]): boolean {
+  const [key, ...rest] = path;
+  if (key === undefined) return !isZero(value);
+  return [value].flat().some((item) => isGiven(asBag(item)[key], rest));
 }

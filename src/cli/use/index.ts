@@ -38,7 +38,7 @@ export async function use(named: PackageName[], options: UseOptions, host: Host)
   const names = candidates.find((some) => some.length > 0) ?? packageNames;
 
   const { report, ...outcome } = options.undo
-    ? undo(project, names, host)
+    ? await undo(project, names, host)
     : await switchOver(project, names, options, host);
   if (options.json) {
     host.out(asJson({ file: project.file, ...outcome }));
@@ -67,7 +67,8 @@ async function switchOver(project: Project, names: PackageName[], { sdk }: UseOp
   return { changed, providers: names, path: PATH, report, warnings };
 }
 
-function undo(project: Project, names: PackageName[], host: Host): Outcome {
+async function undo(project: Project, names: PackageName[], host: Host): Promise<Outcome> {
+  const dependence = await dependenceOnSteppe(project, names, host);
   const text = withPlugins(project, names, undefined);
   const changed = text !== project.text;
   if (changed) rewrite(project, text);
@@ -82,7 +83,7 @@ function undo(project: Project, names: PackageName[], host: Host): Outcome {
     .map(({ name, path }) => `an earlier entry for ${name} names Steppe too (${path}). Run this again to remove it.`);
   const verb = changed ? "no longer uses" : "does not use";
   const report = [`${relative(host.cwd, project.file)} ${verb} Steppe for ${names.join(" and ")}.`];
-  return { changed, providers: names, report, warnings: [...earlier, ...dependenceOnSteppe(project, names)] };
+  return { changed, providers: names, report, warnings: [...earlier, ...dependence] };
 }
 
 const withPlugins = (project: Project, names: PackageName[], path: string | undefined): string =>

@@ -1,20 +1,21 @@
 /** The folder that Pulumi.yaml names. Pulumi refuses every command while it is missing, so it is committed. */
 
 import { chmodSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
 import { shellWord } from "../../model/text.ts";
 import { directoryOf, isNpm, steppeDependency } from "../dependencies.ts";
 import { ancestors, attempt, isDirectory, namesIn, portablePath, readText } from "../files.ts";
 import type { Host } from "../host.ts";
 import type { PackageName } from "../packages.ts";
 import { type Project, programDirectory } from "../project.ts";
-import { pulumiHome } from "../pulumi.ts";
 import { nodeToolchain, pythonToolchain } from "../toolchain.ts";
 
 export const FOLDER = ".steppe";
 
-/** In the Pulumi home: names the directory of an installation that belongs to no project. */
+/** This file names the directory of an installation that belongs to no project. Only the launchers read it. */
 const POINTER = "steppe-path";
+const pointerFile = ({ env }: Host) => join(env.PULUMI_HOME || join(homedir(), ".pulumi"), POINTER);
 
 const NOTE = "Written by `steppe use`, which may replace it. Commit this folder.";
 
@@ -96,8 +97,8 @@ function filesFor(project: Project, plugin: string): Record<string, string> {
 /** Says whether anything changed. */
 export function writeLaunchers(project: Project, names: PackageName[], host: Host): boolean {
   if (!steppeDependency(project)) {
-    mkdirSync(pulumiHome(host), { recursive: true });
-    writeFileSync(join(pulumiHome(host), POINTER), host.home);
+    mkdirSync(dirname(pointerFile(host)), { recursive: true });
+    writeFileSync(pointerFile(host), host.home);
   }
   const files = names.flatMap((name) => Object.entries(filesFor(project, `pulumi-resource-${name}`)));
   // Git would otherwise give a Windows checkout's shell scripts line ends that no shell reads.
