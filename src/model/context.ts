@@ -34,6 +34,8 @@ export interface ResourceContext<Client, Inputs> extends Context<Client> {
   urn: string;
   /** The inputs that the program gave last time. There are none on create, import and `get`. */
   declared: Partial<Inputs> | undefined;
+  /** Whether the read is an import or a `get`, which has no state to start from. */
+  isImport: boolean;
   /** The paths under `ignoreChanges`. The inputs already hold the recorded values there. */
   ignored: Path[];
   /** Starts the default timeout again, longer by this much. A timeout that the program chose is left to run. */

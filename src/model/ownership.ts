@@ -68,8 +68,10 @@ export const isUuid = (text: string): boolean => /^[\da-f]{8}(-[\da-f]{4}){3}-[\
 
 /** The names of the one object that a resource owns as a whole. */
 export function namesOf<C>(resource: Resource<C>, state: Bag): string[] {
-  const own = resource.owns ? resource.owns(state) : resource.id && `${resource.name} ${resource.id(state)}`;
-  const byUuid = !resource.id && isUuid(String(state.id)) && `${resource.name} ${state.id}`;
+  const own = resource.identity.owns
+    ? resource.identity.owns(state)
+    : resource.identity.id && `${resource.name} ${resource.identity.id(state)}`;
+  const byUuid = !resource.identity.id && isUuid(String(state.id)) && `${resource.name} ${state.id}`;
   return [own, byUuid].filter((name) => typeof name === "string");
 }
 

@@ -42,6 +42,29 @@ type Written<I extends Fields, O extends Fields> = Promise<Live<I, O> | undefine
 type Owned<I extends Fields, O extends Fields> = Values<I> & Partial<Values<O>> & { id?: string };
 type Writing<C, I extends Fields, O extends Fields> = WriteContext<C, Values<I>, Live<I, O>>;
 
+/** Which objects a resource owns, and where they are. `docs/ownership.md` gives the rules that follow from it. */
+export interface Identity<C, I extends Fields, O extends Fields, L> {
+  /** The resource ID, where the inputs decide it. A create then first reads that ID, and refuses what it finds. */
+  id?(inputs: Values<I>): string;
+  /** Finds the object that is in a create's way, where reading `id` would not. */
+  find?(inputs: Values<I>, context: ResourceContext<C, Values<I>>): Promise<Found<Live<I, O>> | undefined>;
+  /**
+   * Names the object, in the same words for every type that can own it. The default is the type and `id`. The region or
+   * datacenter is no part of a name. Before a create, the state has only the inputs.
+   */
+  owns?(state: Owned<I, O>): string | undefined;
+  /** Names what it owns that other resources can own singly. Its handlers plan those with `ownership.plan`. */
+  parts?(state: Owned<I, O>): string[];
+  /** Names the object that it is one part of, and whose create index it has. */
+  partOf?(state: Owned<I, O>): string;
+  /** Whether the object always exists, so that a create is never refused. */
+  builtIn?: true | ((inputs: Values<I>) => boolean);
+  /** Whether it is one object in all the regions or datacenters of a federation. */
+  isGlobal?: true;
+  /** The region or datacenter of a new object, where that is not simply the provider's. */
+  regionOf?(known: Partial<Values<I>> & Partial<L>, client: C): Promise<string | undefined> | string | undefined;
+}
+
 /**
  * A resource: its fields and its API calls. Handlers get checked, fully known, plain values.
  * It has either `write`, or `create` with an optional `update`; without one, every change replaces.
@@ -70,28 +93,7 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   /** Rules that span fields. It gives a sentence for each problem; anything falsy is skipped. */
   check?(inputs: Values<I>, context: Context<C> & { urn: string }): (string | false | undefined)[];
 
-  /** The resource ID, where the inputs decide it. A create then first reads that ID, and refuses what it finds. */
-  id?(inputs: Values<I>): string;
-  /** Finds the object that is in a create's way, where reading `id` would not. */
-  find?(inputs: Values<I>, context: ResourceContext<C, Values<I>>): Promise<Found<Live<I, O>> | undefined>;
-  /**
-   * Names the object, in the same words for every type that can own it. The default is the type and `id`. The region or
-   * datacenter is no part of a name. Before a create, the state has only the inputs.
-   */
-  owns?(state: Owned<I, O>): string | undefined;
-  /** Names what it owns that other resources can own singly. Its handlers spare those that are claimed. */
-  parts?(state: Owned<I, O>): string[];
-  /** Names the object that it is one part of, and whose create index it has. */
-  partOf?(state: Owned<I, O>): string;
-  /** Whether the object always exists, so that a create is never refused. */
-  builtIn?: true | ((inputs: Values<I>) => boolean);
-  /** Whether it is one object in all the regions or datacenters of a federation. */
-  isGlobal?: true;
-  /** The region or datacenter of a new object, where that is not simply the provider's. */
-  regionOf?(
-    known: Partial<Values<I>> & Partial<NoInfer<L>>,
-    client: C,
-  ): Promise<string | undefined> | string | undefined;
+  identity?: Identity<C, I, O, NoInfer<L>>;
 
   /** The import ID, where that is not the resource ID. */
   importIdOf?(state: State<I, O>): string;
@@ -127,7 +129,9 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
 }
 
 /** A resource as the plugin sees it, with its field types erased. */
-export type Resource<C> = ResourceDefinition<C, Fields, Fields, Bag, Fields>;
+export interface Resource<C> extends ResourceDefinition<C, Fields, Fields, Bag, Fields> {
+  identity: Identity<C, Fields, Fields, Bag>;
+}
 
 /** Gives one package's `defineResource`, which infers every handler's types from the fields. */
 export const resourcesOf =
@@ -136,7 +140,8 @@ export const resourcesOf =
     definition: ResourceDefinition<C, I, O, L, Q>,
   ): Resource<C> => {
     // The plugin checks values against these same fields before any handler sees them.
-    const resource = definition as unknown as Resource<C>;
-    const canMeetObject = (resource.id || resource.find || resource.parts) && resource.builtIn !== true;
+    const resource = { identity: {}, ...definition } as unknown as Resource<C>;
+    const { id, find, parts, builtIn } = resource.identity;
+    const canMeetObject = (id || find || parts) && builtIn !== true;
     return canMeetObject ? { ...resource, inputs: { ...resource.inputs, adopt } } : resource;
   };

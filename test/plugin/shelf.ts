@@ -23,7 +23,7 @@ const box = resourcesOf()({
     fault: f.string("How writing it goes wrong.").oneOf("before", "halfway", "after", "hang", "bug").local(),
   },
   outputs: { serial: f.integer("Never changes.").stable(), summary: f.string("Quotes its labels.") },
-  id: ({ name }) => name,
+  identity: { id: ({ name }) => name },
   async write({ fault, ...contents }, { old, checkpoint, log, signal }) {
     if (fault === "before") throw new Error(`refused ${JSON.stringify(contents.labels)}`);
     if (fault === "bug") return undefined.serial;

@@ -38,8 +38,9 @@ export class Claims {
     if (keys?.prefix !== undefined) this.#prefixes.push(keys.prefix);
     for (const path of keys?.paths ?? []) this.#keys.add(path);
     if (!keys)
-      for (const name of [identityOf(resource, state), ...(resource.parts?.(state) ?? [])]) this.#owned.add(name);
-    const whole = resource.partOf?.(state);
+      for (const name of [identityOf(resource, state), ...(resource.identity.parts?.(state) ?? [])])
+        this.#owned.add(name);
+    const whole = resource.identity.partOf?.(state);
     if (whole) this.#partlyOwned.add(whole);
   }
 
@@ -52,7 +53,7 @@ export class Claims {
       return this.hasKey(prefix) || [...this.#keys, ...this.#prefixes].some((path) => path.startsWith(prefix));
     }
     const identity = identityOf(resource, state);
-    const whole = resource.partOf?.(state) ?? identity;
+    const whole = resource.identity.partOf?.(state) ?? identity;
     return this.#owned.has(identity) || this.#partlyOwned.has(identity) || this.#owned.has(whole);
   }
 

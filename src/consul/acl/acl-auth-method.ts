@@ -50,9 +50,11 @@ export const aclAuthMethod = defineResource({
   filters: scopeFilters,
 
   check: checkForms,
-  id: ({ name }) => PREFIX + name,
-  // Consul takes `CI` and `ci` for the same method.
-  owns: (method) => `auth method ${tenantOf(method)}/${method.name.toLowerCase()}`,
+  identity: {
+    id: ({ name }) => PREFIX + name,
+    // Consul takes `CI` and `ci` for the same method.
+    owns: (method) => `auth method ${tenantOf(method)}/${method.name.toLowerCase()}`,
+  },
   importIdOf,
   parseId(importId) {
     const { id, ...scope } = parseScopedId(importId);

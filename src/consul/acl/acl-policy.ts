@@ -8,14 +8,15 @@ import { defineResource } from "../define.ts";
 import {
   type ApiObject,
   agrees,
+  byUniqueName,
   deleteObject,
+  importIdOf,
   isBuiltIn,
   listScoped,
   NAME_TAKEN,
   parseScopedId,
   scopedId,
   scopeFilters,
-  uniquelyNamed,
 } from "./objects.ts";
 
 const inputs = {
@@ -35,7 +36,8 @@ export const aclPolicy = defineResource({
   inputs,
   filters: scopeFilters,
   parseId: parseScopedId,
-  ...uniquelyNamed("policy", inputs),
+  importIdOf,
+  identity: byUniqueName("policy", inputs),
 
   create(policy, { client, lookUp }) {
     const body = toApi(inputs, policy);

@@ -11,13 +11,14 @@ import { identities } from "./identities.ts";
 import {
   type ApiObject,
   agrees,
+  byUniqueName,
   deleteObject,
+  importIdOf,
   listScoped,
   NAME_TAKEN,
   parseScopedId,
   scopedId,
   scopeFilters,
-  uniquelyNamed,
 } from "./objects.ts";
 import { linkField, ownLinks } from "./own-links.ts";
 
@@ -37,8 +38,8 @@ export const aclRole = defineResource({
   inputs,
   filters: scopeFilters,
   parseId: parseScopedId,
-  ...uniquelyNamed("role", fields),
-  parts: links.names,
+  importIdOf,
+  identity: { ...byUniqueName("role", fields), parts: links.names },
 
   async create(role, { client, lookUp }) {
     const consul = client.in(role);

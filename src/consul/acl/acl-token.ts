@@ -92,16 +92,18 @@ export const aclToken = defineResource({
   filters: scopeFilters,
   parseId: parseScopedId,
   importIdOf,
-  parts: links.names,
-  regionOf: (_, client) => atAgent(client).datacenter(),
-  async find(token, { client, urn }) {
-    const consul = client.in(token);
-    const { accessorId, secretId } = token;
-    const found = (live?: ApiToken) => live && { id: live.AccessorID, ...stateOf(live, token) };
-    if (accessorId) return found(await (token.local ? findLocalToken : findToken)(consul, accessorId.trim()));
-    if (secretId) return found(await tokenWithSecret(atAgent(consul), secretId));
-    const stray = found((await findStrays(consul, urn)).find((stray) => canBecome(stray, token)));
-    return stray && { ...stray, isFree: true };
+  identity: {
+    parts: links.names,
+    regionOf: (_, client) => atAgent(client).datacenter(),
+    async find(token, { client, urn }) {
+      const consul = client.in(token);
+      const { accessorId, secretId } = token;
+      const found = (live?: ApiToken) => live && { id: live.AccessorID, ...stateOf(live, token) };
+      if (accessorId) return found(await (token.local ? findLocalToken : findToken)(consul, accessorId.trim()));
+      if (secretId) return found(await tokenWithSecret(atAgent(consul), secretId));
+      const stray = found((await findStrays(consul, urn)).find((stray) => canBecome(stray, token)));
+      return stray && { ...stray, isFree: true };
+    },
   },
 
   async diff(token, old, { client, changes, declared }) {

@@ -59,9 +59,11 @@ export function defineAttachment({ from: [from, fromDescription], scope, holder,
     },
 
     importIdOf: (state) => (scope.namespace ? importIdOf(state) : state.id),
-    owns: (state: Values<Fields> & Scope) => linkName(state, String(state[from]), list, String(state[list.to])),
-    isGlobal: true,
-    find,
+    identity: {
+      owns: (state: Values<Fields> & Scope) => linkName(state, String(state[from]), list, String(state[list.to])),
+      isGlobal: true,
+      find,
+    },
 
     async create(values, context) {
       const parent = holderOf(values, context.client);

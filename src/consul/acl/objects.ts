@@ -56,12 +56,11 @@ export async function listScoped<T>(
 export const importIdOf = (state: Scope & { id: string }): string => idIn(state, state.id);
 
 /** What policies and roles share: Consul chooses their IDs, and lets no two have one name, in any case. */
-export function uniquelyNamed<F extends Fields>(kind: "policy" | "role", fields: F) {
+export function byUniqueName<F extends Fields>(kind: "policy" | "role", fields: F) {
   type Named = Scope & { name: string };
   return {
     owns: (object: Named) => `${kind} ${tenantOf(object)}/${object.name.toLowerCase()}`,
     isGlobal: true as const,
-    importIdOf,
     // An absence needs no proof, since Consul would refuse the create.
     async find(object: Named, { client }: { client: ConsulClient }) {
       const primary = await client.in(object).inPrimary();

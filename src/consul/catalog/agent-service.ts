@@ -42,7 +42,7 @@ export const agentService = defineResource({
   importing: { partOf: "the agent" },
   inputs,
 
-  id: ({ name }) => name,
+  identity: { id: ({ name }) => name },
 
   async write({ name, ...service }, { client, old }) {
     refuseUnreachable(name);

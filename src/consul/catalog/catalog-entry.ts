@@ -62,18 +62,20 @@ export const catalogEntry = defineResource({
   importing: { partOf: "Node and Service" },
   inputs,
 
-  id: entryId,
-  importIdOf: ({ node }) => node,
-  // Its services go even when another resource has taken over the node.
-  owns: () => undefined,
-  parts: (entry) => [
-    catalog.nodeName(entry, entry.node),
-    ...(entry.services ?? []).map((each) => nameOf(entry, idOf(each))),
-  ],
-  async find(entry, context) {
-    const live = await read({ ...entry, id: entry.node }, context);
-    return live && { ...live, id: entryId(entry), names: [catalog.nodeName(entry, entry.node)] };
+  identity: {
+    id: entryId,
+    // Its services go even when another resource has taken over the node.
+    owns: () => undefined,
+    parts: (entry) => [
+      catalog.nodeName(entry, entry.node),
+      ...(entry.services ?? []).map((each) => nameOf(entry, idOf(each))),
+    ],
+    async find(entry, context) {
+      const live = await read({ ...entry, id: entry.node }, context);
+      return live && { ...live, id: entryId(entry), names: [catalog.nodeName(entry, entry.node)] };
+    },
   },
+  importIdOf: ({ node }) => node,
   check: ({ services = [] }) => [
     new Set(services.map(idOf).map(catalog.caseless)).size < services.length && "services has the same ID twice",
   ],

@@ -20,8 +20,7 @@ export const node = defineResource({
     token,
   },
 
-  id: ({ name, address }) => `${name}-${address}`,
-  owns: (node) => nodeName(node, node.name),
+  identity: { id: ({ name, address }) => `${name}-${address}`, owns: (node) => nodeName(node, node.name) },
   importIdOf: ({ name }) => name,
 
   async write(node, { client, old, log }) {

@@ -79,11 +79,13 @@ export const preparedQuery = defineResource({
   importId: "<query ID>",
   inputs,
 
-  owns: ({ name }) => (name ? `query ${name.toLowerCase()}` : undefined),
-  async find(query, { client }) {
-    const queries = query.name ? await listQueries(client.in(query)) : [];
-    const found = queries.find(({ Name }) => Name.toLowerCase() === query.name.toLowerCase());
-    return found && { ...toState(found, undefined), id: found.ID };
+  identity: {
+    owns: ({ name }) => (name ? `query ${name.toLowerCase()}` : undefined),
+    async find(query, { client }) {
+      const queries = query.name ? await listQueries(client.in(query)) : [];
+      const found = queries.find(({ Name }) => Name.toLowerCase() === query.name.toLowerCase());
+      return found && { ...toState(found, undefined), id: found.ID };
+    },
   },
 
   create(query, context) {

@@ -33,9 +33,11 @@ export const service = defineResource({
     Boolean(service.port && service.ports?.length) && "port and ports exclude each other",
     ...declareChecks(service, idOf(service), context),
   ],
-  id: idOf,
-  owns: (service) => nameOnNode(service, service.node, "service", idOf(service)),
-  parts: (service) => service.checks?.map(({ checkId }) => nameOnNode(service, service.node, "check", checkId)) ?? [],
+  identity: {
+    id: idOf,
+    owns: (service) => nameOnNode(service, service.node, "service", idOf(service)),
+    parts: (service) => service.checks?.map(({ checkId }) => nameOnNode(service, service.node, "check", checkId)) ?? [],
+  },
   importIdOf: ({ node, id }) => importIdOf(node, id),
   parseId(importId) {
     const [, node, id] = /^([^/]+)\/(.+)$/s.exec(importId) ?? [];

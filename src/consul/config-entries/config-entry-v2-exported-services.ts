@@ -43,7 +43,7 @@ export const configEntryV2ExportedServices = defineResource({
   },
   filters: tenancyFilters,
 
-  id: idOf,
+  identity: { id: idOf },
   importIdOf: (exports) => formatImportId(exports, exports.kind, exports.name),
   parseId(id) {
     const { parts, partition = "default", namespace } = parseImportId(id, 2);

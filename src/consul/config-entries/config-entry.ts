@@ -53,10 +53,12 @@ export const configEntry = defineResource({
     return problems;
   },
 
-  id: ({ kind, name }) => `${kind}-${name}`,
-  owns: nameOfEntry,
-  parts: (entry) => partsOf(entry, parseEntry(entry.configJson)),
-  isGlobal: true,
+  identity: {
+    id: ({ kind, name }) => `${kind}-${name}`,
+    owns: nameOfEntry,
+    parts: (entry) => partsOf(entry, parseEntry(entry.configJson)),
+    isGlobal: true,
+  },
   importIdOf: (entry) => formatImportId(entry, entry.kind, entry.name),
   parseId(id) {
     // `get` is given a resource ID, in which a dash follows the kind.
@@ -83,9 +85,9 @@ export const configEntry = defineResource({
     const live = await findEntry(context.client, known);
     if (!live) return undefined;
     const text = formatEntry(known.kind, live, context);
-    const { declared, isSecret, log } = context;
+    const { declared = known, isImport, isSecret, log } = context;
     const createIndex = createIndexOf(live);
-    if (!declared) return { configJson: text, createIndex };
+    if (isImport) return { configJson: text, createIndex };
 
     const drift = differences(known, parseEntry(known.__stored || known.configJson), live);
     if (known.__stored && drift.length === 0) return { __stored: text, createIndex };

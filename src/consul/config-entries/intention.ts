@@ -77,13 +77,15 @@ export const intention = defineResource({
   importing: { goesFirst: true },
   inputs,
 
-  owns: nameOf,
-  partOf: ({ destinationName: name, destinationNamespace: namespace }) =>
-    nameOfEntry({ kind: INTENTIONS, name, namespace }),
-  isGlobal: true,
-  async find(wanted, { client }) {
-    const found = await findByEnds(client.in(wanted), wanted);
-    return found?.ID ? { ...fromApi(inputs, found), id: found.ID } : undefined;
+  identity: {
+    owns: nameOf,
+    partOf: ({ destinationName: name, destinationNamespace: namespace }) =>
+      nameOfEntry({ kind: INTENTIONS, name, namespace }),
+    isGlobal: true,
+    async find(wanted, { client }) {
+      const found = await findByEnds(client.in(wanted), wanted);
+      return found?.ID ? { ...fromApi(inputs, found), id: found.ID } : undefined;
+    },
   },
 
   create(wanted, { client, lookUp }) {

@@ -85,10 +85,12 @@ export const serviceIntention = defineResource({
     Boolean(action) === permissions.length > 0 && "give either action or permissions",
     !(sourceName && destinationName) && "sourceName and destinationName must not be empty",
   ],
-  id: formatId,
-  owns: nameOf,
-  partOf: (intention) => nameOfEntry(destinationOf(intention)),
-  isGlobal: true,
+  identity: {
+    id: formatId,
+    owns: nameOf,
+    partOf: (intention) => nameOfEntry(destinationOf(intention)),
+    isGlobal: true,
+  },
   parseId,
 
   write: (intention, context) =>

@@ -64,10 +64,12 @@ export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded =
     outputs,
     filters: tenancyFilters,
 
-    id: (entry) => locate(entry).name,
-    owns: (entry) => nameOfEntry(locate(entry)),
-    parts: (entry) => partsOf(locate(entry), toApi(content, entry)),
-    isGlobal: true,
+    identity: {
+      id: (entry) => locate(entry).name,
+      owns: (entry) => nameOfEntry(locate(entry)),
+      parts: (entry) => partsOf(locate(entry), toApi(content, entry)),
+      isGlobal: true,
+    },
     importIdOf: (entry) => formatImportId(locate(entry), locate(entry).name),
     parseId(id) {
       const { parts, ...tenancy } = parseImportId(id, 1);

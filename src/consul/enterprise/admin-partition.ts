@@ -23,9 +23,7 @@ export const adminPartition = defineResource({
   importId: "<name>",
   inputs,
 
-  id: ({ name }) => name,
-  builtIn: ({ name }) => name === "default",
-  isGlobal: true,
+  identity: { id: ({ name }) => name, builtIn: ({ name }) => name === "default", isGlobal: true },
 
   async create(partition, context) {
     const consul = abovePartitions(context.client);

@@ -47,7 +47,7 @@ export const license = defineResource({
   },
   outputs: { ...outputs, __written: f.string("The ID of the licence that was last written.").internal() },
 
-  owns: () => "license",
+  identity: { owns: () => "license" },
   diff(_, old, { changes }) {
     const isDisplaced = old.__written && old.__written !== old.licenseId;
     return {

@@ -35,11 +35,13 @@ export const namespace = defineResource({
   },
   filters: { partition: scopeFilters.partition },
 
-  id: ({ name }) => name,
-  builtIn: ({ name }) => name === "default",
-  isGlobal: true,
-  owns: ({ name, partition }) => `namespace ${partition || "default"}/${name}`,
-  parts: (namespace) => links.names({ ...namespace, id: namespace.name }),
+  identity: {
+    id: ({ name }) => name,
+    builtIn: ({ name }) => name === "default",
+    isGlobal: true,
+    owns: ({ name, partition }) => `namespace ${partition || "default"}/${name}`,
+    parts: (namespace) => links.names({ ...namespace, id: namespace.name }),
+  },
   importIdOf: ({ name, partition }) => (partition ? `${partition}/${name}` : name),
   parseId(importId) {
     const [partition, name] = splitImportId(importId);

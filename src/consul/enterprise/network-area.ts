@@ -35,11 +35,15 @@ export const networkArea = defineResource({
   importId: "[<datacenter>/]<area ID>",
   inputs,
 
-  // A datacenter has at most one area for each peer.
-  owns: (area) => `network area ${area.peerDatacenter}`,
-  async find(area, { client }) {
-    const found = (await areasOf(client.in(area))).find(({ PeerDatacenter }) => PeerDatacenter === area.peerDatacenter);
-    return found && { ...fromApi(inputs, found), id: found.ID };
+  identity: {
+    // A datacenter has at most one area for each peer.
+    owns: (area) => `network area ${area.peerDatacenter}`,
+    async find(area, { client }) {
+      const found = (await areasOf(client.in(area))).find(
+        ({ PeerDatacenter }) => PeerDatacenter === area.peerDatacenter,
+      );
+      return found && { ...fromApi(inputs, found), id: found.ID };
+    },
   },
   importIdOf: ({ datacenter, id }) => (datacenter ? `${datacenter}/${id}` : id),
   parseId(importId) {

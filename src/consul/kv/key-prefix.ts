@@ -68,7 +68,7 @@ export const keyPrefix = defineResource({
     if (twice.length > 0) context.log.warn(`subkeyCollection overrides subkeys for ${naming(twice)}.`);
     return entryProblems(entriesOf(prefix), subkeyCollection, context.log);
   },
-  parts: (prefix) => Array.from(entriesOf(prefix).keys(), keyNamesIn(prefix)),
+  identity: { parts: (prefix) => Array.from(entriesOf(prefix).keys(), keyNamesIn(prefix)) },
 
   async diff(prefix, old, { client, changes }) {
     if (changes.some(({ replaces }) => replaces))
@@ -100,9 +100,9 @@ export const keyPrefix = defineResource({
     const expected = [...entriesOf(prefix).keys()];
     const found = await inRecordedScope(known, context, (consul) => readPrefix(consul, prefix.pathPrefix, expected));
     if (found.size === 0 && expected.length > 0) return undefined;
-    const live = context.declared ? withoutOtherFolders(found, prefix.pathPrefix, expected) : found;
+    const live = context.isImport ? found : withoutOtherFolders(found, prefix.pathPrefix, expected);
     const createIndex = refreshedIndexes(live, expected, context);
-    return { pathPrefix: prefix.pathPrefix, createIndex, ...contentsOf(live, prefix, !context.declared) };
+    return { pathPrefix: prefix.pathPrefix, createIndex, ...contentsOf(live, prefix, context.isImport) };
   },
   delete: (old, context) =>
     inRecordedScope(old, context, async (consul) => {

@@ -63,7 +63,7 @@ export const keys = defineResource({
     warnOfOverlap(context, { datacenter, namespace, partition }, entries.keys());
     return entryProblems(entries, list.writtenKeys(keys), context.log);
   },
-  parts: (given) => Array.from(list.entriesOf(given.keys).keys(), keyNamesIn(given)),
+  identity: { parts: (given) => Array.from(list.entriesOf(given.keys).keys(), keyNamesIn(given)) },
 
   async diff(given, old, context) {
     const { keys = [] } = given;

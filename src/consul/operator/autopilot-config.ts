@@ -28,8 +28,7 @@ export const autopilotConfig = defineResource({
   importId: `${ID_PREFIX}<datacenter>`,
   inputs: { ...settings, datacenter },
 
-  id: ({ datacenter = "" }) => ID_PREFIX + datacenter,
-  builtIn: true,
+  identity: { id: ({ datacenter = "" }) => ID_PREFIX + datacenter, builtIn: true },
   parseId(importId) {
     const name = importId.startsWith(ID_PREFIX) ? importId.slice(ID_PREFIX.length) : importId;
     return { id: ID_PREFIX + name, datacenter: name };

@@ -35,8 +35,7 @@ export const certificateAuthority = defineResource({
     config: f.stringMap("The settings as a flat map.").whenGiven().secret().deprecated("use configJson instead."),
   },
 
-  id: () => id,
-  builtIn: true,
+  identity: { id: () => id, builtIn: true },
   trim: ({ connectProvider, configJson }) => ({ connectProvider, configJson }),
   check: checkForms,
   diff: diffGivenForm,

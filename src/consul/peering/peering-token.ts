@@ -28,8 +28,7 @@ export const peeringToken = defineResource({
       .csharpName("Token"),
   },
 
-  id: ({ peerName }) => peerName,
-  owns: peeringName,
+  identity: { id: ({ peerName }) => peerName, owns: peeringName },
 
   async create(peering, { client }) {
     const consul = client.in(peering);

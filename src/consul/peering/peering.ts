@@ -29,12 +29,14 @@ export const peering = defineResource({
   inputs,
   outputs: peeringStatus,
 
-  id: ({ peerName }) => peerName,
-  owns: peeringName,
-  async find({ peerName, peeringToken, ...scope }, { client }) {
-    const live = await findLivePeering(client.in(scope), peerName);
-    // A token works once, so the peering that it made is the one that a killed run of this resource began.
-    return live && { id: peerName, createIndex: createIndexOf(live), isFree: isMadeFor(peeringToken, live.PeerID) };
+  identity: {
+    id: ({ peerName }) => peerName,
+    owns: peeringName,
+    async find({ peerName, peeringToken, ...scope }, { client }) {
+      const live = await findLivePeering(client.in(scope), peerName);
+      // A token works once, so the peering that it made is the one that a killed run of this resource began.
+      return live && { id: peerName, createIndex: createIndexOf(live), isFree: isMadeFor(peeringToken, live.PeerID) };
+    },
   },
 
   async create(peering, { client, checkpoint }) {

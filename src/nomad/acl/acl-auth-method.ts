@@ -36,8 +36,7 @@ export const aclAuthMethod = defineResource({
   importId: "<name>",
   inputs,
 
-  id: ({ name }) => name,
-  isGlobal: true,
+  identity: { id: ({ name }) => name, isGlobal: true },
   check: ({ config }) => checkSecrets(config),
   // Two methods cannot be the default at once, not even during a replacement.
   diff: (method, old, { changes }) => ({ changes, deleteFirst: (method.default && old.default) || undefined }),

@@ -51,7 +51,7 @@ export const aclBindingRule = defineResource({
   importId: "<id>",
   inputs,
 
-  isGlobal: true,
+  identity: { isGlobal: true },
   check: ({ bindType, bindName }) => [
     bindType !== "management" && !bindName && `bindName is required when bindType is "${bindType}"`,
     bindType === "management" && Boolean(bindName) && 'bindName must be left out when bindType is "management"',

@@ -39,8 +39,7 @@ export const aclPolicy = defineResource({
     Boolean(jobAcl?.group && !jobAcl.jobId) && "jobAcl.group needs jobAcl.jobId",
     Boolean(jobAcl?.task && !jobAcl.group) && "jobAcl.task needs jobAcl.group",
   ],
-  id: ({ name }) => name,
-  isGlobal: true,
+  identity: { id: ({ name }) => name, isGlobal: true },
 
   async write(policy, { client, old }) {
     await client.put(policyUrl(policy.name), toApiOver(inputs, policy, old && (await findPolicy(client, old.id))));

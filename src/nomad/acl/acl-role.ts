@@ -32,11 +32,13 @@ export const aclRole = defineResource({
   importId: "<id>",
   inputs: roleFields,
 
-  owns: ({ name }) => `role ${name}`,
-  isGlobal: true,
-  async find({ name }, { client }) {
-    const role = await client.find<ApiRole>(path`/v1/acl/role/name/${name}`, { query: await authorityOf(client) });
-    return role && { id: role.ID, ...fromApi(roleFields, role) };
+  identity: {
+    owns: ({ name }) => `role ${name}`,
+    isGlobal: true,
+    async find({ name }, { client }) {
+      const role = await client.find<ApiRole>(path`/v1/acl/role/name/${name}`, { query: await authorityOf(client) });
+      return role && { id: role.ID, ...fromApi(roleFields, role) };
+    },
   },
 
   async create(role, context) {

@@ -104,10 +104,12 @@ export const aclToken = defineResource({
     const keepsOne = accessorId?.trim() === old.id || secretId?.trim() === old.secretId;
     return { changes, deleteFirst: (Boolean(declared?.accessorId) && keepsOne) || undefined };
   },
-  async find(token, { client }) {
-    const id = token.accessorId?.trim();
-    const live = id && (await client.find<ApiToken>(tokenUrl(id), { query: await homeOf(client, token) }));
-    return live ? stateOf(live) : undefined;
+  identity: {
+    async find(token, { client }) {
+      const id = token.accessorId?.trim();
+      const live = id && (await client.find<ApiToken>(tokenUrl(id), { query: await homeOf(client, token) }));
+      return live ? stateOf(live) : undefined;
+    },
   },
 
   async create(token, context) {

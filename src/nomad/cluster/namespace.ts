@@ -80,9 +80,7 @@ export const namespace = defineResource({
   importing: { isNamespace: true },
   inputs,
 
-  id: ({ name }) => name,
-  builtIn: ({ name }) => name === "default",
-  isGlobal: true,
+  identity: { id: ({ name }) => name, builtIn: ({ name }) => name === "default", isGlobal: true },
 
   async write(namespace, context) {
     const { client, old, declared } = context;

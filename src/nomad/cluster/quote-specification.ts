@@ -56,8 +56,7 @@ export const quoteSpecification = defineResource({
   importId: "<name>",
   inputs,
 
-  id: ({ name }) => name,
-  isGlobal: true,
+  identity: { id: ({ name }) => name, isGlobal: true },
 
   async write(quota, { client, old }) {
     const live = old && (await client.find<object>(quotaUrl(old.id)));

@@ -66,7 +66,7 @@ export const schedulerConfig = defineResource({
   inputs,
 
   parseId: (id): { region?: string } => (id.startsWith(ID_PREFIX) ? { region: id.slice(ID_PREFIX.length) } : {}),
-  regionOf: ({ region }) => region,
+  identity: { regionOf: ({ region }) => region },
   // The state has all four flags, whichever of them the program names.
   diff: (_config, _old, { changes }) => ({ changes: changes.filter(({ kind }) => kind !== "delete") }),
 

@@ -29,8 +29,7 @@ export const sentinelPolicy = defineResource({
   importId: "<name>",
   inputs,
 
-  id: ({ name }) => name,
-  isGlobal: true,
+  identity: { id: ({ name }) => name, isGlobal: true },
 
   async write(policy, { client, old }) {
     const url = policyUrl(policy.name);

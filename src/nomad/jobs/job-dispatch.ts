@@ -59,8 +59,10 @@ export const jobDispatch = defineResource({
   },
   filters: namespaceFilter,
 
-  isGlobal: true,
-  owns: ({ namespace, region, dispatchedJobId: name }) => name && identityOf({ name, namespace, region }),
+  identity: {
+    isGlobal: true,
+    owns: ({ namespace, region, dispatchedJobId: name }) => name && identityOf({ name, namespace, region }),
+  },
   parseId: splitNamespace,
   diff: (inputs, old, { changes }) => ({
     changes,

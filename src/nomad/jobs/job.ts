@@ -45,9 +45,11 @@ export const job = defineResource({
   filters: { ...namespaceFilter, asSpec: f.boolean("Gives IDs that import each job as `spec`.").default(false) },
 
   check: (given, { log }) => inputProblems(given, log),
-  // The name holds the region, since a jobspec can choose another than the provider's.
-  isGlobal: true,
-  owns: (state) => (state.name ? identityOf(state) : undefined),
+  identity: {
+    // The name holds the region, since a jobspec can choose another than the provider's.
+    isGlobal: true,
+    owns: (state) => (state.name ? identityOf(state) : undefined),
+  },
   parseId(importId) {
     const asSpec = importId.startsWith(AS_SPEC);
     return { ...splitNamespace(asSpec ? importId.slice(AS_SPEC.length) : importId), asSpec };
@@ -62,8 +64,7 @@ export const job = defineResource({
   diff: diffJob,
   preview: previewJob,
   write: applyJob,
-  read: (known, context) =>
-    known.jobspec || known.spec ? refreshJob(known, context) : importJob(known, known.asSpec, context),
+  read: (known, context) => (context.isImport ? importJob(known, known.asSpec, context) : refreshJob(known, context)),
   delete: removeJob,
   health: jobHealth,
   async list({ namespace, prefix, asSpec }, { client }) {

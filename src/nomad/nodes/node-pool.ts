@@ -41,9 +41,7 @@ export const nodePool = defineResource({
   importId: "<name>",
   inputs,
 
-  id: ({ name }) => name,
-  builtIn: ({ name }) => BUILT_IN.includes(name),
-  isGlobal: true,
+  identity: { id: ({ name }) => name, builtIn: ({ name }) => BUILT_IN.includes(name), isGlobal: true },
 
   async write(pool, context) {
     const { client, old } = context;

@@ -20,14 +20,16 @@ export const pack = defineResource({
   inputs,
   outputs,
   importing: { partOf: "Job" },
-  // A job's name holds its region, since a jobspec can choose another than the provider's.
-  isGlobal: true,
-  parts: namesIn,
+  identity: {
+    // A job's name holds its region, since a jobspec can choose another than the provider's.
+    isGlobal: true,
+    parts: namesIn,
+  },
 
   diff: diffPack,
   preview: previewPack,
   write: applyPack,
-  read: (known, context) => (known.__deployment ? refreshPack(known, context) : importPack(known.id, context)),
+  read: (known, context) => (context.isImport ? importPack(known.id, context) : refreshPack(known, context)),
   delete: (old, context) => removeJobs(deploymentIn(old).jobs, old, context),
   // Nomad does not know where a pack came from, so no program can be written for one.
   list: async () => [],

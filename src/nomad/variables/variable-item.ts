@@ -66,13 +66,15 @@ export const variableItem = defineResource({
   },
 
   check: ({ key, value }) => [sizeProblem({ [key]: value })],
-  id: idOf,
-  async find(item, { client }) {
-    const live = await readItem(client, item);
-    return live && { ...live, id: idOf(item), isFree: item.seed };
+  identity: {
+    id: idOf,
+    async find(item, { client }) {
+      const live = await readItem(client, item);
+      return live && { ...live, id: idOf(item), isFree: item.seed };
+    },
+    owns: (item) => itemName(item, item.key),
+    partOf: variableName,
   },
-  owns: (item) => itemName(item, item.key),
-  partOf: variableName,
   parseId(importId) {
     const [, path, namespace, key] = /^([^@]+)@([^/]+)\/(.+)$/s.exec(importId) ?? [];
     if (!path || !namespace || !key) throw new Error("it needs a path, a namespace and a key");

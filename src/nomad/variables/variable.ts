@@ -128,12 +128,14 @@ export const variable = defineResource({
     isZero(items) === !itemsWo && "exactly one of items and itemsWo is required, and it cannot be empty",
     !itemsWo !== !itemsWoVersion && "itemsWo and itemsWoVersion need each other",
   ],
-  id: variableId,
-  owns: variableName,
-  parts: (variable) => Object.keys(itemsOf(variable)).map((key) => itemName(variable, key)),
-  async find(variable, { client }) {
-    const live = await read(variable, client).catch(ignoring(403));
-    return live && { ...live, id: variableId(variable) };
+  identity: {
+    id: variableId,
+    owns: variableName,
+    parts: (variable) => Object.keys(itemsOf(variable)).map((key) => itemName(variable, key)),
+    async find(variable, { client }) {
+      const live = await read(variable, client).catch(ignoring(403));
+      return live && { ...live, id: variableId(variable) };
+    },
   },
   parseId(importId) {
     const { id, namespace } = splitNamespace(importId);

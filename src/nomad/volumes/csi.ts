@@ -94,10 +94,12 @@ const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: Wr
 };
 
 const shared = {
-  id: ({ volumeId }: CsiVolume) => volumeId,
-  owns: ({ volumeId, namespace }: CsiVolume) => `CSI volume ${volumeId}@${namespace}`,
-  // Two volumes can name the same storage.
-  parts: ({ pluginId, externalId }: CsiVolume) => (externalId ? [storageName(pluginId, externalId)] : []),
+  identity: {
+    id: ({ volumeId }: CsiVolume) => volumeId,
+    owns: ({ volumeId, namespace }: CsiVolume) => `CSI volume ${volumeId}@${namespace}`,
+    // Two volumes can name the same storage.
+    parts: ({ pluginId, externalId }: CsiVolume) => (externalId ? [storageName(pluginId, externalId)] : []),
+  },
   importIdOf: ({ volumeId, namespace }: CsiVolume) => `${volumeId}@${namespace}`,
   parseId: splitNamespace,
   diff: (wanted: CsiVolume, old: Old, { changes }: { changes: Change[] }) => ({
@@ -106,8 +108,8 @@ const shared = {
   async preview(wanted: CsiVolume, old: Old | undefined, { client }: Calling) {
     if (old) refuseCsiChanges(wanted, old, await findVolume(client, old).catch(unlessUnavailable));
   },
-  read: (known: Partial<CsiVolume> & Address, { client, declared }: ResourceContext<NomadClient, unknown>) =>
-    read(known, client, !declared),
+  read: (known: Partial<CsiVolume> & Address, { client, isImport }: ResourceContext<NomadClient, unknown>) =>
+    read(known, client, isImport),
 };
 
 /** For the resources whose storage the plugin makes and destroys. */

@@ -122,13 +122,15 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
   }
 
   return {
-    owns: ({ id }: { id?: string }) => id && `host volume ${id}`,
-    // Without a node, Nomad picks one that has no volume of this name.
-    async find({ name, namespace, nodeId }: Volume, { client }: Context<NomadClient>) {
-      const stubs = nodeId && (await hasHostVolumes(client, namespace)) ? await listVolumes(client, namespace) : [];
-      const id = stubs.find(({ Name, NodeID }) => Name === name && NodeID === nodeId)?.ID;
-      const volume = id === undefined ? undefined : await findVolume(client, { id, namespace });
-      return volume && stateOf(volume);
+    identity: {
+      owns: ({ id }: { id?: string }) => id && `host volume ${id}`,
+      // Without a node, Nomad picks one that has no volume of this name.
+      async find({ name, namespace, nodeId }: Volume, { client }: Context<NomadClient>) {
+        const stubs = nodeId && (await hasHostVolumes(client, namespace)) ? await listVolumes(client, namespace) : [];
+        const id = stubs.find(({ Name, NodeID }) => Name === name && NodeID === nodeId)?.ID;
+        const volume = id === undefined ? undefined : await findVolume(client, { id, namespace });
+        return volume && stateOf(volume);
+      },
     },
     importIdOf: ({ id, namespace }: Address) => `${id}@${namespace}`,
     parseId: splitNamespace,

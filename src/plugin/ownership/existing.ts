@@ -13,10 +13,10 @@ const SILENT = { info() {}, warn() {} };
 const quietly = (context: ResourceCall["context"]) => ({ ...context, log: { ...context.log, ...SILENT } });
 
 export async function findExisting({ resource, context }: ResourceCall, values: Bag): Promise<Found<Bag> | undefined> {
-  const quiet = { ...quietly(context), declared: undefined };
-  if (resource.find) return resource.find(values, quiet);
-  if (!resource.id || resource.builtIn === true) return undefined;
-  const id = resource.id(values);
+  const quiet = { ...quietly(context), declared: undefined, isImport: true };
+  if (resource.identity.find) return resource.identity.find(values, quiet);
+  if (!resource.identity.id || resource.identity.builtIn === true) return undefined;
+  const id = resource.identity.id(values);
   const live = await resource.read({ ...values, id }, quiet);
   return live && { ...live, id, createIndex: live.createIndex?.toString() };
 }
@@ -28,9 +28,13 @@ export async function takeExisting(call: ResourceCall, inputs: Bag, found: Found
   const located = mapValues(inputs, (value, key) => (resource.inputs[key]?.traits.unreadable ? undefined : value));
   const state = { ...call.merge(located, found), id: found.id };
   const changes = diff(resource.inputs, state, inputs, {});
-  const isFree = found.isFree || (typeof resource.builtIn === "function" ? resource.builtIn(inputs) : resource.builtIn);
+  const isFree =
+    found.isFree ||
+    (typeof resource.identity.builtIn === "function" ? resource.identity.builtIn(inputs) : resource.identity.builtIn);
   const names = found.names ?? namesOf(resource, call.placed(state));
-  const createIndex = resource.partOf ? undefined : (found.createIndex ?? (isUuid(found.id) ? found.id : undefined));
+  const createIndex = resource.identity.partOf
+    ? undefined
+    : (found.createIndex ?? (isUuid(found.id) ? found.id : undefined));
   const importId = resource.importIdOf?.(state) ?? state.id;
   await call.owner.take([{ names, createIndex, isFree }], () => ({
     what: `"${importId}"`,

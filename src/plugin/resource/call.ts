@@ -59,6 +59,7 @@ export class ResourceCall {
       ...context,
       urn,
       declared: isZero(oldInputs) ? undefined : normalize(resource.inputs, reveal(oldInputs)),
+      isImport: false,
       ignored: ignoreChanges.map(parsePath),
       ownership: this.owner,
       readOnce: (_key, read) => read(),
@@ -132,13 +133,13 @@ export class ResourceCall {
     this.isReachable = cluster !== undefined;
     const regionIn = (place?: Place) => place?.region ?? place?.datacenter;
     const learn = async () => {
-      const named = (await resource.regionOf?.(known, context.client)) ?? known.datacenter;
+      const named = (await resource.identity.regionOf?.(known, context.client)) ?? known.datacenter;
       return places.current(context.client, typeof named === "string" ? named : undefined);
     };
 
     let { place } = owner.record;
     // A global object outlives the region that it was written through.
-    if (place && resource.isGlobal && cluster?.regions.includes(regionIn(place) ?? "") === false) {
+    if (place && resource.identity.isGlobal && cluster?.regions.includes(regionIn(place) ?? "") === false) {
       const { region, datacenter, ...tenancy } = place;
       place = { ...(await learn()), ...tenancy };
     }
@@ -146,7 +147,7 @@ export class ResourceCall {
     this.#place = place ?? {};
     owner.record.place = regionIn(place) ? place : undefined;
     owner.where = {
-      region: resource.isGlobal ? undefined : regionIn(place),
+      region: resource.identity.isGlobal ? undefined : regionIn(place),
       servers: cluster?.servers.length ? cluster.servers : undefined,
     };
     if (place) context.client = places.at(context.client, place);
@@ -165,7 +166,7 @@ export class ResourceCall {
   owned(state: Bag): string[] {
     if (containsUnknown(state)) return [];
     const placed = this.placed(state);
-    return namesOf(this.resource, placed).concat(this.resource.parts?.(placed) ?? []);
+    return namesOf(this.resource, placed).concat(this.resource.identity.parts?.(placed) ?? []);
   }
 
   /** Records which objects a handler has seen. A write that failed before it could tell leaves the record alone. */

@@ -69,7 +69,7 @@ async function claim(session: Session, resource: Resource<unknown>, context: Che
       normalize(resource.inputs, given),
       client,
     );
-    return { names: namesOf(resource, state).concat(resource.parts?.(state) ?? []) };
+    return { names: namesOf(resource, state).concat(resource.identity.parts?.(state) ?? []) };
   };
   // Before a replacement the engine checks again without the old inputs, and a Diff has then told more of them.
   const had = claims.get(urn)?.had ?? (isZero(oldInputs) ? undefined : await objects(oldInputs));

@@ -62,7 +62,8 @@ function wouldCollide(call: ResourceCall, wanted: Bag, news: Bag, isKnown: boole
   if (!isKnown) return false;
   const names = (values: Bag) => namesOf(call.resource, call.placed({ ...values, id: undefined }));
   const [before] = names(call.old);
-  const isMoved = call.placed(call.old).datacenter !== call.placed(wanted).datacenter && !call.resource.isGlobal;
+  const isMoved =
+    call.placed(call.old).datacenter !== call.placed(wanted).datacenter && !call.resource.identity.isGlobal;
   return !isMoved && names(isRenamed ? { ...wanted, name: `${wanted.name} renewed` } : wanted).includes(before ?? "");
 }
 

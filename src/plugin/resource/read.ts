@@ -76,7 +76,7 @@ async function importObject(call: ResourceCall, importId: string, markedArgument
   const located: Bag = { ...given, ...parseId(call, importId.trim(), !isZero(given)) };
   const known = await importReference(pkg, resource, importId, located, context.client);
   await call.locate(known, false);
-  const live = await resource.read(known, context);
+  const live = await resource.read(known, { ...context, isImport: true });
   if (!live) return undefined;
   call.learn(live, false);
   const id = String(live.id ?? known.id);

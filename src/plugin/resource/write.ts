@@ -43,7 +43,7 @@ export function writeResource(session: Session, request: ResourceRequest): Promi
     owner.claim(call.owned({ ...old, ...inputs }), { had, generation: old && owner.record.generation });
     if (!old) {
       owner.record.generation = randomUUID();
-      const isComparable = !resource.partOf && had?.region === owner.where.region;
+      const isComparable = !resource.identity.partOf && had?.region === owner.where.region;
       if (isComparable)
         owner.record.replaced = [had?.replaced ?? [], had?.createIndexes ?? []].flat().slice(-MOST_REPLACED);
     }
@@ -54,7 +54,7 @@ export function writeResource(session: Session, request: ResourceRequest): Promi
 async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
   const { resource, owner } = call;
   const record = (live: Bag, isUnfinished: boolean) => {
-    const id = old?.id ?? live.id ?? resource.id?.(inputs);
+    const id = old?.id ?? live.id ?? resource.identity.id?.(inputs);
     if (typeof id !== "string" || id === "") throw new TypeError(`${resource.name} gave no ID`);
     const state = call.merge({ ...mapValues(resource.outputs ?? {}, (_, key) => old?.[key]), ...inputs }, live);
     owner.claim(call.owned({ ...state, id }), { had: owner.earlier?.had, generation: owner.record.generation });
@@ -83,8 +83,8 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
     const live: Bag = { ...asStored(resource.inputs, inputs), ...reached, ...written };
     // The object exists by now, so a failure to learn its index must not fail the write.
     const readIndex = async () => (await findExisting(call, inputs).catch(() => undefined))?.createIndex;
-    if (resource.id) live.createIndex ??= await readIndex();
-    const id = String(old?.id ?? live.id ?? resource.id?.(inputs));
+    if (resource.identity.id) live.createIndex ??= await readIndex();
+    const id = String(old?.id ?? live.id ?? resource.identity.id?.(inputs));
     return record({ ...live, ...(await unstored(call, inputs, { ...call.merge(inputs, live), id })) }, false);
   } catch (error) {
     if (!reached) throw error;
@@ -111,7 +111,7 @@ async function update(call: ResourceCall, inputs: Bag, old: NonNullable<Old>, co
 async function create(call: ResourceCall, inputs: Bag, context: Writing, hasLostRace = false): Promise<Bag> {
   const { resource } = call;
   // A token may be allowed to write what it cannot read.
-  const unread = hasLostRace && resource.id ? { id: resource.id(inputs) } : undefined;
+  const unread = hasLostRace && resource.identity.id ? { id: resource.identity.id(inputs) } : undefined;
   const found = (await findExisting(call, inputs)) ?? unread;
   if (!found) {
     try {
