@@ -82,7 +82,7 @@ export const inputs = {
 };
 
 /** The inputs whose values end up in the job. */
-export const CONTENT = ["jobspec", "spec", "json", "hcl2", "namespace"] as const;
+const CONTENT = ["jobspec", "spec", "json", "hcl2", "namespace"] as const;
 /** The inputs that say what the job is. The others say how it is handled. */
 const SOURCES = [...CONTENT, "triggers"];
 
@@ -134,6 +134,9 @@ export type Inputs = Values<typeof inputs>;
 export type JobState = State<typeof inputs, typeof outputs>;
 export type Learned = Live<typeof inputs, typeof outputs>;
 export type Applied = NonNullable<JobState["__applied"]>;
-/** `extraMeta` is for a resource that holds several jobs, and labels each. */
-export type JobContext = ResourceContext<NomadClient, Inputs> & { extraMeta?(job: Job): Record<string, string> };
+/** The additions are for a pack, which labels each of its jobs, and knows which words in a jobspec come from secrets. */
+export type JobContext = ResourceContext<NomadClient, Inputs> & {
+  extraMeta?(job: Job): Record<string, string>;
+  secretWords?: readonly string[];
+};
 export type JobWriteContext = WriteContext<NomadClient, Inputs, Learned> & JobContext & { old: JobState | undefined };

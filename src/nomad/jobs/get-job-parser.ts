@@ -5,9 +5,9 @@ import { stringifyJson } from "../../model/json.ts";
 import { lineCount, located } from "../../model/position.ts";
 import { withoutBom } from "../../model/text.ts";
 import { defineFunction } from "../define.ts";
+import { JobMask } from "./mask/job-mask.ts";
 import { namespaceIn, parserOf } from "./read/parser.ts";
 import { jobspecProblem } from "./read/problems.ts";
-import { Redactor } from "./redactor.ts";
 
 export const getJobParser = defineFunction({
   name: "getJobParser",
@@ -28,12 +28,12 @@ export const getJobParser = defineFunction({
     const result = await parserOf(client, [namespaceIn(hcl)], canonicalize)(hcl, padded);
     if ("job" in result) return { id: result.job.ID, json: stringifyJson(result.job) };
 
-    const redactor = new Redactor(mask, hcl, variables);
+    const jobMask = new JobMask({ hideKnown: mask, jobspecs: [hcl], inputs: variables });
     const problems = diagnosticsIn(result.refusal).map(({ position, message }) => {
       if (!position) return message;
       const line = position.line - padding;
       return line > 0 ? `variables, ${located({ ...position, line }, message)}` : located(position, message);
     });
-    throw new JobspecError(problems.map((problem) => redactor.quoted(problem)));
+    throw new JobspecError(problems.map((problem) => jobMask.refusal(problem)));
   },
 });

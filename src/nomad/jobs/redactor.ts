@@ -80,13 +80,3 @@ export class Redactor {
     return this.#found;
   }
 }
-
-/** Masks the error of a call to Nomad, which may quote the job. */
-export async function withRedactedErrors<T>(redactor: Redactor, call: Promise<T>): Promise<T> {
-  try {
-    return await call;
-  } catch (error) {
-    if (error instanceof Error) error.message = redactor.quoted(error.message);
-    throw error;
-  }
-}

@@ -1,7 +1,7 @@
 /** Plans and placement failures, in words. */
 import type { PlacementFailure, Plan } from "./api.ts";
 import type { Edit } from "./compare/edits.ts";
-import type { Redactor } from "./redactor.ts";
+import type { JobMask } from "./mask/job-mask.ts";
 
 const MOST_LINES = 60;
 const LONGEST_VALUE = 100;
@@ -20,13 +20,13 @@ const OUTCOMES = {
 export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The changed fields, under their groups and tasks. Drift reads the other way: from the program to the live job. */
-export function describeEdits(edits: readonly Edit[], redactor: Redactor, of: "update" | "drift" = "update"): string[] {
+export function describeEdits(edits: readonly Edit[], mask: JobMask, of: "update" | "drift" = "update"): string[] {
   const signs = of === "drift" ? { ...SIGNS, Added: SIGNS.Deleted, Deleted: SIGNS.Added } : SIGNS;
   const lines = [...Map.groupBy(edits, ({ place }) => place)].flatMap(([place, here]) => {
     const [first] = here;
     if (first && !first.field) return [`${signs[first.kind]} ${place}`];
     const fields = here.map(
-      (edit) => `${signs[edit.kind]} ${edit.field}: ${describeValues(edit, redactor, of === "drift")}`,
+      (edit) => `${signs[edit.kind]} ${edit.field}: ${describeValues(edit, mask, of === "drift")}`,
     );
     return place ? [`~ ${place}`, ...fields.map((line) => `    ${line}`)] : fields;
   });
@@ -34,7 +34,7 @@ export function describeEdits(edits: readonly Edit[], redactor: Redactor, of: "u
   return more > 0 ? [...lines.slice(0, MOST_LINES), `and ${counted(more, "more line")}`] : lines;
 }
 
-function describeValues({ field, kind, before, after }: Edit, redactor: Redactor, isReversed: boolean): string {
+function describeValues({ field, kind, before, after }: Edit, mask: JobMask, isReversed: boolean): string {
   let common = 0;
   while (common < before.length && before[common] === after[common]) common++;
   // Of a long text, such as a template, only the part where it starts to differ is of use.
@@ -45,8 +45,8 @@ function describeValues({ field, kind, before, after }: Edit, redactor: Redactor
     return `${from > 0 ? "…" : ""}${JSON.stringify(value.slice(from, from + LONGEST_VALUE))}${isCut ? "…" : ""}`;
   };
   const isSetting = !/\[|\bConfig\./.test(field) && SETTING.test(before);
-  const live = show(before, isSetting ? redactor.hides(before) : redactor.hidesLive(before));
-  const wanted = show(after, redactor.hides(after));
+  const live = show(before, isSetting ? mask.hides(before) : mask.hidesLive(before));
+  const wanted = show(after, mask.hides(after));
   if (kind !== "Edited") return kind === "Added" ? wanted : live;
   return isReversed ? `${wanted} => ${live}` : `${live} => ${wanted}`;
 }
@@ -63,12 +63,12 @@ export function describeOutcome({ Annotations }: Plan): string[] {
 
 export function describePlacementFailures(
   placementFailures: Record<string, PlacementFailure> | null | undefined,
-  redactor: Redactor,
+  mask: Pick<JobMask, "hides">,
 ): string[] {
   return Object.entries(placementFailures ?? {}).map(([group, failure]) => {
     const each = (counts: Record<string, number> | null | undefined, say: (name: string, nodes: string) => string) =>
       Object.entries(counts ?? {}).map(([name, count]) => say(name, counted(count, "node")));
-    const constraint = (name: string) => (name.startsWith("${") && redactor.hides(name) ? "[secret]" : name);
+    const constraint = (name: string) => (name.startsWith("${") && mask.hides(name) ? "[secret]" : name);
     const reasons = [
       ...(failure.NodesEvaluated ? [] : ["no node is ready in its datacenters and node pool"]),
       ...each(failure.ConstraintFiltered, (name, nodes) => `constraint "${constraint(name)}" rules out ${nodes}`),

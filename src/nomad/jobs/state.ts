@@ -1,8 +1,9 @@
+import { leavesOf } from "../../model/secret-texts.ts";
 import type { LiveJob } from "./api.ts";
 import { endpointsOf } from "./endpoints.ts";
 import type { JobContext, JobState, Learned } from "./fields.ts";
 import type { JobHandle } from "./handle.ts";
-import { leavesOf, type Redactor } from "./redactor.ts";
+import type { JobMask } from "./mask/job-mask.ts";
 import { summarize } from "./summary.ts";
 
 export const identityOf = ({ name, namespace, region }: Partial<JobState>): string =>
@@ -22,14 +23,14 @@ export async function outputsOf(live: LiveJob, handle: JobHandle, options: Parti
 }
 
 /** Makes secret what the state is about to take from a live job that is not the program's, such as a reverted one. */
-export function hideForeignValues(learned: Learned, redactor: Redactor, { hide }: JobContext): void {
+export function hideForeignValues(learned: Learned, mask: JobMask, { hide }: JobContext): void {
   const groups = learned.taskGroups ?? [];
   const metas = [...groups, ...groups.flatMap(({ tasks }) => tasks ?? [])].map(({ meta }) => meta);
   const targets = learned.constraints
     ?.filter(({ ltarget }) => !ltarget?.startsWith("${attr."))
     .map(({ rtarget }) => rtarget);
   const texts = leavesOf([metas, targets, learned.spec]).filter((text) => !/^(true|false|\d{1,5})$/.test(text));
-  for (const text of new Set(texts.filter((text) => redactor.hidesLive(text)))) {
+  for (const text of new Set(texts.filter((text) => mask.hidesLive(text)))) {
     hide(text);
     // The record has the spec as JSON.
     hide(JSON.stringify(text).slice(1, -1));

@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
 import type { Context } from "../../model/context.ts";
 import type { NomadClient } from "../client/client.ts";
+import { JobMask } from "../jobs/mask/job-mask.ts";
+import { masked } from "../jobs/mask/masked.ts";
 import type { RenderInputs } from "./fields.ts";
 import { Renderer } from "./render.ts";
 import { type Location, locate } from "./source.ts";
@@ -18,6 +20,8 @@ export async function openPack(
     value,
     isSecret: context.isSecret("vars", name),
   }));
-  const renderer = await Renderer.open({ ...inputs, folder: location.folder, readable, vars, seed }, context);
+  const request = { ...inputs, folder: location.folder, readable, vars, seed };
+  const mask = new JobMask({ hideKnown: context.mask, inputs: inputs.vars });
+  const renderer = await masked(mask, context, () => Renderer.open(request, context));
   return { renderer, location };
 }

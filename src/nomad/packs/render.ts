@@ -9,13 +9,14 @@ import { toText } from "../../template/bytes.ts";
 import { execute, type Library } from "../../template/execute.ts";
 import { type Functions, fn } from "../../template/function.ts";
 import { parse } from "../../template/parser.ts";
-import type { Source } from "../../template/source.ts";
+import { type Source, SourceError } from "../../template/source.ts";
 import { sprig } from "../../template/sprig/index.ts";
 import { randomFunctions } from "../../template/sprig/random.ts";
 import { timeFunctions } from "../../template/sprig/time.ts";
 import type { Template, TemplateFile } from "../../template/syntax.ts";
 import type { Value } from "../../template/values.ts";
-import { leavesOf, wordsOf } from "../jobs/redactor.ts";
+import { JobMask } from "../jobs/mask/job-mask.ts";
+import { wordsOf } from "../jobs/mask/words.ts";
 import { dotFunctions, dotOf, olderDotFunctions, olderDotOf } from "./dot.ts";
 import { Files } from "./files.ts";
 import { environmentFunctions, fileFunctions, seededBytes, textFunctions } from "./functions.ts";
@@ -62,6 +63,7 @@ export class Renderer {
   readonly #files: Files;
   readonly #lookups: Lookups;
   readonly #hide: Operation["hide"];
+  readonly #mask: JobMask;
   readonly #seed: string;
   readonly #parsed = new Map<string, { pack: Pack; file: TemplateFile }>();
   /** What each pack defines, and under `undefined` what any does. */
@@ -93,6 +95,7 @@ export class Renderer {
     this.#budget = budget;
     this.#lookups = new Lookups(client);
     this.#hide = hide;
+    this.#mask = maskOf(pack, variables);
     this.#seed = request.seed ?? randomUUID();
     const library = this.#libraryOf(pack, undefined, blank(), 0);
     for (const one of withDependencies(pack).reverse()) {
@@ -132,12 +135,7 @@ export class Renderer {
 
   /** The words of a rendered text that neither the pack's files nor its open variables have. */
   secretWordsIn(text: string): string[] {
-    const sources = withDependencies(this.pack).flatMap(({ jobs, helpers, metadata }) => [jobs, helpers, metadata]);
-    const open = [...this.#variables.values()].flatMap((declared) =>
-      [...declared.values()].map(({ isSecret, value }) => isSecret || value),
-    );
-    const known = new Set(leavesOf([sources, open]).flatMap(wordsOf));
-    return [...new Set(wordsOf(text))].filter((word) => !known.has(word));
+    return [...new Set(wordsOf(text))].filter((word) => !this.#mask.isPlaintext(word));
   }
 
   #add(pack: Pack, file: TemplateFile): void {
@@ -157,8 +155,15 @@ export class Renderer {
         const dot = (this.#request.parserV1 ? olderDotOf : dotOf)(pack, this.#variables, () => {
           rendered.isSecret = true;
         });
-        const text = toText(write(file, dot, this.#libraryOf(pack, file, rendered, time)));
-        return { ...rendered, text };
+        try {
+          const text = toText(write(file, dot, this.#libraryOf(pack, file, rendered, time)));
+          return { ...rendered, text };
+        } catch (error) {
+          if (!rendered.isSecret || !(error instanceof SourceError)) throw error;
+          // `fail` and other functions repeat whatever the template has made of a secret.
+          const place = error.message.slice(0, error.message.length - error.reason.length);
+          throw new Error(place + this.#mask.withoutUnknownWords(error.reason), { cause: error });
+        }
       }),
     );
   }
@@ -202,6 +207,20 @@ export class Renderer {
     };
     return library;
   }
+}
+
+/** The pack's files and its open variables are its plaintext. */
+function maskOf(pack: Pack, variables: Variables): JobMask {
+  const sources = withDependencies(pack).map(({ jobs, helpers, outputs, metadata }) => [
+    jobs,
+    helpers,
+    outputs,
+    metadata,
+  ]);
+  const open = [...variables.values()].flatMap((declared) =>
+    [...declared.values()].filter(({ isSecret }) => !isSecret),
+  );
+  return new JobMask({ hideKnown: (text) => text, inputs: [sources, open.map(({ value }) => value)] });
 }
 
 const blank = (): Rendered => ({ text: "", isSecret: false, isRandom: false });

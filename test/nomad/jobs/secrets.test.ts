@@ -60,7 +60,7 @@ test.concurrent("a secret that a failing task prints is masked", async () => {
   const error = await failureOf(job.up({ jobspec, waitFor: "complete" }));
   expect([error, job.logged("warning")]).toEqual([
     expect.stringMatching(/exit code 3$/),
-    expect.stringContaining("login with [secret]"),
+    expect.stringContaining("| [secret] with [secret]"),
   ]);
   await expectHidden(job, "chatty", error);
 });

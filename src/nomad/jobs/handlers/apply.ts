@@ -3,9 +3,11 @@ import { appliedAs, hasRun } from "../applied.ts";
 import { replacesJob } from "../compare/move.ts";
 import type { Inputs, JobWriteContext, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
+import { masked } from "../mask/masked.ts";
 import { goalOf, ignoresJob } from "../options.ts";
-import { type DesiredJob, readJob, redactorOf, warnOfRegion } from "../read/desired.ts";
+import { type DesiredJob, readJob, warnOfRegion } from "../read/desired.ts";
 import { withIgnoredAsLive } from "../read/ignored.ts";
+import { Redactor } from "../redactor.ts";
 import { hideForeignValues, outputsOf, summaryOf } from "../state.ts";
 import { Rollout } from "../watch/follow.ts";
 import { reconcile } from "./reconcile.ts";
@@ -17,33 +19,38 @@ const UNSEEN_MOVE =
 
 /** Creates or updates the job, and waits for it. With nothing to change, it resumes the wait. */
 export async function applyJob(given: Inputs, context: JobWriteContext): Promise<Learned> {
-  const { old, checkpoint } = context;
+  const { old } = context;
   const inputs = await withIgnoredAsLive(given, old, context);
-  const { jobspec = "", spec } = inputs;
-  if (old && hasRun(inputs, old, context)) return { jobspec };
+  if (old && hasRun(inputs, old, context)) return { jobspec: inputs.jobspec ?? "" };
   const desired = await readJob(inputs, old, context);
+  return masked(desired.mask, context, (context) => apply(desired, context));
+}
+
+async function apply(desired: DesiredJob, context: JobWriteContext): Promise<Learned> {
+  const { old, checkpoint } = context;
+  const { inputs } = desired;
+  const { jobspec = "", spec } = inputs;
   // An update's state holds one job, so a failure halfway would lose track of the other.
   if (old && replacesJob(desired, old)) throw new Error(UNSEEN_MOVE);
   warnOfRegion(desired, context);
   const { live, isNew, goal, ownedAt, followsUnknown } = await start(desired, context);
   if (!live) return { jobspec };
 
-  const redactor = redactorOf(context, inputs, old);
-  redactor.distrustsLive ||= redactor.hasSecrets || followsUnknown;
+  const liveMask = desired.mask.with({ mayLiveBeSecret: followsUnknown });
   // A job that was left alone although it may differ is still measured against what was applied before.
   const before = !isNew && (live.Stop || ignoresJob(context)) ? old?.__applied : undefined;
-  const __applied = before ?? appliedAs(live, desired, redactor.distrustsLive);
+  const __applied = before ?? appliedAs(live, desired, liveMask.guardsLive);
   const deployment = isNew && { deploymentId: "", deploymentStatus: "" };
   checkpoint({ id: live.ID, jobspec, spec, ...deployment, __applied, __ownedAt: ownedAt ?? old?.__ownedAt });
   const record = async (now: LiveJob, handle: JobHandle) => {
-    if (before || now.Version !== live.Version) hideForeignValues(summaryOf(now), redactor, context);
+    if (before || now.Version !== live.Version) hideForeignValues(summaryOf(now), liveMask, context);
     checkpoint(summaryOf(now));
     checkpoint(await outputsOf(now, handle, inputs));
   };
   await record(live, desired.handle);
   if (!goal) return { __applied };
 
-  const wait = { goal, promote: inputs.promote, redactor: redactorOf(context, inputs) };
+  const wait = { goal, promote: inputs.promote, redactor: new Redactor(context.mask, inputs) };
   const rollout = new Rollout(desired.handle, live, wait, context);
   const recordEnd = async () => {
     checkpoint({ deploymentId: rollout.deployment?.ID ?? "", deploymentStatus: rollout.deployment?.Status ?? "" });

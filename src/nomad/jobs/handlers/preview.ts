@@ -10,11 +10,11 @@ import { editsOf, planOf } from "../compare/revision.ts";
 import { droppedFields } from "../dropped.ts";
 import { endpointsOf, hasPorts } from "../endpoints.ts";
 import { type Inputs, type JobContext, type JobState, type Learned, outputs as outputFields } from "../fields.ts";
+import { masked } from "../mask/masked.ts";
 import { goalOf } from "../options.ts";
 import { isForeign, purgeRefusal, take } from "../ownership/rules.ts";
-import { readJob, redactorOf, warnOfRegion } from "../read/desired.ts";
+import { type DesiredJob, readJob, warnOfRegion } from "../read/desired.ts";
 import { withIgnoredAsLive } from "../read/ignored.ts";
-import { withRedactedErrors } from "../redactor.ts";
 import { describeEdits, describeOutcome, describePlacementFailures, indented } from "../report.ts";
 import { hideForeignValues, outputsOf } from "../state.ts";
 import { hasCanaries } from "../watch/verdict.ts";
@@ -24,50 +24,58 @@ const NO_DIFF = "Nomad cannot list the changes to a job whose sidecar_task has a
 
 /** Logs what `nomad job plan` would say, and gives the outputs that are certain. */
 export async function previewJob(given: Inputs, old: JobState | undefined, context: JobContext): Promise<Learned> {
-  const { log } = context;
-  let certain: Learned = {};
   if (old && hasRun(given, old, context)) return recordedOutputs(old, given);
-  try {
-    const inputs = await withIgnoredAsLive(given, old, context);
-    const desired = await readJob(inputs, old, context);
-    const { job, handle, redactor } = desired;
+  const desired = await withIgnoredAsLive(given, old, context)
+    .then((inputs) => readJob(inputs, old, context))
+    .catch(withoutPlan(context));
+  if (!desired) return {};
+  return masked(desired.mask, context, async (context) => {
     warnOfRegion(desired, context);
-    certain = {
-      name: job.ID,
-      namespace: handle.address.namespace,
-      type: job.Type || "service",
-      parentId: "",
-      ...(old && !moveOf(desired, old) && { region: old.region }),
-      ...(!hasPorts(job) &&
-        !(old?.endpoints?.length || old?.canaryEndpoints?.length) && { endpoints: [], canaryEndpoints: [] }),
-    };
+    const certain = certainOutputs(desired, old);
+    return (await preview(desired, certain, old, context).catch(withoutPlan(context))) ?? certain;
+  });
+}
 
-    const comparison = await withRedactedErrors(redactor, compareJob(desired, old, context));
-    const { live, action } = comparison;
-    if (live && action !== "leave") await take(handle, live, comparison.old, context);
-    if (action === "register" || action === "recreate") {
-      return {
-        ...certain,
-        ...(await withRedactedErrors(redactor, showPlan(comparison, old, context))),
-      };
-    }
-    if (context.isUnfinished) log.info("The last update of this job did not finish. This one takes it up again.");
-    if (!live) return old ? recordedOutputs(old, inputs) : certain;
-    if (action === "resume" && goalOf(inputs)) {
-      const deployment = inputs.promote ? await handle.deploymentOf(live) : undefined;
-      if (deployment && hasCanaries(deployment)) log.info(promotion(`of deployment ${deployment.ID.slice(0, 8)}`));
-      return certain;
-    }
-    const outputs = await outputsOf(live, handle, inputs);
-    if (live.JobModifyIndex !== old?.__applied?.index) hideForeignValues(outputs, redactor, context);
-    return outputs;
-  } catch (error) {
+/** A `catch` handler for what the update may yet make, and for a token that may only read. */
+const withoutPlan =
+  ({ log }: JobContext) =>
+  (error: unknown): undefined => {
     if (isRefusal(error, NOT_THERE_YET)) log.info(`There is no plan yet: ${NOT_THERE_YET.exec(error.message)?.[0]}.`);
     else if (isRefusal(error, 403) || (error instanceof Error && isUnavailable(error)))
       log.warn(`There is no plan: ${messageOf(error)}`);
     else throw error;
+  };
+
+function certainOutputs(desired: DesiredJob, old: JobState | undefined): Learned {
+  const { job, handle } = desired;
+  const hasNoEndpoints = !hasPorts(job) && !old?.endpoints?.length && !old?.canaryEndpoints?.length;
+  return {
+    name: job.ID,
+    namespace: handle.address.namespace,
+    type: job.Type || "service",
+    parentId: "",
+    ...(old && !moveOf(desired, old) && { region: old.region }),
+    ...(hasNoEndpoints && { endpoints: [], canaryEndpoints: [] }),
+  };
+}
+
+async function preview(desired: DesiredJob, certain: Learned, old: JobState | undefined, context: JobContext) {
+  const { log } = context;
+  const { inputs, handle, mask } = desired;
+  const comparison = await compareJob(desired, old, context);
+  const { live, action } = comparison;
+  if (live && action !== "leave") await take(handle, live, comparison.old, context);
+  if (action === "register" || action === "recreate") return { ...certain, ...(await showPlan(comparison, context)) };
+  if (context.isUnfinished) log.info("The last update of this job did not finish. This one takes it up again.");
+  if (!live) return old ? recordedOutputs(old, inputs) : certain;
+  if (action === "resume" && goalOf(inputs)) {
+    const deployment = inputs.promote ? await handle.deploymentOf(live) : undefined;
+    if (deployment && hasCanaries(deployment)) log.info(promotion(`of deployment ${deployment.ID.slice(0, 8)}`));
+    return certain;
   }
-  return certain;
+  const outputs = await outputsOf(live, handle, inputs);
+  if (live.JobModifyIndex !== old?.__applied?.index) hideForeignValues(outputs, mask, context);
+  return outputs;
 }
 
 const promotion = (which: string) => `The update will promote the canaries ${which} once they are healthy.`;
@@ -79,35 +87,33 @@ const recordedOutputs = (old: JobState, { jobspec = "" }: Inputs): Learned => ({
 });
 
 /** Logs the plan, and gives the endpoints if no allocation will move. */
-async function showPlan(comparison: Comparison, old: JobState | undefined, context: JobContext): Promise<Learned> {
+async function showPlan(comparison: Comparison, context: JobContext): Promise<Learned> {
   const { log } = context;
-  const { desired, live, action } = comparison;
+  const { desired, live, old, action } = comparison;
   const { inputs, job, handle } = desired;
   const dropped = await droppedFields(desired);
   if (dropped) log.warn(dropped);
   if (live && action === "recreate") {
     // A job that still runs may be about to be deleted by this replacement, which stamps it as this stack's.
-    const refusal = live.Stop && !comparison.old && (await purgeRefusal(handle, live, job, context.urn));
+    const refusal = live.Stop && !old && (await purgeRefusal(handle, live, job, context.urn));
     const purge = `Nomad cannot turn a ${kindOf(live)} job into a ${kindOf(job)} job, so "${job.ID}" is purged first, with its history.`;
     log.warn(refusal || purge);
   }
 
-  const redactor = redactorOf(context, inputs, old);
-  const hasChanged = live && comparison.old && !isAsRecorded(live, comparison.old);
-  redactor.distrustsLive ||=
-    !comparison.old || Boolean(hasChanged && (await isForeign(handle, live, comparison.old, context.urn)));
+  const isOthers = !old || (live && !isAsRecorded(live, old) && (await isForeign(handle, live, old, context.urn)));
+  const mask = desired.mask.with({ mayLiveBeSecret: isOthers });
   const plan = comparison.plan ?? (await planOf(comparison));
   const known = editsOf(comparison, plan);
-  const edits = known ? describeEdits(known, redactor) : [live ? NO_DIFF : "+ new job"];
+  const edits = known ? describeEdits(known, mask) : [live ? NO_DIFF : "+ new job"];
   // The scheduler's figures for a periodic or parameterized job are those of one launch.
   const outcome = isParent(job) || action === "recreate" ? [] : describeOutcome(plan);
   log.info(indented(`Plan for job "${job.ID}":`, [...edits, ...outcome]));
   if (inputs.promote && plans(plan, "Canary")) log.info(promotion("of the new version"));
-  for (const line of describePlacementFailures(plan.FailedTGAllocs, redactor)) log.warn(line);
-  if (plan.Warnings) log.warn(redactor.quoted(unnested(plan.Warnings).trim()));
+  for (const line of describePlacementFailures(plan.FailedTGAllocs, mask)) log.warn(line);
+  if (plan.Warnings) log.warn(unnested(plan.Warnings).trim());
 
   const moves = plans(plan, "Place", "Stop", "Migrate", "DestructiveUpdate", "Canary");
-  const isSettled = live && comparison.old && !context.isUnfinished && !inputs.promote;
+  const isSettled = live && old && !context.isUnfinished && !inputs.promote;
   return isSettled && !moves && action === "register" ? endpointsOf(handle, live) : {};
 }
 

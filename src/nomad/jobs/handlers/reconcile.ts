@@ -6,7 +6,6 @@ import type { JobState, JobWriteContext } from "../fields.ts";
 import { isRemade, markTaken, take } from "../ownership/rules.ts";
 import { isOwnedBy, ownerOf } from "../ownership/stamp.ts";
 import type { DesiredJob } from "../read/desired.ts";
-import { withRedactedErrors } from "../redactor.ts";
 import { register } from "../write/register.ts";
 
 const MOST_ATTEMPTS = 8;
@@ -31,10 +30,9 @@ export async function reconcile(
   context: JobWriteContext,
   purpose: "update" | "retry" = "update",
 ): Promise<Outcome> {
-  const { handle, redactor } = desired;
+  const { handle } = desired;
   const state = purpose === "update" ? context.old : undefined;
-  const compare = () => withRedactedErrors(redactor, compareJob(desired, state, context));
-  let comparison = await compare();
+  let comparison = await compareJob(desired, state, context);
   const { live: found, old } = comparison;
   if (found && old) await refuseOther(desired, found, old, context);
 
@@ -42,9 +40,9 @@ export async function reconcile(
     let { action, live } = comparison;
     if (live && action !== "leave" && purpose === "update") await take(handle, live, old, context);
     if (action === "register" || action === "recreate") {
-      live = await withRedactedErrors(redactor, register(comparison, context));
+      live = await register(comparison, context);
       if (!live) {
-        comparison = await compare();
+        comparison = await compareJob(desired, state, context);
         continue;
       }
       const dropped = await droppedFields(desired, live);

@@ -18,8 +18,8 @@ import { unmanagedOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { isForeign, isRemade } from "../ownership/rules.ts";
-import { readJob, redactorOf, unlessRefused } from "../read/desired.ts";
-import type { Redactor } from "../redactor.ts";
+import { readJob, unlessRefused } from "../read/desired.ts";
+import { maskOf } from "../read/mask.ts";
 import { describeEdits, indented } from "../report.ts";
 import { hideForeignValues, outputsOf } from "../state.ts";
 
@@ -46,17 +46,17 @@ export async function refreshJob(recorded: JobState, context: JobContext): Promi
     context.log.warn(`Job "${live.ID}" has been stopped. ${next} again.`);
   }
   const hasChanged = !isAsRecorded(live, old);
-  const redactor = redactorOf(context, old);
-  redactor.distrustsLive ||= hasChanged && (await isForeign(handle, live, old, context.urn));
+  const hadSecrets = applied?.hadSecrets || (hasChanged && (await isForeign(handle, live, old, context.urn)));
+  const mask = maskOf(context, old, old).with({ mayLiveBeSecret: hadSecrets });
   const learned = {
     ...(await outputsOf(live, handle, old)),
     // Undoing drift would start a stopped job, or one that has had its run.
     ...(live.Stop || runOnce
-      ? { __applied: applied && { ...applied, hadSecrets: redactor.distrustsLive, hasDrifted: undefined } }
-      : await drift(live, old, redactor, context)),
+      ? { __applied: applied && { ...applied, hadSecrets, hasDrifted: undefined } }
+      : await drift(live, old, hadSecrets, context)),
     deploymentStatus: live.Stop ? "" : await deploymentStatus(old, handle),
   };
-  if (hasChanged) hideForeignValues(learned, redactor, context);
+  if (hasChanged) hideForeignValues(learned, mask, context);
   return { ...source, ...learned };
 }
 
@@ -92,9 +92,8 @@ async function deploymentStatus({ deploymentId, deploymentStatus: status = "" }:
   return (await found.catch(ignoring(404)))?.Status ?? status;
 }
 
-async function drift(live: LiveJob, old: JobState, redactor: Redactor, context: JobContext): Promise<Learned> {
+async function drift(live: LiveJob, old: JobState, hadSecrets: boolean, context: JobContext): Promise<Learned> {
   const applied = old.__applied;
-  const hadSecrets = redactor.distrustsLive;
   if (applied && isAsApplied(live, old) && (!old.spec || applied.snapshot)) {
     return { __applied: confirmed(live, old, applied) };
   }
@@ -106,7 +105,8 @@ async function drift(live: LiveJob, old: JobState, redactor: Redactor, context: 
   if (isRecordStale && edits?.length === 0) return { __applied: appliedAs(live, desired, hadSecrets) };
   if (!edits && isAsRecorded(live, old)) return {};
 
-  const lines = describeEdits(edits ?? [], redactor, "drift");
+  const mask = desired?.mask.with({ mayLiveBeSecret: hadSecrets });
+  const lines = mask && edits ? describeEdits(edits, mask, "drift").map((line) => mask.text(line)) : [];
   const heading = `Job "${live.ID}" was changed on the cluster, and is now at version ${live.Version}.`;
   context.log.warn(
     lines.length > 0

@@ -7,12 +7,13 @@ import { isZero } from "../../../model/value.ts";
 import { chosenRegion, namedRegion, recordedRegion } from "../address.ts";
 import { finishes, isBatch, type Job } from "../api.ts";
 import { contentOf, digest, type Unmanaged, unmanagedOf } from "../content.ts";
-import { type Applied, CONTENT, type Inputs, type JobContext, type JobState } from "../fields.ts";
+import type { Applied, Inputs, JobContext, JobState } from "../fields.ts";
 import { JobHandle } from "../handle.ts";
+import type { JobMask } from "../mask/job-mask.ts";
 import { goalOf, hasNewSource } from "../options.ts";
-import { Redactor } from "../redactor.ts";
 import { type JobSpec, specToJob } from "../spec/index.ts";
 import { isBareJsonJob, parseJsonJob } from "./json.ts";
+import { maskOf } from "./mask.ts";
 import { namespaceIn, parserOf } from "./parser.ts";
 import { saltFor, triggersMeta } from "./triggers.ts";
 
@@ -22,7 +23,7 @@ export interface DesiredJob {
   readonly job: Job;
   /** What the program asked for before, if it has been edited since and that can still be read. */
   readonly previous?: DesiredJob | undefined;
-  readonly redactor: Redactor;
+  readonly mask: JobMask;
   readonly handle: JobHandle;
   readonly form: "hcl" | "json" | "spec";
   /** The jobspec is the API's JSON, which Nomad would read as it is. */
@@ -41,23 +42,21 @@ export interface DesiredJob {
   readonly salt: string | undefined;
 }
 
-export function redactorOf({ mask }: JobContext, ...states: (Partial<JobState> | undefined)[]): Redactor {
-  const redactor = new Redactor(mask, ...states.map((state) => CONTENT.map((key) => state?.[key])));
-  redactor.distrustsLive = states.some((state) => state?.__applied?.hadSecrets);
-  return redactor;
-}
-
 /** The Read stage. Where the program has been edited, it also reads what the state was made from. */
 export async function readJob(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<DesiredJob> {
   const desired = await desiredJob(inputs, old, context);
   const isEdited = old && old.__applied?.wanted !== desired.digest && hasNewSource(inputs, old);
-  return isEdited ? { ...desired, previous: await unlessRefused(desiredJob(old, old, context)) } : desired;
+  const previous = isEdited ? await unlessRefused(desiredJob(old, old, context)) : undefined;
+  return previous ? { ...desired, previous, mask: desired.mask.with({ jobs: [previous.job] }) } : desired;
 }
 
 async function desiredJob(inputs: Inputs, old: JobState | undefined, context: JobContext): Promise<DesiredJob> {
   const { job: written, recipe, files = [], assignments = [] } = await read(inputs, old, context);
   const problems = contradictions(written, inputs);
-  if (problems.length > 0) throw new JobspecError(problems);
+  if (problems.length > 0) {
+    const mask = maskOf(context, inputs, old, [written]);
+    throw new JobspecError(problems.map((problem) => mask.text(problem)));
+  }
 
   const namespace = inputs.namespace || written.Namespace || "default";
   const region = chosenRegion(written, context.client) ?? (old && (await recordedRegion(old, context.client)));
@@ -76,7 +75,7 @@ async function desiredJob(inputs: Inputs, old: JobState | undefined, context: Jo
   return {
     inputs,
     job,
-    redactor: redactorOf(context, inputs, old),
+    mask: maskOf(context, inputs, old, [job]),
     handle,
     form: inputs.spec ? "spec" : inputs.json ? "json" : "hcl",
     isBareJson: !inputs.spec && inputs.json && isBareJsonJob(inputs.jobspec ?? ""),
@@ -130,8 +129,8 @@ async function read(inputs: Inputs, old: JobState | undefined, context: JobConte
     return { job, recipe, files: read, assignments };
   } catch (error) {
     if (!(error instanceof JobspecError)) throw error;
-    const redactor = redactorOf(context, inputs, { jobspec: Object.keys(vars).join(" ") });
-    throw new JobspecError(error.problems.map((problem) => redactor.quoted(problem)));
+    const mask = maskOf(context, inputs, old);
+    throw new JobspecError(error.problems.map((problem) => mask.refusal(problem)));
   }
 }
 

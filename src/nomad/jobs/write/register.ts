@@ -10,7 +10,7 @@ import { submissionOf } from "./submission.ts";
 /** Registers on top of the version that was compared. Gives the job as Nomad stored it, or nothing if another write came first. */
 export async function register(comparison: Comparison, context: JobWriteContext): Promise<LiveJob | undefined> {
   const { desired, job, old, action } = comparison;
-  const { handle, inputs, salt, redactor } = desired;
+  const { handle, inputs, salt } = desired;
   let over = comparison.live;
   if (over && action === "recreate") {
     const refusal = old ? undefined : await purgeRefusal(handle, over, job, context.urn);
@@ -21,7 +21,7 @@ export async function register(comparison: Comparison, context: JobWriteContext)
   const Submission = submissionOf(desired, stampOf(context.urn, over), context);
   const reply = await handle.register({ Job: job, Submission, PolicyOverride: inputs.policyOverride }, over);
   if (!reply) return undefined;
-  if (reply.Warnings) context.log.warn(redactor.quoted(unnested(reply.Warnings).trim()));
+  if (reply.Warnings) context.log.warn(unnested(reply.Warnings).trim());
   // The index in the reply is wrong when Nomad saw no change.
   return handle
     .get()

@@ -1,12 +1,10 @@
 import { messageOf } from "../../../model/errors.ts";
 import type { JobContext } from "../../jobs/fields.ts";
-import { WORD } from "../../jobs/redactor.ts";
 import type { PackContext } from "../fields.ts";
 import type { DeployedJob, RenderedJob } from "./record.ts";
 
 /** What the handlers of `Job` get for one job of a pack. */
 export function jobContextOf(context: PackContext, job: RenderedJob, old: DeployedJob | undefined): JobContext {
-  const secretWords = new Set([...(job.secretWords ?? []), ...(old?.secretWords ?? [])]);
   const labelled = (write: (message: string) => void) => (message: string) =>
     write(/\b[Jj]ob "/.test(message) ? message : `${labelOf(old ?? job)}: ${message}`);
   const { status, info, warn } = context.log;
@@ -18,7 +16,7 @@ export function jobContextOf(context: PackContext, job: RenderedJob, old: Deploy
     log: { status: labelled(status), info: labelled(info), warn: labelled(warn) },
     isSecret: (key, ...rest) =>
       key === "jobspec" ? job.secretWords !== undefined : key === "triggers" && context.isSecret(key, ...rest),
-    mask: (text) => context.mask(text).replace(WORD, (word) => (secretWords.has(word) ? "[secret]" : word)),
+    secretWords: [job.secretWords ?? [], old?.secretWords ?? []].flat(),
     extraMeta: ({ ID }) => ({ ...job.meta, "pack.job": ID }),
   };
 }
