@@ -15,7 +15,8 @@ const project = (name: string, include: string[], env = {}) => ({
 /** What a bundler or another runtime could break: the protocol, TLS, WebAssembly, and code that is loaded on use. */
 const sensitiveToTheBuild = [
   "test/{nomad,consul}/lifecycle.test.ts",
-  "test/http/{tls,settings}.test.ts",
+  "test/http/{tls,settings,client,transport}.test.ts",
+  "test/nomad/{client/runner,packs/source}.test.ts",
   "test/plugin/process.test.ts",
   "test/nomad/jobs/inputs.test.ts",
   "test/consul/acl/{login,pgp}.test.ts",

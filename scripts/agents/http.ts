@@ -27,6 +27,7 @@ const HANG_MS = 120_000;
 
 export function agentClient(address: string, tokenHeader: string, ownToken: string, tls?: AgentTls): AgentClient {
   const credentials = tls && {
+    allowPartialTrustChain: true,
     ca: readFileSync(tls.caFile),
     cert: readFileSync(tls.clientCertFile ?? tls.certFile),
     key: readFileSync(tls.clientKeyFile ?? tls.keyFile),

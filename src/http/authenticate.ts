@@ -37,6 +37,11 @@ export class Authentication<Client extends HttpClient> {
     return Boolean(this.#credentials.logIn);
   }
 
+  /** The token of the settings, unless a login replaces it. */
+  get givenToken(): string {
+    return this.logsIn ? "" : this.#credentials.token;
+  }
+
   /** The step before every request. It waits for the cluster and logs in, each once, and gives the token. */
   async token(client: Client, operation: Operation, isAnonymous = false): Promise<string> {
     const { token, logIn } = this.#credentials;
@@ -45,7 +50,7 @@ export class Authentication<Client extends HttpClient> {
     };
     hideAll();
     if (this.#waitTime > 0 && !operation.isPreview) {
-      await waitForLeader(this.#endpoint, this.#waitTime, operation);
+      await waitForLeader(this.#endpoint, token, this.#waitTime, operation);
       this.#waitTime = 0;
     }
     if (isAnonymous || !logIn) return token;
@@ -94,11 +99,12 @@ export class Authentication<Client extends HttpClient> {
   }
 }
 
-/** Both products answer this path without a token. */
-async function waitForLeader(endpoint: Endpoint, waitTime: number, operation: Operation): Promise<void> {
+/** Both products ignore the token on this path, but Nomad's Task API passes nothing without one. */
+async function waitForLeader(endpoint: Endpoint, token: string, waitTime: number, operation: Operation): Promise<void> {
   const pause = poller(operation, waitTime / 1000);
   while (true) {
-    const obstacle = await whyNotReady(endpoint, AbortSignal.any([operation.signal, AbortSignal.timeout(5000)]));
+    const signal = AbortSignal.any([operation.signal, AbortSignal.timeout(5000)]);
+    const obstacle = await whyNotReady(endpoint, token, signal);
     if (!obstacle) return;
     if (await pause(`${endpoint.product} at ${endpoint.address} is not ready`)) continue;
     const message = `${endpoint.product} was not ready within waitForReady (${waitTime / 1000}s): ${obstacle}`;
@@ -106,9 +112,10 @@ async function waitForLeader(endpoint: Endpoint, waitTime: number, operation: Op
   }
 }
 
-async function whyNotReady(endpoint: Endpoint, signal: AbortSignal): Promise<string | undefined> {
+async function whyNotReady(endpoint: Endpoint, token: string, signal: AbortSignal): Promise<string | undefined> {
   try {
-    const { status, bytes } = await endpoint.send({ method: "GET", target: "/v1/status/leader", headers: {}, signal });
+    const headers = endpoint.tokenHeader(token);
+    const { status, bytes } = await endpoint.send({ method: "GET", target: "/v1/status/leader", headers, signal });
     if (status === 200) return /^"[^"]+"/.test(bytes.toString()) ? undefined : "the cluster has no leader";
     // Any other refusal will not pass by waiting, and the real request explains it better.
     return status >= 500 || status === 429 || status === 404 ? `it answered ${status}` : undefined;

@@ -2,9 +2,10 @@ import type { IncomingHttpHeaders } from "node:http";
 import { parseJson, stringifyJson } from "../model/json.ts";
 import { sleep } from "./concurrency.ts";
 import type { Endpoint } from "./endpoint.ts";
-import { ApiError, ConnectionError, type RawReply, TlsError, unnested } from "./errors.ts";
+import { ApiError, ConnectionError, TlsError, unnested } from "./errors.ts";
 import { type Query, queryString } from "./path.ts";
 import { type Caller, type RetryOptions, withRetries } from "./retry.ts";
+import type { RawReply } from "./transport.ts";
 
 export interface RequestOptions<T = unknown> extends RetryOptions<T> {
   query?: Query;
@@ -61,10 +62,10 @@ export abstract class HttpClient {
     const throttle = this.endpoint.throttles[method === "GET" ? "read" : "write"];
     const send = async () => {
       const headers = {
-        ...(token && { [`x-${this.endpoint.product.toLowerCase()}-token`]: token }),
+        ...this.endpoint.tokenHeader(token),
         ...(payload !== undefined && {
           "content-type": "application/json",
-          "content-length": Buffer.byteLength(payload),
+          "content-length": String(Buffer.byteLength(payload)),
         }),
       };
       if (method !== "GET" && !signal.aborted) writers.add(this.caller);

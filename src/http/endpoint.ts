@@ -1,15 +1,16 @@
-import http from "node:http";
-import https from "node:https";
 import querystring from "node:querystring";
 import pLimit from "p-limit";
 import { Cancelled } from "../model/errors.ts";
 import type { Environment } from "../model/package.ts";
 import { withoutBom } from "../model/text.ts";
+import { bunTransport } from "./bun-transport.ts";
 import { Locks } from "./concurrency.ts";
-import { connectionError, type RawReply } from "./errors.ts";
-import { proxyOptions, withoutBrackets } from "./proxy.ts";
+import { connectionError } from "./errors.ts";
+import { nodeTransport } from "./node-transport.ts";
+import { proxyFor } from "./proxy.ts";
 import { Throttle } from "./throttle.ts";
 import { type TlsSettings, tlsOptions } from "./tls.ts";
+import type { Outgoing, RawReply, Transport } from "./transport.ts";
 
 export interface EndpointSettings extends TlsSettings {
   address: string;
@@ -19,12 +20,7 @@ export interface EndpointSettings extends TlsSettings {
   headers?: { name: string; value: string }[];
 }
 
-export interface RawRequest {
-  method: string;
-  /** The path and query string. */
-  target: string;
-  headers: http.OutgoingHttpHeaders;
-  body?: string | Buffer;
+export interface RawRequest extends Outgoing {
   /** How long the server may hold a blocking query. */
   holdMilliseconds?: number;
   /** A read by an operation that has written. It goes ahead after a cancellation, so that the write is recorded. */
@@ -53,25 +49,19 @@ export class Endpoint {
   /** Until the API has answered once, a refused connection most likely means a wrong address. */
   hasAnswered = false;
   readonly #lane = pLimit(LANE_SIZE);
-  readonly #transport: typeof http | typeof https;
-  readonly #agent: http.Agent;
-  readonly #options: https.RequestOptions;
-  readonly #headers: http.OutgoingHttpHeaders;
+  readonly #transport: Transport;
+  readonly #headers: Outgoing["headers"];
   readonly #prefix: string;
 
   constructor(product: string, settings: EndpointSettings, environment: Environment) {
     const { url, socketPath } = parseAddress(settings.address, settings.https);
-    const isTls = url.protocol === "https:";
-    const hostname = withoutBrackets(url.hostname);
-    const tls = isTls ? tlsOptions(settings) : {};
+    const tls = url.protocol === "https:" ? tlsOptions(settings, url.hostname) : undefined;
+    const route = { url, socketPath, tls, proxy: proxyFor(url, environment) };
 
     this.product = product;
     this.#prefix = url.pathname.replace(/\/+$/, "");
     this.address = socketPath ? `unix://${socketPath}` : url.origin + this.#prefix;
-    this.#transport = isTls ? https : http;
-    const agent = new this.#transport.Agent({ ...tls, keepAlive: true, ...proxyOptions(url, environment) });
-    this.#agent = agent;
-    this.#options = { ...tls, agent, ...(socketPath ? { socketPath } : { hostname, port: url.port || undefined }) };
+    this.#transport = process.versions.bun ? bunTransport(route) : nodeTransport(route);
     const basic = basicAuthentication(settings, url);
     this.credentials = basic ? [basic, basic.slice(basic.indexOf(":") + 1)] : [];
     this.#headers = sharedHeaders(settings, basic);
@@ -82,9 +72,13 @@ export class Endpoint {
     return this.#blockingLane.activeCount < LANE_SIZE;
   }
 
+  tokenHeader(token: string): Record<string, string> {
+    return token ? { [`x-${this.product.toLowerCase()}-token`]: token } : {};
+  }
+
   /** Closes the pool's connections. A later request opens new ones. */
   close(): void {
-    this.#agent.destroy();
+    this.#transport.close();
   }
 
   send(request: RawRequest): Promise<RawReply> {
@@ -97,24 +91,13 @@ export class Endpoint {
     if (!(followsWrite && isCancelled())) signal.throwIfAborted();
     const { promise, resolve, reject } = Promise.withResolvers<RawReply>();
     const fail = (error: Error) => reject(connectionError(error, this.product, this.address));
-    const options = {
-      ...this.#options,
-      method,
-      path: this.#prefix + target,
-      headers: { ...this.#headers, ...headers },
-    };
-    const request = this.#transport.request(options, (response) => {
-      const chunks: Buffer[] = [];
-      response.on("data", (chunk: Buffer) => chunks.push(chunk));
-      response.on("error", fail);
-      response.on("end", () =>
-        resolve({ status: response.statusCode ?? 0, headers: response.headers, bytes: Buffer.concat(chunks) }),
-      );
-    });
+    const sending = new AbortController();
+    const request = { method, target: this.#prefix + target, headers: { ...this.#headers, ...headers }, body };
+    this.#transport.send(request, sending.signal).then(resolve, fail);
     const giveUpAfter = (milliseconds: number, reason: () => void) =>
       setTimeout(() => {
         reason();
-        request.destroy();
+        sending.abort();
       }, milliseconds);
     const waitTime = ANSWER_MILLISECONDS + holdMilliseconds;
     let timer = giveUpAfter(waitTime, () => fail(new Error(`no answer within ${Math.round(waitTime / 1000)} seconds`)));
@@ -125,8 +108,6 @@ export class Endpoint {
       timer = giveUpAfter(method === "GET" ? 0 : WRITE_GRACE_MILLISECONDS, () => reject(signal.reason));
     };
     signal.addEventListener("abort", onAbort);
-    request.on("error", fail);
-    request.end(body);
     return promise.finally(() => {
       clearTimeout(timer);
       signal.removeEventListener("abort", onAbort);
@@ -142,7 +123,7 @@ function basicAuthentication({ httpAuth }: EndpointSettings, url: URL): string {
 }
 
 /** What every request carries: the basic authentication, and the headers of the settings. */
-function sharedHeaders({ headers = [] }: EndpointSettings, basic: string): http.OutgoingHttpHeaders {
+function sharedHeaders({ headers = [] }: EndpointSettings, basic: string): Outgoing["headers"] {
   const values = new Map<string, string[]>();
   if (basic) values.set("authorization", [`Basic ${Buffer.from(basic).toString("base64")}`]);
   for (const { name, value } of headers) {
@@ -150,7 +131,7 @@ function sharedHeaders({ headers = [] }: EndpointSettings, basic: string): http.
     if (!/^[\w!#$%&'*+.^`|~-]+$/.test(key)) throw new Error(`headers: ${JSON.stringify(name)} is not a header name`);
     values.set(key, [...(values.get(key) ?? []), headerValue(`the value of header ${name}`, value)]);
   }
-  return Object.fromEntries(Array.from(values, ([key, list]) => [key, key === "host" ? list[0] : list]));
+  return Object.fromEntries(Array.from(values, ([key, list]) => [key, list.join(key === "cookie" ? "; " : ", ")]));
 }
 
 /** Takes a value as people save it, with a BOM or a line end, and refuses what a header cannot carry. */

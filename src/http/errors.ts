@@ -1,13 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { Refusal, Unreachable } from "../model/errors.ts";
 
-/** What came back, before anything is made of it. */
-export interface RawReply {
-  status: number;
-  headers: IncomingHttpHeaders;
-  bytes: Buffer;
-}
-
 /** A refusal with all that a client may judge it by. */
 export class ApiError extends Refusal {
   /** Such as `Nomad answered 403 to GET /v1/jobs`. It has none of the reply's text. */
@@ -84,10 +77,14 @@ export const unnested = (words: string): string =>
     .trimEnd();
 
 const UNSENT = /^(ECONNREFUSED|ENOENT|EHOSTUNREACH|ENETUNREACH|EAI_AGAIN|ENOTFOUND)$/;
+const NOT_HTTP = /^(HPE_|Malformed_HTTP_Response$)/;
 const UNTRUSTED = /CERT|UNABLE_TO_(VERIFY|GET_ISSUER)|SELF_SIGNED/;
 
+/** Bun and Node.js name a proxy's status differently. */
+type SocketError = NodeJS.ErrnoException & { status?: number; statusCode?: number };
+
 /** Explains an error of the socket or of TLS. */
-export function connectionError(cause: NodeJS.ErrnoException, product: string, address: string): ConnectionError {
+export function connectionError(cause: SocketError, product: string, address: string): ConnectionError {
   const code = cause.code ?? "";
   const words = cause.message || code;
   const fail = (reason: string, isPassing = false, wasSent = false) =>
@@ -112,7 +109,12 @@ export function connectionError(cause: NodeJS.ErrnoException, product: string, a
   if (/wrong.version.number|packet length too long/i.test(words)) {
     return failTls("it does not speak TLS. Use an http:// address.");
   }
-  if (code.startsWith("HPE_")) return fail("it does not speak HTTP. Check the port, and whether it needs https://.");
+  if (code === "ERR_PROXY_TUNNEL") {
+    // The runtime's own words may hold the proxy's password.
+    const status = cause.status ?? cause.statusCode ?? 502;
+    return fail(`the proxy answered ${status} to CONNECT. Check HTTPS_PROXY and NO_PROXY.`, status >= 500);
+  }
+  if (NOT_HTTP.test(code)) return fail("it does not speak HTTP. Check the port, and whether it needs https://.");
   if (/^ERR_(INVALID|OSSL|UNESCAPED)/.test(code)) return fail(words);
   return fail(`the connection broke (${words}).`, true, true);
 }

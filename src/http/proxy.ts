@@ -16,11 +16,8 @@ export function proxyFor(server: URL, environment: Environment): string | undefi
   return proxy.includes("://") ? proxy : `http://${proxy}`;
 }
 
-/** The options of an `http.Agent` that reaches this server. */
-export function proxyOptions(server: URL, environment: Environment) {
-  const proxy = proxyFor(server, environment);
-  return { proxyEnv: { HTTP_PROXY: proxy, HTTPS_PROXY: proxy } };
-}
+/** The options of an `http.Agent` that goes through this proxy, or through none. */
+export const proxyOptions = (proxy: string | undefined) => ({ proxyEnv: { HTTP_PROXY: proxy, HTTPS_PROXY: proxy } });
 
 export const withoutBrackets = (host: string): string => host.replace(/^\[|\]$/g, "");
 

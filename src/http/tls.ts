@@ -1,10 +1,10 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readdirSync, readFileSync, statSync } from "node:fs";
-import type { AgentOptions } from "node:https";
 import { join } from "node:path";
 import tls from "node:tls";
 import { messageOf } from "../model/errors.ts";
 import { TlsError } from "./errors.ts";
+import { withoutBrackets } from "./proxy.ts";
 
 export interface TlsSettings {
   caPem?: string;
@@ -24,8 +24,10 @@ export const tlsConflicts = (settings: TlsSettings) =>
     (part) => Boolean(settings[`${part}File`] && settings[`${part}Pem`]) && `${part}File conflicts with ${part}Pem`,
   );
 
+export type TlsOptions = ReturnType<typeof tlsOptions>;
+
 /** Loads and checks the TLS material, so that a mistake is named here and not in a handshake. */
-export function tlsOptions(settings: TlsSettings): AgentOptions {
+export function tlsOptions(settings: TlsSettings, hostname: string) {
   const asCertificate = (pem: string) => new X509Certificate(pem);
   const ca = load(settings, "ca", "certificate", asCertificate);
   const cert = load(settings, "cert", "certificate", asCertificate);
@@ -37,10 +39,16 @@ export function tlsOptions(settings: TlsSettings): AgentOptions {
     throw new TlsError("the client key (keyFile or keyPem) does not belong to the certificate (certFile or certPem)");
   }
   const roots = ca?.pem ?? (settings.caPath ? readDirectory(settings.caPath) : systemRoots());
+  const serverName = withoutBrackets(settings.tlsServerName?.trim() || hostname);
   return {
-    // Given as text, the certificates would be parsed for each connection and copied for each request.
-    secureContext: tls.createSecureContext({ ca: roots, cert: cert?.pem, key: key?.pem }),
-    servername: settings.tlsServerName || undefined,
+    ca: roots,
+    cert: cert?.pem,
+    key: key?.pem,
+    // Go trusts every certificate that it is given. Vault's PKI writes only the intermediate into a CA file.
+    allowPartialTrustChain: true,
+    serverName,
+    checkServerIdentity: (_: string, certificate: tls.PeerCertificate) =>
+      tls.checkServerIdentity(serverName, certificate),
     rejectUnauthorized: !settings.skipVerify,
   };
 }

@@ -69,7 +69,7 @@ describe.concurrent.each([
   test("names the cause of each mistake, and never the token", async () => {
     const failure = (settings) => connect(settings).catch((error) => error.message);
     const refused = await failure({ [tokenKey[name]]: wrongToken });
-    expect(refused).toMatch(new RegExp(`answered 403 .*${TOKEN}`));
+    expect(refused).toMatch(new RegExp(`answered 403 .*${TOKEN}`, "s"));
     expect(refused).not.toContain(wrongToken);
     expect(await failure({ [tokenKey[name]]: "two\nlines" })).toMatch(
       /the token .* has a character that HTTP cannot carry/,

@@ -1,7 +1,7 @@
 /** These run on a fake clock, against an endpoint that answers without a network. */
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { connect } from "../../src/consul/client/connect.ts";
-import type { RawReply } from "../../src/http/errors.ts";
+import type { RawReply } from "../../src/http/transport.ts";
 
 // The fake clock does not reach this module by itself.
 vi.mock("node:timers/promises", () => ({

@@ -25,3 +25,26 @@ export async function makeCertificates() {
     stop: () => rm(directory, { recursive: true, force: true }),
   };
 }
+
+/** A root, an intermediate and a server's certificate, as Vault's PKI makes them. Only the intermediate is in `caFile`. */
+export async function makeChain(names: string) {
+  const directory = await mkdtemp(join(tmpdir(), "steppe-tls-"));
+  const make = (name: string, ...more: string[]) => {
+    const key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", `${name}.key`];
+    const certificate = ["-x509", "-subj", `/CN=${name}`, "-days", "2", "-out", `${name}.pem`];
+    return run("openssl", ["req", ...key, ...certificate, ...more], { cwd: directory });
+  };
+  const signedBy = (name: string) => ["-CA", `${name}.pem`, "-CAkey", `${name}.key`];
+  await make("root");
+  await make("intermediate", ...signedBy("root"));
+  const extensions = ["-addext", "basicConstraints=CA:FALSE", "-addext", `subjectAltName=${names}`];
+  await make("server", ...signedBy("intermediate"), ...extensions);
+  await make("sibling", ...signedBy("root"));
+  return {
+    caFile: join(directory, "intermediate.pem"),
+    siblingFile: join(directory, "sibling.pem"),
+    certFile: join(directory, "server.pem"),
+    keyFile: join(directory, "server.key"),
+    stop: () => rm(directory, { recursive: true, force: true }),
+  };
+}

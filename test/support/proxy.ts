@@ -28,14 +28,16 @@ export interface ProxyOptions {
   /** Is taken off each path. */
   prefix?: string;
   socketPath?: string;
+  /** The loopback address that the server sees requests come from. */
+  localAddress?: string;
 }
 
 /** A loopback proxy in front of an agent, which records requests and breaks those that `fault` picks. */
 export async function startProxy(target: { address: string; token?: string }, options: ProxyOptions = {}) {
-  const { tls, prefix = "", socketPath } = options;
+  const { tls, prefix = "", socketPath, localAddress } = options;
   const pem = tls && { ca: readFileSync(tls.caFile), cert: readFileSync(tls.certFile), key: readFileSync(tls.keyFile) };
   const transport = pem ? https : http;
-  const agent = new transport.Agent({ keepAlive: true, ...pem });
+  const agent = new transport.Agent({ keepAlive: true, localAddress, allowPartialTrustChain: true, ...pem });
 
   function forward({ method, url, headers, body }: Seen, client: http.ServerResponse) {
     return new Promise<http.IncomingMessage>((resolve, reject) => {

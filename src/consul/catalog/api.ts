@@ -8,9 +8,10 @@ import { AlreadyExists } from "../../model/ownership.ts";
 import { withUnmodelled } from "../../model/unmodelled.ts";
 import type { Bag } from "../../model/value.ts";
 import { inPartition, tenancy } from "../client/body-scope.ts";
-import type { ConsulClient } from "../client/client.ts";
+import { type ConsulClient, FILTERED } from "../client/client.ts";
+import { reportsFiltering } from "../client/facts.ts";
 import type { Scope } from "../client/scope.ts";
-import { isAbsence, isStale, notPermitted, transact } from "../client/transaction.ts";
+import { isAbsence, isStale, notPermitted, transact, transactReads } from "../client/transaction.ts";
 
 export interface ApiNode {
   ID: string;
@@ -81,22 +82,39 @@ export async function findNode(consul: ConsulClient, name: string, expected: str
 /** A service that the node's list lacks, or `undefined` when it is proven missing. */
 export async function provenService(consul: ConsulClient, node: string, ID: string): Promise<ApiService | undefined> {
   const operation = { Service: { Verb: "get", Node: node, Service: { ID, ...(await tenancy(consul)) } } };
-  return (await getProven<{ Service: ApiService }>(consul, operation, `service "${ID}"`))?.Service;
+  return (await getProven<{ Service: ApiService }>(consul, operation, node, `service "${ID}"`))?.Service;
 }
 
 async function provenNode(consul: ConsulClient, name: string): Promise<CatalogNode | undefined> {
   const operation = { Node: { Verb: "get", Node: { Node: name, Partition: (await tenancy(consul)).Partition } } };
-  const late = await getProven<{ Node: ApiNode }>(consul, operation, `node "${name}"`);
+  const late = await getProven<{ Node: ApiNode }>(consul, operation, name, `node "${name}"`);
   return late && { node: late.Node, services: new Map() };
 }
 
 /** The catalog's own endpoints answer alike for what is missing and what is hidden. A transaction does not. */
-async function getProven<R>(consul: ConsulClient, operation: object, what: string): Promise<R | undefined> {
-  const { results, rejections } = await transact<R>(consul, [operation]);
+async function getProven<R>(
+  consul: ConsulClient,
+  operation: object,
+  node: string,
+  what: string,
+): Promise<R | undefined> {
+  const outcome = await transactReads<R>(consul, [operation]);
+  if (!outcome) return proveNothingHidden(consul, node, what);
+  const { results, rejections } = outcome;
   const [rejection] = rejections;
   if (rejection && !isAbsence(rejection)) throw new Error(`Consul refused to read ${what}: ${rejection.What}`);
   if (!rejection && results.length === 0) throw notPermitted(`read ${what}`);
   return results[0];
+}
+
+/** Without transactions, the proof is that Consul would have said if it had hidden a part of the node. */
+async function proveNothingHidden(consul: ConsulClient, node: string, what: string): Promise<undefined> {
+  const { headers } = await consul.request("GET", path`/v1/catalog/node/${node}`);
+  if (FILTERED in headers) throw notPermitted(`read all of node "${node}"`);
+  if (await reportsFiltering(consul)) return undefined;
+  throw new Error(
+    `cannot tell whether ${what} is missing or hidden. Where PUT /v1/txn is refused, that takes a token and Consul 1.13 or newer.`,
+  );
 }
 
 export const checksOn = async (consul: ConsulClient, node: string): Promise<ApiCheck[]> =>

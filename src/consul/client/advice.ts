@@ -35,6 +35,9 @@ export function withAdvice(words: string, status: number, path: string, token: k
   if (status === 400 && !isPrintable(decodeURIComponent(path))) {
     return advise(words, "Consul takes only printable characters in a URL, so look for a line break or a tab.");
   }
+  if (status === 403 && /^Access is restricted/.test(words)) {
+    return advise(words, "The agent's http_config.allow_write_http_from takes no write from this address.");
+  }
   if (path === "/v1/acl/bootstrap") return words;
   if (path === "/v1/acl/login") {
     return advise(words, "Check the provider's authJwt or authLoginAws, the auth method and its binding rules.");

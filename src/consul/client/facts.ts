@@ -45,3 +45,23 @@ export async function isEnterprise(consul: ConsulClient): Promise<boolean> {
   );
   return edition === "enterprise";
 }
+
+const ANONYMOUS = "00000000-0000-0000-0000-000000000002";
+
+/** Whether an answer is whole unless it is marked as filtered. Consul marks them since 1.11, and only for a real token. */
+export async function reportsFiltering(consul: ConsulClient): Promise<boolean> {
+  const answer = await fact(consul, `filtering for ${consul.scope.token ?? ""}`, async (client) => {
+    const self = await client
+      .get<{ AccessorID: string }>("/v1/acl/token/self")
+      .catch((error) => (isRefusal(error, /ACL support disabled/) ? "no ACLs" : ignoring(400, 403, 404)(error)));
+    if (typeof self === "string") return "whole";
+    if (!self || self.AccessorID === ANONYMOUS) return undefined;
+    // Any token can tell a release that has peerings, which came in 1.13, from one that does not know the path.
+    const hasPeerings = await client.get("/v1/peerings").then(
+      () => true,
+      (error) => isRefusal(error, /peering|denied/i) && error.status !== 404,
+    );
+    return hasPeerings ? "whole" : undefined;
+  });
+  return answer === "whole";
+}

@@ -3,7 +3,7 @@ import { fromIni, fromNodeProviderChain, fromTemporaryCredentials, fromTokenFile
 import { Hash } from "@smithy/hash-node";
 import { SignatureV4 } from "@smithy/signature-v4";
 import { Endpoint } from "../../http/endpoint.ts";
-import { proxyOptions } from "../../http/proxy.ts";
+import { proxyFor, proxyOptions } from "../../http/proxy.ts";
 import type { Environment } from "../../model/package.ts";
 import type { Settings } from "./settings.ts";
 
@@ -83,7 +83,7 @@ export function servicesFor(login: Login, environment: Environment): Record<Serv
 
 /** What the settings name wins over the environment, and that over the SDK's own search. */
 function credentialsFor(login: Login, environment: Environment, sts: Service): CredentialProvider {
-  const agent = proxyOptions(sts.url, environment);
+  const agent = proxyOptions(proxyFor(sts.url, environment));
   const requestHandler = { httpAgent: agent, httpsAgent: agent };
   const clientConfig = { region: sts.region, endpoint: sts.url.href, requestHandler };
   const roleArn = login.awsRoleArn || environment.AWS_ROLE_ARN;

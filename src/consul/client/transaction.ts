@@ -1,5 +1,7 @@
 /** Consul's transaction endpoint, which the key/value store and the catalog share. */
-import { isRefusal } from "../../http/errors.ts";
+
+import { ignoring, isRefusal } from "../../http/errors.ts";
+import { perRun } from "../../http/per-run.ts";
 import type { ConsulClient } from "./client.ts";
 
 interface Rejection {
@@ -18,6 +20,23 @@ export async function transact<R>(consul: ConsulClient, operations: object[], ha
     const { Errors }: { Errors: Rejection[] } = JSON.parse(error.text);
     return { results: [], rejections: Errors };
   }
+}
+
+const writeBlocks = perRun(() => ({ isKnown: false }));
+
+/**
+ * A transaction that only reads is still a PUT. This gives nothing where `allow_write_http_from` or a proxy refuses
+ * that, and the caller then reads with GET. Consul's ACLs refuse operations, and never a whole transaction.
+ */
+export async function transactReads<R>(consul: ConsulClient, operations: object[]) {
+  const block = writeBlocks(consul);
+  if (block.isKnown) return undefined;
+  return transact<R>(consul, operations).catch((error) => {
+    if (isRefusal(error, /ACL not found/)) throw error;
+    ignoring(401, 403, 404, 405, 501)(error);
+    block.isKnown = true;
+    return undefined;
+  });
 }
 
 /** Consul says this of a `get` before it applies ACLs, so unlike an empty answer it proves an absence. */

@@ -3,7 +3,7 @@ import { isRefusal } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { tenancy } from "../client/body-scope.ts";
 import { type ConsulClient, FILTERED } from "../client/client.ts";
-import { isAbsence, notPermitted, transact } from "../client/transaction.ts";
+import { isAbsence, notPermitted, transactReads } from "../client/transaction.ts";
 import { inBatches } from "./batches.ts";
 import { naming, type Store, type Stored } from "./entry.ts";
 
@@ -13,9 +13,15 @@ export const keyPath = (key: string): string => path`/v1/kv/${key.split("/")}`;
 export async function readKeys(consul: ConsulClient, keys: Iterable<string>): Promise<Store> {
   const store: Store = new Map();
   const scope = await tenancy(consul);
+  const readAlone = async ({ Key }: { Key: string }) => {
+    const [stored] = (await consul.find<Stored[]>(keyPath(Key))) ?? [];
+    if (stored) store.set(Key, stored);
+  };
   const read = async (batch: { Key: string }[]): Promise<void> => {
     const operations = batch.map(({ Key }) => ({ KV: { Verb: "get", Key, ...scope } }));
-    const { results, rejections } = await transact<{ KV: Stored }>(consul, operations);
+    const outcome = await transactReads<{ KV: Stored }>(consul, operations);
+    if (!outcome) return void (await Promise.all(batch.map(readAlone)));
+    const { results, rejections } = outcome;
     const refusal = rejections.find((rejection) => !isAbsence(rejection));
     if (refusal)
       throw new Error(`Consul refused to read ${JSON.stringify(batch[refusal.OpIndex]?.Key)}: ${refusal.What}`);

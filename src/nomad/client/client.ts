@@ -1,9 +1,10 @@
 import type { Authentication } from "../../http/authenticate.ts";
 import { advise, HttpClient, type Reply, type RequestOptions } from "../../http/client.ts";
 import type { Endpoint } from "../../http/endpoint.ts";
-import { isRefusal } from "../../http/errors.ts";
+import { ApiError, isRefusal } from "../../http/errors.ts";
 import type { Operation } from "../../model/context.ts";
 import type { Environment } from "../../model/package.ts";
+import { neededFor } from "./permissions.ts";
 import type { Settings } from "./settings.ts";
 
 /** What all operations of one configured provider share. */
@@ -18,6 +19,13 @@ export interface NomadConnection {
 }
 
 const DEAD_TOKEN = /ACL token (not found|expired)|ACL token is invalid|failed to parse signed token/i;
+const NOT_ACCEPTED = "Nomad does not accept the provider's token: check secretId or NOMAD_TOKEN.";
+/** Only at the start, since Nomad also passes on what Consul and Vault say to it. */
+const DENIED = /^(rpc error: )*Permission denied$/;
+
+/** Before 2.0.4, Nomad's plan looks a workload identity up as an ACL token, and fails. Such a caller may not plan. */
+const planDenial = ({ summary, headers, text }: ApiError) =>
+  new ApiError(summary, "before 2.0.4, Nomad cannot plan for a workload identity.", { status: 403, headers, text });
 
 export class NomadClient extends HttpClient {
   readonly connection: NomadConnection;
@@ -36,10 +44,45 @@ export class NomadClient extends HttpClient {
     return new NomadClient(this.connection, this.#operation, region);
   }
 
-  /** A server that has just restarted may judge a token before it has caught up, so a denial is asked about twice. */
-  override request<T>(method: string, path: string, options?: RequestOptions<T>): Promise<Reply<T>> {
-    const send = () => super.request(method, path, options);
-    return send().catch((error) => (isRefusal(error, /^Permission denied$/) ? send() : Promise.reject(error)));
+  override async request<T>(method: string, path: string, options: RequestOptions<T> = {}): Promise<Reply<T>> {
+    const { givenToken } = this.connection.authentication;
+    const send = (token = options.token) => super.request(method, path, { ...options, token });
+    try {
+      return await send().catch((error) => {
+        // A server that has just restarted may judge a token before it has caught up.
+        if (isRefusal(error, /^Permission denied$/)) return send();
+        // The Task API wants a token even on the paths that Nomad opens to all.
+        if (isRefusal(error, 401) && options.token === "" && givenToken) return send(givenToken);
+        throw error;
+      });
+    } catch (error) {
+      if (path.endsWith("/plan") && isRefusal(error, /UUID must be 36 characters/)) throw planDenial(error);
+      const isDenial = isRefusal(error, 403) && DENIED.test(error.text) && options.token === undefined;
+      throw isDenial ? error.withAdvice(...(await this.#whyDenied(method, path, options))) : error;
+    }
+  }
+
+  /** Nomad has the same words for a token that is dead and for one that lacks a capability. */
+  async #whyDenied(method: string, path: string, { query = {}, signal }: RequestOptions): Promise<string[]> {
+    const { token } = await this.prepare({});
+    if (await this.#isDead(token, signal)) return [NOT_ACCEPTED];
+    const namespace = String(query.namespace || this.connection.namespace || "default");
+    const need = neededFor({ method, path, namespace, query });
+    const check = this.connection.authentication.logsIn
+      ? "Check what the binding rules of the provider's authJwt allow."
+      : token
+        ? "Check the policies of the provider's token (secretId or NOMAD_TOKEN)."
+        : "The provider has no token: set secretId or NOMAD_TOKEN.";
+    return [need ? `This needs ${need}. ${check}` : check];
+  }
+
+  async #isDead(token: string, signal: AbortSignal | undefined): Promise<boolean> {
+    // Nomad refuses this path to a workload identity, which is a JWT, even while it is valid.
+    if (!token || token.includes(".")) return false;
+    return this.get("/v1/acl/token/self", { token, signal }).then(
+      () => false,
+      (error) => isRefusal(error, 403) || isRefusal(error, DEAD_TOKEN),
+    );
   }
 
   /** The object, or `undefined` when Nomad itself says that there is none. A proxy's 404 has no index header. */
@@ -84,12 +127,9 @@ export class NomadClient extends HttpClient {
     }
     if (path === "/v1/acl/login")
       return advise(words, "Check the provider's authJwt, the auth method and its binding rules.");
-    if (status === 403 && this.connection.authentication.logsIn) {
-      return advise(words, "Check what the binding rules of the provider's authJwt allow.");
-    }
     const isMalformed = path === "/v1/acl/token/self" && /UUID must be 36/.test(words);
     if (isMalformed || (DEAD_TOKEN.test(words) && status !== 404)) {
-      return advise(words, "Nomad does not accept the provider's token: check secretId or NOMAD_TOKEN.");
+      return advise(words, NOT_ACCEPTED);
     }
     if (/disabled by the scheduler configuration/.test(words)) {
       return advise(
@@ -97,13 +137,7 @@ export class NomadClient extends HttpClient {
         "An operator can end that with `nomad operator scheduler set-config -reject-job-registration=false`.",
       );
     }
-    if (status === 403) {
-      return advise(
-        words,
-        "Check that the provider's token (secretId or NOMAD_TOKEN) is valid and its policies allow this.",
-      );
-    }
-    if (status === 401) return advise(words, "Check httpAuth and headers.");
+    if (status === 401) return advise(words, "Check httpAuth and headers. The Task API wants secretId or NOMAD_TOKEN.");
     return /No path to region/.test(words) ? advise(words, "Check the region.") : words;
   }
 }

@@ -34,13 +34,11 @@ export async function dispatch(
     IdPrefixTemplate: idPrefixTemplate,
     Priority: priority,
   };
-  const { DispatchedJobID: id, EvalID } = await parent.client
-    .post<{ DispatchedJobID: string; EvalID: string }>(
-      parent.url("dispatch"),
-      body,
-      parent.options({ idempotency_token: token }),
-    )
-    .catch(parent.needing("dispatch-job"));
+  const { DispatchedJobID: id, EvalID } = await parent.client.post<{ DispatchedJobID: string; EvalID: string }>(
+    parent.url("dispatch"),
+    body,
+    parent.options({ idempotency_token: token }),
+  );
   // Nomad gives no evaluation when the token has found an earlier run.
   return { id, existed: !EvalID };
 }

@@ -1,6 +1,6 @@
 import type { RequestOptions } from "../../http/client.ts";
 import { sleep } from "../../http/concurrency.ts";
-import { advising, ignoring } from "../../http/errors.ts";
+import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import type { NomadClient } from "../client/client.ts";
 import type {
@@ -60,12 +60,6 @@ export class JobHandle {
     return { query: { namespace, region: region || this.client.region, ...query }, signal: this.#signal };
   }
 
-  /** A `catch` handler that names the capability that a denied request needs. Nomad does not say. */
-  needing(capability: string) {
-    const advice = `This needs the capability ${capability} in the namespace ${this.address.namespace}.`;
-    return advising(advice, /^(rpc error: )*Permission denied/);
-  }
-
   url(resource = ""): string {
     // Nomad routes by how the decoded path ends, so the job "a/versions" would be read as the versions of "a".
     if (SUBRESOURCE.test(this.address.id))
@@ -74,7 +68,7 @@ export class JobHandle {
   }
 
   find(): Promise<LiveJob | undefined> {
-    return this.client.find<LiveJob>(this.url(), this.options()).catch(this.needing("read-job"));
+    return this.client.find<LiveJob>(this.url(), this.options());
   }
 
   async get(): Promise<LiveJob> {
@@ -84,9 +78,7 @@ export class JobHandle {
   }
 
   plan(request: { Job: Job; Diff: boolean; PolicyOverride: boolean }): Promise<Plan> {
-    return this.client
-      .post<Plan>(this.url("plan"), request, this.options())
-      .catch(this.needing("plan-job or submit-job"));
+    return this.client.post<Plan>(this.url("plan"), request, this.options());
   }
 
   /** Registers on top of exactly the version given. Gives nothing if another write came first, or this one did twice. */
@@ -94,15 +86,16 @@ export class JobHandle {
     const body = { ...request, EnforceIndex: true, JobModifyIndex: over?.JobModifyIndex ?? 0 };
     return this.client
       .post<{ Warnings?: string }>("/v1/jobs", body, { ...this.options(), retryWhile: WAITING_FOR_CONSUL })
-      .catch(this.needing(`register-job or submit-job${request.PolicyOverride ? ", and sentinel-override," : ""}`))
       .catch(ignoring(INDEX_CONFLICT));
   }
 
   /** Scales exactly the version given, or only records an event if the request has no `Count`. */
   scale(request: object, { JobModifyIndex }: LiveJob): Promise<{ Index: number }> {
-    return this.client
-      .post<{ Index: number }>(this.url("scale"), { ...request, EnforceIndex: true, JobModifyIndex }, this.options())
-      .catch(this.needing("scale-job or submit-job"));
+    return this.client.post<{ Index: number }>(
+      this.url("scale"),
+      { ...request, EnforceIndex: true, JobModifyIndex },
+      this.options(),
+    );
   }
 
   async scalingEvents(): Promise<ScalingEvent[]> {
@@ -113,10 +106,7 @@ export class JobHandle {
 
   async stop(): Promise<void> {
     // A dead job outlives its namespace, and then cannot be written to.
-    await this.client
-      .delete(this.url(), this.options())
-      .catch(this.needing("deregister-job or submit-job"))
-      .catch(ignoring(/nonexistent namespace/));
+    await this.client.delete(this.url(), this.options()).catch(ignoring(/nonexistent namespace/));
   }
 
   /** Lets the scheduler take in the last write. */
@@ -133,7 +123,7 @@ export class JobHandle {
   async purge(): Promise<void> {
     await this.stop();
     await this.settle();
-    await this.client.delete(this.url(), this.options({ purge: true })).catch(this.needing("purge-job or submit-job"));
+    await this.client.delete(this.url(), this.options({ purge: true }));
   }
 
   /** The versions that Nomad still has. */
@@ -196,9 +186,7 @@ export class JobHandle {
 
   async children(): Promise<JobStub[]> {
     const { id } = this.address;
-    const jobs = await this.client
-      .list<JobStub>("/v1/jobs", this.options({ prefix: `${id}/` }))
-      .catch(this.needing("list-jobs"));
+    const jobs = await this.client.list<JobStub>("/v1/jobs", this.options({ prefix: `${id}/` }));
     return jobs.filter(({ ParentID }) => ParentID === id);
   }
 }

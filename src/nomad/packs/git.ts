@@ -1,11 +1,12 @@
 /** Packs from git repositories. The user's own `git` fetches them, with their credentials and settings. */
-import { execFile } from "node:child_process";
+import { spawn } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, rename, rm } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
+import { text } from "node:stream/consumers";
 import type { Operation } from "../../model/context.ts";
 
 /** A git hook or a CI job may have set these for the project's own repository. */
@@ -24,14 +25,29 @@ async function git(args: string[], { signal }: Operation): Promise<string> {
   const inherited = Object.entries(process.env).filter(([name]) => !OF_ANOTHER_REPOSITORY.test(name));
   const env = { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: "0" };
   const settings = SETTINGS.flatMap((setting) => ["-c", setting]);
+  signal.throwIfAborted();
+  // Pulumi runs a plugin in the background, where ssh's question on the terminal would stop it whole. In a session of
+  // its own git has no terminal, so ssh fails with its own error. On Windows, `detached` would open a console.
+  const detached = process.platform !== "win32";
+  const child = spawn("git", [...settings, ...args], { env, detached, stdio: ["ignore", "pipe", "pipe"] });
+  const end = () => {
+    try {
+      if (child.pid) process.kill(detached ? -child.pid : child.pid);
+    } catch {
+      // It has ended by itself.
+    }
+  };
+  signal.addEventListener("abort", end);
   try {
-    return (await promisify(execFile)("git", [...settings, ...args], { env, signal })).stdout.trim();
+    const exit = once(child, "exit", { signal });
+    const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), exit]);
+    if (code !== 0) throw new Error(`git says: ${stderr.trim() || `exit code ${code}`}`);
+    return stdout.trim();
   } catch (error) {
     signal.throwIfAborted();
-    const { code, stderr, message } = error as { code?: string; stderr?: string; message: string };
-    throw new Error(
-      code === "ENOENT" ? "a pack from a repository needs git on PATH" : `git says: ${stderr?.trim() || message}`,
-    );
+    throw child.pid ? error : new Error("a pack from a repository needs git on PATH");
+  } finally {
+    signal.removeEventListener("abort", end);
   }
 }
 
@@ -64,7 +80,15 @@ export async function checkOut(
   try {
     const [repository, tree] = [join(scratch, "git"), join(scratch, "tree")];
     const inRepository = (...args: string[]) => git([`--git-dir=${repository}`, ...args], operation);
-    await inRepository("init", "--quiet", "--bare");
+    // git fetches only into a repository with the same hash function, which the length of any ID gives away.
+    const someId =
+      found && !isCommit ? found.commit : await git(["ls-remote", "--heads", "--tags", "--", url], operation);
+    await inRepository(
+      "init",
+      "--quiet",
+      "--bare",
+      `--object-format=${/^[\da-f]{64}/.test(someId) ? "sha256" : "sha1"}`,
+    );
     // A short ID cannot be asked for, and not every server gives a commit by its full ID, or without its history.
     const fetchAll = () =>
       inRepository("fetch", "--quiet", "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*");

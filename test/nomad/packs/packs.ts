@@ -29,7 +29,7 @@ export const under = (folder: string, files: Files): Files =>
 export const variable = (name: string, ...lines: string[]) => `variable "${name}" {\n${lines.join("\n")}\n}\n`;
 
 /** A new git repository, on the branch `main`. */
-export function repository() {
+export function repository(...options: string[]) {
   const folder = write({});
   const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
   const git = (...args: string[]) =>
@@ -38,7 +38,7 @@ export function repository() {
       env,
       encoding: "utf8",
     }).trim();
-  git("init", "--quiet", "--initial-branch=main");
+  git("init", "--quiet", "--initial-branch=main", ...options);
   return {
     folder,
     url: `file://${folder}`,

@@ -49,9 +49,7 @@ export async function restartIfFailed(
   }
   if (hasFailures) {
     const body = { JobID: live.ID, EvalOptions: { ForceReschedule: true } };
-    await handle.client
-      .post(handle.url("evaluate"), body, handle.options())
-      .catch(handle.needing("evaluate-job or submit-job"));
+    await handle.client.post(handle.url("evaluate"), body, handle.options());
   }
   return isAbandoned || hasFailures;
 }

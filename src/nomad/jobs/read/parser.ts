@@ -35,7 +35,7 @@ export function parserOf(client: NomadClient, likely: (string | undefined)[], ca
         denial = error;
       }
     }
-    throw denial?.withAdvice("This needs the capability parse-job or submit-job in any namespace.");
+    throw denial;
   };
 }
 

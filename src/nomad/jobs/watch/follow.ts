@@ -135,7 +135,6 @@ export class Rollout {
         const which = groups ? { Groups: canaryGroups(own) } : { All: true };
         const reply = await handle.client
           .post(path`/v1/deployment/promote/${ID}`, { DeploymentID: ID, ...which }, handle.options())
-          .catch(handle.needing("promote-deployment or submit-job"))
           // The deployment has moved on, and the next look says where to.
           .catch(ignoring(/terminal|no canaries|healthy allocations/));
         isRefused = !reply;

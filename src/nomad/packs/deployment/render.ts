@@ -39,7 +39,7 @@ export async function renderPack(
   const name = inputs.name || nameIn(context.urn);
   // A change of meta restarts every task, so it holds neither a path of this machine nor the commit.
   const origin = location.repository
-    ? { "pack.registry": location.repository, "pack.version": inputs.ref || "latest" }
+    ? { "pack.registry": location.repository, "pack.version": location.ref || "latest" }
     : LOCAL;
   const meta = { "pack.name": packName, [DEPLOYMENT_KEY]: name, ...origin };
   const options = mapValues(jobOptions, (_, key) => asBag(inputs)[key]);
