@@ -3,8 +3,7 @@
 import { fromApi } from "../../model/api.ts";
 import { type Change, diff, isSame } from "../../model/diff.ts";
 import type { Values } from "../../model/field.ts";
-import { parseJson } from "../../model/json.ts";
-import { asBag, isZero, mapValues } from "../../model/value.ts";
+import { isZero } from "../../model/value.ts";
 import { checkWriteOnly } from "../../model/write-only.ts";
 import { commonInputs, context, creationInputs, externalId } from "./csi-fields.ts";
 import { refuse, shrinking, withoutRounding } from "./shared.ts";
@@ -54,7 +53,7 @@ export const checkCsiSecrets = (volume: CsiVolume) => [
 /** The volume to send. Every write replaces the secrets and flags, so the write-only ones go with each. */
 export function withWriteOnly(wanted: CsiVolume): CsiVolume {
   const volume = structuredClone(wanted);
-  if (volume.secretsWo) volume.secrets = mapValues(asBag(parseJson(volume.secretsWo)), String);
+  if (volume.secretsWo) volume.secrets = volume.secretsWo;
   if (volume.mountOptions?.mountFlagsWo?.length) volume.mountOptions.mountFlags = volume.mountOptions.mountFlagsWo;
   return volume;
 }

@@ -1,8 +1,6 @@
 /** The fields from which the four CSI resources pick. */
 
 import * as f from "../../model/fields.ts";
-import { parseJson } from "../../model/json.ts";
-import { asBag } from "../../model/value.ts";
 import { writeOnlyForm } from "../../model/write-only.ts";
 import { namespaceField, namespaceFilter } from "../client/namespaced.ts";
 import { atLeastOne, capability, policyOverride } from "./shared.ts";
@@ -23,15 +21,6 @@ const topologies = (description: string) =>
 const required = topologies("The places from which it must be reachable.");
 const preferred = topologies("The places to try first.");
 
-const stringsInJson = (description: string) =>
-  f
-    .json(description)
-    .validate((text) =>
-      Object.values(asBag(parseJson(text || "{}"))).every((value) => typeof value === "string")
-        ? undefined
-        : "must hold only strings as values",
-    );
-
 export const commonInputs = {
   volumeId: f.string("The ID by which jobs ask for it.").required().replaces().api("ID"),
   namespace: namespaceField,
@@ -45,7 +34,7 @@ export const commonInputs = {
   }),
   parameters: f.stringMap("Settings for the plugin. They cannot be changed."),
   secrets: f.stringMap("Credentials for the plugin. Nomad never gives them back.").secret().unreadable(),
-  ...writeOnlyForm("secrets", stringsInJson("Credentials for the plugin, as a JSON object of strings.")),
+  ...writeOnlyForm("secrets", f.stringMap("Credentials for the plugin.")),
   policyOverride,
 };
 

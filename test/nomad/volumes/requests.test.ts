@@ -1,7 +1,7 @@
 /** The inputs that go into a volume's requests and never come back. */
 import { expect, test } from "vitest";
 import { stopAfterAll, useNomad } from "../../support/agents.ts";
-import { inClear, useProvider } from "../../support/driver.ts";
+import { inClear, secret, useProvider } from "../../support/driver.ts";
 import { startProxy } from "../../support/proxy.ts";
 import { writer } from "../support/fixtures.ts";
 import { pluginId, startCsiPlugin } from "./csi/start.ts";
@@ -18,7 +18,7 @@ const csi = (name: string, more: object) => ({ volumeId: name, name, pluginId, c
 test("write-only secrets and flags reach the plugin, are in no output, and change with their version", async () => {
   const inputs = (key: string, version: number, more = {}) =>
     csi("keyed", {
-      secretsWo: JSON.stringify({ key }),
+      secretsWo: { key },
       secretsWoVersion: version,
       mountOptions: { mountFlagsWo: [`password=${key}`], mountFlagsWoVersion: version },
       ...more,
@@ -40,6 +40,25 @@ test("write-only secrets and flags reach the plugin, are in no output, and chang
   await imported.up(inputs("second-secret", 1, { capacityMin: "2GiB" }));
   expect(writes().at(-1).Volumes).toMatchObject([sent]);
   await expect(keyed.up(inputs("a", 3, { secrets }))).rejects.toThrow("secrets and secretsWo exclude each other");
+});
+
+test("the state of 0.2.0, where secretsWo was JSON text, opens with no change", async () => {
+  const inputs = csi("older", { secretsWo: { key: "first-secret" }, secretsWoVersion: 1 });
+  const older = await provider.create("CsiVolume", inputs);
+  const text = secret('{"key":"first-secret"}');
+  const saved = { ...older.saved, inputs: { ...older.saved.inputs, secretsWo: text } };
+  older.saved = saved;
+  expect(await older.refresh()).toEqual([]);
+  expect(inClear(older.saved)).not.toContain("first-secret");
+  expect((await older.preview(inputs)).op).toBe("same");
+  await expect(older.preview({ ...inputs, secretsWo: text })).rejects.toThrow(/^secretsWo must be (a map|an object)/);
+
+  older.saved = saved;
+  await older.up({ ...inputs, capacityMin: "1GiB" });
+  expect(writes().at(-1).Volumes).toMatchObject([{ Secrets: { key: "first-secret" } }]);
+  older.saved = saved;
+  await older.destroy();
+  expect((await agent.fetch("GET", "/v1/volume/csi/older")).status).toBe(404);
 });
 
 test.each([
