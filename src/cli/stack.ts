@@ -1,6 +1,8 @@
 /** What a stack holds: the provider settings in its configuration, and the resources in its state. */
+
 import { join, resolve } from "node:path";
 import { messageOf } from "../model/errors.ts";
+import type { Environment } from "../model/package.ts";
 import { nameIn } from "../model/urn.ts";
 import { asBag, asList, type Bag, contains, isBag, mapValues } from "../model/value.ts";
 import { interpretObject } from "../plugin/protocol/values.ts";
@@ -109,6 +111,13 @@ export async function stackResources(stack: string, host: Host, options?: { keep
         isUnfinished: asList(entry.initErrors).length > 0,
       }),
     );
+}
+
+/** The environment that the engine gives a provider, whose `envVarMappings` option copies one variable to another. */
+export function environmentOf({ inputs }: StackResource, environment: Environment): Environment {
+  const mappings = Object.entries(asBag(asBag(inputs.__internal).envVarMappings));
+  const mapped = mappings.flatMap(([from, to]) => (environment[from] === undefined ? [] : [[to, environment[from]]]));
+  return { ...environment, ...Object.fromEntries(mapped) };
 }
 
 /** An export has the marks of the protocol, but for a secret's value, which is JSON text or is left encrypted. */

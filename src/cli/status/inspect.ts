@@ -8,7 +8,7 @@ import { diffResource } from "../../plugin/resource/diff.ts";
 import { readResource } from "../../plugin/resource/read.ts";
 import { packageNames, packages } from "../packages.ts";
 import { causeOf, Provider, reasonOf } from "../provider.ts";
-import type { StackResource } from "../stack.ts";
+import { environmentOf, type StackResource } from "../stack.ts";
 import { type DriftedField, driftedFields } from "./fields.ts";
 
 export interface ResourceStatus {
@@ -31,14 +31,15 @@ const TIMEOUT_SECONDS = 120;
 export async function inspectStack(state: StackResource[], environment: Environment): Promise<ResourceStatus[]> {
   const managed = state.filter(({ isExternal, isReplaced }) => !isExternal && !isReplaced);
   const byProvider = Map.groupBy(managed, ({ provider }) => provider);
-  const inspections = state.flatMap(({ type, urn, id, inputs }) => {
+  const inspections = state.flatMap((entry) => {
+    const { type, urn, id, inputs } = entry;
     const name = packageNames.find((name) => type === `pulumi:providers:${name}`);
     const resources = byProvider.get(`${urn}::${id}`);
     if (!name || !resources) return [];
     const pkg: Package = packages[name];
-    return Provider.use(pkg, inputs, environment, (provider) => inspectAll(provider, resources)).catch((error) =>
-      resources.map((resource) => unknown(resource, error)),
-    );
+    return Provider.use(pkg, inputs, environmentOf(entry, environment), (provider) =>
+      inspectAll(provider, resources),
+    ).catch((error) => resources.map((resource) => unknown(resource, error)));
   });
   return (await Promise.all(inspections)).flat();
 }
