@@ -30,6 +30,14 @@ export interface Reply<T> {
   headers: IncomingHttpHeaders;
 }
 
+/** A request that the server refused, with the server's words. */
+export interface Refused {
+  words: string;
+  status: number;
+  method: string;
+  path: string;
+}
+
 /** Short enough to outlast no proxy's idle timeout. */
 const HOLD_MILLISECONDS = 25_000;
 const POLL_MILLISECONDS = 200;
@@ -52,7 +60,7 @@ export abstract class HttpClient {
   /** Whether the refusal came because the token is from a login that has ended. */
   protected abstract hasLoginExpired(token: string, refusal: unknown): Promise<boolean>;
   /** The server's words and the next step, for a refusal. */
-  protected abstract explain(words: string, status: number, path: string): string;
+  protected abstract explain(refused: Refused): string;
 
   async request<T>(method: string, path: string, options: RequestOptions<T> = {}): Promise<Reply<T>> {
     const { body, holdMilliseconds, lookUp, signal = this.caller.signal } = options;
@@ -143,7 +151,7 @@ export abstract class HttpClient {
       if (reply.status === 400 && text.includes("HTTP request to an HTTPS server")) {
         throw new TlsError(`${summary}: it speaks TLS. Use an https:// address.`);
       }
-      throw new ApiError(summary, this.#describe(reply, text, path), { ...reply, text: text.trim() });
+      throw new ApiError(summary, this.#describe(reply, text, method, path), { ...reply, text: text.trim() });
     }
     try {
       const isEmptyWrite = text.trim() === "" && (method !== "GET" || reply.status === 204);
@@ -158,7 +166,7 @@ export abstract class HttpClient {
     }
   }
 
-  #describe({ status, headers }: RawReply, text: string, path: string): string {
+  #describe({ status, headers }: RawReply, text: string, method: string, path: string): string {
     const { product } = this.endpoint;
     if (status < 400) {
       const where = headers.location?.replace(/\?.*/, "") ?? "another address";
@@ -166,7 +174,7 @@ export abstract class HttpClient {
     }
     if (isHtml(text))
       return `${describePage(text)}, so from something in front of ${product}. Check the address and any proxy.`;
-    return this.explain(unnested(text.trim()) || "(no text)", status, path);
+    return this.explain({ words: unnested(text.trim()) || "(no text)", status, method, path });
   }
 }
 

@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { beforeEach, expect, test } from "vitest";
+import { beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { connect } from "../../src/consul/client/connect.ts";
 import { jwtIssuer } from "../consul/acl/support.ts";
 import { stopAfterAll, useConsul, useNomad } from "../support/agents.ts";
-import { Provider, useProvider } from "../support/driver.ts";
+import { Provider, settingsFor, useProvider } from "../support/driver.ts";
 import { eventually, failureOf } from "../support/eventually.ts";
 import { startProxy } from "../support/proxy.ts";
 
@@ -87,6 +88,20 @@ test("Consul is read consistently, and asked twice about a token that a new lead
   expect(writes("consul")).toHaveLength(2);
   await policy.refresh();
   expect(proxies.consul.requests.at(-1).url).toContain("consistent=true");
+});
+
+test("a delete waits for a new leader to catch up, unless a consistent read has just done that", async () => {
+  const operation = { signal: AbortSignal.any([]), log: { status() {}, info() {}, warn() {} }, hide() {} };
+  const client = connect(settingsFor("consul", proxies.consul), {})({ ...operation, isPreview: false });
+  const url = "/v1/config/service-defaults/absent";
+  const now = vi.spyOn(performance, "now").mockReturnValue(0);
+  onTestFinished(() => now.mockRestore());
+  await client.find(url);
+  await client.delete(url);
+  now.mockReturnValue(1000);
+  await client.delete(url);
+  const asked = proxies.consul.requests.map(({ method, url }) => `${method} ${url.split("/")[2]}`);
+  expect(asked).toEqual(["GET config", "DELETE config", "GET session", "DELETE config"]);
 });
 
 test("a delete that Consul held, as during an election, is not taken on trust", async () => {

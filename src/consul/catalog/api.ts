@@ -103,14 +103,15 @@ async function getProven<R>(
   const { results, rejections } = outcome;
   const [rejection] = rejections;
   if (rejection && !isAbsence(rejection)) throw new Error(`Consul refused to read ${what}: ${rejection.What}`);
-  if (!rejection && results.length === 0) throw notPermitted(`read ${what}`);
+  if (!rejection && results.length === 0)
+    throw notPermitted(`read ${what}`, "Node" in operation ? "node:read" : "service:read");
   return results[0];
 }
 
 /** Without transactions, the proof is that Consul would have said if it had hidden a part of the node. */
 async function proveNothingHidden(consul: ConsulClient, node: string, what: string): Promise<undefined> {
   const { headers } = await consul.request("GET", path`/v1/catalog/node/${node}`);
-  if (FILTERED in headers) throw notPermitted(`read all of node "${node}"`);
+  if (FILTERED in headers) throw notPermitted(`read all of node "${node}"`, "node:read and service:read");
   if (await reportsFiltering(consul)) return undefined;
   throw new Error(
     `cannot tell whether ${what} is missing or hidden. Where PUT /v1/txn is refused, that takes a token and Consul 1.13 or newer.`,
@@ -139,7 +140,7 @@ export async function createNode(consul: ConsulClient, name: string, address: st
   if (!rejection) return;
   if (isStale(rejection)) throw new AlreadyExists("someone else has just registered the node");
   throw /denied/i.test(rejection.What)
-    ? notPermitted(`write node "${name}"`)
+    ? notPermitted(`write node "${name}"`, "node:write")
     : new Error(`Consul refused the node: ${rejection.What}`);
 }
 

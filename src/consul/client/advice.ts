@@ -1,6 +1,6 @@
 /** The next step after each of Consul's refusals that any call can meet. */
 
-import { advise } from "../../http/client.ts";
+import { advise, type Refused } from "../../http/client.ts";
 import type { Refusal } from "../../model/errors.ts";
 import type { Member } from "../../model/releases.ts";
 import { isPrintable } from "./names.ts";
@@ -14,6 +14,17 @@ const CHECKS = {
   given: CHECK_TOKEN,
 };
 
+/** What guards each path. Consul names it by itself since 1.12, except for intentions and prepared queries. */
+const PERMISSIONS: [RegExp, string][] = [
+  [/^\/v1\/acl\//, "acl"],
+  [/^\/v1\/kv\//, "key"],
+  [/^\/v1\/query/, "query"],
+  [/^\/v1\/(connect\/intentions|config\/service-intentions)/, "intention"],
+  [/^\/v1\/(agent\/service|config\/(service|ingress|terminating)-)/, "service"],
+  [/^\/v1\/agent\//, "agent"],
+  [/^\/v1\/operator\//, "operator"],
+];
+
 export function lacking({ status, text }: Refusal, { since }: Member): string[] | undefined {
   const keys = Array.from(
     text.matchAll(/(?:invalid config key|json: unknown field) "([^"]+)"/g),
@@ -25,7 +36,7 @@ export function lacking({ status, text }: Refusal, { since }: Member): string[] 
   return isBare || /not a recognized HTTP API endpoint/.test(text) ? [] : undefined;
 }
 
-export function withAdvice(words: string, status: number, path: string, token: keyof typeof CHECKS): string {
+export function withAdvice({ words, status, method, path }: Refused, token: keyof typeof CHECKS): string {
   if (/Enterprise/.test(words)) return advise(words, "This needs Consul Enterprise.");
   // Every Consul has this path, and it is among the first that a run asks for.
   if (status === 404 && path === "/v1/catalog/datacenters") return advise(words, "Check that the address is Consul's.");
@@ -44,7 +55,14 @@ export function withAdvice(words: string, status: number, path: string, token: k
   }
   const whose = CHECKS[token];
   if (/ACL not found/.test(words)) return advise(words, `${whose}: it may have expired or been deleted.`);
-  if (status === 403) return advise(words, `${whose} and its policies.`);
+  if (status === 403) {
+    const needed = /lacks permission/.test(words) ? undefined : PERMISSIONS.find(([paths]) => paths.test(path))?.[1];
+    const access = method === "GET" ? "read" : "write";
+    return advise(
+      words,
+      `${needed ? `This needs the permission ${needed}:${access}. ` : ""}${whose} and its policies.`,
+    );
+  }
   if (status === 401 && !/ACL/.test(words)) return advise(words, "Check httpAuth and headers.");
   return /No path to datacenter/.test(words) ? advise(words, "Check the datacenter.") : words;
 }

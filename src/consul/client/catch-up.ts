@@ -2,9 +2,11 @@
  * A server that becomes leader just after a restart answers before it has caught up with its own log. For a moment it
  * gives old settings, denies that objects and tokens exist, and reports changes that it has not made.
  */
-import type { Reply } from "../../http/client.ts";
+
+import type { HttpClient, Reply } from "../../http/client.ts";
 import { sleep } from "../../http/concurrency.ts";
 import { ApiError, isRefusal } from "../../http/errors.ts";
+import { perRun } from "../../http/per-run.ts";
 import { isUnavailable } from "../../http/retry.ts";
 
 /** An agent holds a request during an election, so one that took this long may be among the new leader's first. */
@@ -23,9 +25,30 @@ const SILENTLY_MISJUDGED = [
 /** Any token may ask for this session, and gets an empty list once the leader has caught up. */
 const NO_SESSION = "/v1/session/info/ffffffff-ffff-ffff-ffff-ffffffffffff";
 
+/** A consistent read of these waits for the leader to catch up, as that of the session does. */
+const WAITS_FOR_LEADER = /^\/v1\/(acl\/(policy|role|token|auth-method|binding-rule)|config|kv|session|catalog\/node)\//;
+/** No server restarts and wins an election in this time, so a read that recent speaks for the present leader. */
+const SAME_LEADER_MILLISECONDS = 200;
+
+interface Leader {
+  /** When it last answered a read that waits for it to catch up. */
+  caughtUpAt: number;
+}
+
+const leaders = perRun(() => new Map<unknown, Leader>());
+
+export function leaderOf(client: HttpClient, datacenter: unknown): Leader {
+  const leader = leaders(client).get(datacenter) ?? { caughtUpAt: Number.NEGATIVE_INFINITY };
+  leaders(client).set(datacenter, leader);
+  return leader;
+}
+
 interface Call {
   method: string;
   path: string;
+  isConsistent: boolean;
+  /** The leader of the request's datacenter. */
+  leader: Leader;
   /** It was already repeated for as long as its refusal could pass. */
   wasRetried: boolean;
   signal: AbortSignal;
@@ -43,8 +66,10 @@ export async function sendToCaughtUpLeader<T>(send: () => Promise<Reply<T>>, cal
   let first: Reply<T> | undefined;
   try {
     first = await send();
+    noteRead(call, first);
     if (!mayBeMisjudged || !wasHeld() || signal.aborted) return first;
   } catch (error) {
+    if (isRefusal(error, 404)) noteRead(call, error);
     // Of one ACL object, "ACL not found" says that it is missing, and `find` sorts that out.
     const isAclRead = method === "GET" && /^\/v1\/acl\/[\w-]+\//.test(path);
     const isTokenUnknown = isRefusal(error, /ACL not found$/) && !isAclRead;
@@ -58,8 +83,15 @@ export async function sendToCaughtUpLeader<T>(send: () => Promise<Reply<T>>, cal
   return first && second.body === false ? first : second;
 }
 
+/** Only Consul's own answer has the index header. */
+function noteRead({ method, path, isConsistent, leader }: Call, { headers }: Pick<Reply<unknown>, "headers">): void {
+  const hasWaited = method === "GET" && isConsistent && WAITS_FOR_LEADER.test(path) && "x-consul-index" in headers;
+  if (hasWaited) leader.caughtUpAt = performance.now();
+}
+
 /** A refusal, as by a proxy that passes only some paths, is left for the request itself to meet. */
-async function awaitLeader({ read }: Call): Promise<void> {
+async function awaitLeader({ read, leader }: Call): Promise<void> {
+  if (performance.now() - leader.caughtUpAt < SAME_LEADER_MILLISECONDS) return;
   await read(NO_SESSION).catch((error) => {
     if (!(error instanceof ApiError) || isUnavailable(error)) throw error;
   });

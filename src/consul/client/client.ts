@@ -1,11 +1,11 @@
 import type { Authentication } from "../../http/authenticate.ts";
-import { HttpClient, type Reply, type RequestOptions } from "../../http/client.ts";
+import { HttpClient, type Refused, type Reply, type RequestOptions } from "../../http/client.ts";
 import { type Endpoint, headerValue } from "../../http/endpoint.ts";
 import { isRefusal } from "../../http/errors.ts";
 import type { Operation } from "../../model/context.ts";
 import type { Environment } from "../../model/package.ts";
 import { CHECK_TOKEN, withAdvice } from "./advice.ts";
-import { sendToCaughtUpLeader } from "./catch-up.ts";
+import { leaderOf, sendToCaughtUpLeader } from "./catch-up.ts";
 import { agentDatacenter, isEnterprise, primaryDatacenter } from "./facts.ts";
 import type { Scope } from "./scope.ts";
 
@@ -66,6 +66,8 @@ export class ConsulClient extends HttpClient {
     return sendToCaughtUpLeader(send, {
       method,
       path,
+      isConsistent: consistent,
+      leader: leaderOf(this, options.query?.dc ?? this.scope.datacenter),
       wasRetried: Boolean(options.retryWhile),
       signal: this.caller.signal,
       read: (other) => this.get(other, { token: options.token, signal: options.signal }),
@@ -134,13 +136,8 @@ export class ConsulClient extends HttpClient {
     return this.scope.token === undefined && authentication.hasExpired(home, token, refusal);
   }
 
-  protected explain(words: string, status: number, path: string): string {
-    return withAdvice(
-      words,
-      status,
-      path,
-      this.scope.token ? "own" : this.connection.authentication.logsIn ? "login" : "given",
-    );
+  protected explain(refused: Refused): string {
+    return withAdvice(refused, this.scope.token ? "own" : this.connection.authentication.logsIn ? "login" : "given");
   }
 }
 

@@ -44,5 +44,7 @@ export const isAbsence = ({ What }: Rejection): boolean => What.endsWith("doesn'
 
 export const isStale = ({ What }: Rejection): boolean => What.endsWith("index is stale");
 
-export const notPermitted = (action: string): Error =>
-  new Error(`the token may not ${action}. Check the token in use and its policies.`);
+export const notPermitted = (action: string, permission: string): Error =>
+  new Error(
+    `the token may not ${action}. This needs the permission ${permission}. Check the token in use and its policies.`,
+  );

@@ -29,7 +29,7 @@ export async function readKeys(consul: ConsulClient, keys: Iterable<string>): Pr
     const absent = new Set(rejections.map(({ OpIndex }) => OpIndex));
     const unread = batch.filter(({ Key }, index) => !absent.has(index) && !store.has(Key));
     if (unread.length === 0) return;
-    if (absent.size === 0) throw notPermitted(`read ${naming(unread.map(({ Key }) => Key))}`);
+    if (absent.size === 0) throw notPermitted(`read ${naming(unread.map(({ Key }) => Key))}`, "key:read");
     // One missing key fails the whole transaction, so the others are asked for again.
     return read(unread);
   };
@@ -53,7 +53,7 @@ export const listKeys = (consul: ConsulClient, prefix: string): Promise<string[]
 function under<T>(consul: ConsulClient, prefix: string, query: Record<string, true>): Promise<T[]> {
   return consul.list<T>(keyPath(prefix), { query }).catch((error) => {
     if (!isRefusal(error, 404) || !("x-consul-index" in error.headers)) throw error;
-    if (FILTERED in error.headers) throw notPermitted(`read the keys under "${prefix}"`);
+    if (FILTERED in error.headers) throw notPermitted(`read the keys under "${prefix}"`, "key:read");
     return [];
   });
 }

@@ -1,5 +1,5 @@
 import type { Authentication } from "../../http/authenticate.ts";
-import { advise, HttpClient, type Reply, type RequestOptions } from "../../http/client.ts";
+import { advise, HttpClient, type Refused, type Reply, type RequestOptions } from "../../http/client.ts";
 import type { Endpoint } from "../../http/endpoint.ts";
 import { ApiError, isRefusal } from "../../http/errors.ts";
 import type { Operation } from "../../model/context.ts";
@@ -110,7 +110,7 @@ export class NomadClient extends HttpClient {
     return this.connection.authentication.hasExpired(this, token, refusal);
   }
 
-  protected explain(words: string, status: number, path: string): string {
+  protected explain({ words, status, path }: Refused): string {
     // The body of this conflict is the variable as it stands, items and all.
     if (status === 409 && path.startsWith("/v1/var/"))
       return "the variable is held as a lock, or someone else changed it.";
