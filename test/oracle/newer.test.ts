@@ -39,7 +39,7 @@ describe("a namespace's extra claims", () => {
 
   test.each([
     ["Namespace", claims, /did not store requiredExtraClaims\.team.*needs Nomad 2\.0\.3 or newer/],
-    ["SchedulerConfig", { nodeLimitForFeasibilityChecks: 20 }, /did not store nodeLimit.*needs Nomad 2\.0 or newer/],
+    ["SchedulerConfig", { nodeLimitForFeasibilityChecks: 20 }, /did not store nodeLimit.*needs Nomad 2\.0\.1 or newer/],
   ])("an older Nomad drops the newer input of a %s, and the warning names the release", async (type, inputs, words) => {
     const resource = await nomad.create(type, inputs);
     expect(resource.logged("warning")).toMatch(words);
@@ -189,7 +189,7 @@ describe("a Nomad token's chosen accessor ID and secret", () => {
   });
 
   test("are refused by an older Nomad, and the error names the release", async () => {
-    await expect(nomad.create("AclToken", inputs)).rejects.toThrow("need Nomad 2.0.2 or newer");
+    await expect(nomad.create("AclToken", inputs)).rejects.toThrow("need Nomad 2.0.3 or newer");
     await expect(nomad.create("AclToken", { ...inputs, secretId: undefined })).rejects.toThrow("need each other");
   });
 });

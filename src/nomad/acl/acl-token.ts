@@ -13,7 +13,7 @@ import { authorityOf, findReplicated, readBack } from "../client/replication.ts"
 import { defineResource } from "../define.ts";
 import { type ApiToken, accessorId, hasExpired, isBootstrapToken, secretId, tokenTimes, tokenUrl } from "./tokens.ts";
 
-const CHOSEN_SINCE = "2.0.2";
+const CHOSEN_SINCE = "2.0.3";
 
 const chosen = (field: Field<string>, other: string) =>
   field

@@ -38,7 +38,7 @@ const inputs = {
     .computed()
     .optional()
     .keepsZero()
-    .since("2.0")
+    .since("2.0.1")
     .addition(),
 };
 

@@ -1,5 +1,5 @@
 /** Reads from the Consul that jobs use. It only adds detail, so a Consul that cannot be asked is never an error. */
-import { HttpClient } from "../../http/client.ts";
+import { HttpClient, type Refused } from "../../http/client.ts";
 import { type ConsulConnectionSettings, consulConnectionSettings, openConsul } from "../../http/consul-connection.ts";
 import { isRefusal } from "../../http/errors.ts";
 import { path, type Query } from "../../http/path.ts";
@@ -40,7 +40,7 @@ class ReadingClient extends HttpClient {
 
   protected prepare = async () => ({ token: this.#connection.token, query: { dc: this.#connection.datacenter } });
   protected hasLoginExpired = async () => false;
-  protected explain = (words: string) => words;
+  protected explain = ({ words }: Refused) => words;
 }
 
 export class ConsulReader {

@@ -13,7 +13,7 @@ export const identity = block("Identity", "A workload identity: a signed token t
   ttl: duration("How long each token is valid. Without it, for ever."),
   changeMode: f.enumeration("What happens to the task when the token is renewed.", ["noop", "restart", "signal"]),
   changeSignal: f.string("The signal for the mode `signal`."),
-  extraClaims: f.stringList("Optional claims of the namespace to add to the token.").since("2.0"),
+  extraClaims: f.stringList("Optional claims of the namespace to add to the token.").since("2.0.3"),
   serviceName: f.string("The Consul service that it stands for. Nomad sets this for a service's identity."),
 });
 

@@ -31,7 +31,7 @@ export const group = block(
     disconnect,
     scaling,
     shutdownDelay: exactDuration("The pause between withdrawing its services and stopping its tasks."),
-    maxRunDuration: exactDuration("How long an allocation of a batch job may run before it is killed.").since("2.0"),
+    maxRunDuration: exactDuration("How long an allocation of a batch job may run before it is killed.").since("2.0.3"),
     consul,
     vault,
     secrets,
