@@ -1,5 +1,5 @@
-import { mkdir, symlink } from "node:fs/promises";
-import { join } from "node:path";
+import { mkdir, readdir, rename, symlink } from "node:fs/promises";
+import { basename, join } from "node:path";
 import { onPath } from "../../src/cli/files.ts";
 import { root } from "../paths.ts";
 import { run, say } from "../run.ts";
@@ -15,10 +15,12 @@ export class NotOffered extends Error {}
 
 export const findConda = () => onPath("micromamba") ?? onPath("conda");
 
-const condaPackages: Partial<Record<ToolName, { name: string; only?: string; flags?: string[] }>> = {
+const condaPackages: Partial<Record<ToolName, { name: string; only?: string; flags?: string[]; folder?: string }>> = {
   nomad: { name: "nomad" },
   consul: { name: "consul", only: oldVersions.consul },
   actionlint: { name: "actionlint" },
+  tofu: { name: "opentofu" },
+  "terraform-provider-consul": { name: "terraform-provider-consul", flags: ["--no-deps"], folder: "plugins" },
   // It would bring a Python and an old CLI of its own.
   "pulumi-language-python": { name: "pulumi-sdk-python", flags: ["--no-deps"] },
 };
@@ -31,6 +33,13 @@ export const fromConda: Source = async (name, version, prefix) => {
   say(`Installing ${name} ${version} from conda-forge (under a minute)`);
   const flags = ["-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", ...(packaged.flags ?? [])];
   await run(conda, ["create", ...flags, `${packaged.name}=${version}`]);
+  if (!packaged.folder) return;
+  // Its executable is deep in that folder, under a name that has the version in it.
+  const files = await readdir(join(prefix, packaged.folder), { recursive: true });
+  const executable = files.find((file) => basename(file).startsWith(name));
+  if (!executable) throw new Error("the package holds no such executable");
+  await mkdir(join(prefix, "bin"), { recursive: true });
+  await rename(join(prefix, packaged.folder, executable), join(prefix, "bin", name));
 };
 
 const goTools: Partial<Record<ToolName, { main: string; flags: string[]; minutes: number }>> = {

@@ -7,6 +7,9 @@ export const versions = {
   nomad: "1.11.3",
   consul: "1.14.11",
   bun: "1.5.0",
+  // For the test of a move from Terraform. The provider is the benchmark's peer too.
+  tofu: "1.11.5",
+  "terraform-provider-consul": "2.23.0",
   actionlint: "1.7.12",
 } as const;
 

@@ -1,6 +1,7 @@
 import { tlsConflicts } from "../http/tls.ts";
 import { membersOf, type Package } from "../model/package.ts";
 import * as acl from "./acl/index.ts";
+import { bareIds } from "./bare-ids.ts";
 import * as catalog from "./catalog/index.ts";
 import { lacking } from "./client/advice.ts";
 import type { ConsulClient } from "./client/client.ts";
@@ -46,4 +47,5 @@ export const consul: Package<ConsulClient, typeof settings> = {
   resources,
   functions,
   terraformNames,
+  bareIds,
 };

@@ -1,4 +1,4 @@
-import type { Listed } from "./resource.ts";
+import type { Draft, Listed } from "./resource.ts";
 
 /** How `steppe import` treats a type, where that is not simply to take every object that it lists. */
 export interface ImportRules<State> {
@@ -14,10 +14,14 @@ export interface ImportRules<State> {
   goesFirst?: true;
   /** Its objects are the namespaces that the others are in. */
   isNamespace?: true;
-  /** What it owns of the key/value store. Such a type is listed only under a prefix that the user gives. */
-  keys?(state: State): { paths?: string[]; prefix?: string };
-  /** Joins the listed objects into fewer resources. */
-  group?(listed: Listed[]): Listed[];
+  /** It holds keys of the key/value store, and so is listed only under a prefix that the user gives. */
+  holdsKeys?: true;
+  /** For a type whose listed objects are parts, of which one resource takes many. */
+  group?: {
+    /** The inputs of a resource that would hold this part alone. */
+    inputsOf(part: Listed): Draft<State>;
+    join(parts: Listed[]): Listed[];
+  };
   /** Whether the object is as every cluster starts with it, and so not worth managing. */
   isUntouched?(state: State): boolean;
   /** Why managing this object could do harm, if it could. It is then left out, and the summary says so. */

@@ -32,6 +32,18 @@ export interface Package<C = unknown, S extends Fields = Fields> {
   resources: Resource<C>[];
   functions: ProviderFunction<C>[];
   terraformNames: TerraformNames;
+  bareIds?: BareIds<C>;
+}
+
+/**
+ * For each type whose resource ID, which is Terraform's too, is no import ID: the import IDs of the objects that such an
+ * ID may mean. `args` are those of `get` or `exists`.
+ */
+export type BareIds<C> = Record<string, BareId<C>["resolve"]>;
+
+/** As a method, it lets a package with its own client pass for one of any client. */
+interface BareId<C> {
+  resolve(id: string, args: Bag, context: Context<C>): Promise<string[]>;
 }
 
 /** The Terraform provider's names that are not the Pulumi ones in snake case. */

@@ -1,6 +1,7 @@
 import { tlsConflicts } from "../http/tls.ts";
 import { membersOf, type Package } from "../model/package.ts";
 import * as acl from "./acl/index.ts";
+import { bareIds } from "./bare-ids.ts";
 import type { NomadClient } from "./client/client.ts";
 import { connect } from "./client/connect.ts";
 import { places } from "./client/places.ts";
@@ -30,4 +31,5 @@ export const nomad: Package<NomadClient, typeof settings> = {
   resources,
   functions,
   terraformNames,
+  bareIds,
 };

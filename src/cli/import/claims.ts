@@ -10,14 +10,15 @@ import type { StackResource } from "../stack.ts";
 
 type State = Bag & { id: string };
 
-const identityOf = (resource: Resource<unknown>, state: Bag): string =>
-  namesOf(resource, state)[0] ?? `${resource.name} ${state.id}`;
+/** The name of its object, or else those of its parts. */
+function identityOf(resource: Resource<unknown>, state: State): string[] {
+  const [name] = namesOf(resource, state);
+  return name ? [name] : (resource.identity.parts?.(state) ?? [`${resource.name} ${state.id}`]);
+}
 
 export class Claims {
   readonly #owned = new Set<string>();
   readonly #partlyOwned = new Set<string>();
-  readonly #keys = new Set<string>();
-  readonly #prefixes: string[] = [];
 
   /** The objects of a stack's default providers. */
   static ofStack(pkg: Package, resources: StackResource[]): Claims {
@@ -34,30 +35,20 @@ export class Claims {
   }
 
   add(resource: Resource<unknown>, state: State): void {
-    const keys = resource.importing?.keys?.(state);
-    if (keys?.prefix !== undefined) this.#prefixes.push(keys.prefix);
-    for (const path of keys?.paths ?? []) this.#keys.add(path);
-    if (!keys)
-      for (const name of [identityOf(resource, state), ...(resource.identity.parts?.(state) ?? [])])
-        this.#owned.add(name);
-    const whole = resource.identity.partOf?.(state);
-    if (whole) this.#partlyOwned.add(whole);
+    const { parts, partOf } = resource.identity;
+    for (const name of [...identityOf(resource, state), ...(parts?.(state) ?? [])]) this.#owned.add(name);
+    if (partOf) this.#partlyOwned.add(partOf(state));
   }
 
+  /** Whether any of it has an owner. */
   has(resource: Resource<unknown>, state: State): boolean {
-    const keys = resource.importing?.keys?.(state);
-    if (keys) {
-      const { prefix } = keys;
-      // Single keys were compared before they were grouped.
-      if (prefix === undefined) return false;
-      return this.hasKey(prefix) || [...this.#keys, ...this.#prefixes].some((path) => path.startsWith(prefix));
-    }
-    const identity = identityOf(resource, state);
-    const whole = resource.identity.partOf?.(state) ?? identity;
-    return this.#owned.has(identity) || this.#partlyOwned.has(identity) || this.#owned.has(whole);
+    const whole = resource.identity.partOf?.(state);
+    if (whole && this.#owned.has(whole)) return true;
+    return identityOf(resource, state).some((name) => this.#owned.has(name) || this.#partlyOwned.has(name));
   }
 
-  hasKey(path: string): boolean {
-    return this.#keys.has(path) || this.#prefixes.some((prefix) => path.startsWith(prefix));
+  /** Whether all of it has an owner. */
+  covers(resource: Resource<unknown>, state: State): boolean {
+    return identityOf(resource, state).every((name) => this.#owned.has(name));
   }
 }

@@ -1,21 +1,24 @@
 /** Lists each type through the provider's own `list`, and gives each object to the first type that fits it. */
-import pLimit from "p-limit";
 import { ApiError, isRefusal } from "../../http/errors.ts";
 import { isUnavailable } from "../../http/retry.ts";
-import { check } from "../../model/check.ts";
+import { normalize } from "../../model/normalize.ts";
+import { inheriting } from "../../model/package.ts";
 import type { Listed, Resource } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
 
 import { reveal } from "../../plugin/secrets.ts";
-import { causeOf, type Provider, reasonOf } from "../provider.ts";
+import { causeOf, reasonOf } from "../provider.ts";
 import { Claims } from "./claims.ts";
 import { type Filters, listType } from "./listing.ts";
+import type { Reader } from "./reader.ts";
 
 export interface Found extends Listed {
   resource: Resource<unknown>;
   /** As `pulumi import` will record them, with their secret marks. */
   inputs: Bag;
   outputs: Bag;
+  /** The texts that are secret as a whole, since nobody knows which part of them is the secret. */
+  whollySecret?: string[];
 }
 
 export interface Remark {
@@ -24,8 +27,19 @@ export interface Remark {
   reason: string;
 }
 
+/** What a look at the cluster gives. */
+export interface Findings {
+  found: Found[];
+  /** Objects that are left out on purpose. */
+  skipped: Remark[];
+  /** What the token or the server would not show. */
+  unseen: Remark[];
+  /** Objects that are imported, but need attention. */
+  warnings: Remark[];
+}
+
 export interface Search {
-  provider: Provider;
+  reader: Reader;
   filters: Filters;
   /** What the stack already manages. */
   managed: Claims;
@@ -34,19 +48,13 @@ export interface Search {
   progress(type: string, count: number): void;
 }
 
-const READS_AT_ONCE = 16;
-
-export class Discovery {
+export class Discovery implements Findings {
   found: Found[] = [];
-  /** Objects that are left out on purpose. */
   readonly skipped: Remark[] = [];
-  /** What the token or the server would not show. */
   readonly unseen: Remark[] = [];
-  /** Objects that are imported, but need attention. */
   readonly warnings: Remark[] = [];
   readonly #search: Search;
   readonly #claims: Claims;
-  readonly #reads = pLimit(READS_AT_ONCE);
 
   constructor(search: Search) {
     this.#search = search;
@@ -57,14 +65,15 @@ export class Discovery {
     for (const resource of resources) {
       const before = this.found.length;
       const listed = await this.#list(resource);
-      const trials = await Promise.all(listed.map((object) => this.#reads(() => this.#try(resource, object))));
+      const trials = await this.#search.reader.each(listed, (object) => this.#try(resource, object));
       for (const trial of trials) if (trial) this.#judge(resource, trial);
       this.#search.progress(resource.name, this.found.length - before);
     }
   }
 
   async #list(resource: Resource<unknown>): Promise<Listed[]> {
-    const { provider, filters, managed } = this.#search;
+    const { reader, filters, managed } = this.#search;
+    const { provider } = reader;
     const type = resource.name;
     const urn = provider.newUrn(type);
     const listing = () =>
@@ -77,16 +86,23 @@ export class Discovery {
     for (const reason of hidden) this.unseen.push({ type, reason });
     const group = resource.importing?.group;
     if (!group) return listed;
-    for (const { id, name } of listed) if (managed.hasKey(name)) this.skipped.push({ type, id, reason: IN_STACK });
-    return group(listed.filter(({ name }) => !managed.hasKey(name)));
+    const scope = await provider.run("find the scope", ({ client }) => inheriting(provider.pkg, resource, {}, client));
+    const { free = [], taken = [] } = Object.groupBy(listed, (part) =>
+      managed.has(resource, { ...normalize(resource.inputs, group.inputsOf(part)), ...scope, id: part.id })
+        ? "taken"
+        : "free",
+    );
+    for (const { id } of taken) this.skipped.push({ type, id, reason: IN_STACK });
+    return group.join(free);
   }
 
   /** One object that cannot be read would fail the whole `pulumi import`. One that has gone since gives nothing. */
   async #try(resource: Resource<unknown>, object: Listed): Promise<Trial | undefined> {
     try {
-      const [read, warnings] = await this.#search.provider.import(resource.name, object.id);
-      const problems = read ? check(resource.inputs, reveal(read.inputs)).problems : [];
-      return read && { object: { ...read, ...object, resource }, warnings: [...warnings, ...problems] };
+      const read = await this.#search.reader.read(resource, object.id);
+      return (
+        read && { object: { ...object, resource, inputs: read.inputs, outputs: read.outputs }, warnings: read.warnings }
+      );
     } catch (error) {
       if (isUnavailable(causeOf(error))) throw error;
       this.unseen.push({ type: resource.name, id: object.id, reason: refusalOf(error) });
@@ -95,7 +111,7 @@ export class Discovery {
   }
 
   #judge(resource: Resource<unknown>, { object, warnings }: Trial): void {
-    const state = { ...reveal(object.outputs), id: String(reveal(object.outputs.id)) };
+    const state = stateOf(object);
     const rules = resource.importing;
     if (this.#claims.has(resource, state) || rules?.isUntouched?.(state)) return;
     this.#claims.add(resource, state);
@@ -112,6 +128,8 @@ export class Discovery {
   }
 }
 
+export const stateOf = ({ outputs }: Found) => ({ ...reveal(outputs), id: String(reveal(outputs.id)) });
+
 export const remarkOn = ({ resource, id }: Found, reason: string): Remark => ({ type: resource.name, id, reason });
 
 interface Trial {
@@ -119,9 +137,9 @@ interface Trial {
   warnings: string[];
 }
 
-const IN_STACK = "the stack already manages it";
+export const IN_STACK = "the stack already manages it";
 
-const refusalOf = (error: unknown): string =>
+export const refusalOf = (error: unknown): string =>
   isRefusal(causeOf(error), 403) ? "the token may not read this" : reasonOf(error);
 
 /** An edition, a version or a configuration that has no such objects at all. A proxy's 404 has words of its own. */

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf } from "../../model/errors.ts";
+import { containsSecret } from "../../plugin/secrets.ts";
 import { type Access, accessOf, type Client, type Product, products, refuseOtherProduct } from "../cluster.ts";
 import { type Connection, resolveConnection } from "../connection.ts";
 import { asJson, EXIT, type Host } from "../host.ts";
@@ -10,15 +11,16 @@ import { Provider } from "../provider.ts";
 import { sdksOf } from "../sdks.ts";
 import { type StackResource, stackName, stackResources } from "../stack.ts";
 import { Claims } from "./claims.ts";
-import { Discovery, type Remark } from "./discover.ts";
+import { Discovery, type Remark, remarkOn } from "./discover.ts";
 import { leaveOutNomadGateways } from "./gateways.ts";
 import { withNamespaces } from "./listing.ts";
 import { importEntry, withNames } from "./names.ts";
+import { NO_ROOM } from "./program/config.ts";
 import { saveProgram } from "./program/index.ts";
 import { languageOf } from "./program/languages.ts";
+import { Reader } from "./reader.ts";
 import { nextSteps, type Report, summary } from "./report.ts";
 import { importFileText, refuseTarget } from "./stamp.ts";
-import { suspectsIn } from "./suspects.ts";
 import { chooseTypes } from "./types.ts";
 import { hintsFor, type ImportOptions, refuseMisuse } from "./usage.ts";
 
@@ -35,10 +37,15 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
   for (const warning of connection.warnings) host.err(`warning: ${warning}\n`);
   const stack = project && (await stackName(project, options.stack, host));
   const inStack = await resourcesOf(stack, host);
-  const discovery = await Provider.use(pkg, connection.settings, host.env, async (provider) => {
+  const language = options.program && project && file ? languageOf(project, file) : undefined;
+  // The rules that find secrets are loaded only by this command.
+  const { placesOfSecrets, withSecretsApart } = await import("./secrets.ts");
+
+  const { found, ...remarks } = await Provider.use(pkg, connection.settings, host.env, async (provider) => {
     const { access, filters } = await reach(products[name], provider, connection, options, host);
+    const reader = new Reader(provider);
     const discovery = new Discovery({
-      provider,
+      reader,
       filters,
       managed: Claims.ofStack(pkg, inStack ?? []),
       ownToken: "accessor" in access ? access.accessor : undefined,
@@ -47,34 +54,47 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
     discovery.unseen.push(...blindSpots(access));
     await discovery.take(types);
     await leaveOutNomadGateways(discovery, provider, options.stack, host);
-    return discovery;
+    const { skipped, unseen, warnings } = discovery;
+    const found = await reader.each(discovery.found, async (object) => {
+      const hasSecrets = containsSecret(object.inputs);
+      const inputs = hasSecrets && language ? await withSecretsApart(object, reader) : object.inputs;
+      return { ...object, inputs, hasSecrets, places: hasSecrets ? placesOfSecrets(object) : [] };
+    });
+    return { found, skipped, unseen, warnings };
   });
 
-  const objects = withNames(pkg, discovery.found, inStack);
-  const language = options.program && project && file && objects.length > 0 && languageOf(project, file);
-  const destination = language ? { importFile: file, project, language, stack, inStack } : undefined;
-  const program = destination && (await saveProgram(name, objects, destination, host));
+  const named = withNames(pkg, found, inStack);
+  const destination = language && project && file ? { importFile: file, project, language, stack, inStack } : undefined;
+  const saved = destination && named.length > 0 ? await saveProgram(name, named, destination, host) : undefined;
+  const leavesCodeToPulumi = options.program && project && file && !language;
+  const { objects = [], unsafe = [] } = Object.groupBy(named, (object) =>
+    saved?.leftOut.has(object) || (leavesCodeToPulumi && object.hasSecrets) ? "unsafe" : "objects",
+  );
+  for (const object of unsafe) remarks.skipped.push(remarkOn(object, saved ? NO_ROOM : GENERATOR_LEAKS));
   const entries = objects.map((object) => importEntry(pkg, object));
   if (file) writeFileSync(file, importFileText(entries));
   else host.out(asJson({ resources: entries }));
 
   const report: Report = {
     file,
-    program,
+    program: saved?.written,
     resources: entries,
-    skipped: discovery.skipped,
-    unseen: discovery.unseen,
-    warnings: discovery.warnings,
-    possibleSecrets: objects.flatMap(({ resource, logicalName, inputs }) =>
-      suspectsIn(inputs).map((place) => ({ type: resource.name, name: logicalName, place })),
+    ...remarks,
+    possibleSecrets: objects.flatMap(({ resource, logicalName, places }) =>
+      places.map((place) => ({ type: resource.name, name: logicalName, place })),
     ),
   };
   const hints = hintsFor(options, types, objects, hasOurSdk);
+  const situation = { project, stack, language, hasSecrets: objects.some(({ hasSecrets }) => hasSecrets) };
   if (options.json) host.out(asJson(report));
   else if (!file) host.err(summary(report, hints));
-  else host.out(summary(report, [...hints, ...nextSteps(report, { project, stack, ...destination }, host.cwd)]));
-  return report.unseen.length > 0 || program?.failure ? EXIT.incomplete : EXIT.ok;
+  else host.out(summary(report, [...hints, ...nextSteps(report, situation, host.cwd)]));
+  return report.unseen.length > 0 || unsafe.length > 0 || report.program?.failure ? EXIT.incomplete : EXIT.ok;
 }
+
+const GENERATOR_LEAKS =
+  "it holds a secret, which Pulumi's generator would write into the code in plaintext. " +
+  "To import it and write its code yourself, give --no-program";
 
 /** Makes sure of the cluster, the token and the namespace, since a wrong one would look like an empty cluster. */
 function reach(

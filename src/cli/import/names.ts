@@ -33,11 +33,11 @@ export const importEntry = (pkg: { name: string }, { resource, variable, logical
   id,
 });
 
-export function withNames(
+export function withNames<F extends Found>(
   pkg: { name: string },
-  found: Found[],
+  found: F[],
   inStack: Pick<StackResource, "type" | "name">[] = [],
-): Named[] {
+): (F & Named)[] {
   const [logical, variable] = [uniquely("-"), uniquely("")];
   // Pulumi refuses a whole import for one URN that the stack has already.
   for (const { type, name } of inStack) logical(name, type);

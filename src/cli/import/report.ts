@@ -25,7 +25,7 @@ export function summary(report: Report, closing: string[]): string {
   const lines = [
     ...section("Left out", grouped(report.skipped)),
     ...section("To look at after the import", grouped(report.warnings)),
-    ...section("These look like secrets, and would be in clear in the code and the state", suspects),
+    ...section("Taken as secrets", suspects),
     ...section("Could not see", grouped(report.unseen)),
     ...closing,
   ];
@@ -43,11 +43,17 @@ const grouped = (remarks: Remark[]): string[] =>
 
 const counted = ({ length }: unknown[], noun: string) => `${length} ${noun}${length === 1 ? "" : "s"}`;
 
-/** As one word of a shell's command line. */
+interface Situation {
+  project?: Project;
+  stack?: string;
+  language?: Language;
+  hasSecrets: boolean;
+}
+
 /** What was written, and what to do with it. */
 export function nextSteps(
   { file = "", program, resources }: Report,
-  { project, stack, language }: { project?: Project; stack?: string; language?: Language },
+  { project, stack, language, hasSecrets }: Situation,
   cwd: string,
 ): string[] {
   const shown = (path: string, from = cwd) => relative(from, path).replaceAll(sep, "/");
@@ -55,6 +61,13 @@ export function nextSteps(
   const inStack = stack ? ` --stack ${shellWord(stack)}` : "";
   const command = `pulumi import --file ${shellWord(shown(file))}${inStack}`;
   if (resources.length === 0) return [`${wrote}.`];
+  if (!program && hasSecrets) {
+    return [
+      `${wrote}.`,
+      `Next, run: ${command} --generate-code=false`,
+      "Write the code yourself, since Pulumi's generator would put the secrets into it in plaintext.",
+    ];
+  }
   if (!program || !project || !language) {
     return [
       `${wrote}.`,

@@ -12,7 +12,7 @@ export interface TypeOptions {
 
 type Type = Resource<unknown>;
 
-export const isKeyType = ({ importing }: Type): boolean => importing?.keys !== undefined;
+export const isKeyType = ({ importing }: Type): boolean => importing?.holdsKeys === true;
 
 /** The types to list, in the order in which they may claim an object. Steppe's own types need Steppe's SDK. */
 export function chooseTypes(pkg: Package, options: TypeOptions, hasOurSdk: boolean): Type[] {

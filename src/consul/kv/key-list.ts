@@ -45,7 +45,7 @@ export function variables(keys: { name: string; path: string; default?: string }
 export const pathsOf = (keys: { path: string }[]): string[] => keys.map(({ path }) => withoutLeadingSlash(path));
 
 /** An import ID lists paths between commas, or as a JSON array where that would be unclear. */
-export const importIdOf = (path: string): string => (/,|^[\s[]|\s$/.test(path) ? JSON.stringify([path]) : path);
+export const importIdOf = (path: string): string => (/,|^[\s[{]|\s$/.test(path) ? JSON.stringify([path]) : path);
 
 export function parsePaths(importId: string): string[] {
   const paths: unknown = importId.startsWith("[")

@@ -26,13 +26,21 @@ const inputs = {
     .required()
     .replaces()
     .validate((prefix) => (isUnreachable(prefix) ? `is not valid: ${UNREACHABLE}` : undefined)),
-  subkeys: f.stringMap("The values, by their paths after the prefix.").secretIfUndeclared(),
+  subkeys: f
+    .stringMap(
+      "The values, by their paths after the prefix. For more than 1,000 keys use `subkeyCollection`: the time that " +
+        "Pulumi takes grows with the square of a map's size.",
+    )
+    .secretIfUndeclared(),
   subkeyCollection: f
-    .objectSet("Keys that need flags. One of these wins over the same path in `subkeys`.", {
-      path: f.string("The path after the prefix.").required(),
-      value: f.string("The value.").required(),
-      flags,
-    })
+    .objectSet(
+      "Keys as a list, which takes flags and is faster for many keys. One of these wins over the same path in `subkeys`.",
+      {
+        path: f.string("The path after the prefix.").required(),
+        value: f.string("The value.").required(),
+        flags,
+      },
+    )
     .keyedBy(({ path }) => path),
   cas: cas.addition(),
   datacenter,
@@ -50,7 +58,7 @@ export const keyPrefix = defineResource({
   importId: "<path prefix>",
   importing: {
     insteadOf: ["Keys"],
-    keys: ({ pathPrefix }) => ({ prefix: pathPrefix }),
+    holdsKeys: true,
     warning: (prefix) => warningOfInexact(entriesOf(prefix)),
   },
   inputs,

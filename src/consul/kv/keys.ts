@@ -50,8 +50,8 @@ export const keys = defineResource({
   example: { keys: [{ path: "shop/config/currency", value: "EUR", delete: true }] },
   importId: "<path>,<path>,…",
   importing: {
-    keys: ({ keys = [] }) => ({ paths: list.pathsOf(list.writtenKeys(keys)) }),
-    group: byFolder,
+    holdsKeys: true,
+    group: { inputsOf: ({ name }) => ({ keys: [{ path: name }] }), join: byFolder },
     warning: ({ keys }) => warningOfInexact(list.entriesOf(keys)),
   },
   inputs,

@@ -23,14 +23,22 @@ export function entriesOf({ pathPrefix, subkeys = {}, subkeyCollection = [] }: P
   return entries;
 }
 
-/** Live keys in the form that the program chose. Any other key goes into `subkeys`, unless its flags are wanted. */
-export function contentsOf(live: Store, known: Prefix, withFlags: boolean) {
+/** Pulumi 3.277 takes time in the square of a map's size, but not of a list's. */
+const LARGEST_MAP = 1000;
+
+/**
+ * Live keys in the form that the program chose. Any other key goes into `subkeys`, but an import lists those that have
+ * flags, and those of a large prefix.
+ */
+export function contentsOf(live: Store, known: Prefix, isImport: boolean) {
+  const isBetterListed = (path: string, { Flags }: Stored) =>
+    Flags || (live.size > LARGEST_MAP && own(known.subkeys ?? {}, path) === undefined);
   const listed = new Set(known.subkeyCollection?.map(({ path }) => path));
   const subkeys: [string, string][] = [];
   const subkeyCollection: Prefix["subkeyCollection"] = [];
   for (const [key, stored] of live) {
     const path = key.slice(known.pathPrefix.length);
-    if (listed.has(path) || (withFlags && stored.Flags)) {
+    if (listed.has(path) || (isImport && isBetterListed(path, stored))) {
       subkeyCollection.push({ path, ...entryOf(stored) });
       const overridden = own(known.subkeys ?? {}, path);
       if (overridden !== undefined) subkeys.push([path, overridden]);

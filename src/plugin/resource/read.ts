@@ -1,10 +1,10 @@
 import { diff } from "../../model/diff.ts";
-import { messageOf } from "../../model/errors.ts";
-import { isKept, zeroOf } from "../../model/field.ts";
+import { zeroOf } from "../../model/field.ts";
 import { normalize } from "../../model/normalize.ts";
-import { importReference } from "../../model/package.ts";
 import { minimal } from "../../model/settle.ts";
 import { asBag, type Bag, isZero, mapValues } from "../../model/value.ts";
+import { parseImportId } from "../import/id.ts";
+import { importObject } from "../import/read.ts";
 import { conceal, reveal, Secret } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { type SharedReads, sharedReadsOf } from "../shared-reads.ts";
@@ -18,17 +18,19 @@ export interface Found {
 }
 
 /** Refreshes, imports or gets a resource. Nothing found means that the object is proven gone. */
-export function readResource(session: Session, request: ResourceRequest): Promise<Found | undefined> {
+export async function readResource(session: Session, request: ResourceRequest): Promise<Found | undefined> {
   const { id = "", oldInputs = {}, oldOutputs = {} } = request;
-  // An import sends no state, and `get` sends the caller's arguments as both inputs and outputs.
+  // An import sends no state, `get` sends the caller's arguments as both inputs and outputs, and `exists` as inputs.
   const keysOf = (bag: Bag) => Object.keys(bag).sort().join();
   if (!isZero(oldOutputs) && ("id" in oldOutputs || keysOf(oldOutputs) !== keysOf(oldInputs))) {
     return ResourceCall.run(session, "refresh", request, (call) =>
       refresh(call, oldInputs, oldOutputs, sharedReadsOf(session.connection.claims)),
     );
   }
-  return ResourceCall.run(session, "import", { ...request, oldInputs: {} }, (call) =>
-    importObject(call, id, oldOutputs),
+  const args = isZero(oldOutputs) ? oldInputs : oldOutputs;
+  const importId = parseImportId(id);
+  return ResourceCall.run(session, "import", { ...request, id: importId.id, oldInputs: {}, oldOutputs: args }, (call) =>
+    importObject(call, importId, args),
   );
 }
 
@@ -68,38 +70,4 @@ async function refresh(
     outputs: call.outputs(old.id, state, oldInputs, oldOutputs, undeclared),
     inputs: conceal(resource.inputs, inputs, { like: [oldInputs, undeclared], taint: context.taint }),
   };
-}
-
-async function importObject(call: ResourceCall, importId: string, markedArguments: Bag): Promise<Found | undefined> {
-  const { pkg, resource, context } = call;
-  const given = reveal(markedArguments);
-  const located: Bag = { ...given, ...parseId(call, importId.trim(), !isZero(given)) };
-  const known = await importReference(pkg, resource, importId, located, context.client);
-  await call.locate(known, false);
-  const live = await resource.read(known, { ...context, isImport: true });
-  if (!live) return undefined;
-  call.learn(live, false);
-  const id = String(live.id ?? known.id);
-  const state = call.merge(known, live);
-  const inputs = minimal(resource.inputs, state);
-  // A refresh takes what cannot be read from the inputs, where a required one is empty and not absent.
-  const unread = mapValues(resource.inputs, (field, key) => (isKept(field) ? inputs[key] : undefined));
-  return {
-    id,
-    outputs: call.outputs(id, { ...unread, ...state }, markedArguments),
-    inputs: conceal(resource.inputs, resource.trim?.(inputs) ?? inputs, {
-      like: [markedArguments],
-      taint: context.taint,
-    }),
-  };
-}
-
-function parseId({ resource }: ResourceCall, importId: string, hasArguments: boolean): Bag {
-  try {
-    return mapValues(resource.parseId?.(importId) ?? {}, (value) => value);
-  } catch (error) {
-    // With arguments that say where the object is, `get` may also be given a plain resource ID.
-    if (hasArguments) return {};
-    throw new Error(`${messageOf(error)}. The import ID has the form ${resource.importId}`);
-  }
 }

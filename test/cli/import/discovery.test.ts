@@ -36,11 +36,11 @@ describe("nomad", () => {
 
   test("built-in objects and the children of jobs are left out", async () => {
     const cwd = directoryWith({ "Pulumi.yaml": "name: a\nruntime: { name: go }\n", "imported.txt": "" });
-    const { code, out, err } = await steppe(["import", "nomad"], { cwd, env });
+    const { code, out, err } = await steppe(["import", "nomad", "--exclude-type", "Variable"], { cwd, env });
     expect([code, out]).toEqual([
       0,
       expect.stringMatching(
-        /^Wrote 9 resources to nomad-import.json.\nNext, run: pulumi import --file nomad-import.json --out imported2.txt\n.*Check that `pulumi preview`/,
+        /^Wrote 7 resources to nomad-import.json.\nNext, run: pulumi import --file nomad-import.json --out imported2.txt\n.*Check that `pulumi preview`/,
       ),
     ]);
     expect(err).toContain("     6  Job\n");

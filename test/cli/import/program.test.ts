@@ -1,5 +1,5 @@
 /** What the command does to a project and its stack. That the programs give no diff is in `test/switching`. */
-import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { run as runCommand } from "../../../scripts/run.ts";
@@ -113,19 +113,32 @@ test("an edited import file is left alone", async () => {
   expect(read("nomad-import.json")).toBe(edited);
 });
 
-test("what looks like a secret is named, and not shown", async () => {
+test("what looks like a secret is named, and is neither shown nor written", async () => {
   await submit(idleJobspec("leaky").replace("GREETING = var.greeting", 'DB_PASSWORD = "made-up"'));
   await consul.api("PUT", "/v1/kv/shop/db/password", "made-up");
   await consul.api("PUT", "/v1/kv/shop/db/url", "postgres://web:made-up@db/shop");
   await consul.api("PUT", "/v1/kv/shop/db/host", "db");
-  const { run } = newProject();
+  const { run, read } = newProject();
   const said = (await run("nomad --type Job")).out + (await run("consul --type Keys --keys shop/")).out;
   expect(said.match(/^ {2}(Job|Keys) .*/gm)).toEqual([
     "  Job leaky: jobspec, line 9",
     "  Keys shop-db: key shop/db/password",
     "  Keys shop-db: key shop/db/url",
   ]);
-  expect(said).not.toContain("made-up");
+  const files = ["nomad-import.ts", "consul-import.ts", "nomad-import-files/job-leaky.nomad.hcl"].map(read);
+  expect([said, ...files].join()).not.toContain("made-up");
+});
+
+test("where Pulumi would generate the code, an object with a secret is left out", async () => {
+  const { run, read } = newProject("dotnet");
+  const { code, out } = await run("nomad --type Job");
+  expect([code, out]).toEqual([3, expect.stringMatching(/Job leaky@default: it holds a secret.*--no-program/)]);
+  expect(read("nomad-import.json")).not.toContain("leaky");
+
+  const asked = await run("nomad --type Job --no-program");
+  expect([asked.code, asked.out]).toEqual([0, expect.stringContaining("--generate-code=false")]);
+  expect(read("nomad-import.json")).toContain("leaky");
+  await nomad.api("DELETE", "/v1/job/leaky");
 });
 
 test("with no stack the secrets go nowhere, and the command says so", async () => {
@@ -148,13 +161,15 @@ test("a secret goes into the stack's configuration once, and never over another 
   expect(readFileSync(second.program.file, "utf8")).toContain('("variableDbItems2")');
 });
 
-test("more secrets than Pulumi can pass to a program are refused before anything is written", async () => {
-  for (const path of ["big/a", "big/b", "big/c"]) {
-    await nomad.api("PUT", `/v1/var/${path}`, { Items: { blob: "x".repeat(50_000) } });
+test("of more secrets than Pulumi can pass to a program, the largest are left out", async () => {
+  for (const [path, length] of Object.entries({ "big/a": 50_000, "big/b": 60_000, "big/c": 50_000 })) {
+    await nomad.api("PUT", `/v1/var/${path}`, { Items: { blob: "x".repeat(length) } });
   }
-  const { code, err } = await inStack("nomad --type Variable --prefix big --out big.json");
-  expect([code, err]).toEqual([1, expect.stringMatching(/to 147 KiB, and Pulumi can pass a program only 120 KiB/)]);
-  expect(["big.json", "big.ts"].filter((file) => existsSync(join(project.directory, file)))).toEqual([]);
+  const { code, out } = await inStack("nomad --type Variable --prefix big --out big.json");
+  expect([code, out]).toEqual([3, expect.stringContaining("Variable big/b@default: its secrets do not fit")]);
+  for (const file of ["big.json", "big.ts"]) {
+    expect(readFileSync(join(project.directory, file), "utf8").match(/"big-."/g)).toEqual(['"big-a"', '"big-c"']);
+  }
 });
 
 test("a program whose resources are in the stack is kept, although nobody has edited it", async () => {

@@ -130,7 +130,7 @@ test("instances of one service on two nodes are imported apart, and keep what ha
   await west.destroy();
   expect((await nodeAt("east")).Services.till).toMatchObject({ Port: 3, Address: "", TaggedAddresses });
   expect((await checksAt("east"))[0].Definition).toEqual({ ...Check.Definition, Method: "GET" });
-  await expect(provider.import("Service", "till")).rejects.toThrow("<node name>/<service ID>");
+  await expect(provider.import("Service", "absent")).rejects.toThrow("<node name>/<service ID>");
 });
 
 test("a lagging server's empty answer does not make a node or a service look deleted", async () => {

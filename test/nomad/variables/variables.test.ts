@@ -22,7 +22,7 @@ describe("a Variable", () => {
     expect((await imported.preview({ ...place, items })).op).toBe("same");
     expect(await provider.invokeMarked("getVariable", place)).toMatchObject({ items: new Secret(items) });
     await expect(provider.invoke("getVariable", { path: "shop/db" })).rejects.toThrow('in namespace "default"');
-    await expect(provider.import("Variable", "shop/db")).rejects.toThrow("<path>@<namespace>");
+    expect((await provider.import("Variable", "shop/db")).id).toBe("shop/db@dock");
   });
 
   test("sends itemsWo only when its version changes, and never reads it into the state", async () => {

@@ -4,10 +4,22 @@ import type { Field, Traits } from "../../../model/field.ts";
 import { canonicalJson } from "../../../model/json.ts";
 import type { Path } from "../../../model/path.ts";
 import { isBag, mapValues, own } from "../../../model/value.ts";
+import type { Span } from "../../../plugin/import/secret-text.ts";
 import { reveal, Secret } from "../../../plugin/secrets.ts";
 import type { Named } from "../names.ts";
-import type { Language } from "./languages.ts";
+import { type Language, PLACEHOLDER, placeholderOf } from "./languages.ts";
 import { Code } from "./syntax.ts";
+
+/** A text with secrets in it. Its file has a placeholder for each, which the program fills from the configuration. */
+export class MixedText {
+  readonly text: string;
+  readonly spans: Span[];
+
+  constructor(text: string, spans: Span[]) {
+    this.text = text;
+    this.spans = spans;
+  }
+}
 
 export interface Program {
   /** Its text, once the folder of its files has a name. */
@@ -15,15 +27,16 @@ export interface Program {
   /** The jobspecs and policies that it reads, by name. */
   files: Map<string, string>;
   /** The values that it needs in the stack's configuration, and that are not there yet. */
-  secrets: Map<string, string>;
+  secrets: Map<string, { value: string; owner: Named }>;
 }
 
 /** `config` is what the stack's configuration holds already. A key with another value is left to its owner. */
 export function compose(pkg: string, objects: Named[], language: Language, config: Map<string, unknown>): Program {
   const composer = new Composer(pkg, objects, language, config);
   for (const object of objects) composer.declare(object);
-  const { declarations, files, secrets, hasSecrets } = composer;
-  const preamble = (folder: string) => language.preamble(pkg, files.size > 0 ? folder : undefined, hasSecrets);
+  const { declarations, files, secrets, hasSecrets, hasPlaceholders } = composer;
+  const preamble = (folder: string) =>
+    language.preamble(pkg, { folder: files.size > 0 ? folder : undefined, hasSecrets, hasPlaceholders });
   return {
     source: (folder) => `${[...preamble(folder), ...declarations].filter(Boolean).join("\n\n")}\n`,
     files,
@@ -34,8 +47,9 @@ export function compose(pkg: string, objects: Named[], language: Language, confi
 class Composer {
   readonly declarations: string[] = [];
   readonly files = new Map<string, string>();
-  readonly secrets = new Map<string, string>();
+  readonly secrets: Program["secrets"] = new Map();
   hasSecrets = false;
+  hasPlaceholders = false;
   readonly #pkg: string;
   readonly #language: Language;
   readonly #config: Map<string, unknown>;
@@ -83,10 +97,14 @@ class Composer {
     refersTo = field?.traits.refersTo,
   ): unknown {
     if (value instanceof Secret) return this.#secret(object, path, field, reveal(value));
+    if (value instanceof MixedText) return this.#mixed(object, path, field, value);
     const shape = field?.traits.shape;
     const item = shape && "item" in shape ? shape.item : undefined;
     if (Array.isArray(value)) {
-      return value.map((each, index) => this.#rewrite(object, [...path, index], item, each, refersTo));
+      // A secret in a list of keys is named after its key, which stays the same when others come and go.
+      const pathOf = (each: unknown, index: number) =>
+        isBag(each) && each.path ? [String(each.path)] : [...path, index];
+      return value.map((each, index) => this.#rewrite(object, pathOf(each, index), item, each, refersTo));
     }
     if (isBag(value)) {
       const inner = (key: string) => (shape?.kind === "object" ? own(shape.fields, key) : item);
@@ -101,21 +119,37 @@ class Composer {
     return this.#file(object, field?.traits.fileEnding, value) ?? value;
   }
 
-  #secret({ variable }: Named, path: Path, field: Field | undefined, value: unknown): Code {
-    const text = typeof value === "string" ? value : canonicalJson(value);
+  #secret(object: Named, path: Path, field: Field | undefined, value: unknown): Code {
+    const isText = typeof value === "string";
+    return new Code(
+      this.#language.secret(this.#keyFor(object, path, isText ? value : canonicalJson(value)), field, isText),
+    );
+  }
+
+  #mixed(object: Named, path: Path, field: Field | undefined, { text, spans }: MixedText): Code {
+    // A text that has a placeholder of its own, or cannot be a file, goes into the configuration whole.
+    if (new RegExp(PLACEHOLDER).test(text) || !text.isWellFormed()) return this.#secret(object, path, field, text);
+    const pieces = spans.flatMap(({ start, end, name }, index) => [
+      text.slice(spans[index - 1]?.end ?? 0, start),
+      placeholderOf(this.#keyFor(object, [name ?? "secret"], text.slice(start, end))),
+    ]);
+    const open = pieces.join("") + text.slice(spans.at(-1)?.end);
+    const file = this.#file(object, field?.traits.fileEnding, open);
+    this.hasPlaceholders = true;
+    return new Code(this.#language.filled(file?.text ?? this.#language.syntax.text(open)));
+  }
+
+  /** The key of the configuration that holds this value. */
+  #keyFor(owner: Named, path: Path, value: string): string {
+    const words = (path.at(-1) === "value" ? path.slice(0, -1) : path).join(" ").split(/[^A-Za-z\d]+/);
     const wanted =
-      variable +
-      path
-        .join(" ")
-        .split(/[^A-Za-z\d]+/)
-        .map(capitalize)
-        .join("");
+      owner.variable + words.map((word) => capitalize(/[a-z]/.test(word) ? word : word.toLowerCase())).join("");
     let key = wanted;
-    for (let count = 2; this.#config.has(key) && this.#config.get(key) !== text; count++) key = `${wanted}${count}`;
-    if (!this.#config.has(key)) this.secrets.set(key, text);
-    this.#config.set(key, text);
+    for (let count = 2; this.#config.has(key) && this.#config.get(key) !== value; count++) key = `${wanted}${count}`;
+    if (!this.#config.has(key)) this.secrets.set(key, { value, owner });
+    this.#config.set(key, value);
     this.hasSecrets = true;
-    return new Code(this.#language.secret(key, field, typeof value === "string"));
+    return key;
   }
 
   #file({ variable }: Named, ending: string | undefined, text: unknown): Code | undefined {

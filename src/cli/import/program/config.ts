@@ -8,6 +8,13 @@ import { runPulumi } from "../../pulumi.ts";
 /** Pulumi hands a program its whole configuration in one environment variable, and Linux allows one 128 KiB. */
 const MAX_BYTES = 120 * 1024;
 
+/** Go writes each of these signs as six. */
+const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value).replace(/[<>&]/g, "\\u0000"));
+
+export const NO_ROOM =
+  `its secrets do not fit into the ${MAX_BYTES / 1024} KiB of configuration that Pulumi can pass to a program. ` +
+  "Import it into another stack";
+
 export class StackConfig {
   readonly #project: string;
   readonly #stack: string;
@@ -37,17 +44,13 @@ export class StackConfig {
     );
   }
 
-  /** Past the limit no program of the stack would start, not even the one that it has today. */
-  refuseOverflow(secrets: Map<string, string>): void {
-    const added = [...secrets].map(([key, value]) => [`${this.#project}:${key}`, value]);
-    // Go writes each of these signs as six.
-    const bytes = Buffer.byteLength(JSON.stringify([...this.#values, ...added]).replace(/[<>&]/g, "\\u0000"));
-    if (secrets.size === 0 || bytes <= MAX_BYTES) return;
-    throw new Error(
-      `the secrets would bring the configuration of stack ${this.#stack} to ${Math.ceil(bytes / 1024)} KiB, and Pulumi ` +
-        `can pass a program only ${MAX_BYTES / 1024} KiB. Nothing was written. Divide the cluster among stacks with ` +
-        "--namespace or --prefix, or leave the secrets out with --exclude-type Variable.",
-    );
+  /** The bytes that can still be added. Past that no program of the stack would start, not even the one that it has today. */
+  get room(): number {
+    return MAX_BYTES - bytesOf(this.#values);
+  }
+
+  bytesFor(key: string, value: string): number {
+    return bytesOf([`${this.#project}:${key}`, value]) + 1;
   }
 
   /** The value goes by standard input, where other users cannot see it. Pulumi takes one line end off. */

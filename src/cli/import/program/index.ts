@@ -1,10 +1,9 @@
 /** Writes the program for an import, and puts its secrets into the stack's configuration. */
 import { messageOf } from "../../../model/errors.ts";
-import { containsSecret } from "../../../plugin/secrets.ts";
 import type { Host } from "../../host.ts";
 import type { Project } from "../../project.ts";
 import type { Named } from "../names.ts";
-import { compose } from "./compose.ts";
+import { compose, type Program } from "./compose.ts";
 import { StackConfig } from "./config.ts";
 import { type Destination, writeProgram } from "./place.ts";
 
@@ -18,30 +17,47 @@ export interface Written {
   failure?: string;
 }
 
+/** Gives what it wrote, and the objects whose secrets the configuration has no room for. */
 export async function saveProgram(
   pkg: string,
   objects: Named[],
   destination: Destination & { project: Project },
   host: Host,
-): Promise<Written> {
+): Promise<{ written: Written; leftOut: Set<Named> }> {
   const { project, stack, language } = destination;
   let failure: string | undefined;
   const fail = (error: unknown) => {
     failure = messageOf(error);
     return undefined;
   };
-  const hasSecrets = objects.some(({ inputs }) => containsSecret(inputs));
-  const config = hasSecrets ? await StackConfig.open(project, stack, host).catch(fail) : undefined;
-  const program = compose(pkg, objects, language, config?.own ?? new Map());
-  config?.refuseOverflow(program.secrets);
+  let program = compose(pkg, objects, language, new Map());
+  const config = program.secrets.size > 0 ? await StackConfig.open(project, stack, host).catch(fail) : undefined;
+  if (config) program = compose(pkg, objects, language, config.own);
+  const leftOut = config ? overflowing(program, config) : new Set<Named>();
+  const kept = objects.filter((object) => !leftOut.has(object));
+  if (config && leftOut.size > 0) program = compose(pkg, kept, language, config.own);
   const [file, ...files] = writeProgram(program, destination);
 
   const secrets: string[] = [];
   // One at a time, since each rewrites the stack's file.
-  for (const [key, value] of program.secrets) {
+  for (const [key, { value }] of program.secrets) {
     if (!config || failure) break;
     host.err(`Storing secret ${secrets.length + 1} of ${program.secrets.size}: ${key}\n`);
     await config.setSecret(key, value).then(() => secrets.push(key), fail);
   }
-  return { file, files, secrets, failure };
+  return { written: { file, files, secrets, failure }, leftOut };
+}
+
+/** The objects with the largest secrets give way, so that the fewest are left out. */
+function overflowing({ secrets }: Program, config: StackConfig): Set<Named> {
+  const sizes = new Map<Named, number>();
+  for (const [key, { value, owner }] of secrets)
+    sizes.set(owner, (sizes.get(owner) ?? 0) + config.bytesFor(key, value));
+  const leftOut = new Set<Named>();
+  let { room } = config;
+  for (const [object, bytes] of [...sizes].sort(([, a], [, b]) => a - b)) {
+    room -= bytes;
+    if (room < 0) leftOut.add(object);
+  }
+  return leftOut;
 }

@@ -16,6 +16,18 @@ export interface Declaration {
   dependsOn: string[];
 }
 
+/** What a program needs before its resources. */
+export interface Needs {
+  /** Holds the files that the program reads, if it reads any. */
+  folder: string | undefined;
+  hasSecrets: boolean;
+  hasPlaceholders: boolean;
+}
+
+/** Stands in a file for the secret with this key. The pattern means the same in both languages. */
+export const placeholderOf = (key: string): string => `@@secret:${key}@@`;
+export const PLACEHOLDER = placeholderOf(String.raw`(\w+)`);
+
 export interface Language {
   syntax: Syntax;
   comment: string;
@@ -25,8 +37,10 @@ export interface Language {
   importLine(path: string): string;
   /** The file that a program needs beside it when it has the same name as the import file. */
   redirect?(stem: string): [name: string, text: string] | undefined;
-  /** The paragraphs before the resources. `folder` holds the files that the program reads, if it reads any. */
-  preamble(pkg: string, folder: string | undefined, hasSecrets: boolean): string[];
+  /** The paragraphs before the resources. */
+  preamble(pkg: string, needs: Needs): string[];
+  /** The code for a text with its placeholders filled. */
+  filled(code: string): string;
   file(name: string): string;
   secret(key: string, field: Field | undefined, isText: boolean): string;
   declare(declaration: Declaration): string;
@@ -55,7 +69,7 @@ export const inTypeScript = (isEsModule: boolean): Language => ({
     const code = `module.exports = require(${typescript.text(`./${stem}.ts`)});`;
     return isEsModule ? undefined : [`${stem}.js`, `${comment}\n${code}\n`];
   },
-  preamble: (pkg, folder, hasSecrets) => [
+  preamble: (pkg, { folder, hasSecrets, hasPlaceholders }) => [
     present(
       folder && 'import * as fs from "node:fs";\nimport * as path from "node:path";',
       `import * as ${pkg} from "@pulumi/${pkg}";`,
@@ -66,8 +80,12 @@ export const inTypeScript = (isEsModule: boolean): Language => ({
       folder &&
         `const folder = path.join(${isEsModule ? "import.meta.dirname" : "__dirname"}, ${typescript.text(folder)});\n` +
           'const read = (name: string) => fs.readFileSync(path.join(folder, name), "utf8");',
+      hasPlaceholders &&
+        `const withSecrets = (text: string) =>
+  pulumi.concat(...text.split(/${PLACEHOLDER}/).map((part, index) => (index % 2 ? config.requireSecret(part) : part)));`,
     ).join("\n"),
   ],
+  filled: (code) => `withSecrets(${code})`,
   file: (name) => `read(${typescript.text(name)})`,
   secret: (key, field, isText) => `config.requireSecret${isText ? "" : `Object<${typeOf(field)}>`}("${key}")`,
   declare({ variable, type, name, inputs, fields, dependsOn }) {
@@ -89,15 +107,20 @@ export const inPython: Language = {
     const line = `import ${basename(path, ".py")}`;
     return path.includes("/") ? `${line}  # once it and its folder are beside __main__.py` : line;
   },
-  preamble: (pkg, folder, hasSecrets) =>
+  preamble: (pkg, { folder, hasSecrets, hasPlaceholders }) =>
     present(
-      folder && "from pathlib import Path",
+      present(hasPlaceholders && "import re", folder && "from pathlib import Path").join("\n"),
       `import pulumi\nimport pulumi_${pkg} as ${pkg}`,
       hasSecrets && "config = pulumi.Config()",
       // Reading it as text would turn CRLF into LF, and guess at the encoding.
       folder &&
         `\ndef read(name: str) -> str:\n    return (Path(__file__).parent / ${python.text(folder)} / name).read_bytes().decode()\n`,
+      hasPlaceholders &&
+        `def with_secrets(text: str) -> pulumi.Output[str]:
+    parts = enumerate(re.split(r"${PLACEHOLDER}", text))
+    return pulumi.Output.concat(*(config.require_secret(part) if index % 2 else part for index, part in parts))\n`,
     ),
+  filled: (code) => `with_secrets(${code})`,
   file: (name) => `read(${python.text(name)})`,
   secret: (key, _, isText) => `config.require_secret${isText ? "" : "_object"}("${key}")`,
   declare({ variable, type, name, inputs, fields, dependsOn }) {
