@@ -85,6 +85,17 @@ export function byHand(nomad: NomadAgent) {
       const Job = await nomad.api("POST", "/v1/jobs/parse", { JobHCL, Variables });
       await nomad.api("POST", "/v1/jobs", { Job, Submission });
     },
+    /** The requests that the Start button of Nomad's UI makes. */
+    async startAsUi(id: string) {
+      const { Source, Format, VariableFlags, Variables } = await get(
+        id,
+        `/submission?version=${(await get(id)).Version}`,
+      );
+      const flags = Object.entries(VariableFlags ?? {}).map(([name, value]) => `${name}=${JSON.stringify(value)}\n`);
+      if (Format === "json")
+        await nomad.api("POST", "/v1/jobs", { Job: JSON.parse(Source), Submission: { Source, Format } });
+      else await this.register(Source, { Source, Format }, flags.join("") + Variables);
+    },
     scale: (id: string, Count: number) => nomad.api("POST", url(id, "/scale"), { Count, Target: { Group: "web" } }),
     stop: (id: string) => nomad.api("DELETE", url(id)),
     async purge(id: string) {

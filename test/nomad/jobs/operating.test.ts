@@ -33,17 +33,21 @@ describe.concurrent("Start after Stop", () => {
   });
   const file = join(nomad.directory, "rev");
 
-  /** The requests that the Start button of Nomad's UI makes. */
-  async function startAsUi(id: string) {
-    const { Source, Format, VariableFlags, Variables } = await hand.get(
-      id,
-      `/submission?version=${(await hand.get(id)).Version}`,
-    );
-    const flags = Object.entries(VariableFlags ?? {}).map(([name, value]) => `${name}=${JSON.stringify(value)}\n`);
-    if (Format === "json")
-      await nomad.api("POST", "/v1/jobs", { Job: JSON.parse(Source), Submission: { Source, Format } });
-    else await hand.register(Source, { Source, Format }, flags.join("") + Variables);
-  }
+  test.each([
+    ["none", ""],
+    ["block", 'meta {\n owner = upper("ops")\n }'],
+    ["one-line", 'meta { owner = "OPS" }'],
+    ["attribute", 'meta = { for key in ["owner"] : key => "OPS" }'],
+    ["dynamic", 'dynamic "meta" {\n for_each = [1]\n content {\n owner = "OPS"\n }\n }'],
+  ])("keeps the digest of triggers beside the job's own meta: %s", async (form, meta) => {
+    const id = `meta-${form}`;
+    const job = await provider.create("Job", { jobspec: hcl(id, { top: "# Grüße 🎉", job: meta }), triggers: 1 });
+    const { Meta } = await hand.get(id);
+    await hand.stop(id);
+    await hand.startAsUi(id);
+    expect([(await hand.get(id)).Meta, await job.refresh()]).toEqual([Meta, []]);
+    expect(Object.keys(Meta).sort()).toEqual(meta ? ["owner", "pulumi_triggers"] : ["pulumi_triggers"]);
+  });
 
   test.each<[string, (id: string) => object, "starts" | "fails"]>([
     ["variable", (id) => withVariable(id, { vars: { rev: "new" } }), "starts"],
@@ -69,7 +73,7 @@ describe.concurrent("Start after Stop", () => {
     const right = { Stop: false, TaskGroups: [{ Scaling: { Enabled: true }, Tasks: [{ Env: { REV: "new" } }] }] };
 
     await hand.stop(id);
-    expect((await failureOf(startAsUi(id))) ? "fails" : "starts").toBe(inUi);
+    expect((await failureOf(hand.startAsUi(id))) ? "fails" : "starts").toBe(inUi);
     expect(await hand.get(id)).toMatchObject(inUi === "starts" ? right : { Stop: true });
 
     if (inUi === "starts") await hand.stop(id);

@@ -259,6 +259,18 @@ test("what is made from a secret shows in no plan, state or stored source, and o
   expect((await jobs.get("open", "/submission?version=0")).Source).toContain('job "open"');
 });
 
+test("Stop and Start in Nomad's UI keeps a job in its deployment", async () => {
+  const source = packOf({ a: hcl("restarted", { job: 'meta {\n owner = "ops"\n }' }) });
+  const resource = await provider.create("Pack", { source, name: "restarting" });
+  await jobs.stop("restarted");
+  await jobs.startAsUi("restarted");
+  expect(await jobs.get("restarted")).toMatchObject({
+    Stop: false,
+    Meta: { owner: "ops", "pack.deployment_name": "restarting", "pack.job": "restarted", "pack.name": "demo" },
+  });
+  expect([await resource.refresh(), resource.logged("warning")]).toEqual([[], ""]);
+});
+
 describe("ownership", () => {
   /** The same resource in another stack. */
   const elsewhere = (type: string) => {

@@ -28,6 +28,8 @@ export interface DesiredJob {
   readonly form: "hcl" | "json" | "spec";
   /** The jobspec is the API's JSON, which Nomad would read as it is. */
   readonly isBareJson: boolean;
+  /** What a pack and `triggers` have added to the meta that the jobspec gives. */
+  readonly addedMeta: Record<string, string>;
   readonly unmanaged: Unmanaged;
   /** A digest of the job and of what is left to others, which comments and layout do not change. */
   readonly digest: string;
@@ -79,6 +81,7 @@ async function desiredJob(inputs: Inputs, old: JobState | undefined, context: Jo
     handle,
     form: inputs.spec ? "spec" : inputs.json ? "json" : "hcl",
     isBareJson: !inputs.spec && inputs.json && isBareJsonJob(inputs.jobspec ?? ""),
+    addedMeta: meta,
     unmanaged,
     digest: digestWith(unmanaged),
     isRecordedIn: (applied) =>

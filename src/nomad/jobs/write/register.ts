@@ -18,7 +18,7 @@ export async function register(comparison: Comparison, context: JobWriteContext)
     await handle.purge();
     over = undefined;
   }
-  const Submission = submissionOf(desired, stampOf(context.urn, over), context);
+  const Submission = await submissionOf(desired, stampOf(context.urn, over), context);
   const reply = await handle.register({ Job: job, Submission, PolicyOverride: inputs.policyOverride }, over);
   if (!reply) return undefined;
   if (reply.Warnings) context.log.warn(unnested(reply.Warnings).trim());

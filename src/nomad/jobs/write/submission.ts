@@ -1,4 +1,5 @@
 /** The source that Nomad stores with a job. Its UI shows it, and its Start button registers it again. */
+import { withJobMeta } from "../../../hcl/jobspec/meta.ts";
 import { stringifyJson } from "../../../model/json.ts";
 import { isZero, mapValues } from "../../../model/value.ts";
 import type { Job, Submission } from "../api.ts";
@@ -13,9 +14,9 @@ const HOW_TO_START = 'To start the job, use "nomad job start" or "pulumi up".';
  * Anyone who may read the job may read its source, so secrets are left out. A source that is not whole is made to fail,
  * so that it never starts the wrong job. The stamp is a comment among the variables, which leaves the text as it is.
  */
-export function submissionOf(desired: DesiredJob, stamp: string, context: JobContext): Submission {
+export async function submissionOf(desired: DesiredJob, stamp: string, context: JobContext): Promise<Submission> {
   const isSecret = context.isSecret("jobspec") || context.isSecret("spec");
-  const source = desired.form === "hcl" ? asHcl(desired, context) : asJson(desired);
+  const source = desired.form === "hcl" ? await asHcl(desired, context) : asJson(desired);
   const bytes = Buffer.byteLength(
     [stamp, source.Source, source.Variables, stringifyJson(source.VariableFlags ?? {})].join("\n"),
   );
@@ -26,10 +27,9 @@ export function submissionOf(desired: DesiredJob, stamp: string, context: JobCon
   return { ...kept, Variables: `${stamp}\n${kept.Variables ?? ""}` };
 }
 
-function asHcl(
-  { inputs: { jobspec = "", hcl2 }, assignments, files }: DesiredJob,
-  { isSecret }: JobContext,
-): Submission {
+async function asHcl(desired: DesiredJob, { isSecret }: JobContext): Promise<Submission> {
+  const { assignments, files, addedMeta } = desired;
+  const { jobspec = "", hcl2 } = desired.inputs;
   const shown = assignments.filter(
     ({ name, file }) => !(file === undefined ? isSecret("hcl2", "vars", name) : isSecret("hcl2", "varFiles", file)),
   );
@@ -41,17 +41,20 @@ function asHcl(
   const file = shown.filter(({ name }) => !Object.hasOwn(flags, name)).map(({ text }) => `${text}\n`);
   // This line is not HCL, so Nomad refuses it. Without it, a default or a `try` would stand in for what is missing.
   const refusal = `Pulumi left out ${lacksSecrets ? "secret variables" : "the files that this job reads"}. ${HOW_TO_START}\n`;
+  const isWhole = !lacksSecrets && files.length === 0;
+  const Source = isWhole && !isZero(addedMeta) ? await withJobMeta(jobspec, addedMeta) : jobspec;
+  if (Source === undefined) return asJson(desired);
   return {
-    Source: jobspec,
+    Source,
     Format: "hcl2",
     VariableFlags: isZero(flags) ? undefined : flags,
-    Variables: file.join("") + (lacksSecrets || files.length > 0 ? refusal : ""),
+    Variables: file.join("") + (isWhole ? "" : refusal),
   };
 }
 
 /** Start reads the JSON as a job, so it must have no `Job` wrapper, and all that other inputs add to it. */
-function asJson({ job, isBareJson, inputs: { jobspec, namespace, triggers } }: DesiredJob): Submission {
-  const isWhole = jobspec && isBareJson && !namespace && triggers === undefined;
+function asJson({ job, isBareJson, addedMeta, inputs: { jobspec, namespace } }: DesiredJob): Submission {
+  const isWhole = jobspec && isBareJson && !namespace && isZero(addedMeta);
   return { Source: isWhole ? jobspec : stringifyJson(job, 2), Format: "json" };
 }
 
