@@ -5,6 +5,14 @@ import { compareVersions, needsOf } from "../../src/model/releases.ts";
 import { mapValues } from "../../src/model/value.ts";
 import { NOTICE, table } from "./reference.ts";
 
+/** A block of a typed job can stand in many places. Its shortest path stands for all of them. */
+function withoutRepeats<Need extends { path: string }>(needs: Need[]): Need[] {
+  const fieldOf = ({ path }: Need) => (path.startsWith("spec.") ? path.split(".").at(-1) : path);
+  return [...Map.groupBy(needs, fieldOf).values()].map((alike) =>
+    alike.reduce((shortest, need) => (need.path.length < shortest.path.length ? need : shortest)),
+  );
+}
+
 function needsTable({ displayName, resources, functions }: Package): string {
   const rows = [...resources, ...functions].flatMap(({ name, since, inputs }) => {
     // The page says once that every `namespace` and `partition` needs Consul Enterprise.
@@ -18,7 +26,9 @@ function needsTable({ displayName, resources, functions }: Package): string {
       ...Array.from(byRelease, ([since, all]) => [
         since,
         `\`${name}\``,
-        all.map(({ path }) => `\`${path}\``).join(", "),
+        withoutRepeats(all)
+          .map(({ path }) => `\`${path}\``)
+          .join(", "),
       ]),
     ];
   });

@@ -55,7 +55,7 @@ export function needsOf(fields: Fields): Need[] {
   });
 }
 
-const release = ({ displayName }: Package, since: string) =>
+const release = ({ displayName }: Pick<Package, "displayName">, since: string) =>
   `${displayName} ${since}${/\d$/.test(since) ? " or newer" : ""}`;
 
 /** One spelling for `Routes[0].ExternalSNI` and `routes.external_sni`. */
@@ -93,11 +93,12 @@ export function needsRelease(fields: Fields, values: Bag): boolean {
   });
 }
 
-/** The warning for a change that is left after a write, if it is to an input that needs a release. */
-export function unstoredWarning(pkg: Package, fields: Fields, { path, kind }: Change): string | undefined {
+/** What is wrong, if a change that is left after a write is to an input that needs a release. */
+export function unstoredProblem(pkg: Package, fields: Fields, { path, kind }: Change): string | undefined {
   const dotted = `${path.filter((step) => typeof step === "string").join(".")}.`;
   const need = needsOf(fields).findLast((need) => dotted.startsWith(`${need.path}.`));
-  if (!need || kind === "delete") return undefined;
-  const what = `${pkg.displayName} did not store ${formatPath(path)}`;
-  return `${what}, so every preview will show a change. It needs ${release(pkg, need.since)}.`;
+  return need && kind !== "delete" ? notStored(pkg, formatPath(path), need.since) : undefined;
 }
+
+export const notStored = (pkg: Pick<Package, "displayName">, input: string, since: string): string =>
+  `${pkg.displayName} did not store ${input}. It needs ${release(pkg, since)}: upgrade the servers, or leave it out.`;

@@ -77,8 +77,8 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   addition?: true;
   /** The first server release that has it: `1.17`, or `Enterprise 1.17`. */
   since?: string;
-  /** Its own handlers warn of what the server did not store, so a write is not read back for that. */
-  warnsOfUnstored?: true;
+  /** Its own handlers fail if the server drops an input, so a write is not read back for that. */
+  checksStored?: true;
   example: Draft<Values<NoInfer<I>>>;
   /** The form of the import ID, such as `<path>@<namespace>`. */
   importId: string;

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { oldVersions, useNomad } from "../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../support/driver.ts";
+import { failureOf } from "../support/eventually.ts";
 import { runLifecycle, scenariosIn } from "../support/lifecycle.ts";
 import { writer } from "./support/fixtures.ts";
 
@@ -33,10 +34,16 @@ test.each([
     "config.oidcEnablePkce",
     "1.10",
   ],
-])("a %s warns of a field that this version drops", async (type, inputs, path, release) => {
-  expect((await provider.create(type, inputs)).logged("warning")).toContain(
-    `did not store ${path}, so every preview will show a change. It needs Nomad ${release} or newer.`,
-  );
+])("a %s fails for a field that this version drops, until it is left out", async (type, inputs, path, release) => {
+  const resource = provider.resource(type);
+  const refusal = `did not store ${path}. It needs Nomad ${release} or newer`;
+  expect(await failureOf(resource.up(inputs))).toContain(refusal);
+  const { id } = resource;
+  expect(await failureOf(resource.up(inputs))).toContain(refusal);
+
+  const fixed = JSON.parse(JSON.stringify(inputs, (key, value) => (TOO_NEW.test(key) ? undefined : value)));
+  await resource.up(fixed);
+  expect([resource.id, (await resource.preview(fixed)).op]).toEqual([id, "same"]);
 });
 
 test("dynamic host volumes name the version that they need, and list nothing", async () => {
@@ -49,13 +56,18 @@ test("an introduction token names the version that it needs", async () => {
   await expect(provider.create("NodeIntroductionToken", {})).rejects.toThrow("needs Nomad 1.11 or newer");
 });
 
-test("a dispatch warns that this version ignores its priority", async () => {
+test("a dispatch fails since this version ignores its priority", async () => {
   const tasks = [{ name: "run", driver: "raw_exec" }];
   await provider.create("Job", {
     spec: { id: "report", type: "batch", parameterized: {}, groups: [{ name: "all", tasks }] },
   });
-  const run = await provider.create("JobDispatch", { jobId: "report", priority: 80 });
-  expect(run.logged("warning")).toContain("did not store priority, so the run has 50. It needs Nomad 1.10.2");
+  const run = provider.resource("JobDispatch");
+  for (const _ of ["create", "retry"]) {
+    const error = await failureOf(run.up({ jobId: "report", priority: 80 }));
+    expect(error).toContain("did not store priority, so the run has 50. It needs Nomad 1.10.2");
+  }
+  await run.up({ jobId: "report" });
+  expect(await agent.api("GET", "/v1/jobs?prefix=report/")).toHaveLength(1);
 });
 
 test("a token that is not a UUID is named as the cause", async () => {

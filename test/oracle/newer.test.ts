@@ -40,9 +40,9 @@ describe("a namespace's extra claims", () => {
   test.each([
     ["Namespace", claims, /did not store requiredExtraClaims\.team.*needs Nomad 2\.0\.3 or newer/],
     ["SchedulerConfig", { nodeLimitForFeasibilityChecks: 20 }, /did not store nodeLimit.*needs Nomad 2\.0\.1 or newer/],
-  ])("an older Nomad drops the newer input of a %s, and the warning names the release", async (type, inputs, words) => {
-    const resource = await nomad.create(type, inputs);
-    expect(resource.logged("warning")).toMatch(words);
+  ])("an older Nomad drops the newer input of a %s, and the failure names the release", async (type, inputs, words) => {
+    const resource = nomad.resource(type);
+    expect(await failureOf(resource.up(inputs))).toMatch(words);
     expect((await resource.preview(inputs)).op).toBe("update");
   });
 });
@@ -59,7 +59,8 @@ test.each(["sentinel", "sentinel/freeze", "sentinels", "jobs", "job-templates", 
 test("the scheduler's node limit is sent as Nomad 2 takes it", async () => {
   await using proxy = await startProxy(nomadAgent);
   await using provider = await Provider.start("nomad", settingsFor("nomad", proxy));
-  await provider.create("SchedulerConfig", { nodeLimitForFeasibilityChecks: 20 });
+  // The agent behind the proxy is older, and drops it.
+  await failureOf(provider.create("SchedulerConfig", { nodeLimitForFeasibilityChecks: 20 }));
   const { body } = proxy.requests.find(({ method }) => method === "PUT");
   expect(recode("nomad.SchedulerConfiguration", JSON.parse(String(body))).NodeLimitForFeasibilityChecks).toBe(20);
 });
@@ -115,7 +116,7 @@ describe("a service", async () => {
   test("with several ports is told which Consul it needs", async () => {
     const service = consul.resource("Service");
     const failure = await failureOf(service.up({ name: "kiln", node: "barge", ports }));
-    expect(failure + service.logged("warning")).toMatch(/ports.*needs Consul 1\.22 or newer/);
+    expect(failure).toMatch(/ports.*needs Consul 1\.22 or newer/);
   });
 });
 

@@ -2,10 +2,11 @@ import { isUtf8 } from "node:buffer";
 import { isRefusal } from "../../http/errors.ts";
 import * as f from "../../model/fields.ts";
 import { adopt } from "../../model/ownership.ts";
+import { notStored } from "../../model/releases.ts";
 import { asBag, asList, mapValues } from "../../model/value.ts";
 import { namespaceField, namespaceFilter, splitNamespace } from "../client/namespaced.ts";
 import { defineResource } from "../define.ts";
-import { isParent, type JobStub } from "./api.ts";
+import { isParent, type JobStub, type LiveJob } from "./api.ts";
 import { dispatch, hasFailedForGood, tokenFor } from "./dispatch.ts";
 import { JobHandle } from "./handle.ts";
 import { markTaken, take, takerOf } from "./ownership/rules.ts";
@@ -18,6 +19,11 @@ const MAX_PAYLOAD_BYTES = 16 * 1024;
 
 const PRIORITY_SINCE = "1.10.2";
 
+function assertPriority({ Priority }: LiveJob, wanted: number | undefined): void {
+  if (!wanted || Priority === wanted) return;
+  throw new Error(notStored({ displayName: "Nomad" }, `priority, so the run has ${Priority}`, PRIORITY_SINCE));
+}
+
 export const jobDispatch = defineResource({
   name: "JobDispatch",
   description:
@@ -25,7 +31,7 @@ export const jobDispatch = defineResource({
     "interrupted, and not again when Nomad has forgotten it. Deleting it purges the dispatched job.",
   addition: true,
   example: { jobId: "report", meta: { month: "2030-01" }, waitFor: "complete" },
-  warnsOfUnstored: true,
+  checksStored: true,
   importId: "<dispatched job's id>@<namespace>",
   importing: { partOf: "Job" },
   inputs: {
@@ -77,6 +83,7 @@ export const jobDispatch = defineResource({
     const mustComplete = inputs.waitFor === "complete";
     const earlier = old && handleOf(old.dispatchedJobId ?? old.id);
     let live = await earlier?.find();
+    if (live && isUnfinished && inputs.priority === old?.priority) assertPriority(live, inputs.priority);
     if (old && !(mustComplete && (live || isUnfinished))) return;
     if (earlier && live && isUnfinished && (await hasFailedForGood(earlier, live))) {
       await earlier.purge();
@@ -91,12 +98,8 @@ export const jobDispatch = defineResource({
       if (shared && (await ownerOf(handle, shared))) await take(handle, shared, undefined, context);
       checkpoint({ id, dispatchedJobId: id, region });
       live = await handle.get();
-      if (!existed && inputs.priority && live.Priority !== inputs.priority) {
-        context.log.warn(
-          `Nomad did not store priority, so the run has ${live.Priority}. It needs Nomad ${PRIORITY_SINCE} or newer.`,
-        );
-      }
       if (inputs.idempotencyToken) checkpoint({ __ownedAt: (await markTaken(handle, live, context)).ownedAt });
+      if (!existed) assertPriority(live, inputs.priority);
     }
     checkpoint({ region: live.Region, status: live.Status });
     // What a periodic job dispatches is a schedule, which has no end.

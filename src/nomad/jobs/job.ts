@@ -35,7 +35,7 @@ export const job = defineResource({
 `,
     waitFor: "healthy",
   },
-  warnsOfUnstored: true,
+  checksStored: true,
   importId: `[${AS_SPEC}]<id>@<namespace>`,
   importing: {
     reasonToSkip: ({ stop }) => stop && "it is stopped, and an update would start it again once Nomad has collected it",

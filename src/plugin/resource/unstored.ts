@@ -1,13 +1,19 @@
 import { diff } from "../../model/diff.ts";
-import { needsRelease, unstoredWarning } from "../../model/releases.ts";
+import { needsRelease, unstoredProblem } from "../../model/releases.ts";
 import type { Bag } from "../../model/value.ts";
 import type { ResourceCall } from "./call.ts";
 
-/** Reads back a write whose inputs an older server may have dropped. It warns of those, and gives what is stored for them. */
-export async function unstored(call: ResourceCall, inputs: Bag, written: Bag & { id: string }): Promise<Bag> {
+/** Reads back a write whose inputs an older server may have dropped. If it did, this saves what is stored, and fails. */
+export async function assertStored(
+  call: ResourceCall,
+  { inputs, given }: { inputs: Bag; given: Bag },
+  written: Bag & { id: string },
+  checkpoint: (stored: Bag) => void,
+): Promise<void> {
   const { pkg, resource, context } = call;
-  if (resource.warnsOfUnstored || !needsRelease(resource.inputs, inputs)) return {};
+  if (resource.checksStored || !needsRelease(resource.inputs, given)) return;
   const stored: Bag = {};
+  const problems: string[] = [];
   try {
     const quiet = { ...context, declared: inputs, log: { status() {}, info() {}, warn() {} } };
     const state: typeof written = {
@@ -17,13 +23,16 @@ export async function unstored(call: ResourceCall, inputs: Bag, written: Bag & {
     const found = diff(resource.inputs, state, inputs, inputs);
     const { changes = found } = (await resource.diff?.(inputs, state, { ...quiet, changes: found })) ?? {};
     for (const change of changes) {
-      const [warning, key] = [unstoredWarning(pkg, resource.inputs, change), String(change.path[0])];
-      if (!warning) continue;
-      context.log.warn(warning);
+      const [problem, key] = [unstoredProblem(pkg, resource.inputs, change), String(change.path[0])];
+      // A recorded value stands in for an input that the program leaves to the server.
+      if (!problem || given[key] === undefined) continue;
+      problems.push(problem);
       stored[key] = state[key];
     }
   } catch {
     // The write has succeeded, so a look that fails must not fail it. A refresh shows what is missing.
   }
-  return stored;
+  if (problems.length === 0) return;
+  checkpoint(stored);
+  throw new Error(problems.join("\n"));
 }

@@ -13,7 +13,7 @@ import { reveal } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { ResourceCall, type ResourceRequest } from "./call.ts";
 import { preview } from "./preview.ts";
-import { unstored } from "./unstored.ts";
+import { assertStored } from "./unstored.ts";
 
 type Old = ResourceCall["old"] | undefined;
 
@@ -85,7 +85,9 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
     const readIndex = async () => (await findExisting(call, inputs).catch(() => undefined))?.createIndex;
     if (resource.identity.id) live.createIndex ??= await readIndex();
     const id = String(old?.id ?? live.id ?? resource.identity.id?.(inputs));
-    return record({ ...live, ...(await unstored(call, inputs, { ...call.merge(inputs, live), id })) }, false);
+    const save = (stored: Bag) => context.checkpoint({ ...live, ...stored });
+    await assertStored(call, { inputs, given: context.given }, { ...call.merge(inputs, live), id }, save);
+    return record(live, false);
   } catch (error) {
     if (!reached) throw error;
     const { id, outputs } = record(reached, true);

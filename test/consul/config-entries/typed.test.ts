@@ -105,10 +105,11 @@ test("a name that changes only in case keeps its entry", async () => {
   expect(await storedEntry(agent, "service-resolver", "case")).toMatchObject({ Name: "case" });
 });
 
-test("a property that Consul accepts and then drops is reported", async () => {
+test("a property that Consul accepts and then drops fails the update", async () => {
   const services = [{ name: "web", namespace: "team", consumers: [{ peer: "west" }] }];
-  const entry = await provider.create("ConfigEntryExportedServices", { services });
-  expect(entry.logged("warning")).toMatch(/did not store services\[0\].namespace.*needs Consul Enterprise/);
+  await expect(provider.create("ConfigEntryExportedServices", { services })).rejects.toThrow(
+    /did not store services\[0\].namespace.*needs Consul Enterprise/,
+  );
 });
 
 test("a server without the resource API is not taken to have deleted its exports", async () => {

@@ -2,8 +2,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { oldVersions, startNomad, useNomad } from "../../support/agents.ts";
 import { Provider, settingsFor, useProvider } from "../../support/driver.ts";
-import { eventually } from "../../support/eventually.ts";
-import { byHand, hcl, noRetry, update } from "./jobs.ts";
+import { eventually, failureOf } from "../../support/eventually.ts";
+import { apiJob, byHand, hcl, noRetry, update } from "./jobs.ts";
 
 const nomad = await useNomad({ version: oldVersions.nomad });
 const provider = await useProvider("nomad", nomad);
@@ -42,7 +42,7 @@ test.concurrent("a batch job's failure is explained, and so is a parse error", a
   await expect(provider.create("Job", { jobspec: 'job "x" {\n  nope = 1\n}' })).rejects.toThrow(/line 2, column 3/);
 });
 
-test.concurrent("the fields of a typed job that this server lacks are named", async () => {
+test.concurrent("the fields of a typed job that this server lacks fail it before it is registered", async () => {
   const template = {
     data: "x",
     destination: "local/x",
@@ -58,10 +58,32 @@ test.concurrent("the fields of a typed job that this server lacks are named", as
     extra: { Novel: 1 },
   };
   const spec = { id: "ahead", type: "batch", groups: [{ name: "web", count: 0, maxRunDuration: "1h", tasks: [task] }] };
-  const job = await provider.create("Job", { spec });
-  for (const field of ["Templates[0].Once", "RunOnFirstRender", "ExtraClaims", "Tasks[0].Novel", "MaxRunDuration"]) {
-    expect(job.logged("warning")).toContain(field);
+  const job = provider.resource("Job");
+  for (const error of [await failureOf(job.preview({ spec })), await failureOf(job.up({ spec }))]) {
+    expect(error).toMatch(/spec\.groups\.maxRunDuration .*needs Nomad 2\.0\.3 or newer/);
+    expect(error).toMatch(/templates\.once .*needs Nomad 1\.10\.2/);
+    for (const field of ["RunOnFirstRender", "Tasks[0].Novel"]) expect(error).toContain(field);
   }
+  expect(await hand.get("ahead")).toBeUndefined();
+});
+
+test.concurrent("a field that is seen to be dropped only in the stored job fails each update, until it is left out", async () => {
+  const typed = (sticky: boolean) => {
+    const volumes = [{ name: "data", type: "host", source: "data", sticky }];
+    const group = { name: "web", count: 0, volumes, tasks: [{ name: "run", driver: "raw_exec" }] };
+    return { spec: { id: "sticky", groups: [group] } };
+  };
+  const job = provider.resource("Job");
+  expect(await failureOf(job.up(typed(true)))).toMatch(/volumes\.sticky .*needs Nomad 1\.10 or newer/);
+  await job.refresh();
+  expect(await failureOf(job.up(typed(true)))).toContain("needs Nomad 1.10 or newer");
+  await job.up(typed(false));
+});
+
+test.concurrent("a job in JSON fails for such a field too", async () => {
+  const { ID, TaskGroups } = apiJob("limited");
+  const jobspec = JSON.stringify({ ID, Type: "batch", TaskGroups: [{ ...TaskGroups[0], MaxRunDuration: 1e9 }] });
+  await expect(provider.create("Job", { jobspec, json: true })).rejects.toThrow(/MaxRunDuration. It needs Nomad 2\.0/);
 });
 
 test.concurrent("an upgrade of Nomad is no drift, and runs no job again", async ({ onTestFinished }) => {
@@ -79,6 +101,11 @@ test.concurrent("an upgrade of Nomad is no drift, and runs no job again", async 
   };
   const jobs = await Promise.all(Object.values(programs).map((inputs) => own.create("Job", inputs)));
 
+  const volumes = [{ name: "data", type: "host", source: "data", sticky: true }];
+  const ahead = { spec: { id: "ahead", groups: [{ name: "web", volumes, tasks: [typed] }] } };
+  const failed = own.resource("Job");
+  await expect(failed.up(ahead)).rejects.toThrow("needs Nomad 1.10");
+
   await before.crash();
   const after = await startNomad({ client: false, acl: "off", clustered: true, ports: before.ports, config });
   onTestFinished(after.stop);
@@ -88,4 +115,7 @@ test.concurrent("an upgrade of Nomad is no drift, and runs no job again", async 
     await job.up({ ...programs[job.id], purgeOnDestroy: true });
     expect(job.outputs).toMatchObject({ name: job.id, version: 1 });
   }
+  await failed.refresh();
+  await failed.up(ahead);
+  expect((await byHand(after).get("ahead")).TaskGroups[0].Volumes.data.Sticky).toBe(true);
 });

@@ -12,14 +12,19 @@ import { editsOf, jobBeforeEdit, planIfAllowed, type Revision } from "./revision
 import { areEditsLive, canBeDiffed, dropsSetting } from "./unplanned.ts";
 
 /** A stop by hand is no difference. Nomad is asked for a plan only if the digests cannot tell. */
-export async function differenceOf(revision: Revision): Promise<{ differs: boolean; plan?: Plan | undefined }> {
+export async function differenceOf(
+  revision: Revision,
+  isUnfinished = false,
+): Promise<{ differs: boolean; plan?: Plan | undefined }> {
   const { desired, live, old, job } = revision;
   const applied = old?.__applied;
   const isStoppedByHand = live?.Stop && !job.Stop;
   if (!live || (applied?.isStopped && isStoppedByHand)) return { differs: true };
   const isUnedited = !isEdited(revision);
   const cannotTell = (desired.isRandom || !canBeDiffed(live)) && !applied;
-  if (isUnedited && (cannotTell || isAsApplied(live, old))) return { differs: false };
+  // The last update may have failed since Nomad dropped a field, which upgraded servers would now take.
+  const mayLackField = isUnfinished && desired.form !== "hcl";
+  if (isUnedited && (cannotTell || (isAsApplied(live, old) && !mayLackField))) return { differs: false };
   // A refresh also finds drift that a plan cannot see.
   if ((isUnedited && applied?.hasDrifted) || lacksEdits(live, revision)) return { differs: true };
 

@@ -26,7 +26,9 @@ export async function compareJob(
   const revision = revisionOf(desired, await handle.find(), state && !moveOf(desired, state) ? state : undefined);
   const { live, old, job } = revision;
   const isOtherKind = live !== undefined && kindOf(live) !== kindOf(job);
-  const { differs, plan } = isOtherKind ? { differs: true, plan: undefined } : await differenceOf(revision);
+  const { differs, plan } = isOtherKind
+    ? { differs: true, plan: undefined }
+    : await differenceOf(revision, context.isUnfinished);
   const edited = isEdited(revision);
   const asksForMore = old && (goalOf(inputs) !== goalOf(old) || inputs.promote !== old.promote);
   // An update that was killed leaves the program's edit live, and nobody has seen how its rollout ended.

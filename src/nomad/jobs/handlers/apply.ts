@@ -1,6 +1,7 @@
 import { finishes, isParent, type LiveJob } from "../api.ts";
 import { appliedAs, hasRun } from "../applied.ts";
 import { replacesJob } from "../compare/move.ts";
+import { assertStored } from "../dropped.ts";
 import type { Inputs, JobWriteContext, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { masked } from "../mask/masked.ts";
@@ -48,6 +49,7 @@ async function apply(desired: DesiredJob, context: JobWriteContext): Promise<Lea
     checkpoint(await outputsOf(now, handle, inputs));
   };
   await record(live, desired.handle);
+  if (isNew || context.isUnfinished) assertStored(desired, live, context.log);
   if (!goal) return { __applied };
 
   const wait = { goal, promote: inputs.promote, redactor: new Redactor(context.mask, inputs) };

@@ -7,7 +7,7 @@ import { hasRun, isAsRecorded } from "../applied.ts";
 import { type Comparison, compareJob } from "../compare/facts.ts";
 import { moveOf } from "../compare/move.ts";
 import { editsOf, planOf } from "../compare/revision.ts";
-import { droppedFields } from "../dropped.ts";
+import { assertKnown } from "../dropped.ts";
 import { endpointsOf, hasPorts } from "../endpoints.ts";
 import { type Inputs, type JobContext, type JobState, type Learned, outputs as outputFields } from "../fields.ts";
 import { masked } from "../mask/masked.ts";
@@ -91,8 +91,7 @@ async function showPlan(comparison: Comparison, context: JobContext): Promise<Le
   const { log } = context;
   const { desired, live, old, action } = comparison;
   const { inputs, job, handle } = desired;
-  const dropped = await droppedFields(desired);
-  if (dropped) log.warn(dropped);
+  await assertKnown(desired, log);
   if (live && action === "recreate") {
     // A job that still runs may be about to be deleted by this replacement, which stamps it as this stack's.
     const refusal = live.Stop && !old && (await purgeRefusal(handle, live, job, context.urn));

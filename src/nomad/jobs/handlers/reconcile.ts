@@ -1,7 +1,7 @@
 import { finishes, type LiveJob } from "../api.ts";
 import type { Action } from "../compare/decision.ts";
 import { compareJob } from "../compare/facts.ts";
-import { droppedFields } from "../dropped.ts";
+import { assertKnown } from "../dropped.ts";
 import type { JobState, JobWriteContext } from "../fields.ts";
 import { isRemade, markTaken, take } from "../ownership/rules.ts";
 import { isOwnedBy, ownerOf } from "../ownership/stamp.ts";
@@ -40,13 +40,12 @@ export async function reconcile(
     let { action, live } = comparison;
     if (live && action !== "leave" && purpose === "update") await take(handle, live, old, context);
     if (action === "register" || action === "recreate") {
+      await assertKnown(desired);
       live = await register(comparison, context);
       if (!live) {
         comparison = await compareJob(desired, state, context);
         continue;
       }
-      const dropped = await droppedFields(desired, live);
-      if (dropped) context.log.warn(dropped);
     }
     const isNew = live !== undefined && live.JobModifyIndex !== found?.JobModifyIndex;
     const isTaken = found !== undefined && !old && purpose === "update";

@@ -9,7 +9,7 @@ export const identity = block("Identity", "A workload identity: a signed token t
   aud: f.stringList("The audiences that it is meant for.").api("Audience").keepsZero(),
   env: f.boolean("Put the token into the task's environment."),
   file: f.boolean("Write the token to the task's secrets directory."),
-  filepath: f.string("Another place for that file, relative to the task's directory."),
+  filepath: f.string("Another place for that file, relative to the task's directory.").since("1.9"),
   ttl: duration("How long each token is valid. Without it, for ever."),
   changeMode: f.enumeration("What happens to the task when the token is renewed.", ["noop", "restart", "signal"]),
   changeSignal: f.string("The signal for the mode `signal`."),
@@ -49,4 +49,4 @@ const secret = block("Secret", "A secret that is fetched before a task starts.",
   env: f.stringMap("Environment variables for a plugin."),
 });
 
-export const secrets = named("Secrets to fetch. A task also gets those of its group and job.", secret);
+export const secrets = named("Secrets to fetch. A task also gets those of its group and job.", secret).since("1.11");

@@ -52,7 +52,7 @@ const proxy = block("Proxy", "The settings of a sidecar proxy.", {
   localServicePort: f.integer("The port at which the proxy reaches the service."),
   upstreams: f.list("The services that this one calls.", upstream),
   expose: expose.keepsZero(),
-  transparentProxy: transparentProxy.keepsZero(),
+  transparentProxy: transparentProxy.keepsZero().since("1.8"),
   config: freeForm("Further settings, which Consul hands to Envoy."),
 });
 
@@ -71,7 +71,8 @@ const sidecarTask = block(
     name: f.string("The task's name."),
     driver: f.string("The driver that runs it."),
     ...processFields,
-    identities: f.list("Its workload identities.", identity),
+    volumeMounts: processFields.volumeMounts.since("1.8"),
+    identities: f.list("Its workload identities.", identity).since("1.10.2"),
   },
   {
     // Nomad stores null for the identity that has no name, and its settings only on the proxy's task.

@@ -15,8 +15,8 @@ export const artifact = block(
     mode: f.enumeration("What `destination` is.", ["any", "file", "dir"]).assumed("any").api("GetterMode"),
     options: f.stringMap("Options for the download, such as `checksum`.").api("GetterOptions"),
     headers: f.stringMap("HTTP headers to send.").api("GetterHeaders"),
-    insecure: f.boolean("Accept any TLS certificate.").api("GetterInsecure"),
-    chown: f.boolean("Give the files to the task's user."),
+    insecure: f.boolean("Accept any TLS certificate.").api("GetterInsecure").since("1.8"),
+    chown: f.boolean("Give the files to the task's user.").since("1.9.1"),
   },
   {
     // A single file has another default, which ends in its name.
@@ -51,7 +51,7 @@ export const template = block(
       .assumed("restart"),
     changeSignal: f.string("The signal for the mode `signal`."),
     changeScript,
-    once: f.boolean("Render it once, and ignore later changes of its data."),
+    once: f.boolean("Render it once, and ignore later changes of its data.").since("1.10.2"),
     splay: exactDuration("The longest random pause before `changeMode` acts.").assumed("5s"),
     perms: f.string("The file's permissions, in octal.").assumed("0644"),
     uid: f.integer("The user that owns the file.").keepsZero(),

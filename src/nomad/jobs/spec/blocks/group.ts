@@ -28,7 +28,7 @@ export const group = block(
     migrate,
     restart: restart.api("RestartPolicy"),
     reschedule: reschedule.api("ReschedulePolicy"),
-    disconnect,
+    disconnect: disconnect.since("1.8"),
     scaling,
     shutdownDelay: exactDuration("The pause between withdrawing its services and stopping its tasks."),
     maxRunDuration: exactDuration("How long an allocation of a batch job may run before it is killed.").since("2.0.3"),

@@ -84,7 +84,7 @@ export const job = block(
     periodic: periodic.keepsZero(),
     parameterized: parameterized.keepsZero().api("ParameterizedJob"),
     multiregion: multiregion.keepsZero(),
-    ui: ui.keepsZero().api("UI"),
+    ui: ui.keepsZero().api("UI").since("1.8"),
     vault,
     secrets,
   },

@@ -8,7 +8,7 @@ const port = block("Port", "A port on the node.", {
   static: f.integer("A fixed number. Without one, Nomad picks a free port.").api("Value"),
   to: f.integer("The port inside the allocation that it leads to; -1 for the same number."),
   hostNetwork: f.string("Which of the node's host networks it is on.").assumed("default"),
-  ignoreCollision: f.boolean("Allow other allocations to hold the same static port."),
+  ignoreCollision: f.boolean("Allow other allocations to hold the same static port.").since("1.9"),
 });
 
 const dns = block("Dns", "The resolver settings of an allocation.", {
@@ -31,7 +31,7 @@ export const network = block(
     hostname: f.string("The host name inside a network of its own."),
     ports: named("The ports to reserve.", port),
     dns: dns.keepsZero().api("DNS"),
-    cni: cni.keepsZero().api("CNI"),
+    cni: cni.keepsZero().api("CNI").since("1.8.2"),
     mbits: f.integer("Bandwidth, which Nomad no longer schedules by.").api("MBits"),
   },
   {

@@ -24,7 +24,7 @@ export const resources = block(
     cores: f.integer("Whole CPU cores, for this task alone."),
     memory: f.integer("Memory in MiB.").assumed(300).api("MemoryMB"),
     memoryMax: f.integer("The MiB that it may reach with oversubscription; -1 for no limit.").api("MemoryMaxMB"),
-    secrets: f.integer("The size of the secrets directory in MiB.").api("SecretsMB"),
+    secrets: f.integer("The size of the secrets directory in MiB.").api("SecretsMB").since("1.8.3"),
     devices: f.list("The hardware that it needs.", device),
     numa: numa.keepsZero().api("NUMA"),
     networks: f.list("The old place for ports. Prefer the group's `networks`.", network),

@@ -51,7 +51,7 @@ const check = block("Check", "A health check of a service.", {
   successBeforePassing: f.integer("How many successes in a row make it pass."),
   failuresBeforeWarning: f.integer("How many failures in a row make it a warning."),
   failuresBeforeCritical: f.integer("How many failures in a row make it critical."),
-  notes: f.string("Text for people, shown in Consul."),
+  notes: f.string("Text for people, shown in Consul.").since("1.8.1"),
   onUpdate,
   checkRestart,
 });
@@ -68,7 +68,7 @@ const service = block(
     name: f.string("Its name. Without one, it is named after the job, group and task."),
     provider: f.enumeration("Where it is registered.", ["consul", "nomad"]).assumed("consul"),
     cluster: f.string("Which Consul cluster to use. Any other needs Nomad Enterprise.").assumed("default"),
-    kind: f.string("Its kind in Consul, such as `api-gateway`."),
+    kind: f.string("Its kind in Consul, such as `api-gateway`.").since("1.10.3"),
     port: f.string("The label or number of the port to advertise.").api("PortLabel"),
     address: f.string("An address to advertise instead of the one that `addressMode` gives."),
     addressMode: addressMode.assumed("auto"),
@@ -84,7 +84,7 @@ const service = block(
     checkRestart,
     connect: connect.keepsZero(),
     identity: identity.keepsZero().describe("The identity with which it is registered in Consul."),
-    weights: weights.keepsZero(),
+    weights: weights.keepsZero().since("1.9.1"),
   },
   { serverSet: ["Namespace"] },
 );

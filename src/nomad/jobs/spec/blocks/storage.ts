@@ -19,7 +19,7 @@ export const volume = block("Volume", "A volume that a group needs.", {
   type: f.enumeration("The kind of volume.", ["host", "csi"]),
   source: f.string("A host volume's name, or a CSI volume's ID.").required(),
   readOnly: f.boolean("Ask only for reading."),
-  sticky: f.boolean("Keep replacements on the very same dynamic host volume."),
+  sticky: f.boolean("Keep replacements on the very same dynamic host volume.").since("1.10"),
   perAlloc: f.boolean("Give each allocation its own volume, by adding `[<index>]` to `source`."),
   accessMode: f.enumeration("Who may use it at the same time.", [
     "single-node-reader-only",
@@ -41,7 +41,7 @@ const volumeMount = block("VolumeMount", "Where a task sees one of its group's v
   propagationMode: f
     .enumeration("Which way mounts made below it are passed on.", ["private", "host-to-task", "bidirectional"])
     .assumed("private"),
-  selinuxLabel: f.string("`z` for content that is shared, `Z` for private content.").api("SELinuxLabel"),
+  selinuxLabel: f.string("`z` for content that is shared, `Z` for private content.").api("SELinuxLabel").since("1.8"),
 });
 
 export const volumeMounts = f.list("The group's volumes that it mounts.", volumeMount);
