@@ -31,8 +31,7 @@ export interface TextFile {
   text: string;
 }
 
-export function openText(file: string): TextFile {
-  const bytes = readFileSync(file);
+export function openText(file: string, bytes: Buffer = readFileSync(file)): TextFile {
   // Windows PowerShell saves UTF-16, which Pulumi and pip read.
   const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8";
   const whole = bytes.toString(encoding);

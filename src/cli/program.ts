@@ -19,7 +19,8 @@ Exit codes:
 const IMPORT_EXAMPLES = `
 Examples:
   steppe import nomad --namespace shop --type Job,Variable
-  steppe import consul --keys shop/ --exclude-type AclToken`;
+  steppe import consul --keys shop/ --exclude-type AclToken
+  tofu state pull | steppe import nomad --from -`;
 
 /** Runs one command line, and gives its exit code. */
 export async function run(args: string[], host: Host): Promise<number> {
@@ -70,12 +71,14 @@ function program(host: Host, finish: (code: number) => void): Command {
       "Find what is on a cluster, and write the file that `pulumi import --file` takes. In a TypeScript or Python project, write the program too, and put its secrets into the stack's configuration. It only reads the cluster.",
     )
     .addArgument(provider("<provider>", "the kind of cluster"))
+    .option("--from <file>", "take what this Terraform or OpenTofu state manages, or - for standard input")
+    .option("--provider-alias <name>", "with --from: take the objects of this configuration of the provider")
     .option("-o, --out <file>", "where to write, or - for standard output (default: <provider>-import.json)")
     .option("--no-program", "write only the import file, and leave the stack's configuration alone")
     .option("-t, --type <types>", "take only these types, such as Job,Variable", commaSeparated)
     .option("--exclude-type <types>", "leave out these types", commaSeparated)
     .option("-n, --namespace <name>", "take only this namespace and what is in it")
-    .option("-p, --prefix <text>", "take only the names, paths and keys that start with this")
+    .option("-p, --prefix <text>", "take only the names, paths and keys (with --from: addresses) that start with this")
     .option("--prefer <types>", "use these types for the objects that they fit, such as KeyPrefix", commaSeparated)
     .option("--keys <prefix>", "Consul: add the keys under this prefix (repeatable)", repeated)
     .option("--partition <name>", "Consul Enterprise: look in this admin partition")

@@ -18,8 +18,14 @@ export interface Found extends Listed {
   inputs: Bag;
   outputs: Bag;
   /** The texts that are secret as a whole, since nobody knows which part of them is the secret. */
-  whollySecret?: string[];
+  whollySecret?: string[] | undefined;
+  /** Its address in Terraform. */
+  address?: string;
+  dependencies?: Dependency[];
 }
+
+/** The addresses of the instances of one block in Terraform. All that depend on them share one set. */
+export type Dependency = ReadonlySet<string>;
 
 export interface Remark {
   type?: string;
@@ -128,9 +134,13 @@ export class Discovery implements Findings {
   }
 }
 
-export const stateOf = ({ outputs }: Found) => ({ ...reveal(outputs), id: String(reveal(outputs.id)) });
+export const stateOf = ({ outputs }: Found): Bag & { id: string } => ({
+  ...reveal(outputs),
+  id: String(reveal(outputs.id)),
+});
 
-export const remarkOn = ({ resource, id }: Found, reason: string): Remark => ({ type: resource.name, id, reason });
+export const remarkOn = ({ resource, id, address }: Found, reason: string): Remark =>
+  address ? { id: address, reason } : { type: resource.name, id, reason };
 
 interface Trial {
   object: Found;

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf } from "../../model/errors.ts";
-import { containsSecret } from "../../plugin/secrets.ts";
+import type { Resource } from "../../model/resource.ts";
 import { type Access, accessOf, type Client, type Product, products, refuseOtherProduct } from "../cluster.ts";
 import { type Connection, resolveConnection } from "../connection.ts";
 import { asJson, EXIT, type Host } from "../host.ts";
@@ -11,7 +11,7 @@ import { Provider } from "../provider.ts";
 import { sdksOf } from "../sdks.ts";
 import { type StackResource, stackName, stackResources } from "../stack.ts";
 import { Claims } from "./claims.ts";
-import { Discovery, type Remark, remarkOn } from "./discover.ts";
+import { Discovery, type Remark, remarkOn, type Search } from "./discover.ts";
 import { leaveOutNomadGateways } from "./gateways.ts";
 import { withNamespaces } from "./listing.ts";
 import { importEntry, withNames } from "./names.ts";
@@ -19,58 +19,57 @@ import { NO_ROOM } from "./program/config.ts";
 import { saveProgram } from "./program/index.ts";
 import { languageOf } from "./program/languages.ts";
 import { Reader } from "./reader.ts";
-import { nextSteps, type Report, summary } from "./report.ts";
+import { nextSteps, type Report, releaseSteps, summary } from "./report.ts";
 import { importFileText, refuseTarget } from "./stamp.ts";
+import { finishMove } from "./terraform/release.ts";
+import { readState } from "./terraform/state.ts";
 import { chooseTypes } from "./types.ts";
 import { hintsFor, type ImportOptions, refuseMisuse } from "./usage.ts";
 
 export async function importCluster(name: PackageName, options: ImportOptions, host: Host): Promise<number> {
   const file = options.out === "-" ? undefined : resolve(host.cwd, options.out ?? `${name}-import.json`);
-  const { pkg } = products[name];
+  const product = products[name];
+  const { pkg } = product;
   const project = findProject(host.cwd);
   const hasOurSdk = isSteppeVersion(name, (project && sdksOf(project, name)[0]?.version) ?? "");
   const types = chooseTypes(pkg, options, hasOurSdk);
   refuseMisuse(name, options, types);
   if (file) refuseTarget(file);
+  const instances = options.from === undefined ? undefined : await readState(options.from, name, host);
 
   const connection = await resolveConnection(pkg, options, host);
   for (const warning of connection.warnings) host.err(`warning: ${warning}\n`);
   const stack = project && (await stackName(project, options.stack, host));
   const inStack = await resourcesOf(stack, host);
-  const language = options.program && project && file ? languageOf(project, file) : undefined;
-  // The rules that find secrets are loaded only by this command.
-  const { placesOfSecrets, withSecretsApart } = await import("./secrets.ts");
+  const wantsProgram = options.program && project && file;
+  const language = wantsProgram ? languageOf(project, file) : undefined;
+  // These two bring in the rules that find secrets, which no other command needs.
+  const [{ withSecretsApart }, { takeFromState }] = await Promise.all([
+    import("./secrets.ts"),
+    import("./terraform/index.ts"),
+  ]);
 
-  const { found, ...remarks } = await Provider.use(pkg, connection.settings, host.env, async (provider) => {
-    const { access, filters } = await reach(products[name], provider, connection, options, host);
-    const reader = new Reader(provider);
-    const discovery = new Discovery({
-      reader,
+  const { move, findings, found } = await Provider.use(pkg, connection.settings, host.env, async (provider) => {
+    const { access, filters } = await reach(product, provider, connection, options, host);
+    const search: Search = {
+      reader: new Reader(provider),
       filters,
       managed: Claims.ofStack(pkg, inStack ?? []),
       ownToken: "accessor" in access ? access.accessor : undefined,
       progress: (type, count) => count > 0 && host.err(`${String(count).padStart(6)}  ${type}\n`),
-    });
-    discovery.unseen.push(...blindSpots(access));
-    await discovery.take(types);
-    await leaveOutNomadGateways(discovery, provider, options.stack, host);
-    const { skipped, unseen, warnings } = discovery;
-    const found = await reader.each(discovery.found, async (object) => {
-      const hasSecrets = containsSecret(object.inputs);
-      const inputs = hasSecrets && language ? await withSecretsApart(object, reader) : object.inputs;
-      return { ...object, inputs, hasSecrets, places: hasSecrets ? placesOfSecrets(object) : [] };
-    });
-    return { found, skipped, unseen, warnings };
+    };
+    const move = instances && (await takeFromState(instances, product, types, options, search));
+    const findings = move ?? (await discover(types, search, access, options, host));
+    const found = await search.reader.each(findings.found, (object) => withSecretsApart(object, search.reader));
+    return { move, findings, found };
   });
 
   const named = withNames(pkg, found, inStack);
-  const destination = language && project && file ? { importFile: file, project, language, stack, inStack } : undefined;
+  const destination = wantsProgram && language && { importFile: file, project, language, stack, inStack };
   const saved = destination && named.length > 0 ? await saveProgram(name, named, destination, host) : undefined;
-  const leavesCodeToPulumi = options.program && project && file && !language;
   const { objects = [], unsafe = [] } = Object.groupBy(named, (object) =>
-    saved?.leftOut.has(object) || (leavesCodeToPulumi && object.hasSecrets) ? "unsafe" : "objects",
+    saved?.leftOut.has(object) || (wantsProgram && !language && object.hasSecrets) ? "unsafe" : "objects",
   );
-  for (const object of unsafe) remarks.skipped.push(remarkOn(object, saved ? NO_ROOM : GENERATOR_LEAKS));
   const entries = objects.map((object) => importEntry(pkg, object));
   if (file) writeFileSync(file, importFileText(entries));
   else host.out(asJson({ resources: entries }));
@@ -79,17 +78,35 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
     file,
     program: saved?.written,
     resources: entries,
-    ...remarks,
+    skipped: [...findings.skipped, ...unsafe.map((object) => remarkOn(object, saved ? NO_ROOM : GENERATOR_LEAKS))],
+    unseen: findings.unseen,
+    warnings: findings.warnings,
     possibleSecrets: objects.flatMap(({ resource, logicalName, places }) =>
       places.map((place) => ({ type: resource.name, name: logicalName, place })),
     ),
+    terraform: move && finishMove(move, objects, file),
   };
   const hints = hintsFor(options, types, objects, hasOurSdk);
   const situation = { project, stack, language, hasSecrets: objects.some(({ hasSecrets }) => hasSecrets) };
   if (options.json) host.out(asJson(report));
   else if (!file) host.err(summary(report, hints));
-  else host.out(summary(report, [...hints, ...nextSteps(report, situation, host.cwd)]));
+  else
+    host.out(summary(report, [...hints, ...nextSteps(report, situation, host.cwd), ...releaseSteps(report, host.cwd)]));
   return report.unseen.length > 0 || unsafe.length > 0 || report.program?.failure ? EXIT.incomplete : EXIT.ok;
+}
+
+async function discover(
+  types: Resource<unknown>[],
+  search: Search,
+  access: Access,
+  options: ImportOptions,
+  host: Host,
+) {
+  const discovery = new Discovery(search);
+  discovery.unseen.push(...blindSpots(access));
+  await discovery.take(types);
+  await leaveOutNomadGateways(discovery, search.reader.provider, options.stack, host);
+  return discovery;
 }
 
 const GENERATOR_LEAKS =

@@ -47,7 +47,8 @@ export function withNames<F extends Found>(
       resource: { name: type },
       outputs: { namespace },
     } = object;
-    const label = typeof namespace === "string" && namespace && namespace !== "default" ? `${namespace} ${name}` : name;
+    const isInNamespace = !object.address && typeof namespace === "string" && namespace && namespace !== "default";
+    const label = isInNamespace ? `${namespace} ${name}` : name;
     const words = label.match(/[\p{L}\p{M}\p{N}_]+/gu) ?? [];
     const slug = [...words.join("-")].slice(0, LONGEST).join("") || type.toLowerCase();
     const ascii = slug

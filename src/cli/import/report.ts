@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, join } from "node:path";
 import { shellWord } from "../../model/text.ts";
+import { portablePath } from "../files.ts";
 import { type Project, programDirectory, runtimeOf } from "../project.ts";
 import type { Remark } from "./discover.ts";
 import type { Written } from "./program/index.ts";
 import type { Language } from "./program/languages.ts";
+import type { FromTerraform } from "./terraform/release.ts";
 
 /** What `--json` prints. */
 export interface Report {
@@ -15,6 +17,7 @@ export interface Report {
   unseen: Remark[];
   warnings: Remark[];
   possibleSecrets: { type: string; name: string; place: string }[];
+  terraform?: FromTerraform;
 }
 
 const EXAMPLES = 5;
@@ -22,8 +25,13 @@ const EXAMPLES = 5;
 /** The report for people. */
 export function summary(report: Report, closing: string[]): string {
   const suspects = report.possibleSecrets.map(({ type, name, place }) => `  ${type} ${name}: ${place}`);
+  const differences = report.terraform?.differences.map(({ address, fields }) => `  ${address}: ${some(fields, 20)}`);
   const lines = [
     ...section("Left out", grouped(report.skipped)),
+    ...section(
+      "The cluster differs from Terraform's state in these, and the program follows the cluster",
+      differences ?? [],
+    ),
     ...section("To look at after the import", grouped(report.warnings)),
     ...section("Taken as secrets", suspects),
     ...section("Could not see", grouped(report.unseen)),
@@ -37,9 +45,11 @@ const section = (title: string, lines: string[]): string[] => (lines.length > 0 
 const grouped = (remarks: Remark[]): string[] =>
   [...Map.groupBy(remarks, ({ reason }) => reason)].map(([reason, group]) => {
     const subjects = group.map(({ type, id }) => [type, id?.slice(0, 80)].filter(Boolean).join(" ")).filter(Boolean);
-    const more = subjects.length > EXAMPLES ? ` and ${subjects.length - EXAMPLES} more` : "";
-    return `  ${subjects.length > 0 ? `${subjects.slice(0, EXAMPLES).join(", ")}${more}: ` : ""}${reason}`;
+    return `  ${subjects.length > 0 ? `${some(subjects, EXAMPLES)}: ` : ""}${reason}`;
   });
+
+const some = (names: string[], most: number): string =>
+  names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 
 const counted = ({ length }: unknown[], noun: string) => `${length} ${noun}${length === 1 ? "" : "s"}`;
 
@@ -56,7 +66,7 @@ export function nextSteps(
   { project, stack, language, hasSecrets }: Situation,
   cwd: string,
 ): string[] {
-  const shown = (path: string, from = cwd) => relative(from, path).replaceAll(sep, "/");
+  const shown = (path: string, from = cwd) => portablePath(from, path);
   const wrote = `Wrote ${counted(resources, "resource")} to ${shown(file)}`;
   const inStack = stack ? ` --stack ${shellWord(stack)}` : "";
   const command = `pulumi import --file ${shellWord(shown(file))}${inStack}`;
@@ -101,4 +111,20 @@ function codeFile(project: Project | undefined, cwd: string): string {
     const name = `imported${count > 1 ? count : ""}${ending}`;
     if (!existsSync(join(cwd, name))) return name;
   }
+}
+
+/** How Terraform lets go. It comes last, since until then either tool can still be dropped. */
+export function releaseSteps({ terraform, program }: Report, cwd: string): string[] {
+  if (!terraform?.release || program?.failure) return [];
+  const { removed, commands, partlyMoved } = terraform.release;
+  const run = `sh ${shellWord(commands)} tofu`;
+  const steps =
+    removed && partlyMoved.length === 0
+      ? [`  Copy ${portablePath(cwd, removed)} into Terraform's directory, delete the blocks that it names, and apply.`]
+      : [
+          `  In Terraform's directory, run: ${run}`,
+          "  Take what it names out of the configuration, and expect no changes from `tofu plan`.",
+        ];
+  const partly = partlyMoved.length > 0 ? [`  Terraform keeps some instances of ${some(partlyMoved, EXAMPLES)}.`] : [];
+  return ["Then have Terraform let go, which destroys nothing:", ...steps, ...partly];
 }

@@ -4,7 +4,7 @@ import { formatPath, type Path } from "../../model/path.ts";
 import { positionAt } from "../../model/position.ts";
 import { asBag, type Bag, isBag, mapValues, own } from "../../model/value.ts";
 import { type Span, secretsIn, unescaped } from "../../plugin/import/secret-text.ts";
-import { Secret } from "../../plugin/secrets.ts";
+import { containsSecret, Secret } from "../../plugin/secrets.ts";
 import type { Found } from "./discover.ts";
 import { MixedText } from "./program/compose.ts";
 import type { Reader } from "./reader.ts";
@@ -21,7 +21,7 @@ function suspectText({ resource, inputs, whollySecret }: Found, key: string) {
 }
 
 /** Each secret in a field that is not declared secret, such as `jobspec, line 12` or `key shop/db/password`. */
-export function placesOfSecrets(object: Found): string[] {
+function placesOfSecrets(object: Found): string[] {
   return Object.entries(object.inputs).flatMap(([key, value]) => {
     const suspect = suspectText(object, key);
     if (!suspect) return placesIn(own(object.resource.inputs, key), value, [key]);
@@ -44,8 +44,13 @@ function placesIn(field: Field | undefined, value: unknown, path: Path): string[
   return Object.entries(value).flatMap(([key, each]) => placesIn(inner(key), each, [...path, key]));
 }
 
-/** The inputs for the program. They give the same object as the imported ones. */
-export async function withSecretsApart(object: Found, reader: Reader): Promise<Bag> {
+/** The object with the inputs for its program, which give the same object as the imported ones. */
+export async function withSecretsApart(object: Found, reader: Reader) {
+  if (!containsSecret(object.inputs)) return { ...object, hasSecrets: false, places: [] };
+  return { ...object, inputs: await inputsFor(object, reader), hasSecrets: true, places: placesOfSecrets(object) };
+}
+
+async function inputsFor(object: Found, reader: Reader): Promise<Bag> {
   const jobspec = object.inputs.json ? undefined : suspectText(object, "jobspec");
   // A span is in a quoted string, where a backslash starts an escape, or in a heredoc, where it does not.
   for (const decode of jobspec ? [unescaped, String] : []) {

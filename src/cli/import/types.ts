@@ -4,6 +4,7 @@ import type { Resource } from "../../model/resource.ts";
 import { UsageError } from "../host.ts";
 
 export interface TypeOptions {
+  from?: string;
   keys?: string[];
   type?: string[];
   excludeType?: string[];
@@ -19,6 +20,9 @@ export function chooseTypes(pkg: Package, options: TypeOptions, hasOurSdk: boole
   const { resources } = pkg;
   const resolved = (given: string[] = []) => given.map((type) => resolveType(pkg, type));
   const [only, excluded, preferred] = [resolved(options.type), resolved(options.excludeType), resolved(options.prefer)];
+  // In a state, each object has its one type already.
+  if (options.from !== undefined)
+    return (only.length > 0 ? only : resources).filter((type) => !excluded.includes(type));
   const asked = [...only, ...preferred];
   for (const { name, importing: { partOf, insteadOf } = {} } of asked) {
     if (partOf) throw new UsageError(`${name} is never imported, since its objects belong to ${partOf}.`);

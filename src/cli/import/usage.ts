@@ -10,6 +10,9 @@ import { type Filters, keyPrefixes } from "./listing.ts";
 import { isKeyType, type TypeOptions } from "./types.ts";
 
 export interface ImportOptions extends ConnectionOptions, TypeOptions, Filters {
+  /** A Terraform state file. */
+  from?: string;
+  providerAlias?: string;
   out?: string;
   json?: boolean;
   program?: boolean;
@@ -22,6 +25,13 @@ export function refuseMisuse(name: PackageName, options: ImportOptions, types: R
   if (options.out === "-" && options.json)
     throw new UsageError("--json and `--out -` cannot both have standard output.");
   if (types.length === 0) throw new UsageError("--exclude-type leaves no type to import.");
+  if (options.from === undefined && options.providerAlias) throw new UsageError("--provider-alias needs --from.");
+  if (options.from !== undefined) {
+    const decided = (["keys", "prefer", "spec", "partition"] as const).find((option) => options[option]);
+    if (decided)
+      throw new UsageError(`--${decided} does not go with --from, where the state says what to take and as what.`);
+    return;
+  }
 
   const prefixes = keyPrefixes(options);
   if (options.keys && !types.some(isKeyType))
@@ -45,7 +55,8 @@ export function hintsFor(
   const isFlagged = options.address || options.token || options.set;
   const additions = hasOurSdk ? [] : [...new Set(found.flatMap(additionsIn))];
   const hints = [
-    types.some(isKeyType) &&
+    options.from === undefined &&
+      types.some(isKeyType) &&
       keyPrefixes(options).length === 0 &&
       "No keys were taken. To add some, give --keys with their prefix.",
     options.keys &&

@@ -6,6 +6,7 @@ import type { Path } from "../../../model/path.ts";
 import { isBag, mapValues, own } from "../../../model/value.ts";
 import type { Span } from "../../../plugin/import/secret-text.ts";
 import { reveal, Secret } from "../../../plugin/secrets.ts";
+import type { Dependency } from "../discover.ts";
 import type { Named } from "../names.ts";
 import { type Language, PLACEHOLDER, placeholderOf } from "./languages.ts";
 import { Code } from "./syntax.ts";
@@ -44,6 +45,9 @@ export function compose(pkg: string, objects: Named[], language: Language, confi
   };
 }
 
+/** More instances of one block than these get a list of their own, so that the program does not grow with their square. */
+const MOST_INLINE = 3;
+
 class Composer {
   readonly declarations: string[] = [];
   readonly files = new Map<string, string>();
@@ -56,10 +60,15 @@ class Composer {
   readonly #objects: Named[];
   readonly #indexes = new Map<string, Map<unknown, Named[]>>();
   readonly #progress = new Map<Named, "begun" | "declared">();
+  readonly #byAddress: Map<string | undefined, Named>;
+  /** The addresses that each object refers to by a value. */
+  readonly #referred = new Map<Named, string[]>();
+  readonly #lists = new Map<Dependency, string[]>();
 
   constructor(pkg: string, objects: Named[], language: Language, config: Map<string, unknown>) {
     this.#pkg = pkg;
     this.#objects = objects;
+    this.#byAddress = new Map(objects.map((object) => [object.address, object]));
     this.#language = language;
     this.#config = new Map(config);
   }
@@ -68,6 +77,7 @@ class Composer {
   declare(object: Named): void {
     if (this.#progress.has(object)) return;
     this.#progress.set(object, "begun");
+    this.#referred.set(object, []);
     const { resource, variable, logicalName, outputs } = object;
     const fields = resource.inputs;
     const inputs = mapValues(object.inputs, (value, key) => this.#rewrite(object, [key], own(fields, key), value));
@@ -75,6 +85,11 @@ class Composer {
     const dependsOn = Object.entries(fields).flatMap(([key, { traits }]) =>
       key in inputs ? [] : (this.#referent(object, traits.refersTo, outputs[key])?.variable ?? []),
     );
+    // A reference says which instance of a block is meant.
+    const isReferred = (dependency: Dependency) => this.#referred.get(object)?.some((one) => dependency.has(one));
+    for (const dependency of object.dependencies ?? []) {
+      if (!isReferred(dependency)) dependsOn.push(...this.#itemsFor(dependency));
+    }
     this.declarations.push(
       this.#language.declare({
         variable: this.#language.syntax.name(variable),
@@ -86,6 +101,24 @@ class Composer {
       }),
     );
     this.#progress.set(object, "declared");
+  }
+
+  /** What stands for a dependency in a list of them. */
+  #itemsFor(dependency: Dependency): string[] {
+    const known = this.#lists.get(dependency);
+    if (known) return known;
+    const members = [...dependency].flatMap((address) => this.#byAddress.get(address) ?? []);
+    for (const member of members) this.declare(member);
+    const { syntax, declareList, spread } = this.#language;
+    const declared = members.filter((member) => this.#progress.get(member) === "declared");
+    let items = declared.map(({ variable }) => syntax.name(variable));
+    if (items.length > MOST_INLINE) {
+      const list = syntax.name(`all${declared[0]?.resource.name}${this.declarations.length}`);
+      this.declarations.push(declareList(list, items));
+      items = [spread(list)];
+    }
+    this.#lists.set(dependency, items);
+    return items;
   }
 
   /** The value, with code in place of each secret, file and reference. */
@@ -175,8 +208,9 @@ class Composer {
       if (!object || another) continue;
       this.declare(object);
       const { syntax } = this.#language;
-      if (this.#progress.get(object) === "declared")
-        return { variable: syntax.name(object.variable), output: syntax.name(output) };
+      if (this.#progress.get(object) !== "declared") continue;
+      if (object.address) this.#referred.get(from)?.push(object.address);
+      return { variable: syntax.name(object.variable), output: syntax.name(output) };
     }
     return undefined;
   }

@@ -4,7 +4,7 @@ import type { Field, Fields } from "../../../model/field.ts";
 import { asBag, type Bag } from "../../../model/value.ts";
 import { ancestors, isFile, readJson } from "../../files.ts";
 import { type Project, runtimeOf } from "../../project.ts";
-import { keywordArguments, properties, python, type Syntax, typescript, unfolded } from "./syntax.ts";
+import { enclose, keywordArguments, properties, python, type Syntax, typescript, unfolded } from "./syntax.ts";
 
 export interface Declaration {
   variable: string;
@@ -44,6 +44,10 @@ export interface Language {
   file(name: string): string;
   secret(key: string, field: Field | undefined, isText: boolean): string;
   declare(declaration: Declaration): string;
+  /** Declares a list of resources. */
+  declareList(variable: string, items: string[]): string;
+  /** All items of such a list, inside another. */
+  spread(variable: string): string;
 }
 
 const present = (...parts: (string | false | undefined)[]) => parts.filter((part) => typeof part === "string");
@@ -88,6 +92,8 @@ export const inTypeScript = (isEsModule: boolean): Language => ({
   filled: (code) => `withSecrets(${code})`,
   file: (name) => `read(${typescript.text(name)})`,
   secret: (key, field, isText) => `config.requireSecret${isText ? "" : `Object<${typeOf(field)}>`}("${key}")`,
+  declareList: (variable, items) => `const ${variable} = ${enclose("[]", items, typescript)};`,
+  spread: (variable) => `...${variable}`,
   declare({ variable, type, name, inputs, fields, dependsOn }) {
     const options = present("protect: true", dependsOn.length > 0 && `dependsOn: [${dependsOn.join(", ")}]`);
     const args = [
@@ -123,6 +129,8 @@ export const inPython: Language = {
   filled: (code) => `with_secrets(${code})`,
   file: (name) => `read(${python.text(name)})`,
   secret: (key, _, isText) => `config.require_secret${isText ? "" : "_object"}("${key}")`,
+  declareList: (variable, items) => `${variable} = ${enclose("[]", items, python)}`,
+  spread: (variable) => `*${variable}`,
   declare({ variable, type, name, inputs, fields, dependsOn }) {
     const options = present("protect=True", dependsOn.length > 0 && `depends_on=[${dependsOn.join(", ")}]`);
     const args = [
