@@ -10,4 +10,6 @@ export interface Health {
   isHealthy: boolean;
   /** What the numbers do not say, such as "stopped". */
   note?: string;
+  /** Why it is not healthy, in lines. */
+  causes?: string[];
 }

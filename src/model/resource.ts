@@ -125,7 +125,7 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   /** The importable objects, without built-in and derived ones. Names that lack the prefix are dropped afterwards. */
   list(filters: Values<Q> & { prefix?: string }, context: Context<C>): Promise<Listed[]>;
   /** For `steppe status`: whether each job that it runs is up. The state has just been refreshed. */
-  health?(state: State<I, O>, context: Context<C>): Promise<Health[]>;
+  health?(state: State<I, O>, context: ResourceContext<C, Values<I>>): Promise<Health[]>;
 }
 
 /** A resource as the plugin sees it, with its field types erased. */

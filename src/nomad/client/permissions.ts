@@ -42,6 +42,7 @@ const NEEDS: [RegExp, Need][] = [
   [/ job\/.*\/evaluate$/, orSubmit("evaluate-job")],
   [/ job\/.*\/revert$/, orSubmit("revert-job")],
   [/ job\/.*\/dispatch$/, inNamespace("dispatch-job")],
+  [/ deployment\/fail\//, orSubmit("fail-deployment")],
   [/ deployment\/promote\//, orSubmit("promote-deployment")],
   [/ scaling\/policies$/, inNamespace("list-scaling-policies")],
   [/ scaling\/policy\//, inNamespace("read-scaling-policy")],

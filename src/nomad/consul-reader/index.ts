@@ -13,6 +13,7 @@ import { consulConfigOf } from "./stack-config.ts";
 const TIMEOUT_MILLISECONDS = 3_000;
 
 export interface ConsulCheck {
+  CheckID: string;
   Name: string;
   Status: "passing" | "warning" | "critical";
   Output: string;
@@ -65,13 +66,16 @@ export class ConsulReader {
     }
   }
 
-  /**
-   * The checks of one allocation's services, whose IDs Nomad makes from the allocation's. There are none if Consul
-   * does not answer, or the token may not see them.
-   */
-  checksOf(allocationId: string, scope: ConsulScope = {}): Promise<ConsulCheck[]> {
-    const filter = `ServiceID matches "${allocationId}"`;
-    return this.#get<ConsulCheck[]>("/v1/health/state/any", scope, { filter }).catch(() => []);
+  /** Those of one service, or of all that Nomad registered. There are none if Consul does not answer or show them. */
+  async checks(service: string | undefined, scope: ConsulScope = {}): Promise<ConsulCheck[]> {
+    const query = { filter: 'ServiceID matches "^_nomad-task-"' };
+    const url = service ? path`/v1/health/checks/${service}` : "/v1/health/state/any";
+    const checks = await this.#get<ConsulCheck[]>(url, scope, query).catch(() => []);
+    if (checks.every(({ Status }) => Status === "passing")) return checks;
+    // While a check's status stays the same, its output reaches the catalog only every few minutes
+    // (check_update_interval). The agent that runs it has it at once, and may be the one that is asked.
+    const local = await this.#get<Record<string, ConsulCheck>>("/v1/agent/checks", scope, query).catch(() => undefined);
+    return checks.map((check) => local?.[check.CheckID] ?? check);
   }
 
   #get<T>(url: string, { namespace, partition }: ConsulScope, query: Query = {}): Promise<T> {

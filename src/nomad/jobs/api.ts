@@ -48,6 +48,7 @@ export interface JobStub {
   Namespace: string;
   ParentID: string;
   Status: string;
+  CreateIndex: number;
 }
 
 export interface Submission {
@@ -125,6 +126,9 @@ export interface TaskEvent {
   DisplayMessage: string;
   ExitCode?: number;
   Signal?: number;
+  /** In nanoseconds. */
+  Time?: number | bigint;
+  Details?: Maybe<Record<string, string>>;
   FailsTask?: boolean;
 }
 
@@ -132,6 +136,7 @@ export interface TaskState {
   State: string;
   Failed: boolean;
   Restarts?: number;
+  StartedAt?: Maybe<string>;
   Events?: Maybe<TaskEvent[]>;
 }
 
@@ -139,6 +144,7 @@ export interface Allocation {
   ID: string;
   Name: string;
   NodeID: string;
+  NodeName: string;
   TaskGroup: string;
   JobVersion: number;
   CreateIndex: number;
@@ -146,6 +152,7 @@ export interface Allocation {
   ClientStatus: string;
   ClientDescription?: string;
   DesiredStatus: string;
+  DesiredTransition?: Maybe<{ Migrate?: Maybe<boolean> }>;
   DeploymentStatus?: Maybe<{ Healthy?: Maybe<boolean>; Canary?: boolean }>;
   AllocatedResources?: Maybe<Bag>;
   RescheduleTracker?: Maybe<{ Events?: Maybe<unknown[]> }>;
@@ -158,6 +165,9 @@ export interface ScalingEvent {
 }
 
 export const isBatch = ({ Type }: Job): boolean => Type === "batch" || Type === "sysbatch";
+
+export const isActive = ({ ClientStatus }: Allocation): boolean =>
+  ClientStatus === "pending" || ClientStatus === "running";
 
 /** A periodic or parameterized job never runs itself: its children do. */
 export const isParent = (job: Job): boolean => Boolean(job.Periodic || (job.ParameterizedJob && !job.Dispatched));

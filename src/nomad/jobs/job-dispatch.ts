@@ -9,9 +9,9 @@ import { defineResource } from "../define.ts";
 import { isParent, type JobStub, type LiveJob } from "./api.ts";
 import { dispatch, hasFailedForGood, tokenFor } from "./dispatch.ts";
 import { JobHandle } from "./handle.ts";
+import { JobMask } from "./mask/job-mask.ts";
 import { markTaken, take, takerOf } from "./ownership/rules.ts";
 import { ownerOf } from "./ownership/stamp.ts";
-import { Redactor } from "./redactor.ts";
 import { identityOf } from "./state.ts";
 import { Rollout } from "./watch/follow.ts";
 
@@ -104,10 +104,9 @@ export const jobDispatch = defineResource({
     checkpoint({ region: live.Region, status: live.Status });
     // What a periodic job dispatches is a schedule, which has no end.
     if (!mustComplete || isParent(live)) return;
-    const redactor = new Redactor(context.mask, inputs);
     // The parameterized job is not this resource's, so any of its values may be a secret.
-    redactor.distrustsLive = true;
-    await new Rollout(handleOf(live.ID), live, { goal: "complete", promote: false, redactor }, context).follow();
+    const mask = new JobMask({ hideKnown: context.mask, inputs, mayLiveBeSecret: true });
+    await new Rollout(handleOf(live.ID), live, { goal: "complete", promote: false, mask }, context).follow();
     return { status: "dead" };
   },
   async read({ id, namespace, region, dispatchedJobId }, { client }) {

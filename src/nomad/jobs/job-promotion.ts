@@ -11,7 +11,7 @@ import type { Deployment, LiveJob } from "./api.ts";
 import { groupIn } from "./content.ts";
 import { endpointFields, endpointsOf } from "./endpoints.ts";
 import { JobHandle } from "./handle.ts";
-import { Redactor } from "./redactor.ts";
+import { JobMask } from "./mask/job-mask.ts";
 import { Rollout } from "./watch/follow.ts";
 import { canaryGroups, hasCanaries, judgeDeployment, narrowed } from "./watch/verdict.ts";
 
@@ -65,7 +65,8 @@ export const jobPromotion = defineResource({
 
     let deployment = await deploymentToPromote(handle, job, wanted);
     if (deployment && deployment.Status !== "successful") {
-      const wait = { goal: "healthy", promote: true, groups, redactor: Redactor.hidingAll() } as const;
+      const mask = new JobMask({ hideKnown: context.mask, mayLiveBeSecret: true });
+      const wait = { goal: "healthy", promote: true, groups, mask } as const;
       const rollout = new Rollout(handle, job, wait, context);
       await rollout.follow();
       deployment = rollout.deployment;

@@ -5,13 +5,13 @@ import type { JobStub } from "./api.ts";
 import { inputs, outputs } from "./fields.ts";
 import { applyJob } from "./handlers/apply.ts";
 import { diffJob } from "./handlers/diff.ts";
+import { jobHealth } from "./handlers/health.ts";
 import { importJob } from "./handlers/import.ts";
 import { previewJob } from "./handlers/preview.ts";
 import { refreshJob } from "./handlers/refresh.ts";
 import { namespaceIn } from "./read/parser.ts";
 import { inputProblems } from "./read/problems.ts";
 import { identityOf } from "./state.ts";
-import { jobHealth } from "./watch/status.ts";
 import { removeJob } from "./write/remove.ts";
 
 const AS_SPEC = "spec:";

@@ -12,6 +12,7 @@ import type { ResourceContext } from "../../model/context.ts";
 import { milliseconds } from "../../model/duration.ts";
 import { jsonInteger } from "../../model/json.ts";
 import type { NomadClient } from "../client/client.ts";
+import { isActive } from "../jobs/api.ts";
 import { JobHandle } from "../jobs/handle.ts";
 import { indented } from "../jobs/report.ts";
 import {
@@ -28,7 +29,6 @@ import {
   describeMigration,
   describeResident,
   groupOf,
-  isActive,
   type Migratable,
   type Migration,
   migrationsIn,

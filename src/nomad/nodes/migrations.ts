@@ -4,7 +4,6 @@ import type { Allocation } from "../jobs/api.ts";
 export interface Migratable extends Allocation {
   JobID: string;
   Namespace: string;
-  DesiredTransition?: { Migrate?: boolean | null } | null;
 }
 
 /** An allocation as a node lists it, with its job. */
@@ -14,9 +13,6 @@ export interface Resident extends Migratable {
     TaskGroups?: { Name: string; Count: number; EphemeralDisk?: { Migrate?: boolean } | null }[] | null;
   } | null;
 }
-
-export const isActive = ({ ClientStatus }: Allocation): boolean =>
-  ClientStatus === "pending" || ClientStatus === "running";
 
 export const groupOf = ({ Job, TaskGroup }: Resident) => Job?.TaskGroups?.find(({ Name }) => Name === TaskGroup);
 

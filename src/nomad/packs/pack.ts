@@ -1,7 +1,8 @@
 import { defineResource } from "../define.ts";
-import { jobHealth } from "../jobs/watch/status.ts";
+import { jobHealth } from "../jobs/handlers/health.ts";
 import { applyPack } from "./deployment/apply.ts";
 import { diffPack } from "./deployment/diff.ts";
+import { jobContextOf } from "./deployment/job-context.ts";
 import { namesIn } from "./deployment/ownership.ts";
 import { previewPack } from "./deployment/preview.ts";
 import { importPack, refreshPack } from "./deployment/read.ts";
@@ -34,5 +35,7 @@ export const pack = defineResource({
   // Nomad does not know where a pack came from, so no program can be written for one.
   list: async () => [],
   health: async (state, context) =>
-    (await Promise.all(deploymentIn(state).jobs.map((job) => jobHealth(job.state, context)))).flat(),
+    (
+      await Promise.all(deploymentIn(state).jobs.map((job) => jobHealth(job.state, jobContextOf(context, job, job))))
+    ).flat(),
 });

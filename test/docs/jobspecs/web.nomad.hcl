@@ -9,9 +9,8 @@ job "web" {
     }
 
     update {
-      min_healthy_time  = "2s"
-      progress_deadline = "0s"
-      auto_revert       = true
+      min_healthy_time = "2s"
+      auto_revert      = true
     }
 
     restart {
@@ -25,9 +24,15 @@ job "web" {
         DB = var.db
       }
 
+      template {
+        destination = "secrets/env"
+        env         = true
+        data        = "PASSWORD={{ with nomadVar \"nomad/jobs/web\" }}{{ .password }}{{ end }}"
+      }
+
       config {
         command = "sh"
-        args    = ["-c", "[ $DB = db-1 ] && exec sleep 86400; echo cannot connect to $DB >&2; exit 7"]
+        args    = ["-c", "[ $DB = db-1 ] && exec sleep 86400; echo cannot connect to postgres://web:$PASSWORD@$DB >&2; exit 7"]
       }
     }
   }

@@ -37,8 +37,8 @@ describe.concurrent("waiting for completion", () => {
       waitFor: "complete",
     };
     const job = provider.resource("Job");
-    await expect(job.up(inputs)).rejects.toThrow(/exit code 3$/);
-    expect(job.logged("warning")).toMatch(/stderr of task "run".* ends:\s+\| no table/);
+    await expect(job.up(inputs)).rejects.toThrow(/exit code 3: no table/);
+    expect(job.logged("warning")).toMatch(/task "run" ended with exit code 3: no table/);
     await writeFile(fixed, "");
     await job.up(inputs);
     expect([await runs("seed"), await job.refresh(), (await job.up(inputs)).op]).toEqual([2, [], "same"]);

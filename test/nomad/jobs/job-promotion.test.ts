@@ -133,7 +133,7 @@ describe.concurrent("JobPromotion", () => {
     expect(promotion.saved).toBeUndefined();
   });
 
-  test("says so when a canary has died since it was healthy", async () => {
+  test("fails at once when a canary has died since it was healthy", async () => {
     const withoutSecondTry = (rev: string) => ({
       waitFor: "canaries",
       spec: { id: "died", groups: [{ ...group("web", rev, 1), reschedule: { attempts: 0, unlimited: false } }] },
@@ -145,11 +145,10 @@ describe.concurrent("JobPromotion", () => {
     await eventually(async () =>
       expect(await nomad.api("GET", `/v1/allocation/${allocationId}`)).toMatchObject({ ClientStatus: "failed" }),
     );
-    const promotion = provider.resource("JobPromotion");
-    const failure = failureOf(promotion.up(promoting(job)));
-    await eventually(() => expect(promotion.logged()).toContain("a canary is no longer healthy"));
-    await hand.stop("died");
-    expect(await failure).toContain("was not deployed");
+    await expect(provider.create("JobPromotion", promoting(job))).rejects.toThrow(
+      /a canary is gone[\s\S]*task "run" was killed[\s\S]*Steppe has marked deployment \w{8} as failed/,
+    );
+    expect(await deployment("died")).toMatchObject({ Status: "failed" });
   });
 
   test("previews a deployment that is yet to be made", async () => {

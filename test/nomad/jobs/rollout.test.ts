@@ -88,7 +88,7 @@ describe.concurrent("a wait", () => {
     const job = await provider.create("Job", inputs("good"));
     const bad = inputs("bad", "echo no database >&2; sleep 0.5; exit 7");
     await expect(job.up(bad)).rejects.toThrow(/rolling back to job version 0[\s\S]*task "run".*exit code 7/);
-    expect(job.logged("warning")).toContain("| no database");
+    expect(job.logged("warning")).toContain("exit code 7: no database");
     expect((await job.preview(bad)).op).toBe("update");
     await job.refresh();
     expect((await job.preview(bad)).op).toBe("update");

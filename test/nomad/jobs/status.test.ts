@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { Provider } from "../../../src/cli/provider.ts";
 import { nomad as pkg } from "../../../src/nomad/index.ts";
 import { JobHandle } from "../../../src/nomad/jobs/handle.ts";
+import { JobMask } from "../../../src/nomad/jobs/mask/job-mask.ts";
 import { healthOf, judgeHealth } from "../../../src/nomad/jobs/watch/status.ts";
 import { useNomad } from "../../support/agents.ts";
 import { eventually } from "../../support/eventually.ts";
@@ -26,9 +27,17 @@ describe.concurrent("on a real client", () => {
   ])("%s", async (id, parts, expected) => {
     await byHand(nomad).register(hcl(id, parts));
     await Provider.use(pkg, { address: nomad.address, secretId: nomad.token }, {}, (provider) =>
-      provider.run("look", ({ client }) =>
+      provider.run("look", (context) =>
         eventually(async () =>
-          expect(brief(await healthOf(new JobHandle(client, { id, namespace: "default" })))).toBe(expected),
+          expect(
+            brief(
+              await healthOf(
+                new JobHandle(context.client, { id, namespace: "default" }),
+                new JobMask({ hideKnown: context.mask }),
+                { ...context, urn: "" },
+              ),
+            ),
+          ).toBe(expected),
         ),
       ),
     );
@@ -62,7 +71,7 @@ test.each([
   ["a stopped periodic job", { job: { Type: "batch", Periodic: {}, Stop: true } }, "0/0 ill stopped"],
   ["a job that the program stops", { job: { Stop: true }, isMeantToStop: true }, "0/0 ok stopped"],
 ])("%s", (_, { job, isMeantToStop = false, ...rest }, expected) => {
-  const observed = { allocations: [allocation()], failing: new Set(), queued: 0, ...rest };
+  const observed = { allocations: [allocation()], checks: new Map(), queued: 0, ...rest };
   const live = { Type: "service", Version: 1, ...groups("web"), ...job };
   expect(brief(judgeHealth({ ...observed, job: live }, isMeantToStop))).toBe(expected);
 });

@@ -17,6 +17,8 @@ export interface Facts {
   readonly isUnfinished: boolean;
   /** No update has seen the live job reach what the program now waits for. */
   readonly isUnproven: boolean;
+  /** It is meant to keep running and was not stopped, but all its allocations have ended for good. */
+  readonly hasExited: boolean;
   /** The job is under `ignoreChanges`. */
   readonly isIgnored: boolean;
   /** The program asks for a stopped job, as one in JSON can. */
@@ -37,7 +39,8 @@ export type Action = "leave" | "resume" | "register" | "recreate";
 
 export function decide(facts: Facts): Action {
   if (needsRegistering(facts)) return facts.isOtherKind ? "recreate" : "register";
-  const needsWait = !facts.isRecorded || facts.isUnfinished || facts.isUnproven;
+  const needsWait =
+    !facts.isRecorded || facts.isUnfinished || facts.isUnproven || (facts.hasExited && facts.startsIfStopped);
   return facts.live === "present" && needsWait ? "resume" : "leave";
 }
 

@@ -1,6 +1,6 @@
 /** The two sources of the facts that `decide` takes: the cluster, and the state alone. */
 
-import { finishes, kindOf, type Plan } from "../api.ts";
+import { finishes, isBatch, kindOf, type Plan } from "../api.ts";
 import { isAsRecorded } from "../applied.ts";
 import type { Inputs, JobContext, JobState } from "../fields.ts";
 import { goalOf, hasNewSource, ignoresJob, startsIfStopped } from "../options.ts";
@@ -42,6 +42,7 @@ export async function compareJob(
     isOtherKind,
     finishes: finishes(job),
     isUnproven: Boolean(asksForMore || wasKilled),
+    hasExited: live?.Status === "dead" && !live.Stop && !isBatch(live),
     isIgnored: old !== undefined && ignoresJob(context) && !hasNewSource(inputs, old),
     wantsStop: Boolean(job.Stop),
   };
@@ -54,7 +55,8 @@ export async function compareJob(
 export function recordedFacts(inputs: Partial<Inputs>, old: JobState, context: JobContext): Facts {
   const { hasDrifted = false, isStopped = false } = old.__applied ?? {};
   // The state does not tell a job that has ended from one that Nomad has collected since.
-  const hasEnded = old.status === "dead" && !hasDrifted;
+  const isDead = old.status === "dead" && !hasDrifted;
+  const hasEnded = isDead && isBatch({ ID: old.id, Type: old.type });
   return {
     ...wishesOf(inputs, context),
     live: old.stop ? "stopped" : hasEnded ? "missing" : "present",
@@ -64,6 +66,7 @@ export function recordedFacts(inputs: Partial<Inputs>, old: JobState, context: J
     isOtherKind: false,
     finishes: hasEnded,
     isUnproven: false,
+    hasExited: isDead && !hasEnded && !old.stop,
     isIgnored: ignoresJob(context),
     wantsStop: isStopped,
   };

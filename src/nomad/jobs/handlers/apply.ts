@@ -8,7 +8,6 @@ import { masked } from "../mask/masked.ts";
 import { goalOf, ignoresJob } from "../options.ts";
 import { type DesiredJob, readJob, warnOfRegion } from "../read/desired.ts";
 import { withIgnoredAsLive } from "../read/ignored.ts";
-import { Redactor } from "../redactor.ts";
 import { hideForeignValues, outputsOf, summaryOf } from "../state.ts";
 import { Rollout } from "../watch/follow.ts";
 import { reconcile } from "./reconcile.ts";
@@ -52,7 +51,7 @@ async function apply(desired: DesiredJob, context: JobWriteContext): Promise<Lea
   if (isNew || context.isUnfinished) assertStored(desired, live, context.log);
   if (!goal) return { __applied };
 
-  const wait = { goal, promote: inputs.promote, redactor: new Redactor(context.mask, inputs) };
+  const wait = { goal, promote: inputs.promote, failFast: inputs.failFast, mask: desired.mask };
   const rollout = new Rollout(desired.handle, live, wait, context);
   const recordEnd = async () => {
     checkpoint({ deploymentId: rollout.deployment?.ID ?? "", deploymentStatus: rollout.deployment?.Status ?? "" });

@@ -62,5 +62,6 @@ function outcomeOf(facts: Facts): Outcome {
   const action = decide(facts);
   if (action === "leave") return "same";
   if (action === "recreate") return "recreated";
+  if (action === "resume" && facts.hasExited) return "restarted";
   return facts.live === "present" || facts.isEdited || facts.isUnfinished ? "changed" : "restarted";
 }

@@ -4,9 +4,10 @@ import type { Operation } from "../../../model/context.ts";
 import { type Allocation, isBatch, type LiveJob } from "../api.ts";
 import { contentOf, groupIn, mapGroups } from "../content.ts";
 import { INDEX_CONFLICT, type JobHandle } from "../handle.ts";
+import type { Goal } from "../options.ts";
 import type { DesiredJob } from "../read/desired.ts";
 import { healthRulesOf } from "../watch/health.ts";
-import { type Goal, hasFailed, judgeDeployment, runOf } from "../watch/verdict.ts";
+import { hasFailed, judgeDeployment, runOf } from "../watch/verdict.ts";
 
 /**
  * Gives a failed job another try, which Nomad does not do when it is registered again. One that is dead anyway is

@@ -1,12 +1,11 @@
 /** The health rules of a group's `update` block, applied here when Nomad has made no deployment to apply them. */
-import { ignoring } from "../../../http/errors.ts";
-import { path } from "../../../http/path.ts";
-import type { Log } from "../../../model/context.ts";
-import { asBag, asList, type Bag } from "../../../model/value.ts";
+import { asBag } from "../../../model/value.ts";
 import { type Allocation, type Group, isBatch, type LiveJob } from "../api.ts";
-import { groupIn, taskIn } from "../content.ts";
+import { groupIn } from "../content.ts";
 import type { JobHandle } from "../handle.ts";
-import { hasFailed, type Run, type Verdict } from "./verdict.ts";
+import { type Check, isUnseenInConsul, readChecks } from "./checks.ts";
+import type { WatchContext } from "./context.ts";
+import { areTasksRunning, hasFailed, type Run, type Verdict } from "./verdict.ts";
 
 /** In milliseconds. A job with no `update` block, as old servers store a system job, has Nomad's defaults. */
 export function healthRulesOf(group: Group | undefined) {
@@ -35,17 +34,18 @@ interface Observed {
 export class Health {
   /** Why an allocation that has not failed is unhealthy, worded to follow a failure. */
   reason: string | undefined;
+  /** An allocation was taken for healthy by its tasks alone. */
+  hasMissedChecks = false;
   readonly #handle: JobHandle;
   readonly #job: LiveJob;
-  readonly #log: Log;
+  readonly #context: WatchContext;
   readonly #observed = new Map<string, Observed>();
   #lastProgress = Date.now();
-  #hasWarned = false;
 
-  constructor(handle: JobHandle, job: LiveJob, log: Log) {
+  constructor(handle: JobHandle, job: LiveJob, context: WatchContext) {
     this.#handle = handle;
     this.#job = job;
-    this.#log = log;
+    this.#context = context;
   }
 
   /** Whether no allocation has become healthy within the progress deadline. A batch job has none. */
@@ -57,25 +57,33 @@ export class Health {
   /** Takes one more look at each allocation, and gives their verdicts. */
   async judge({ allocations }: Run): Promise<(allocation: Allocation) => Verdict> {
     const judged = isBatch(this.#job) ? [] : allocations.filter(({ DesiredStatus }) => DesiredStatus === "run");
-    const verdicts = new Map(await Promise.all(judged.map(async (one) => [one, await this.#judge(one)] as const)));
+    const checked = judged.filter(
+      ({ ID, TaskGroup, ClientStatus }) =>
+        ClientStatus === "running" &&
+        !this.#observed.get(ID)?.isHealthy &&
+        healthRulesOf(groupIn(this.#job, TaskGroup)).healthCheck === "checks",
+    );
+    const checks = await readChecks(this.#handle, this.#job, checked, this.#context);
+    const verdicts = new Map(judged.map((one) => [one, this.#judge(one, checks.get(one.ID) ?? [])]));
     return (allocation) => verdicts.get(allocation) ?? "pending";
   }
 
-  async #judge(allocation: Allocation): Promise<Verdict> {
+  #judge(allocation: Allocation, checks: readonly Check[]): Verdict {
     if (hasFailed(allocation)) return "failed";
     const observed = this.#observed.get(allocation.ID) ?? { firstSeen: Date.now() };
     this.#observed.set(allocation.ID, observed);
     if (observed.isHealthy) return "reached";
 
     const group = groupIn(this.#job, allocation.TaskGroup);
-    const { healthCheck, minHealthyTime, healthyDeadline } = healthRulesOf(group);
+    const { minHealthyTime, healthyDeadline } = healthRulesOf(group);
     const isRunning = areTasksRunning(allocation, group);
-    const isUp = isRunning && (healthCheck !== "checks" || (await this.#passesChecks(allocation, group)));
+    const isUp = isRunning && this.#passes(allocation, checks);
     const now = Date.now();
     const restarts = Object.values(allocation.TaskStates ?? {}).reduce((sum, { Restarts = 0 }) => sum + Restarts, 0);
     if (!isUp || observed.steady?.restarts !== restarts) observed.steady = isUp ? { since: now, restarts } : undefined;
     if (observed.steady && now - observed.steady.since >= minHealthyTime) {
       observed.isHealthy = true;
+      this.hasMissedChecks ||= this.#job.Type !== "service" && checks.some(isUnseenInConsul);
       this.#lastProgress = now;
       return "reached";
     }
@@ -85,38 +93,11 @@ export class Health {
     return "failed";
   }
 
-  async #passesChecks({ ID, DeploymentStatus }: Allocation, group: Group | undefined): Promise<boolean> {
-    const providers = checkProvidersOf(group);
-    if (providers.length === 0) return true;
-    if (providers.includes("nomad")) return passesNomadChecks(this.#handle, ID);
+  #passes({ DeploymentStatus }: Allocation, checks: readonly Check[]): boolean {
+    const open = checks.filter(({ status }) => status !== "passing");
+    if (open.length === 0) return true;
+    if (!open.every(isUnseenInConsul)) return false;
     // Nomad does not pass on Consul's checks. But it judges a service's allocations by them, for the `migrate` block.
-    if (this.#job.Type === "service") return DeploymentStatus?.Healthy === true;
-    if (!this.#hasWarned)
-      this.#log.warn("With no deployment, Nomad does not report Consul checks. Only the tasks are judged.");
-    this.#hasWarned = true;
-    return true;
+    return this.#job.Type !== "service" || DeploymentStatus?.Healthy === true;
   }
-}
-
-/** Who runs the health checks of a group's services: `nomad` or `consul`. */
-export const checkProvidersOf = (group: Group | undefined): unknown[] =>
-  [group, ...(group?.Tasks ?? [])]
-    .flatMap((owner) => asList(owner?.Services).map(asBag))
-    .flatMap(({ Provider, Checks }) => (asList(Checks).length > 0 ? [Provider] : []));
-
-/** A node that does not answer gives no evidence. */
-export async function passesNomadChecks(handle: JobHandle, allocationId: string): Promise<boolean> {
-  const url = path`/v1/client/allocation/${allocationId}/checks`;
-  const found = await handle.client.get<Record<string, Bag> | null>(url, handle.options()).catch(ignoring(404, 500));
-  const checks = Object.values(found ?? {});
-  return checks.length > 0 && checks.every(({ Status, Mode }) => Status === "success" || Mode === "readiness");
-}
-
-/** Nomad calls an allocation running as soon as one task is, even a prestart task. */
-export function areTasksRunning({ ClientStatus, TaskStates }: Allocation, group: Group | undefined): boolean {
-  const isUp = ([name, { State }]: [string, { State: string }]) => {
-    const { Hook, Sidecar } = asBag(taskIn(group, name)?.Lifecycle);
-    return State === "running" || Hook === "poststop" || (Hook && !Sidecar && State === "dead");
-  };
-  return ClientStatus === "running" && Object.entries(TaskStates ?? {}).every(isUp);
 }

@@ -1,36 +1,45 @@
 /** Whether a job is up now, for `steppe status`. A rollout asks another question: whether one version came up. */
-import type { Context } from "../../../model/context.ts";
+import { ignoring } from "../../../http/errors.ts";
 import type { Health } from "../../../model/health.ts";
-import type { NomadClient } from "../../client/client.ts";
-import { recordedJob } from "../address.ts";
-import { type Allocation, type Deployment, isBatch, isParent, type LiveJob } from "../api.ts";
+import {
+  type Allocation,
+  type Deployment,
+  type Evaluation,
+  isActive,
+  isBatch,
+  isParent,
+  type JobStub,
+  type LiveJob,
+} from "../api.ts";
 import { groupIn } from "../content.ts";
-import type { JobState } from "../fields.ts";
-import type { JobHandle } from "../handle.ts";
-import { areTasksRunning, checkProvidersOf, passesNomadChecks } from "./health.ts";
+import { JobHandle } from "../handle.ts";
+import type { JobMask } from "../mask/job-mask.ts";
+import { causesOf, MOST_CAUSES } from "./causes.ts";
+import { type Check, isUnseenInConsul, readChecks } from "./checks.ts";
+import type { WatchContext } from "./context.ts";
+import { explain, lastingLinesOf } from "./explain.ts";
+import { areTasksRunning, runOf } from "./verdict.ts";
 
 /** What Nomad says of one job at one moment. */
 export interface Observed {
   job: LiveJob;
   /** The last attempt at each allocation that the job still wants. */
   allocations: Allocation[];
-  /** The IDs of those whose health checks do not pass. */
-  failing: Set<string>;
+  /** By allocation ID, for those that run. */
+  checks: ReadonlyMap<string, readonly Check[]>;
   /** The deployment of the current version, unless it has succeeded. */
   deployment: Deployment | undefined;
   /** How many allocations found no room. It is asked for only where the job's counts cannot tell. */
   queued: number;
 }
 
-export async function jobHealth(state: JobState, { client }: Context<NomadClient>): Promise<Health[]> {
-  const health = await healthOf(await recordedJob(state, client), state.__applied?.isStopped);
-  // The refresh has kept the job although Nomad lacks it, which it does only for one that has finished.
-  const { name: job = "", namespace = "", version = 0 } = state;
-  return [health ?? { job, namespace, version, healthy: 0, wanted: 0, canaries: 0, isHealthy: true, note: "finished" }];
-}
-
 /** Gives nothing if Nomad has no such job. `isMeantToStop` says that the program itself stops it. */
-export async function healthOf(handle: JobHandle, isMeantToStop = false): Promise<Health | undefined> {
+export async function healthOf(
+  handle: JobHandle,
+  jobMask: JobMask,
+  context: WatchContext,
+  isMeantToStop = false,
+): Promise<Health | undefined> {
   const job = await handle.find();
   if (!job) return undefined;
   const runs = !job.Stop && !isParent(job);
@@ -40,9 +49,30 @@ export async function healthOf(handle: JobHandle, isMeantToStop = false): Promis
     runs && job.Type !== "service" ? queuedOf(handle) : 0,
   ]);
   const allocations = lastAttempts(job, all);
-  const passes = await Promise.all(allocations.map((allocation) => passesChecks(handle, job, allocation)));
-  const failing = new Set(allocations.filter((_, index) => !passes[index]).map(({ ID }) => ID));
-  return judgeHealth({ job, allocations, failing, deployment, queued }, isMeantToStop);
+  const running = allocations.filter(({ ClientStatus }) => ClientStatus === "running");
+  const checks = await readChecks(handle, job, running, context);
+  const health = judgeHealth({ job, allocations, checks, deployment, queued }, isMeantToStop);
+  if (job.Periodic && !job.Stop) return { ...health, ...(await lastRunOf(handle, jobMask, context)) };
+  if (health.isHealthy || !runs) return health;
+
+  // A report does not wait for the scheduler, as a rollout does.
+  const evaluations = await handle.client.list<Evaluation>(handle.url("evaluations"), handle.options());
+  const causes = causesOf({ run: runOf(job, evaluations, all), allocations: all, checks }).slice(0, MOST_CAUSES);
+  const explanations = await Promise.all(causes.map((cause) => explain(cause, { handle, job, jobMask, context })));
+  return { ...health, causes: explanations.flatMap(lastingLinesOf).map((line) => jobMask.text(line)) };
+}
+
+/** A periodic job is as healthy as its last run that has a result. One that Nomad has collected has none. */
+async function lastRunOf(handle: JobHandle, mask: JobMask, context: WatchContext): Promise<Partial<Health>> {
+  const children = await handle.children().catch(ignoring(403));
+  if (!children) return { note: "periodic; its runs were not seen, which needs list-jobs" };
+  const newestFirst = children.toSorted((a, b) => b.CreateIndex - a.CreateIndex);
+  const candidates = new Set([newestFirst[0], newestFirst.find(({ Status }) => Status === "dead")]);
+  for (const { ID: id } of [...candidates].filter((child): child is JobStub => child !== undefined)) {
+    const run = await healthOf(new JobHandle(handle.client, { ...handle.address, id }), mask, context);
+    if (run && !run.isHealthy) return { isHealthy: false, note: `its last run: ${run.note}`, causes: run.causes };
+  }
+  return {};
 }
 
 function lastAttempts(job: LiveJob, allocations: Allocation[]): Allocation[] {
@@ -61,12 +91,6 @@ async function queuedOf(handle: JobHandle): Promise<number> {
   return Object.values(Summary ?? {}).reduce((sum, { Queued }) => sum + Queued, 0);
 }
 
-/** Nomad reports the checks that it runs itself, and not Consul's. */
-async function passesChecks(handle: JobHandle, job: LiveJob, { ID, TaskGroup, ClientStatus }: Allocation) {
-  const isChecked = ClientStatus === "running" && checkProvidersOf(groupIn(job, TaskGroup)).includes("nomad");
-  return !isChecked || passesNomadChecks(handle, ID);
-}
-
 /**
  * - A stopped job is healthy only if the program stops it, or it is a batch job.
  * - A periodic or parameterized job runs nothing itself.
@@ -78,7 +102,7 @@ export function judgeHealth(observed: Observed, isMeantToStop: boolean): Health 
   const groups = job.TaskGroups ?? [];
   const count = groups.reduce((sum, { Count }) => sum + (Count ?? 0), 0);
   const isCanary = (one: Allocation) => Boolean(one.DeploymentStatus?.Canary);
-  const canaries = allocations.filter((one) => isCanary(one) && /^(pending|running)$/.test(one.ClientStatus)).length;
+  const canaries = allocations.filter((one) => isCanary(one) && isActive(one)).length;
   const verdict = (healthy: number, wanted: number, isHealthy: boolean, note?: string | false): Health => ({
     ...{ job: job.ID, namespace: job.Namespace, version: job.Version },
     ...{ healthy, wanted, canaries, isHealthy, note: note || undefined },
@@ -107,21 +131,32 @@ export function judgeHealth(observed: Observed, isMeantToStop: boolean): Health 
   // Once every allocation is of this version and up, a deployment that gave up on them says nothing more.
   const isRolledOut = healthy === wanted && up.every(({ JobVersion }) => JobVersion === job.Version);
   const hasFailed = deployment?.Status === "failed" && !isRolledOut;
+  const failing = allocations.filter((one) => !passesChecks(one, observed)).length;
+  const unseen = [...observed.checks.values()].flat().some(isUnseenInConsul) && "its Consul checks were not seen";
   const note =
     (hasFailed && "its deployment failed") ||
-    (observed.failing.size > 0 && `${observed.failing.size} failing checks`) ||
+    (failing > 0 && `${failing} failing checks`) ||
     (runsNowhere && "no node runs it") ||
     unplaced ||
     (isUnderWay(deployment) && (canaries > 0 ? "awaits promotion" : "deploying"));
-  return verdict(healthy, wanted, healthy === wanted && !hasFailed && !runsNowhere, note);
+  return verdict(
+    healthy,
+    wanted,
+    healthy === wanted && !hasFailed && !runsNowhere,
+    [note, unseen].filter(Boolean).join("; "),
+  );
 }
 
 const isUnderWay = (deployment: Deployment | undefined): boolean =>
   deployment !== undefined && !/^(successful|failed|cancelled)$/.test(deployment.Status);
 
-function isUp(allocation: Allocation, { job, failing, deployment }: Observed): boolean {
-  const { ID, TaskGroup, JobVersion, DeploymentStatus } = allocation;
+const passesChecks = ({ ID }: Allocation, { checks }: Observed): boolean =>
+  (checks.get(ID) ?? []).every((check) => check.status === "passing" || isUnseenInConsul(check));
+
+function isUp(allocation: Allocation, observed: Observed): boolean {
+  const { job, deployment } = observed;
+  const { TaskGroup, JobVersion, DeploymentStatus } = allocation;
   const awaitsVerdict = isUnderWay(deployment) && JobVersion === job.Version && deployment?.TaskGroups?.[TaskGroup];
   const isJudgedWell = DeploymentStatus?.Healthy ?? !awaitsVerdict;
-  return areTasksRunning(allocation, groupIn(job, TaskGroup)) && isJudgedWell && !failing.has(ID);
+  return areTasksRunning(allocation, groupIn(job, TaskGroup)) && isJudgedWell && passesChecks(allocation, observed);
 }

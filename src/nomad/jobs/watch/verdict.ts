@@ -4,13 +4,15 @@ import {
   type Allocation,
   type Deployment,
   type Evaluation,
+  type Group,
   type GroupProgress,
+  isActive,
   isBatch,
   type LiveJob,
 } from "../api.ts";
-import { groupIn } from "../content.ts";
+import { groupIn, taskIn } from "../content.ts";
+import type { Goal } from "../options.ts";
 
-export type Goal = "healthy" | "canaries" | "complete";
 export type Verdict = "reached" | "failed" | "pending";
 
 const groupsOf = ({ TaskGroups }: Deployment) => Object.values(TaskGroups ?? {});
@@ -43,8 +45,28 @@ export function areCanariesReady(deployment: Deployment): boolean {
   );
 }
 
-export const hasUnhealthy = (deployment: Deployment): boolean =>
-  groupsOf(deployment).some(({ UnhealthyAllocs }) => UnhealthyAllocs > 0);
+export const isEndedCanary = (one: Allocation): boolean =>
+  Boolean(one.DeploymentStatus?.Canary && one.DeploymentStatus.Healthy) &&
+  (one.DesiredStatus !== "run" || !isActive(one));
+
+/** Whether a group that awaits promotion has fewer canaries that pass the test than it needs. */
+export function lacksCanaries(
+  deployment: Deployment,
+  allocations: readonly Allocation[],
+  test: (canary: Allocation) => boolean,
+): boolean {
+  const canaries = allocations.filter(
+    (one) =>
+      one.JobVersion === deployment.JobVersion &&
+      one.DeploymentStatus?.Canary &&
+      one.DesiredStatus === "run" &&
+      test(one),
+  );
+  return Object.entries(deployment.TaskGroups ?? {}).some(
+    ([name, group]) =>
+      isUnpromoted(group) && canaries.filter(({ TaskGroup }) => TaskGroup === name).length < group.DesiredCanaries,
+  );
+}
 
 export const needsPromotion = (deployment: Deployment): boolean =>
   areCanariesReady(deployment) && unpromoted(deployment).some(({ AutoPromote }) => !AutoPromote);
@@ -68,6 +90,17 @@ export const coversJob = ({ Status, TaskGroups }: Deployment, job: LiveJob): boo
   Status !== "successful" ||
   job.Type !== "service" ||
   (job.TaskGroups ?? []).every(({ Name, Count }) => (TaskGroups?.[Name]?.DesiredTotal ?? 0) >= (Count ?? 0));
+
+/** A deployment stays successful whatever becomes of its allocations, so only they show that the job is up now. */
+export function isUp(job: LiveJob, allocations: readonly Allocation[]): boolean {
+  if (isOnEachNode(job))
+    return !runOf(job, [], allocations).allocations.some((one) => one.DesiredStatus === "run" && hasFailed(one));
+  const running = allocations.filter(
+    (one) => one.DesiredStatus === "run" && areTasksRunning(one, groupIn(job, one.TaskGroup)),
+  );
+  const byGroup = Map.groupBy(running, ({ TaskGroup }) => TaskGroup);
+  return (job.TaskGroups ?? []).every(({ Name, Count }) => (byGroup.get(Name)?.length ?? 0) >= (Count ?? 0));
+}
 
 export function deploymentProgress(deployment: Deployment): string {
   const describe = ([name, group]: [string, GroupProgress]) => {
@@ -140,6 +173,19 @@ export function hasFailed(allocation: Allocation): boolean {
   if (ClientStatus === "complete") return DesiredStatus !== "run" || ranTooLong(allocation);
   return ClientStatus === "failed" || ClientStatus === "lost";
 }
+
+/** Nomad calls an allocation running as soon as one task is, even a prestart task. */
+export function areTasksRunning({ ClientStatus, TaskStates }: Allocation, group: Group | undefined): boolean {
+  const isUp = ([name, { State }]: [string, { State: string }]) => {
+    const { Hook, Sidecar } = asBag(taskIn(group, name)?.Lifecycle);
+    return State === "running" || Hook === "poststop" || (Hook && !Sidecar && State === "dead");
+  };
+  return ClientStatus === "running" && Object.entries(TaskStates ?? {}).every(isUp);
+}
+
+/** Go writes a time that is not set as the year 1. */
+export const hasStarted = ({ TaskStates }: Allocation, task: string): boolean =>
+  !(TaskStates?.[task]?.StartedAt ?? "0001").startsWith("0001");
 
 /** Whether an allocation has failed that its group's policy gives another attempt. */
 export const hasAttemptsLeft = ({ job, allocations }: Run): boolean =>
