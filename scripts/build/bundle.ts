@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build, type Plugin } from "esbuild";
 import { root } from "../paths.ts";
@@ -29,13 +30,23 @@ export async function bundle(name: string, url?: string): Promise<Bundle> {
       STEPPE_DOWNLOAD_URL: JSON.stringify(url) ?? "undefined",
     },
     banner: { js: '"use strict";var __url=require("node:url").pathToFileURL(__filename).href;' },
-    plugins: [embedWasm],
+    plugins: [embedWasm, dropUnusedFormatter],
     metafile: true,
     write: false,
     logLevel: "error",
   });
   return { code: outputFiles.map(({ text }) => text).join(""), inputs: Object.keys(metafile.inputs) };
 }
+
+/** jsonc-parser 3.3 builds its formatter's tables when it loads, and does not declare that it has no side effects. */
+const dropUnusedFormatter: Plugin = {
+  name: "drop-unused-formatter",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\.\/(impl\/)?(edit|format|string-intern)$/ }, ({ path, resolveDir }) =>
+      resolveDir.includes("jsonc-parser") ? { path: join(resolveDir, `${path}.js`), sideEffects: false } : undefined,
+    );
+  },
+};
 
 /** The packages that `embedWasm` takes files from. */
 export const embeddedPackages = ["web-tree-sitter", "@tree-sitter-grammars/tree-sitter-hcl"];

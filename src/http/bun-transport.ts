@@ -14,7 +14,8 @@ export function bunTransport(route: Route): Transport {
   const { origin } = url;
 
   async function send({ method, target, headers, body }: Outgoing, signal: AbortSignal): Promise<RawReply> {
-    const sent = method === "GET" ? { headers } : unrepeatable(headers, Buffer.from(body ?? ""));
+    const sent =
+      method === "GET" ? { headers } : unrepeatable(headers, Buffer.isBuffer(body) ? body : Buffer.from(body ?? ""));
     const init = { method, ...sent, signal, redirect: "manual", decompress: false };
     const response = await session.fetch(origin + target, init);
     const bytes = Buffer.from(await response.arrayBuffer());
@@ -46,11 +47,14 @@ export function bunTransport(route: Route): Transport {
  * with PUT. It cannot do that with a body that is a stream.
  */
 function unrepeatable(headers: Outgoing["headers"], bytes: Buffer) {
-  const body = new ReadableStream({
-    pull(controller) {
-      if (bytes.length > 0) controller.enqueue(bytes);
-      controller.close();
+  // Bun's "direct" stream ends with its last byte. Another kind may still be open at the reply, which costs the connection.
+  const source: object = {
+    type: "direct",
+    pull(sink: { write(bytes: Buffer): void; end(): void }) {
+      sink.write(bytes);
+      sink.end();
     },
-  });
+  };
+  const body = new ReadableStream(source);
   return { headers: { ...headers, "content-length": String(bytes.length) }, body };
 }

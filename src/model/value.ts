@@ -39,9 +39,8 @@ export function mapValues<T, U>(
 /** Whether the value, or anything inside it, passes the test. */
 export function contains(value: unknown, test: (value: unknown) => boolean): boolean {
   if (test(value)) return true;
-  if (Array.isArray(value)) return value.some((item) => contains(item, test));
-  if (isBag(value)) for (const key in value) if (contains(value[key], test)) return true;
-  return false;
+  if (typeof value !== "object") return false;
+  return (isBag(value) ? Object.values(value) : asList(value)).some((item) => contains(item, test));
 }
 
 export const containsUnknown = (value: unknown): boolean => contains(value, (item) => item === UNKNOWN);

@@ -1,4 +1,4 @@
-import { fstatSync } from "node:fs";
+import { fstatSync, writeSync } from "node:fs";
 import type { Package } from "../model/package.ts";
 import { serve } from "./server.ts";
 
@@ -23,7 +23,8 @@ export async function main(pkg: Package): Promise<void> {
   };
   for (const signal of ["SIGINT", "SIGTERM", "SIGBREAK"]) process.once(signal, shutDown);
   if (engineAddress) whenEngineDies(shutDown);
-  process.stdout.write(`${port}\n`);
+  // Setting up `process.stdout` would take longer than the write.
+  writeSync(1, `${port}\n`);
 }
 
 /** An engine that is killed sends no signal, and its plugins must not go on changing the cluster. */
