@@ -53,6 +53,20 @@ test.concurrent.each([
   await expectHidden(job, id, await failureOf(job.preview(inputs('walrus${parseint("walrus", 10)}'))));
 });
 
+test.concurrent("a service that is named from half of a secret is masked, and the rest of Nomad's error is not", async () => {
+  const group = 'service {\n provider = "nomad"\n name = "db_${split(":", var.login)[1]}"\n }';
+  const jobspec = hcl("halved", { top: 'variable "login" {}', group });
+  // The second half of one is a word of Nomad's messages.
+  for (const login of ["admin:hunter2", "admin:system"]) {
+    const job = provider.resource("Job");
+    const inputs = { jobspec, hcl2: { vars: { login: secret(login) } } };
+    for (const error of [await failureOf(job.preview(inputs)), await failureOf(job.up(inputs))]) {
+      expect(error).toMatch(/Service name must be valid per RFC 1123 and can contain only alphanumeric/);
+      expect(error).not.toMatch(/admin|hunter2|system/);
+    }
+  }
+});
+
 test.concurrent("a secret that a failing task prints is masked", async () => {
   const script = 'echo "login with $REV refused" >&2; sleep 1; exit 3';
   const jobspec = secret(hcl("chatty", { job: 'type = "batch"', group: noRetry, script, rev: "walrus-one" }));

@@ -259,6 +259,17 @@ test("what is made from a secret shows in no plan, state or stored source, and o
   expect((await jobs.get("open", "/submission?version=0")).Source).toContain('job "open"');
 });
 
+test("a fail that prints the parts of a secret shows only the pack's own words", async () => {
+  const source = packOf({
+    a: '[[ $parts := splitList ":" (var "rev" .) ]][[ fail (printf "bad user %s with %s" (first $parts) (last $parts)) ]]',
+  });
+  const inputs = { source, vars: { rev: secret("admin:hunter2") } };
+  for (const run of [() => provider.resource("Pack").up(inputs), () => provider.invoke("getPack", inputs)])
+    await expect(run()).rejects.toThrow(
+      /a\.nomad\.tpl, line 1, column \d+: fail: bad user \[secret\] with \[secret\]$/,
+    );
+});
+
 test("Stop and Start in Nomad's UI keeps a job in its deployment", async () => {
   const source = packOf({ a: hcl("restarted", { job: 'meta {\n owner = "ops"\n }' }) });
   const resource = await provider.create("Pack", { source, name: "restarting" });

@@ -22,8 +22,9 @@ export interface MaskSources {
   readonly mayLiveBeSecret?: boolean | undefined;
 }
 
-/** Nomad puts a value that it refuses in quotes. It quotes a suggestion and a parameter too, which are its own words. */
-const QUOTED = /(?<=Did you mean )"\w+"|"\w+"(?= parameter)|("(?:[^"\\\n]|\\.)*"|`[^`\n]*`)/g;
+/** Nomad puts a value that it refuses in quotes. It quotes a suggestion, a function and a parameter too, which are its own words. */
+const QUOTED =
+  /(?<=Did you mean |Call to function )"\w+"|"\w+"(?= parameter)|("[^"\\\n]*(?:\\.[^"\\\n]*)*"?|`[^`\n]*`?)/g;
 /** The functions of HCL and of templates repeat their arguments in any form, after these words. */
 const FUNCTION_FAILURE = /(?<=function "\w+" failed: |" parameter: |error calling \w+: |iterate over ).*/s;
 
@@ -69,9 +70,8 @@ export class JobMask {
   withoutUnknownValues(message: string): string {
     const hideValue = (quoted: string) =>
       wordsOf(quoted).every((word) => this.#isOpen(word)) ? quoted : `${quoted[0]}${HIDDEN}${quoted[0]}`;
-    return this.text(message)
-      .replace(QUOTED, (whole, value) => (value ? hideValue(value) : whole))
-      .replace(FUNCTION_FAILURE, (words) => this.withoutUnknownWords(words));
+    const explained = message.replace(FUNCTION_FAILURE, (words) => this.withoutUnknownWords(words));
+    return this.text(explained).replace(QUOTED, (whole, value) => (value ? hideValue(value) : whole));
   }
 
   /** A message that may have such secrets anywhere. */
