@@ -1,8 +1,10 @@
 /** The reference pages, derived from the field declarations. */
+import { python } from "../../src/cli/import/program/syntax.ts";
 import { capitalize } from "../../src/model/api.ts";
 import type { Field, Fields } from "../../src/model/field.ts";
 import { resultFields } from "../../src/model/function.ts";
-import { listFilters, type Package } from "../../src/model/package.ts";
+import { listFilters, type Package, tokenOf } from "../../src/model/package.ts";
+import type { Resource } from "../../src/model/resource.ts";
 import { describe, describeWithRelease, isPublic } from "../../src/model/schema.ts";
 import { inPython, inTypeScript, type Member } from "./example.ts";
 
@@ -26,8 +28,15 @@ class Sections {
   properties(heading: string, fields: Fields, path = "", isInput = true): string | undefined {
     const rows = Object.entries(fields)
       .filter(([, field]) => isPublic(field))
-      .map(([key, field]) => [`\`${key}\``, this.#type(field, path + key), notesOn(this.#pkg, field, isInput)]);
-    return rows.length > 0 ? `${heading}\n\n${table(["Property", "Type", "Description"], rows)}` : undefined;
+      .map(([key, field]) => [
+        `\`${key}\``,
+        `\`${python.name(key)}\``,
+        this.#type(field, path + key),
+        notesOn(this.#pkg, field, isInput),
+      ]);
+    return rows.length > 0
+      ? `${heading}\n\n${table(["Property", "In Python", "Type", "Description"], rows)}`
+      : undefined;
   }
 
   /** The sections that the tables so far link to, and those that these link to in turn. */
@@ -79,12 +88,21 @@ function memberPage(
   ];
 }
 
+function importSection(pkg: Package, resource: Resource<unknown>): string {
+  const { name, importId } = resource;
+  const [, reason] = /^none: (.*)/.exec(importId) ?? [];
+  if (reason) return `## Import\n\nIt cannot be imported: ${reason}.`;
+  const command = `pulumi import ${tokenOf(pkg, name)} example "${importId.replace(/\[.*?\]/g, "")}"`;
+  const filters = Object.keys(listFilters(resource)).map((filter) => `\`${filter}\``);
+  const text = `The import ID is \`${importId}\`. A listing takes ${filters.join(", ")}.`;
+  return `## Import\n\n\`\`\`sh\n${command}\n\`\`\`\n\n${text}`;
+}
+
 /** One package's pages, by file name. */
 export function referencePages(pkg: Package): Map<string, string> {
   const pages = new Map<string, string>();
   for (const resource of pkg.resources) {
-    const filters = Object.keys(listFilters(resource)).map((name) => `\`${name}\``);
-    const importing = `## Import\n\nThe import ID is \`${resource.importId}\`. A listing takes ${filters.join(", ")}.`;
+    const importing = importSection(pkg, resource);
     pages.set(`${resource.name}.md`, page(...memberPage(pkg, resource, resource.outputs ?? {}), importing));
   }
   for (const fn of pkg.functions) pages.set(`${fn.name}.md`, page(...memberPage(pkg, fn, resultFields(fn))));
