@@ -9,7 +9,7 @@ import { buildStandalone } from "./build/standalone.ts";
 import { check } from "./check.ts";
 import { cacheDirectory, npmBin, root } from "./paths.ts";
 import { say } from "./run.ts";
-import { languages } from "./sdk/hosts.ts";
+import { languages, programHost } from "./sdk/hosts.ts";
 import { buildSdks } from "./sdk/index.ts";
 import { findTool, linkTools } from "./tools/index.ts";
 import { buildOracle } from "./tools/oracle.ts";
@@ -59,6 +59,8 @@ relay("test", "run the tests; arguments go to Vitest")
       await Promise.all([
         buildStandalone(),
         buildOracle(),
+        programHost("yaml"),
+        full && programHost("java"),
         buildOracle("templates"),
         ...languages.map((language) => buildSdks(language)),
       ]);

@@ -13,7 +13,7 @@ import { say } from "../run.ts";
 import { languages } from "../sdk/hosts.ts";
 import { buildSdks, sdkDirectory } from "../sdk/index.ts";
 import { packArchives } from "./archives.ts";
-import { packSdkWheels, packSteppeWheel } from "./wheels.ts";
+import { packLargeWheel, packSdkWheels, packSmallWheel } from "./wheels.ts";
 
 export interface ReleaseOptions {
   /** Where the directory will be served. */
@@ -37,7 +37,7 @@ export async function buildRelease(options: ReleaseOptions, out = join(dist, "re
       say(`Packing the archives and the wheel for ${platform.name} (under a minute)`);
       await Promise.all([
         packArchives(standalone, platform.name, files),
-        packSteppeWheel(standalone, platform, work, files),
+        packLargeWheel(standalone, platform, work, files),
       ]);
     }
     await writeChecksums(files);
@@ -64,7 +64,7 @@ function choose(names = [thisPlatform]): Platform[] {
   return platforms.filter(({ name }) => names.includes(name) || names.includes("all"));
 }
 
-/** What is the same on every platform: the npm package, the schemas and the SDKs. */
+/** What is the same on every platform: the npm package, the small wheel, the schemas and the SDKs. */
 async function packPortable(build: Build, work: string, out: string): Promise<void> {
   say("Building the npm package and the SDKs");
   const staged = join(work, "npm");
@@ -74,6 +74,7 @@ async function packPortable(build: Build, work: string, out: string): Promise<vo
   const { devDependencies, overrides, scripts, ...prebuilt } = manifest;
   await writeFile(join(staged, "package.json"), asJson(prebuilt));
   await packTarball(staged, out);
+  await packSmallWheel(join(staged, "dist", "bin"), work, out);
 
   for (const language of languages) await buildSdks(language, build);
   for (const name of packageNames) {

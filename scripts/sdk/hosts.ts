@@ -9,19 +9,27 @@ import { findTool, versions } from "../tools/index.ts";
 export const languages = ["nodejs", "python"] as const;
 export type Language = (typeof languages)[number];
 
-const besideCli = async () => dirname(await realpath(await findTool("pulumi")));
-const hasHost = (directory: string, language: Language) => executableIn(directory, `pulumi-language-${language}`);
+/** The languages that `tools/pulumi/generator` serves. */
+const generated = [...languages, "go"];
 
-/** The directory of a host that runs Python programs: the CLI's own, or an older one where it has none. */
-export async function pythonHost(): Promise<string> {
+const besideCli = async () => dirname(await realpath(await findTool("pulumi")));
+const hasHost = (directory: string, language: string) => executableIn(directory, `pulumi-language-${language}`);
+
+/**
+ * The directory of a host that runs programs: the CLI's own, or one that is packaged apart from it. Go's is not, so a CLI
+ * that was built from source has it only from PATH.
+ */
+export async function programHost(language: "python" | "yaml" | "java" | "go"): Promise<string | undefined> {
   const beside = await besideCli();
-  return hasHost(beside, "python") ? beside : dirname(await findTool("pulumi-language-python"));
+  if (hasHost(beside, language)) return beside;
+  const host = language === "go" ? onPath("pulumi-language-go") : await findTool(`pulumi-language-${language}`);
+  return host && dirname(host);
 }
 
 /** A directory of language hosts that generate SDKs: Pulumi's own, or ours where its CLI was built from source. */
 export async function languageHosts(): Promise<string> {
   const beside = await besideCli();
-  if (languages.every((language) => hasHost(beside, language))) return beside;
+  if (generated.every((language) => hasHost(beside, language))) return beside;
 
   const [module, out] = [join(root, "tools", "pulumi"), join(cacheDirectory(), `generator-${versions.pulumi}`)];
   return makeIfStale(out, [module], async () => {
@@ -30,6 +38,6 @@ export async function languageHosts(): Promise<string> {
     await rm(out, { recursive: true, force: true });
     await mkdir(out);
     await run("go", ["build", "-ldflags", "-s -w", "-o", join(out, "generator"), "./generator"], { cwd: module });
-    for (const language of languages) await symlink("generator", join(out, `pulumi-language-${language}`));
+    for (const language of generated) await symlink("generator", join(out, `pulumi-language-${language}`));
   });
 }

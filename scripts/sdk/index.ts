@@ -1,6 +1,6 @@
 import { mkdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { COMPILER_FLAGS, finishNodeSdk, finishPythonSdk } from "../../src/cli/use/generated.ts";
+import { COMPILER_FLAGS, finishNodeSdk, finishPythonSdk } from "../../src/cli/use/sdk/generated.ts";
 import { type Build, buildSchemas, type PackageName, packageNames, schemaFile, usualBuild } from "../build/index.ts";
 import { makeIfStale } from "../files.ts";
 import { npmBin, root } from "../paths.ts";
@@ -11,7 +11,7 @@ import { type Language, languageHosts } from "./hosts.ts";
 export const sdkDirectory = (language: Language, name: PackageName, { directory } = usualBuild) =>
   join(directory, "sdk", language, name);
 
-const sources = [import.meta.dirname, join(root, "src", "cli", "use", "generated.ts")];
+const sources = [import.meta.dirname, join(root, "src", "cli", "use", "sdk", "generated.ts")];
 
 /** Brings one language's SDKs up to date. */
 export async function buildSdks(language: Language, build = usualBuild): Promise<void> {

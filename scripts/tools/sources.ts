@@ -42,7 +42,7 @@ export const fromConda: Source = async (name, version, prefix) => {
   await rename(join(prefix, packaged.folder, executable), join(prefix, "bin", name));
 };
 
-const goTools: Partial<Record<ToolName, { main: string; flags: string[]; minutes: number }>> = {
+const goTools: Partial<Record<ToolName, { main: string; flags: string[]; minutes: number; module?: string }>> = {
   pulumi: {
     main: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
     // The Automation API refuses a CLI that does not know its own version.
@@ -50,6 +50,19 @@ const goTools: Partial<Record<ToolName, { main: string; flags: string[]; minutes
     minutes: 7,
   },
   consul: { main: "github.com/hashicorp/consul", flags: [], minutes: 5 },
+  // These two need an older Pulumi library than the CLI has.
+  "pulumi-language-yaml": {
+    main: "github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml",
+    flags: ["-ldflags", "-s -w"],
+    minutes: 2,
+    module: "languages",
+  },
+  "pulumi-language-java": {
+    main: "github.com/pulumi/pulumi-java/pkg/cmd/pulumi-language-java",
+    flags: ["-ldflags", "-s -w"],
+    minutes: 2,
+    module: "languages",
+  },
 };
 
 export const fromGo: Source = async (name, version, prefix) => {
@@ -57,12 +70,12 @@ export const fromGo: Source = async (name, version, prefix) => {
   if (!tool || version !== versions[name]) throw new NotOffered("not pinned as a Go module");
   if (!onPath("go")) throw new NotOffered("go is not on PATH");
   say(`Building ${name} ${version} with Go (once; about ${tool.minutes} minutes on two cores)`);
-  const cwd = join(root, "tools", name);
+  const cwd = join(root, "tools", tool.module ?? name);
   await run("go", ["build", ...tool.flags, "-o", join(prefix, "bin", name), tool.main], { cwd });
 };
 
 export const fromNpm: Source = async (name, version, prefix) => {
-  if (name !== "bun") throw new NotOffered("not packaged there");
+  if (name !== "bun" && name !== "npm") throw new NotOffered("not packaged there");
   say(`Installing ${name} ${version} from npm (under a minute)`);
   await run("npm", ["install", "--prefix", prefix, "--no-audit", "--no-fund", `${name}@${version}`]);
   await mkdir(join(prefix, "bin"));

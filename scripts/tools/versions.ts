@@ -4,6 +4,11 @@ export const versions = {
   pulumi: "3.277.0",
   // The newest that is packaged apart from the CLI.
   "pulumi-language-python": "3.125.0",
+  // The newest that Go 1.26.8 builds.
+  "pulumi-language-yaml": "1.36.0",
+  "pulumi-language-java": "1.30.0",
+  // The tests install with npm 12, which refuses more than the npm that comes with Node.js.
+  npm: "12.2.3",
   nomad: "1.11.3",
   consul: "1.14.11",
   bun: "1.5.0",

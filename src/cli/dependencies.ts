@@ -1,11 +1,11 @@
 /** What a project's package.json, requirements.txt or pyproject.toml says of one package. */
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parse as parseToml } from "smol-toml";
 import { asBag, asList } from "../model/value.ts";
-import { ancestors, attempt, openText, readJson, readText } from "./files.ts";
+import { ancestors, attempt, isInside, openText, readJson, readText } from "./files.ts";
 import type { PackageName } from "./packages.ts";
-import { type Project, programDirectory, runtimeOf } from "./project.ts";
+import { type Project, programDirectory, repositoryOf, runtimeOf } from "./project.ts";
 import { pythonToolchain } from "./toolchain.ts";
 
 export const STEPPE = "pulumi-steppe";
@@ -62,14 +62,20 @@ export const isNpm = ({ manifest }: Dependency): boolean => basename(manifest) =
 
 export const directoryOf = ({ manifest }: { manifest: string }): string => dirname(manifest);
 
+/** Whether it comes from a path that a clone would not have. */
+export const isOfThisMachine = (project: Project, { manifest, path }: Dependency): boolean =>
+  path !== undefined &&
+  (isAbsolute(path) || path.startsWith("~") || !isInside(repositoryOf(project), resolve(dirname(manifest), path)));
+
 /** The lines of a requirements.txt, each with its continuations and its line end. */
 export const logicalLines = (text: string): string[] => text.match(/(?:\\\r?\n|[^\n])+\n?|\n/g) ?? [];
 
-/** A requirement without its options, its marker and its comment. */
+/** A requirement without its options, its extras, its marker and its comment. */
 const sourceIn = (line: string): string =>
   line
     .replace(/^\s*(-e|--editable)\s+/, "")
     .replace(/(;|(^|\s)(#|--|\\\r?\n)).*/s, "")
+    .replace(/\[[\w, -]+\](?=\s*(@|$))/, "")
     .trim();
 
 /** A requirement names a package, or gives a wheel or a directory of it such as `sdks/nomad`. */

@@ -17,6 +17,11 @@ export const isFile = (path: string): boolean => attempt(() => statSync(path).is
 
 export const isDirectory = (path: string): boolean => attempt(() => statSync(path).isDirectory()) ?? false;
 
+export const COMMIT_LIMIT_MEGABYTES = 10;
+
+export const isTooLargeToCommit = (file: string): boolean =>
+  (attempt(() => statSync(file).size) ?? 0) > COMMIT_LIMIT_MEGABYTES * 1e6;
+
 export const namesIn = (directory: string): string[] => attempt(() => readdirSync(directory).sort()) ?? [];
 
 export const readText = (file: string): string => attempt(() => new TextDecoder().decode(readFileSync(file))) ?? "";

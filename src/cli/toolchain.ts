@@ -50,3 +50,14 @@ export function sitePackagesOf(environment: string): string[] {
   const lib = join(environment, "lib");
   return [join(lib, "site-packages"), ...namesIn(lib).map((python) => join(lib, python, "site-packages"))];
 }
+
+/** The build file of the Maven or Gradle module that holds the program. Pulumi's Gradle template keeps that in `app`. */
+export function javaBuildFile(project: Project): string | undefined {
+  const modules = ["app", ""].map((module) => join(programDirectory(project), module));
+  const names = ["pom.xml", "build.gradle", "build.gradle.kts"];
+  return modules.flatMap((module) => names.map((name) => join(module, name))).find(isFile);
+}
+
+/** Where a Maven or Gradle module has the sources, or the resources, of a provider's SDK. */
+export const javaPackageIn = (module: string, kind: "java" | "resources", provider: string): string =>
+  join(module, "src", "main", kind, "com", "pulumi", provider);

@@ -40,7 +40,27 @@ test.each([
     /^ok/,
   ],
   ["no package", {}, /^failed: the project does not depend on pulumi-steppe/],
-  ["no package, in Go", { "Pulumi.yaml": "name: shop\nruntime: go\n" }, /^warning: each machine must have `steppe`/],
+  [
+    "no package, in Go",
+    { "Pulumi.yaml": "name: shop\nruntime: go\n" },
+    /^ok: .* `steppe` on PATH, and `pulumi install`/,
+  ],
+  [
+    "npm's package, in YAML",
+    { ...carried, "Pulumi.yaml": "name: shop\nruntime: yaml\n" },
+    /^ok: .* only `npm install`/,
+  ],
+  ["an ignored .npmrc", { ...carried, ".gitignore": ".npmrc" }, /^failed: npm 12 .* Git ignores .npmrc/],
+  ["pnpm, which has no such rule", { ...carried, "pnpm-lock.yaml": "", ".npmrc": "allow-git=none" }, /^ok/],
+  [
+    "a wheel of 11 MB",
+    {
+      "Pulumi.yaml": PYTHON,
+      "requirements.txt": "./pulumi_steppe-1-any.whl[node]",
+      "pulumi_steppe-1-any.whl": "0".repeat(11e6),
+    },
+    /^warning: .* over 10 MB/,
+  ],
   [
     "a checkout of this machine's",
     depending({ "pulumi-steppe": "git+file:///srv/steppe#abc" }),
@@ -98,8 +118,17 @@ test.each([
     {
       ...depending({ "@pulumi/nomad": "https://example.invalid/n.tgz" }),
       ...sdk({ server: "https://example.invalid" }),
+      ".npmrc": "allow-remote=root\n",
     },
     /^ok/,
+  ],
+  [
+    "a hosted SDK that npm 11 installed",
+    {
+      ...depending({ "@pulumi/nomad": "https://example.invalid/n.tgz" }),
+      ...sdk({ server: "https://example.invalid" }),
+    },
+    /^failed: npm 12 would refuse to install @pulumi\/nomad: .npmrc lacks allow-remote=root/,
   ],
   [
     "the entry of 0.1.0",
@@ -121,6 +150,7 @@ test("launchers may await their commit, but must not be left out of it, nor lose
   await steppe(["use", "nomad"], { cwd });
   expect(await verdict(cwd)).toMatch(/^ok/);
 
+  await git(cwd, "add", ".npmrc");
   await git(cwd, "commit", "-qam", "Only what was tracked");
   expect(await verdict(cwd)).toMatch(/^failed: .* not committed \| Run `git add .steppe/);
   const { code, out } = await steppe(["doctor"], { cwd, env });

@@ -33,7 +33,7 @@ test("use finds a parent directory's Pulumi.yml, and writes launchers that --und
   await steppe(["use", "--undo", "nomad"], { cwd: root });
   expect(readdirSync(join(root, ".steppe")).join()).not.toContain("nomad");
   await steppe(["use", "--undo"], { cwd: root });
-  expect(readdirSync(root)).toEqual(["Pulumi.yml", "package.json", "src"]);
+  expect(readdirSync(root)).toEqual([".npmrc", "Pulumi.yml", "package.json", "src"]);
 });
 
 test.each([
@@ -41,6 +41,7 @@ test.each([
   [{ "node_modules/@pulumi/nomad/package.json": '{ "version": "2.6.1" }' }, [], ["nomad"]],
   [{ "requirements.txt": "pulumi_nomad==2.6.1\n" }, [], ["nomad"]],
   [{ "a.py": "import pulumi_consul\n", "b.py": "# nomad: later\n" }, [], ["consul"]],
+  [{ "src/main/java/com/acme/ops/infra/jobs/Web.java": "import com.pulumi.nomad.Job;" }, [], ["nomad"]],
   [{ "Main.yaml": "resources:\n  consul:\n    type: nomad:Job\n" }, [], ["nomad"]],
   [{ "a.py": "import pulumi_consul\n" }, ["nomad"], ["nomad"]],
   [{ "a.py": "import pulumi_consul\n" }, ["consul", "nomad"], ["nomad", "consul"]],
@@ -98,6 +99,23 @@ test.each([
   expect(await launch()).toBe(`${role}a b/`);
 });
 
+test.each([
+  ["git+https://example.invalid/steppe.git", undefined, "allow-git=root\n"],
+  ["github:acme/steppe#v1", "fund=false", "fund=false\nallow-git=root\n"],
+  ["https://example.invalid/steppe.tgz", "; allow-remote=all\n", "; allow-remote=all\nallow-remote=root\n"],
+  ["https://example.invalid/steppe.tgz", "allow-remote = none\n", "allow-remote = none\n"],
+])("for npm 12, a dependency on %s turns the .npmrc %j into %j", async (spec, before, after) => {
+  const cwd = directoryWith({
+    "Pulumi.yaml": PROJECT,
+    "package.json": JSON.stringify({ dependencies: { "pulumi-steppe": spec } }),
+    ...(before && { ".npmrc": before }),
+  });
+  for (const _ of ["first", "second"]) {
+    const { err } = await steppe(["use"], { cwd });
+    expect([read(cwd, ".npmrc"), err.includes("npm 12 would refuse")]).toEqual([after, before === after]);
+  }
+});
+
 test("use warns when a clone would have no Steppe", async () => {
   const { code, err } = await steppe(["use"], { cwd: directoryWith({ "Pulumi.yaml": PROJECT }) });
   expect([code, err]).toEqual([0, expect.stringMatching(/^warning: the project does not depend on pulumi-steppe/)]);
@@ -119,7 +137,7 @@ test.each([[["use"], ["use", "--undo"]], [["use", "--undo"]]])(
 
 test.each([
   ["nodejs", 1, /pulumi is not on PATH/],
-  ["go", 2, /--sdk serves Node.js and Python projects/],
+  ["dotnet", 2, /--sdk serves nodejs, python, go, java, yaml/],
 ])("--sdk in a %s project changes nothing when it cannot make the SDKs", async (runtime, code, message) => {
   const text = `name: shop\nruntime: ${runtime}\n`;
   const cwd = directoryWith({ "Pulumi.yaml": text, ...DEPENDS });

@@ -17,7 +17,12 @@ const QUOTED: [string, string, number?][] = [
   ["configuration", "bootstrap", 2],
 ];
 /** The pages that have test files of their own. */
-const OTHERS = ["adding-a-resource", "recipes/moving-between-stacks", "recipes/restart-on-change"];
+const OTHERS = [
+  "adding-a-resource",
+  "recipes/moving-between-stacks",
+  "recipes/restart-on-change",
+  "recipes/unit-tests",
+];
 
 const isQuoted = (page: string, index: number) =>
   QUOTED.some(([quoting, , block = index]) => quoting === page && block === index);

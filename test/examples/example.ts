@@ -1,9 +1,10 @@
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import { onTestFinished, type TestContext } from "vitest";
 import { root } from "../../scripts/paths.ts";
 import { loadExample } from "../../scripts/pulumi/example.ts";
 import { ifFull } from "../support/full.ts";
-import { openStack, type StackOptions } from "../support/pulumi.ts";
+import { openExampleIn } from "../support/languages.ts";
+import { openStack, type StackOptions, type TestStack } from "../support/pulumi.ts";
 import { adoptPython, generatedSdks } from "../support/python.ts";
 
 export const languages = ["typescript", ...ifFull("python")] as const;
@@ -13,15 +14,30 @@ export async function openExample(language: (typeof languages)[number], name: st
   const program = language === "typescript" ? await loadExample(name) : undefined;
   const project = await openStack({ ...options, program });
   onTestFinished(project.stop);
-  const cli = program
-    ? project.cli
-    : await adoptPython(project, [await generatedSdks()], join(root, "examples", "python", name));
+  if (!program) {
+    const directory = join(root, "examples", "python", name);
+    return throughCli(project, await adoptPython(project, [await generatedSdks()], directory));
+  }
   return {
-    ...project,
-    preview: async () => (program ? (await project.stack.preview()).stdout : cli("preview")),
-    up: () => (program ? project.stack.up() : cli("up", "--yes", "--skip-preview")),
-    expectNoChanges: () =>
-      program ? project.stack.preview({ expectNoChanges: true }) : cli("preview", "--expect-no-changes"),
-    destroy: () => cli("destroy", "--yes", "--skip-preview"),
+    ...throughCli(project),
+    preview: async () => (await project.stack.preview()).stdout,
+    up: () => project.stack.up(),
+    expectNoChanges: () => project.stack.preview({ expectNoChanges: true }),
   };
 }
+
+/** The one example of Go or Java, set up as the examples' README says. */
+export async function openCompiledExample(language: "go" | "java", context: TestContext, options: StackOptions) {
+  const project = await openExampleIn(language, context, options);
+  await project.exec("steppe", "use", "--sdk");
+  await project.cli("install");
+  return throughCli(project);
+}
+
+const throughCli = (project: TestStack, cli = project.cli) => ({
+  ...project,
+  preview: () => cli("preview"),
+  up: () => cli("up", "--yes", "--skip-preview"),
+  expectNoChanges: () => cli("preview", "--expect-no-changes"),
+  destroy: () => cli("destroy", "--yes", "--skip-preview"),
+});

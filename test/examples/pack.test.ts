@@ -5,7 +5,8 @@ import { root } from "../../scripts/paths.ts";
 import { byHand } from "../nomad/jobs/jobs.ts";
 import { useNomad } from "../support/agents.ts";
 import { eventually } from "../support/eventually.ts";
-import { languages, openExample } from "./example.ts";
+import { ifFull } from "../support/full.ts";
+import { languages, openCompiledExample, openExample } from "./example.ts";
 
 const nomad = await useNomad();
 const jobs = byHand(nomad);
@@ -15,11 +16,15 @@ async function pages() {
   return Promise.all(instances.map(async ({ Address, Port }) => (await fetch(`http://${Address}:${Port}`)).text()));
 }
 
-test.for(languages)(
+test.for([...languages, ...ifFull("go", "java")] as const)(
   "a pack is previewed, deployed, edited, repaired and destroyed in %s",
-  { timeout: 400_000 },
-  async (language) => {
-    const example = await openExample(language, "pack", { nomad, config: { source: { value: "./greeter" } } });
+  { timeout: 900_000 },
+  async (language, context) => {
+    const options = { nomad, config: { source: { value: "./greeter" } } };
+    const example =
+      language === "go" || language === "java"
+        ? await openCompiledExample(language, context, options)
+        : await openExample(language, "pack", options);
     const templates = join(example.directory, "greeter", "templates");
     await cp(join(root, "examples", "packs", "greeter"), join(templates, ".."), { recursive: true });
 

@@ -1,12 +1,14 @@
 import { cp, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { LocalWorkspace, PulumiCommand } from "@pulumi/pulumi/automation/index.js";
 import { afterAll, expect, test } from "vitest";
 import { root } from "../../scripts/paths.ts";
 import { run } from "../../scripts/run.ts";
 import { languageHosts } from "../../scripts/sdk/hosts.ts";
+import { findTool } from "../../scripts/tools/index.ts";
+import { blocksOf } from "../docs/pages.ts";
 import { useConsul, useNomad } from "../support/agents.ts";
 import { ifFull } from "../support/full.ts";
 import { declareResource, inline, openStack } from "../support/pulumi.ts";
@@ -45,21 +47,23 @@ const jobspec = (name: string) => `job "${name}" {
 const env = { npm_config_prefer_offline: "true", npm_config_audit: "false", npm_config_fund: "false" };
 
 test.for(["git", ...ifFull("tarball")] as const)(
-  "installed from a %s source, a committed project runs from a clone",
+  "installed by npm 12 from a %s source, a committed project runs from a clone",
   { timeout: 600_000 },
   async (name, { onTestFinished }) => {
     const program = () => {
       declareResource("nomad:index/job:Job", name, { jobspec: jobspec(name), hcl2: { allowFs: true } });
       declareResource("consul:index/keyPrefix:KeyPrefix", name, { pathPrefix: `${name}/`, subkeys: { key: name } });
     };
-    const project = await openStack({ nomad, consul, program, plugins: false, path: [await languageHosts()], env });
+    const path = [await languageHosts(), dirname(await findTool("npm"))];
+    const project = await openStack({ nomad, consul, program, plugins: false, path, env });
     onTestFinished(project.stop);
     const inProject = (...path: string[]) => join(project.directory, ...path);
     await writeFile(inProject("package.json"), "{}");
     await writeFile(inProject(".gitignore"), "/node_modules/\n");
     await writeFile(inProject("note.txt"), "from a file");
 
-    await project.exec("npm", "install", await sources[name]());
+    const [install] = blocksOf("install", "sh")[0].split("\n");
+    await project.exec("sh", "-ec", install.replace("git+file:///path/to/steppe", await sources[name]()));
     const installed = await readdir(inProject("node_modules"));
     expect(installed.filter((entry) => !entry.startsWith("."))).toEqual(["pulumi-steppe"]);
     const packaged = (path: string) => readFile(inProject("node_modules", "pulumi-steppe", path), "utf8");

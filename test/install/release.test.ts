@@ -1,4 +1,4 @@
-/** A release on a loopback server, and Python teams that adopt it by each route. */
+/** A release on a loopback server, and teams that adopt it by each route. */
 
 import { createHash } from "node:crypto";
 import { once } from "node:events";
@@ -11,20 +11,24 @@ import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { parseDocument } from "yaml";
 import { version } from "../../package.json" with { type: "json" };
 import { thisPlatform } from "../../scripts/build/standalone.ts";
+import { root } from "../../scripts/paths.ts";
 import type { Project } from "../../scripts/pulumi/project.ts";
 import { pythonWith } from "../../scripts/python.ts";
 import { buildRelease } from "../../scripts/release/index.ts";
 import { run } from "../../scripts/run.ts";
 import { languageHosts } from "../../scripts/sdk/hosts.ts";
+import { findTool } from "../../scripts/tools/index.ts";
 import { wheelTools } from "../../scripts/tools/versions.ts";
 import { packages } from "../../src/cli/packages.ts";
 import { platforms } from "../../src/cli/platforms.ts";
 import { sitePackagesOf } from "../../src/cli/toolchain.ts";
 import { blocksOf } from "../docs/pages.ts";
 import { useConsul, useNomad } from "../support/agents.ts";
-import { isFull } from "../support/full.ts";
+import { ifFull, isFull } from "../support/full.ts";
+import { openExampleIn } from "../support/languages.ts";
 import { openStack, type StackOptions } from "../support/pulumi.ts";
 import { adoptPython, interpreter, publishedSdk } from "../support/python.ts";
+import { git } from "./git.ts";
 import { cloneForTeammate } from "./teammate.ts";
 
 const scratch = await mkdtemp(join(tmpdir(), "steppe-release-"));
@@ -53,6 +57,7 @@ const [nomad, consul] = await Promise.all([
 ]);
 
 const wheel = `pulumi_steppe-${version}-py3-none-${platforms.find(({ name }) => name === thisPlatform).wheelTag}.whl`;
+const smallWheel = `pulumi_steppe-${version}-py3-none-any.whl`;
 const sdkWheel = (name: string) => `pulumi_${name}-${packages[name].version}-py3-none-any.whl`;
 const pluginArchive = (name: string) => `pulumi-resource-${name}-v${packages[name].version}-${thisPlatform}.tar.gz`;
 const fileIn = (archive: string, member: string) => run("tar", ["-xzOf", join(release, archive), member]);
@@ -67,6 +72,7 @@ test("the release holds every file, each with its checksum", async () => {
   const files = [
     `pulumi-steppe-${version}.tgz`,
     wheel,
+    smallWheel,
     `steppe-v${version}-${thisPlatform}.tar.gz`,
     ...ofProviders,
   ].sort();
@@ -91,12 +97,68 @@ test("the schemas and the npm SDKs name the release's address", async () => {
   }
 });
 
+const installsCommand = blocksOf("install", "sh").find((block) => block.includes("tar -xzf"));
+await run("sh", ["-ec", installsCommand], { cwd: release, env: { ...process.env, HOME: scratch } });
+const steppe = join(scratch, ".local", "bin", "steppe");
+
 test("the guide's command installs the standalone executable", async () => {
-  const command = blocksOf("install", "sh").find((block) => block.includes("tar -xzf"));
-  await run("sh", ["-ec", command], { cwd: release, env: { ...process.env, HOME: scratch } });
-  const steppe = join(scratch, ".local", "bin", "steppe");
   expect(await run(steppe, ["pulumi-resource-nomad", "--version"])).toBe(`${packages.nomad.version}\n`);
 });
+
+const DOWNLOADS = {
+  PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "false",
+  // A download from Pulumi's own site comes here, and finds nothing.
+  PULUMI_PLUGIN_DOWNLOAD_URL_OVERRIDES: `^(https|github)://=${origin}/elsewhere`,
+};
+
+test.for(["yaml", ...ifFull("go", "java")] as const)(
+  "hosted: a clone of a %s project downloads the plugin",
+  { timeout: 900_000 },
+  async (language, context) => {
+    const config = { source: { value: join(root, "examples", "packs", "greeter") } };
+    const project = await openExampleIn(language, context, {
+      nomad,
+      config: language === "yaml" ? {} : config,
+      env: DOWNLOADS,
+      hasSteppe: false,
+    });
+    expect(await project.exec(steppe, "use", "--sdk")).toContain(`download the plugins from ${url}`);
+    const clone = await cloneForTeammate(project);
+    expect(await clone.exec(steppe, "doctor", "nomad")).toMatch(/ok +clone .* only `pulumi install`.*will download/s);
+    await clone.cli("install");
+    expect(await clone.exec(steppe, "doctor", "nomad")).toMatch(/ok +plugin +Steppe .* the plugin cache/);
+    expect(await clone.cli("preview")).toContain('Plan for job "greeter"');
+  },
+);
+
+test.for([["pulumi-steppe", "--allow-remote"], ...ifFull(["@pulumi/nomad", "pulumi-nomad-"])])(
+  "npm 12 installs %s from the release's address as the guide says, and so does a clone",
+  { timeout: 600_000 },
+  async ([name, mark]) => {
+    const project = await openStack({
+      nomad,
+      consul,
+      plugins: false,
+      path: [dirname(await findTool("npm"))],
+      env: { RELEASE: url },
+    });
+    onTestFinished(project.stop);
+    await writeFile(join(project.directory, "package.json"), "{}");
+    await writeFile(join(project.directory, ".gitignore"), "node_modules/\n");
+    const commands = blocksOf("install", "sh").find((block) => block.includes(mark));
+    await project.exec("sh", "-ec", commands.replace(" --sdk", ""));
+
+    const clone = await cloneForTeammate(project);
+    await clone.exec("npm", "ci");
+    expect(existsSync(join(clone.directory, "node_modules", name))).toBe(true);
+    expect(await clone.exec(steppe, "doctor")).toMatch(/ok +clone/);
+
+    // As a project that was set up under npm 11.
+    await rm(join(clone.directory, ".npmrc"));
+    await expect(clone.exec("npm", "ci")).rejects.toThrow("EALLOWREMOTE");
+    await expect(clone.exec(steppe, "doctor")).rejects.toThrow(/failed +clone +npm 12 would refuse/);
+  },
+);
 
 test.each([
   [{ url: "example.com/steppe" }, /takes an https/],
@@ -130,9 +192,7 @@ consul.KeyPrefix("keys", path_prefix="${name}/", subkeys={"key": "value"})
 /** A project on the published SDKs, on a machine where Node.js does not run. */
 async function openTeamProject(name: string, options: StackOptions) {
   const env = {
-    PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "false",
-    // A download from Pulumi's own site comes here, and finds nothing.
-    PULUMI_PLUGIN_DOWNLOAD_URL_OVERRIDES: `^(https|github)://=${origin}/elsewhere`,
+    ...DOWNLOADS,
     // pip finds Pulumi's own package and the build tools on the path, which saves minutes. The last one reads backwards.
     PYTHONPATH: toolPackages.join(delimiter),
     PIP_NO_INDEX: "1",
@@ -197,8 +257,41 @@ test("hosted: a team changes only its requirements", { timeout: 600_000 }, async
   expect(requests.sort()).toEqual(["consul", "nomad"].map((name) => `/download/v${version}/${pluginArchive(name)}`));
 });
 
+/** A committed Python project that has installed the small wheel from its path, and a teammate's clone of it. */
+async function cloneWithSmallWheel(extra: string) {
+  const project = await openStack({ nomad, consul, plugins: false, env: { PIP_COMPILE: "0" } });
+  onTestFinished(project.stop);
+  const settings = "name: steppe\nruntime: { name: python, options: { virtualenv: venv } }\n";
+  await writeFile(join(project.directory, "Pulumi.yaml"), settings);
+  await writeFile(join(project.directory, ".gitignore"), "venv/\n");
+  const install = async ({ exec }: Project, ...args: string[]) => {
+    await exec(await interpreter(), "-m", "venv", "--without-pip", "venv");
+    await exec(await interpreter(), "-m", "pip", "--python", "venv/bin/python", "install", "-q", ...args);
+  };
+  await install(project, join(release, smallWheel) + extra);
+  await project.exec("venv/bin/steppe", "use");
+  const clone = await cloneForTeammate(project);
+  await install(clone, "-r", "requirements.txt");
+  return clone;
+}
+
+const pluginVersion = ({ exec }: Project, ...variables: string[]) =>
+  exec("env", ...variables, "venv/bin/steppe", "pulumi-resource-nomad", "--version");
+
+test("the small wheel runs from a clone, on the Node.js on PATH", { timeout: 600_000 }, async () => {
+  const clone = await cloneWithSmallWheel("");
+  expect(await clone.exec("venv/bin/steppe", "doctor")).toMatch(/ok +clone.*ok +plugin +Steppe 2/s);
+  expect(await git(clone.directory, "ls-files", "vendor")).toBe(`vendor/${smallWheel}\n`);
+  expect(statSync(join(release, smallWheel)).size).toBeLessThan(10e6);
+  await expect(pluginVersion(clone, "PATH=/none")).rejects.toThrow(/needs Node.js 22 .* add \[node\]/);
+});
+
+test.runIf(isFull)("the small wheel's extra brings Node.js to a clone", { timeout: 600_000 }, async () => {
+  expect(await pluginVersion(await cloneWithSmallWheel("[node]"), "PATH=/none")).toBe(`${packages.nomad.version}\n`);
+});
+
 test.runIf(isFull)(
-  "carried: a team installs the wheel, runs steppe use and commits",
+  "carried: a team installs the large wheel, runs steppe use and commits",
   { timeout: 600_000 },
   async () => {
     const { project } = await openTeamProject("carried", { plugins: false });

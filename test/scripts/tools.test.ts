@@ -146,9 +146,14 @@ describe("a tool", () => {
     await expect(findTool("consul")).rejects.toThrow(/Could not get consul.*answered 404.*go is not on PATH/s);
   });
 
-  test.each(["pulumi", "consul"] as const)("has one version in versions.ts and in go.mod: %s", async (name) => {
-    const module = { pulumi: "github.com/pulumi/pulumi/pkg/v3", consul: "github.com/hashicorp/consul" }[name];
-    expect(await readFile(join(root, "tools", name, "go.mod"), "utf8")).toContain(`${module} v${versions[name]} `);
+  test.each([
+    ["pulumi", "pulumi", "github.com/pulumi/pulumi/pkg/v3"],
+    ["consul", "consul", "github.com/hashicorp/consul"],
+    ["pulumi-language-yaml", "languages", "github.com/pulumi/pulumi-yaml"],
+    ["pulumi-language-java", "languages", "github.com/pulumi/pulumi-java"],
+  ] as const)("has one version in versions.ts and in go.mod: %s", async (name, directory, module) => {
+    const lines = (await readFile(join(root, "tools", directory, "go.mod"), "utf8")).split(/\n| \/\//);
+    expect(lines.map((line) => line.trim())).toContain(`${module} v${versions[name]}`);
   });
 });
 

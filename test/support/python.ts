@@ -8,7 +8,7 @@ import { cacheDirectory, dist } from "../../scripts/paths.ts";
 import type { Project } from "../../scripts/pulumi/project.ts";
 import { pythonWith } from "../../scripts/python.ts";
 import { run } from "../../scripts/run.ts";
-import { pythonHost } from "../../scripts/sdk/hosts.ts";
+import { programHost } from "../../scripts/sdk/hosts.ts";
 import { buildSdks, sdkDirectory } from "../../scripts/sdk/index.ts";
 import { pulumiPythonVersion } from "../../scripts/tools/versions.ts";
 
@@ -39,7 +39,7 @@ export async function adoptPython(project: Project, sdks: string[], path: string
   const projectFile = join(project.directory, "Pulumi.yaml");
   const settings = parseDocument(await readFile(projectFile, "utf8"));
   settings.set("runtime", "python");
-  settings.setIn(["plugins", "languages"], [{ name: "python", path: await pythonHost() }]);
+  settings.setIn(["plugins", "languages"], [{ name: "python", path: await programHost("python") }]);
   await writeFile(projectFile, String(settings));
   if (path.endsWith(".py")) await cp(path, join(project.directory, "__main__.py"));
   else for await (const file of glob("*.py", { cwd: path })) await cp(join(path, file), join(project.directory, file));

@@ -1,14 +1,16 @@
 /** Whether a fresh clone of the project, on another machine, could run `pulumi install` and then `pulumi up`. */
 import { existsSync } from "node:fs";
 import { basename, isAbsolute, join, resolve } from "node:path";
-import { type Dependency, directoryOf, sdkDependency, steppeDependency } from "../dependencies.ts";
-import { isInside, onPath, portablePath } from "../files.ts";
+import { type Dependency, directoryOf, isNpm, sdkDependency, steppeDependency } from "../dependencies.ts";
+import { COMMIT_LIMIT_MEGABYTES, isInside, isTooLargeToCommit, onPath, portablePath } from "../files.ts";
 import type { Host } from "../host.ts";
+import { npmPermissions } from "../npm.ts";
 import { isSteppeVersion, type PackageName } from "../packages.ts";
 import { platforms } from "../platforms.ts";
 import { type Project, packageEntry, pluginEntries, repositoryOf, runtimeOf } from "../project.ts";
 import { outputOf } from "../pulumi.ts";
 import { sdksOf } from "../sdks.ts";
+import { nodeToolchain } from "../toolchain.ts";
 import { isLauncher } from "../use/launchers.ts";
 import { type Finding, failed, ok, warning } from "./finding.ts";
 
@@ -27,9 +29,38 @@ export async function checkClone(project: Project, names: PackageName[], host: H
   const git = async (...args: string[]) =>
     program && outputOf(program, args, { ...host, cwd: project.directory }).catch(() => undefined);
   const checks = names.flatMap((name) => [checkRoute({ project, git }, name), checkSdk({ project, git }, name)]);
+  checks.push(checkNpm({ project, git }));
   // Both providers' launchers lead to one package.
   const findings = new Map((await Promise.all(checks)).flat().map((finding) => [finding.detail, finding]));
-  return findings.size > 0 ? [...findings.values()] : [ok(CHECK, "a fresh clone needs only `pulumi install`")];
+  return findings.size > 0 ? [...findings.values()] : [ok(CHECK, `a fresh clone needs ${needsOf(project)}`)];
+}
+
+/** What a teammate must do before `pulumi up`. */
+function needsOf(project: Project): string {
+  const [language, dependency] = [runtimeOf(project).name, steppeDependency(project)];
+  const isComplete = dependency
+    ? language === "nodejs" || !isNpm(dependency)
+    : pluginEntries(project.data).every(({ name, path }) => !isLauncher(launcherIn(project, path, name)));
+  if (isComplete) return "only `pulumi install`";
+  const steppe = dependency ? `\`${nodeToolchain(project).manager} install\`` : "`steppe` on PATH";
+  // For a YAML program, `pulumi install` does nothing but download the bridged plugins.
+  return language === "yaml" ? `only ${steppe}` : `${steppe}, and \`pulumi install\``;
+}
+
+const launcherIn = ({ directory }: Project, path: string, name: string) =>
+  resolve(directory, path, `pulumi-resource-${name}`);
+
+async function checkNpm({ project, git }: Checkout): Promise<Finding[]> {
+  const checks = npmPermissions(project).map(async ({ name, file, setting, value }) => {
+    const [npmrc, line] = [portablePath(project.directory, file), `${setting}=root`];
+    const refusal = (why: string, fix: string) => [
+      failed(CHECK, `npm 12 would refuse to install ${name}: ${why}`, fix),
+    ];
+    if (value !== "root" && value !== "all") return refusal(`${npmrc} lacks ${line}`, "Add that line, and commit it.");
+    const fix = `Keep tokens in ~/.npmrc, and commit this file with ${line}.`;
+    return (await git("check-ignore", "--", file)) ? refusal(`Git ignores ${npmrc}`, fix) : [];
+  });
+  return (await Promise.all(checks)).flat();
 }
 
 /** How Pulumi would come by the plugin. */
@@ -54,7 +85,7 @@ async function checkRoute(checkout: Checkout, name: PackageName): Promise<Findin
     return [failed(CHECK, `nothing in the project says where Steppe's ${name} plugin comes from`, USE)];
   }
   const launcher = join(winner, `pulumi-resource-${name}`);
-  const isLaunched = isLauncher(resolve(project.directory, launcher));
+  const isLaunched = isLauncher(launcherIn(project, winner, name));
   const checks = [
     checkPath(checkout, project.directory, isLaunched ? launcher : winner, USE),
     ...hidden.map((path) => checkPath(checkout, project.directory, path, "Remove that entry from the project file.")),
@@ -74,18 +105,12 @@ async function checkPackage(checkout: Checkout): Promise<Finding[]> {
   const dependency = steppeDependency(checkout.project);
   if (!dependency) {
     // No package of Steppe's exists for other languages. Their machines install it, as they install Pulumi.
-    return ["nodejs", "python"].includes(runtimeOf(checkout.project).name)
-      ? [
-          failed(
-            CHECK,
-            "the project does not depend on pulumi-steppe, so a clone has no plugin",
-            `Install the package into the project, then run \`steppe use\`.`,
-          ),
-        ]
-      : [warning(CHECK, "each machine must have `steppe` on PATH", "Install it there, or use a hosted release.")];
+    if (!["nodejs", "python"].includes(runtimeOf(checkout.project).name)) return [];
+    const detail = "the project does not depend on pulumi-steppe, so a clone has no plugin";
+    return [failed(CHECK, detail, "Install the package into the project, then run `steppe use`.")];
   }
   const [only, ...others] = platforms.filter(({ wheelTag }) => dependency.spec.includes(wheelTag));
-  const fix = "If the team has other platforms, list the wheel of each with its marker, or use a hosted release.";
+  const fix = "If the team has other platforms, install the wheel whose name ends in any.whl, and run `steppe use`.";
   const narrow = only && others.length === 0 ? [warning(CHECK, `Steppe's wheel runs only on ${only.name}`, fix)] : [];
   return [...(await checkSource(checkout, dependency, USE)), ...narrow];
 }
@@ -96,7 +121,11 @@ async function checkSdk(checkout: Checkout, name: PackageName): Promise<Finding[
   if (sdk && isSteppeVersion(name, sdk.version)) {
     if (sdk.downloads && !sdk.server) {
       const detail = `\`pulumi install\` cannot download ${name} ${sdk.version}, which ${sdk.file} asks for`;
-      return [failed(CHECK, detail, `${USE_SDK} In other languages, set "resource" to false in that file.`)];
+      const fix =
+        runtimeOf(checkout.project).name === "yaml"
+          ? "Delete that file."
+          : `${USE_SDK} In .NET, set "resource" to false in that file.`;
+      return [failed(CHECK, detail, fix)];
     }
     if (!dependency && /node_modules|site-packages/.test(sdk.file)) {
       return [
@@ -123,6 +152,10 @@ async function checkPath(checkout: Checkout, base: string, path: string, fix: st
   if (!isInside(root, target)) return lacks("which is outside the repository");
   if (/(^|\/)(node_modules|\.?venv)\//.test(portablePath(root, target))) return lacks("which a clone lacks");
   if (!existsSync(target)) return lacks("which does not exist");
+  if (isTooLargeToCommit(target)) {
+    const detail = `${basename(file)} names ${path}, which is over ${COMMIT_LIMIT_MEGABYTES} MB`;
+    return [warning(CHECK, detail, "Install the wheel whose name ends in any.whl, and run `steppe use`.")];
+  }
   if ((await git("ls-files", "--", target)) !== "") return [];
   if (await git("check-ignore", "--", target))
     return lacks("which Git ignores", "Take it out of .gitignore, and commit it.");

@@ -1,15 +1,17 @@
 import { relative, resolve } from "node:path";
+import { packageSchema } from "../../model/schema.ts";
+import { steppeDependency } from "../dependencies.ts";
 import { checkClone } from "../doctor/clone.ts";
 import { executableIn, namesIn, rewrite } from "../files.ts";
 import { asJson, EXIT, type Host, UsageError } from "../host.ts";
-import { type PackageName, packageNames } from "../packages.ts";
-import { findProject, type PluginEntry, type Project, pluginEntries, readYaml } from "../project.ts";
-import { providersOf } from "../sdks.ts";
+import { type PackageName, packageNames, packages } from "../packages.ts";
+import { findProject, type PluginEntry, type Project, pluginEntries, readYaml, runtimeOf } from "../project.ts";
+import { hasSteppeSdk, providersOf } from "../sdks.ts";
 import { dependenceOnSteppe } from "./dependence.ts";
 import { addEntry, dataOf, isMarked, removeEntry } from "./entries.ts";
 import { FOLDER, removeLaunchers, writeLaunchers } from "./launchers.ts";
 import { recordPackage } from "./package.ts";
-import { writeSdks } from "./sdk.ts";
+import { needsSdks, writeSdks } from "./sdk/index.ts";
 
 export interface UseOptions {
   sdk?: boolean;
@@ -33,10 +35,7 @@ export async function use(named: PackageName[], options: UseOptions, host: Host)
   const project = findProject(host.cwd);
   if (!project) throw new Error(`there is no Pulumi.yaml in ${host.cwd} or above it. Run this in a Pulumi project.`);
   if (!project.data.name) throw new Error(`${project.file} has no name, so it is not a Pulumi project.`);
-  const candidates = [packageNames.filter((name) => named.includes(name)), options.undo ? [] : providersOf(project)];
-  // A new project uses neither yet.
-  const names = candidates.find((some) => some.length > 0) ?? packageNames;
-
+  const names = chooseProviders(project, named, options);
   const { report, ...outcome } = options.undo
     ? await undo(project, names, host)
     : await switchOver(project, names, options, host);
@@ -49,22 +48,45 @@ export async function use(named: PackageName[], options: UseOptions, host: Host)
   return EXIT.ok;
 }
 
-async function switchOver(project: Project, names: PackageName[], { sdk }: UseOptions, host: Host): Promise<Outcome> {
+function chooseProviders(project: Project, named: PackageName[], { sdk, undo }: UseOptions): PackageName[] {
+  // Both SDKs must come from the one installation that serves them.
+  const isChosen = (name: PackageName) => named.includes(name) || (sdk && hasSteppeSdk(project, name));
+  if (named.length > 0) return packageNames.filter(isChosen);
+  const used = undo ? [] : providersOf(project);
+  // A new project uses neither yet.
+  return used.length > 0 ? used : packageNames;
+}
+
+/**
+ * Go, Java and YAML have no package of Steppe's to depend on. Where this is a hosted release, their SDKs name its
+ * address in place of launchers, and a clone needs nothing installed.
+ */
+function serverFor(project: Project): string | undefined {
+  const hasPackage = ["nodejs", "python"].includes(runtimeOf(project).name) || steppeDependency(project);
+  const hasLaunchers = pluginEntries(project.data).some((entry) => isOurFolder(project, entry));
+  return hasPackage || hasLaunchers ? undefined : packageSchema(packages.nomad).pluginDownloadURL;
+}
+
+async function switchOver(project: Project, names: PackageName[], options: UseOptions, host: Host): Promise<Outcome> {
+  const server = options.sdk ? serverFor(project) : undefined;
+  const sdk = Boolean(options.sdk) && needsSdks(project, server);
   // What is likeliest to fail comes first, while the project still runs as it did.
-  const text = withPlugins(project, names, PATH);
-  const linkSdks = sdk ? await writeSdks(project, names, host) : undefined;
+  const text = server ? project.text : withPlugins(project, names, PATH);
+  const linkSdks = sdk ? await writeSdks(project, names, server, host) : undefined;
   const report = await recordPackage(project, host);
-  const hasNewLaunchers = writeLaunchers(project, names, host);
+  const hasNewLaunchers = !server && writeLaunchers(project, names, host);
   if (text !== project.text) rewrite(project, text);
   await linkSdks?.();
 
-  const changed = text !== project.text || hasNewLaunchers || report.length > 0 || Boolean(sdk);
+  const changed = text !== project.text || hasNewLaunchers || report.length > 0 || sdk;
   const what = `${names.join(" and ")}${sdk ? `, with its SDK${names.length > 1 ? "s" : ""}` : ""}`;
   report.push(`${relative(host.cwd, project.file)} ${changed ? "now" : "already"} uses Steppe for ${what}.`);
-  if (changed) report.push(`Next, run \`pulumi preview\`, and commit the changes, ${FOLDER}/ included.`);
+  if (server) report.push(`Pulumi will download the plugins from ${server}.`);
+  if (changed)
+    report.push(`Next, run \`pulumi preview\`, and commit the changes${server ? "" : `, ${FOLDER}/ included`}.`);
   const findings = await checkClone({ ...project, ...readYaml(project.file) }, names, host);
   const warnings = findings.flatMap(({ status, detail, fix }) => (status === "failed" ? [`${detail}. ${fix}`] : []));
-  return { changed, providers: names, path: PATH, report, warnings };
+  return { changed, providers: names, path: server ? undefined : PATH, report, warnings };
 }
 
 async function undo(project: Project, names: PackageName[], host: Host): Promise<Outcome> {

@@ -1,14 +1,20 @@
 /** Adds to a project's dependencies, through its own package manager. */
-import { rmSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Dependency, directoryOf, isRequirementOf, logicalLines } from "../dependencies.ts";
 import { isFile, openText, portablePath, rewrite } from "../files.ts";
 import type { Host } from "../host.ts";
+import type { Project } from "../project.ts";
 import { runTool } from "../pulumi.ts";
 import type { Toolchain } from "../toolchain.ts";
 
-/** Where a project keeps packages that are published nowhere. */
-export const vendorOf = (place: { manifest: string }): string => join(directoryOf(place), "vendor");
+/** Where a project keeps packages that are published nowhere. Go takes a directory named `vendor` for its own. */
+export const vendorOf = (place: { manifest: string }): string =>
+  join(directoryOf(place), isFile(join(directoryOf(place), "go.mod")) ? "sdks" : "vendor");
+
+export const copiedNotice = (project: Project, file: string): string =>
+  `Copied Steppe's package (${Math.ceil(statSync(file).size / 1e6)} MB) to ${portablePath(project.directory, file)}, ` +
+  "since a clone could not reach where it came from. One that is installed from a URL needs no copy.";
 
 /** A file as a manifest should name it. */
 export const specOf = (place: { manifest: string }, file: string) => `./${portablePath(directoryOf(place), file)}`;

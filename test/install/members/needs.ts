@@ -105,7 +105,7 @@ export async function useServers() {
       "nomad.getNodePool": { set: { name: of("nomad.NodePool") } },
       "nomad.getPack": { set: { source } },
       "nomad.getPlugin": { set: { pluginId } },
-      "nomad.getScalingPolicies": { after: ["nomad.Job"] },
+      "nomad.getScalingPolicies": { set: { jobId: "web" }, keeps: ["jobId"], after: ["nomad.Job"] },
       "nomad.getScalingPolicy": { set: { id: of("nomad.getScalingPolicies", "policies[0].id") } },
       "nomad.getVariable": { after: ["nomad.Variable"] },
 

@@ -44,7 +44,15 @@ export const members = Object.values(packages).flatMap((pkg) => {
   return [...pkg.resources, ...pkg.functions].map((member) => {
     const token = tokenOf(pkg, member.name);
     const promised: string[] = resources[token]?.required ?? functions[token].outputs.required;
-    return { ...member, pkg: pkg.name, key: `${pkg.name}.${member.name}`, isFunction: "call" in member, promised };
+    const schema = resources[token] ?? functions[token];
+    return {
+      ...member,
+      schema,
+      pkg: pkg.name,
+      key: `${pkg.name}.${member.name}`,
+      isFunction: "call" in member,
+      promised,
+    };
   });
 });
 
@@ -57,60 +65,64 @@ function inputsOf({ example, inputs }: Member, { set, keeps = [] }: Needs, varia
 
 const variableOf = (key: string) => key.replace(".", "_");
 
-const languages = {
-  python: {
-    syntax: python,
-    provider: (name, pkg, settings) =>
-      `${name} = ${pkg}.Provider("${name}", ${keywordArguments(settings, {}).join(", ")})`,
-    member({ pkg, name, inputs, isFunction, key }, given, provider, after) {
-      const options = `opts=pulumi.${isFunction ? "InvokeOutput" : "Resource"}Options(provider=${provider}, depends_on=[${after}])`;
-      const args = [...keywordArguments(given, inputs), options].join(", ");
-      return `${variableOf(key)} = ${pkg}.${isFunction ? `${python.name(name)}_output(` : `${name}("member", `}${args})`;
-    },
-    whole: (lines, results) =>
-      ["import pulumi", "import pulumi_consul as consul", "import pulumi_nomad as nomad", ...lines]
-        .concat(
-          results.map(
-            ([key, outputs]) =>
-              `pulumi.export("${key}", pulumi.Output.all(${outputs}).apply(lambda values: [value is not None for value in values]))`,
-          ),
-        )
-        .join("\n"),
+/** How one language spells the parts of the program. A part is a line of code, or in YAML a piece of the document. */
+export interface Language {
+  path(variable: string, member: Member, path: string): string;
+  provider(variable: string, pkg: string, settings: Bag): unknown;
+  member(variable: string, member: Member, given: Bag, provider: string, after: string[]): unknown;
+  whole(parts: unknown[], results: { key: string; variable: string; outputs: string[] }[]): string;
+}
+
+export const inPython: Language = {
+  path: (variable, _, path) => `${variable}.${python.name(path)}`,
+  provider: (name, pkg, settings) =>
+    `${name} = ${pkg}.Provider("${name}", ${keywordArguments(settings, {}).join(", ")})`,
+  member(variable, { pkg, name, inputs, isFunction }, given, provider, after) {
+    const options = `opts=pulumi.${isFunction ? "InvokeOutput" : "Resource"}Options(provider=${provider}, depends_on=[${after}])`;
+    const args = [...keywordArguments(given, inputs), options].join(", ");
+    return `${variable} = ${pkg}.${isFunction ? `${python.name(name)}_output(` : `${name}("member", `}${args})`;
   },
-  typescript: {
-    syntax: typescript,
-    provider: (name, pkg, settings) =>
-      `const ${name} = new ${pkg}.Provider("${name}", ${expression(settings, undefined, typescript)});`,
-    member({ pkg, name, inputs, isFunction, key }, given, provider, after) {
-      const takesNothing = isFunction && Object.keys(inputs).length === 0;
-      const args = [
-        ...(takesNothing ? [] : [objectExpression(given, inputs, typescript)]),
-        `{ provider: ${provider}, dependsOn: [${after}] }`,
-      ];
-      return `const ${variableOf(key)} = ${isFunction ? `${pkg}.${name}Output(` : `new ${pkg}.${name}("member", `}${args.join(", ")});`;
-    },
-    whole: (lines, results) =>
-      ["pulumi", "nomad", "consul"]
-        .map((name) => `import * as ${name} from "@pulumi/${name}";`)
-        .concat("export function program() {", lines, "return {")
-        .concat(
-          results.map(
-            ([key, outputs]) =>
-              `"${key}": pulumi.all<unknown>([${outputs}]).apply((values) => values.map((value) => value != null)),`,
-          ),
-        )
-        .concat("};", "}")
-        .join("\n"),
+  whole: (lines, results) =>
+    ["import pulumi", "import pulumi_consul as consul", "import pulumi_nomad as nomad", ...lines]
+      .concat(
+        results.map(
+          ({ key, outputs }) =>
+            `pulumi.export("${key}", pulumi.Output.all(${outputs}).apply(lambda values: [value is not None for value in values]))`,
+        ),
+      )
+      .join("\n"),
+};
+
+export const inTypeScript: Language = {
+  path: (variable, _, path) => `${variable}.${path}`,
+  provider: (name, pkg, settings) =>
+    `const ${name} = new ${pkg}.Provider("${name}", ${expression(settings, undefined, typescript)});`,
+  member(variable, { pkg, name, inputs, isFunction }, given, provider, after) {
+    const takesNothing = isFunction && Object.keys(inputs).length === 0;
+    const args = [
+      ...(takesNothing ? [] : [objectExpression(given, inputs, typescript)]),
+      `{ provider: ${provider}, dependsOn: [${after}] }`,
+    ];
+    return `const ${variable} = ${isFunction ? `${pkg}.${name}Output(` : `new ${pkg}.${name}("member", `}${args.join(", ")});`;
   },
+  whole: (lines, results) =>
+    ["pulumi", "nomad", "consul"]
+      .map((name) => `import * as ${name} from "@pulumi/${name}";`)
+      .concat("export function program() {", lines, "return {")
+      .concat(
+        results.map(
+          ({ key, outputs }) =>
+            `"${key}": pulumi.all<unknown>([${outputs}]).apply((values) => values.map((value) => value != null)),`,
+        ),
+      )
+      .concat("};", "}")
+      .join("\n"),
 };
 
 /** The program exports, for each member, whether each output that its schema promises is there. */
-export function programOf(
-  language: keyof typeof languages,
-  variant: Variant,
-  needsOf: (member: Member) => Needs & { on: Server },
-) {
-  const { syntax, provider, member: declare, whole } = languages[language];
+export function programOf(language: Language, variant: Variant, needsOf: (member: Member) => Needs & { on: Server }) {
+  const { path, provider, member: declare, whole } = language;
+  const memberOf = (key: string) => members.find((each) => each.key === key);
   const [lines, written, providers] = [[], new Set<string>(), new Map<Server, string>()];
 
   function providerFor(pkg: string, server: Server): string {
@@ -123,7 +135,7 @@ export function programOf(
   }
 
   const asCode = (value: unknown): unknown => {
-    if (value instanceof Output) return new Code(`${write(value.member)}.${syntax.name(value.path)}`);
+    if (value instanceof Output) return new Code(path(write(value.member), memberOf(value.member), value.path));
     if (Array.isArray(value)) return value.map(asCode);
     return isBag(value) ? mapValues(value, asCode) : value;
   };
@@ -132,18 +144,19 @@ export function programOf(
   function write(key: string): string {
     if (!written.has(key)) {
       written.add(key);
-      const member = members.find((each) => each.key === key);
+      const member = memberOf(key);
       const needs = needsOf(member);
       const given = mapValues(inputsOf(member, needs, variant), asCode);
-      lines.push(declare(member, given, providerFor(member.pkg, needs.on), (needs.after ?? []).map(write)));
+      lines.push(
+        declare(variableOf(key), member, given, providerFor(member.pkg, needs.on), (needs.after ?? []).map(write)),
+      );
     }
     return variableOf(key);
   }
 
-  const results = members.map(({ key, promised }) => [
-    key,
-    promised.map((name) => `${write(key)}.${syntax.name(name)}`),
-  ]);
-  for (const { key } of members) write(key);
+  const results = members.map((member) => {
+    const variable = write(member.key);
+    return { key: member.key, variable, outputs: member.promised.map((name) => path(variable, member, name)) };
+  });
   return whole(lines, results);
 }

@@ -1,7 +1,7 @@
 // A language host that can only generate SDKs, with Pulumi's own generators.
 //
-// A Pulumi CLI built from its Go module comes without language hosts. Linked as pulumi-language-nodejs or
-// pulumi-language-python, this program lets `pulumi package gen-sdk` work all the same.
+// A Pulumi CLI built from its Go module comes without language hosts. Linked as pulumi-language-nodejs, -python
+// or -go, this program lets `pulumi package gen-sdk` work all the same.
 package main
 
 import (
@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	gogen "github.com/pulumi/pulumi/pkg/v3/codegen/go"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/nodejs"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/python"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/schema"
@@ -72,6 +73,9 @@ func (h host) generate(req *rpc.GeneratePackageRequest) (map[string][]byte, erro
 	}
 	if diagnostics.HasErrors() {
 		return nil, diagnostics
+	}
+	if strings.HasSuffix(h.name, "go") {
+		return gogen.GeneratePackage(h.name, pkg, req.LocalDependencies)
 	}
 	if strings.HasSuffix(h.name, "python") {
 		return python.GeneratePackage(h.name, pkg, req.ExtraFiles, loader)

@@ -1,7 +1,7 @@
 /** The steps from what Pulumi's generators write to an SDK that can be installed. */
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { asJson } from "../host.ts";
+import { asJson } from "../../host.ts";
 
 /**
  * `pulumi install` ignores a project's `plugins`, and downloads the plugin of every SDK that says it has one. Pulumi's
@@ -33,5 +33,13 @@ export function finishPythonSdk(sources: string, name: string): string {
   settleDownload(join(sources, `pulumi_${name}`, "pulumi-plugin.json"));
   // pyproject.toml names a README that the generator does not write, and pip warns of that.
   describe(sources, name);
+  return sources;
+}
+
+/** Gives the package the place that it has in the published module. */
+export function finishGoSdk(sources: string, name: string): string {
+  settleDownload(join(sources, name, "pulumi-plugin.json"));
+  mkdirSync(join(sources, "go"));
+  renameSync(join(sources, name), join(sources, "go", name));
   return sources;
 }

@@ -1,0 +1,3 @@
+name: pack
+description: A Nomad Pack of two jobs
+runtime: go
