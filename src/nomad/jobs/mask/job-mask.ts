@@ -97,8 +97,9 @@ export class JobMask {
 
   #hider(): (message: string) => string {
     const { hideKnown, jobs = [] } = this.#sources;
-    const { hasSecrets, secretTexts, plainWords } = this.#examined;
-    const secrets = this.#sources.secrets?.filter((secret) => !this.isPlaintext(secret.trim())) ?? [];
+    const { hasSecrets, secretTexts, plainTexts, plainWords } = this.#examined;
+    const isInProgram = (value: string) => this.isPlaintext(value) && plainTexts.some((text) => text.includes(value));
+    const secrets = this.#sources.secrets?.filter((secret) => !isInProgram(secret.trim())) ?? [];
     if (!hasSecrets && secrets.length === 0) return hideKnown;
     const texts = [...secretTexts, ...secrets, ...(hasSecrets ? jobs.flatMap(textsOf) : [])];
     const words = new SecretWords(texts, plainWords);
@@ -141,6 +142,7 @@ function examine({ hideKnown, jobspecs = [], inputs, secretWords = [], jobs = []
   return {
     hasSecrets: secretWords.length > 0 || [...texts, ...others].some(({ isSecret }) => isSecret),
     secretTexts: [...echoed.filter(({ isSecret }) => isSecret).map(({ text }) => text), ...secretWords],
+    plainTexts: [...texts, ...others].filter(({ isSecret }) => !isSecret).map(({ text }) => text),
     plainWords: new Set(plain.flat().filter((word) => !excluded.has(word))),
   };
 }

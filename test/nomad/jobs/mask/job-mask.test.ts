@@ -14,6 +14,7 @@ test.each([
   ["!$%&/()", "got !$%&/()", "got [secret]"],
   ["Grüße:пароль", "got ПАРОЛЬ", "got [secret]"],
   ["417", "pin 417, exit code 1", "pin [secret], exit code 1"],
+  ["shop-db", "got shop-db", "got [secret]"],
   ["shop", 'job "shop" failed', 'job "shop" failed'],
   ["the task failed: 3", "Task failed, exit code 3, MinHealthyTime", "Task failed, exit code 3, MinHealthyTime"],
 ])("a variable's value %j in %j", (value, message, masked) => {

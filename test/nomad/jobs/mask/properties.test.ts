@@ -167,3 +167,31 @@ test.concurrent.each([
     { seed: 22, numRuns: 5, endOnFailure: true },
   ),
 );
+
+const declaring = (type: string) => hcl("malformed", { top: `variable "login" {\n type = ${type}\n }` });
+
+test.concurrent.each<[string, (value: string) => Record<string, unknown>]>([
+  ["a list variable", (value) => ({ jobspec: declaring("list(string)"), hcl2: { vars: { login: secret(value) } } })],
+  ["a number variable", (value) => ({ jobspec: declaring("number"), hcl2: { vars: { login: secret(value) } } })],
+  ["a variable file", (value) => ({ jobspec: declaring("string"), hcl2: { varFiles: [secret(`login = ${value}`)] } })],
+  [
+    "a file's names",
+    (value) => ({ jobspec: declaring("string"), hcl2: { varFiles: [secret(`${value.split(":")[0]} = 1`)] } }),
+  ],
+  ["a JSON file", (value) => ({ jobspec: declaring("string"), hcl2: { varFiles: [secret(`{"login": ${value}}`)] } })],
+  ["a job in JSON", (value) => ({ jobspec: secret(`{"ID": ${value}}`), json: true })],
+  ["a field in JSON", (value) => ({ jobspec: secret(JSON.stringify({ ID: "a", Priority: value })), json: true })],
+  ["a jobspec", (value) => ({ jobspec: secret(hcl("malformed", { job: `${value.replace(":", " ")} {}` })) })],
+  [
+    "a typed job",
+    (value) => ({ spec: { id: "a", type: secret(value), groups: [{ name: "a", shutdownDelay: secret(value) }] } }),
+  ],
+])("a secret that is malformed as %s", (_, inputsWith) =>
+  fc.assert(
+    fc.asyncProperty(
+      secrets,
+      async (value) => void (await expectNoWords(provider.resource("Job"), inputsWith(value), value, [])),
+    ),
+    { seed: 22, numRuns: 5, endOnFailure: true },
+  ),
+);
