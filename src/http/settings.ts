@@ -5,6 +5,10 @@ export const connectionSettings = {
   adopt: f
     .boolean("Lets resources take over objects that already exist, unless their own `adopt` is false.")
     .addition(),
+  acceptNewCluster: f
+    .boolean("Moves the stack to the cluster at this address: what it had on another counts as gone, and is made anew.")
+    .env("STEPPE_ACCEPT_NEW_CLUSTER")
+    .addition(),
   caFile: f.string("A PEM file with the CA that signed the server's certificate."),
   caPath: f.string("A directory of PEM files with CAs to trust."),
   caPem: f.string("The CA that signed the server's certificate, as PEM text."),

@@ -36,6 +36,8 @@ export interface ResourceContext<Client, Inputs> extends Context<Client> {
   declared: Partial<Inputs> | undefined;
   /** Whether the read is an import or a `get`, which has no state to start from. */
   isImport: boolean;
+  /** Whether the cluster has answered. It may not exist yet in a preview. */
+  isReachable: boolean;
   /** The paths under `ignoreChanges`. The inputs already hold the recorded values there. */
   ignored: Path[];
   /** Starts the default timeout again, longer by this much. A timeout that the program chose is left to run. */

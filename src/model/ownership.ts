@@ -2,27 +2,9 @@
 import { fromApi } from "./api.ts";
 import type { Fields } from "./field.ts";
 import * as f from "./fields.ts";
+import type { Parts, PartsPlan } from "./parts.ts";
 import type { Resource } from "./resource.ts";
 import type { Bag } from "./value.ts";
-
-/** Where requests go. An empty part is left out of them, whatever the environment says. */
-export type Place = Partial<Record<"region" | "datacenter" | "namespace" | "partition", string>>;
-
-/** How a package finds out where its requests go, and sends them elsewhere. */
-export interface Places<C> {
-  /** Where requests go now, or would go in this region or datacenter. */
-  current(client: C, region?: string): Promise<Place>;
-  at(client: C, place: Place): C;
-  /** Asked once in a run, with no token and no retry. It is `undefined` when the cluster does not answer. */
-  cluster(client: C): Promise<Cluster | undefined>;
-}
-
-export interface Cluster {
-  /** Nomad's regions or Consul's datacenters. */
-  regions: string[];
-  /** The servers of the first of those, which are the same through any agent of the federation. */
-  servers: string[];
-}
 
 /** An object on the server that a write would overwrite. */
 export interface Existing {
@@ -36,25 +18,83 @@ export interface Existing {
 /** A create's check-and-set, or the server's own rule, found that someone has just made the object. */
 export class AlreadyExists extends Error {}
 
+/** A stack's name is not enough to know it by, since every backend can have a `shop/dev`. */
+export interface StackIdentity {
+  /** As `<project>/<stack>`. */
+  name: string;
+  /** The ID of one of its providers. */
+  id: string;
+}
+
+/** What stands in a write's way, in the words of the refusal. */
+export interface Obstacle {
+  what: string;
+  importId: string;
+  /** The inputs that a write would change. */
+  changes?: string[];
+}
+
+export interface OwnedParts extends Parts {
+  /** The part's names, as `identity.parts` gives them. */
+  namesOf(key: string): string[];
+  /** For a new resource that would take in all parts at its next refresh: those that nobody here owns are in the way too. */
+  needsEmpty?: boolean;
+  /** What the server shows of a part that is in the way. */
+  inspect?(key: string): Omit<Existing, "names">;
+  /** Whether a part that is in the way can be used as it is. It is then `borrowed`, and stays its maker's. */
+  isBorrowable?(key: string): boolean;
+  /** Words the refusal. Without it, a part that is in the way is simply shared. */
+  describe?(keys: string[]): Obstacle;
+  /** For parts that have no check-and-set: words the refusal of one that another resource of the stack wants too. */
+  describeRival?(key: string): string;
+}
+
+/** The resource of this run that keeps an object which another is giving up. */
+export interface Keeper {
+  generation: string | undefined;
+  /** It has just been made in that other's place. `--replace` and taint hide from a create that it replaces anything. */
+  isBlindReplacement: boolean;
+}
+
 /** A handler's view of who owns what. */
 export interface Ownership {
-  /** Whether another resource of this run owns the object or part with this name, so that it must not be removed. */
-  isClaimed(name: string): boolean;
-  /** For a resource that learns only in a handler what it is to own: claims these, and runs a write that may give up the rest. */
-  owning<T>(names: string[], work: () => Promise<T>): Promise<T>;
-  /** Returns once the run's other resources have had a moment to make their claims. */
-  awaitClaims(): Promise<void>;
-  /** Gives the function that unlocks, or nothing while any plugin process of this run holds the lock of this name. */
-  tryLock(name: string): (() => void) | undefined;
+  readonly stack: StackIdentity;
+  /** Tells this resource from any other, and from the one that it replaces. */
+  readonly generation: string;
+  /** The create indexes that the state records, if it has learned them. */
+  readonly createIndexes: ReadonlySet<string> | undefined;
+  isThisStack(stack: StackIdentity): boolean;
+  /** Whether it is the generation of this resource, or of the one that this create replaces. */
+  isThisResource(generation: string): boolean;
+
+  /** Plans a write of the resource's parts, and refuses one that would overwrite someone else's. A preview only warns. */
+  plan(parts: OwnedParts): Promise<PartsPlan & { borrowed: string[] }>;
+  /** For a refresh: those of the parts that the state lacks which it must leave to other resources of the stack. */
+  leftToOthers(keys: string[], nameOf: (key: string) => string): Promise<Set<string>>;
   /** Refuses to overwrite these, unless they are this resource's or `adopt` is set. A preview only warns. */
-  take<E extends Existing>(found: E[], describe: (foreign: E[]) => { what: string; importId: string }): Promise<void>;
+  assertMayOverwrite<E extends Existing>(found: E[], describe: (foreign: E[]) => Obstacle): Promise<void>;
+  /** For a resource that learns only in a handler what it is to own: claims these, and runs a write that may give up the rest. */
+  claimAndWrite<T>(names: string[], work: () => Promise<T>): Promise<T>;
+  /** The other resource of this run that owns the object or part with this name, so that it must not be removed. */
+  keeperOf(name: string): Keeper | undefined;
+  /** Whether this create replaces a resource that had the object with this name, and this create index if given. */
+  isReplacing(name: string, createIndex?: string): boolean;
+
   /** Whether the object may be one that the state records. It may, if the state has no create index yet. */
   isRecorded(createIndex: string): boolean;
   /** Fails because another object has taken this name. A refresh only warns. */
-  reportRemade(what: string): void;
-  /** The create indexes that the state records, if it has learned them. */
-  readonly createIndexes: ReadonlySet<string> | undefined;
+  reportRecreated(what: string): void;
+
+  /** Returns once the run's other resources have had a moment to make their claims. */
+  awaitClaims(): Promise<void>;
+  /** The names with this prefix that other resources of the run own or provide, on any cluster. */
+  namesInRun(prefix: string): string[];
+  /** Gives the function that unlocks, or nothing while any plugin process of this run holds the lock of this name. */
+  tryLock(name: string): (() => void) | undefined;
 }
+
+/** Stands in a provided name for an input that the engine does not know yet. */
+export const UNKNOWN_PART = "\0";
 
 export const adopt = f
   .boolean("Takes over an object that already exists, instead of failing. The default is the provider's `adopt`.")

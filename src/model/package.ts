@@ -1,10 +1,10 @@
+import type { Places } from "./cluster.ts";
 import type { Context, Operation } from "./context.ts";
 import type { Refusal } from "./errors.ts";
 import { type Fields, findFields, type Values } from "./field.ts";
 import * as f from "./fields.ts";
 import type { ProviderFunction } from "./function.ts";
 import { normalize } from "./normalize.ts";
-import type { Places } from "./ownership.ts";
 import type { Member } from "./releases.ts";
 import type { Listed, Resource } from "./resource.ts";
 import { type Bag, mapValues } from "./value.ts";

@@ -40,3 +40,7 @@ export function graft(target: unknown, source: unknown, [step, ...rest]: Path): 
   const entries = Object.entries({ ...into, ...Object.fromEntries(grafted) });
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
+
+/** As `graft`, for several patterns. */
+export const graftAll = (target: unknown, source: unknown, patterns: Path[]): unknown =>
+  patterns.reduce((grafted, pattern) => graft(grafted, source, pattern), target);

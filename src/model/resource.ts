@@ -3,7 +3,7 @@ import type { Change } from "./diff.ts";
 import type { Field, Fields, ValueOf, Values } from "./field.ts";
 import type { Health } from "./health.ts";
 import type { ImportRules } from "./importing.ts";
-import { adopt, type Existing } from "./ownership.ts";
+import { adopt, type Existing, type Keeper } from "./ownership.ts";
 import type { Bag } from "./value.ts";
 
 export type NoFields = Record<never, Field>;
@@ -57,6 +57,10 @@ export interface Identity<C, I extends Fields, O extends Fields, L> {
   parts?(state: Owned<I, O>): string[];
   /** Names the object that it is one part of, and whose create index it has. */
   partOf?(state: Owned<I, O>): string;
+  /** Names what jobs can use once the resource exists, for their checks. It owns nothing under these names. */
+  provides?(inputs: Values<I>): string[];
+  /** The object has data or a secret that its inputs do not give, so writing over it does not replace it. */
+  holdsData?: true;
   /** Whether the object always exists, so that a create is never refused. */
   builtIn?: true | ((inputs: Values<I>) => boolean);
   /** Whether it is one object in all the regions or datacenters of a federation. */
@@ -79,6 +83,8 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   since?: string;
   /** Its own handlers fail if the server drops an input, so a write is not read back for that. */
   checksStored?: true;
+  /** Its handlers change only what the program gives, so an update need not carry over what others have set. */
+  editsInPlace?: true;
   example: Draft<Values<NoInfer<I>>>;
   /** The form of the import ID, such as `<path>@<namespace>`. */
   importId: string;
@@ -122,6 +128,8 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   read(known: Reference<I, O> & NoInfer<L>, context: ResourceContext<C, Values<I>>): Promise<Live<I, O> | undefined>;
   /** Succeeds when the object is already gone. */
   delete(old: State<I, O>, context: ResourceContext<C, Values<I>>): Promise<unknown>;
+  /** Stands in for `delete` when another resource of the run keeps the object. */
+  handOver?(old: State<I, O>, keeper: Keeper, context: ResourceContext<C, Values<I>>): Promise<void>;
   /** The importable objects, without built-in and derived ones. Names that lack the prefix are dropped afterwards. */
   list(filters: Values<Q> & { prefix?: string }, context: Context<C>): Promise<Listed[]>;
   /** For `steppe status`: whether each job that it runs is up. The state has just been refreshed. */

@@ -4,7 +4,8 @@ import type { Fields } from "../model/field.ts";
 import { normalize } from "../model/normalize.ts";
 import { withEnvironment } from "../model/package.ts";
 import { type Bag, containsUnknown, mapValues, own } from "../model/value.ts";
-import { Claims } from "./ownership/claims.ts";
+import { ClaimsFile } from "./ownership/claims-file.ts";
+import { type Origin, Run } from "./ownership/run.ts";
 import { interpret } from "./protocol/values.ts";
 import { conceal, containsSecret, reveal, Secret } from "./secrets.ts";
 import type { Session } from "./session.ts";
@@ -63,20 +64,18 @@ export function diffConfig({ pkg }: Session, olds: Bag, news: Bag) {
   return [...keys].map((key) => ({ path: [key], kind: kindOf(key), replaces: false }) as const);
 }
 
-export async function configure(session: Session, args: Bag): Promise<void> {
+export async function configure(session: Session, args: Bag, origin: Origin = {}): Promise<void> {
   // A plugin that the engine attaches to serves one run after another.
   await session.disconnect();
   const { pkg, environment } = session;
   const decoded = decodeSettings(pkg.settings, args);
   const resolved = withEnvironment(pkg.settings, reveal(decoded), environment);
   const settings = conceal(pkg.settings, resolved, { like: [decoded] });
-  return session.run({ action: `configure the ${pkg.name} provider`, marked: [settings] }, () => {
+  return session.run({ action: `configure the ${pkg.name} provider`, marked: [settings] }, async ({ signal }) => {
     const { problems } = findingsFor(session, reveal(decoded));
     if (problems.length > 0) throw new Error(problems.join("; "));
-    session.connection = {
-      client: pkg.connect(resolved, environment),
-      settings,
-      claims: new Claims(session.engine && `${pkg.name} ${session.engine.address}`),
-    };
+    const run = new Run(session.engine && new ClaimsFile(session.engine.address, pkg.name), resolved, origin);
+    session.connection = { client: pkg.connect(resolved, environment), settings, run };
+    await run.claims.join(signal);
   });
 }

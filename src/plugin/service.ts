@@ -59,10 +59,11 @@ export function providerService(session: Session): Service {
     },
     DiffConfig: ({ oldInputs, oldOutputs, news }) =>
       diffResponse({ changes: diffConfig(session, isZero(oldInputs) ? oldOutputs : oldInputs, news) }),
-    async Configure({ args }) {
+    async Configure({ args, id }) {
+      const hasProgram = hasCheckedConfig;
       savedSettings = hasCheckedConfig ? [] : Object.keys(args).filter((key) => Object.hasOwn(pkg.settings, key));
       hasCheckedConfig = false;
-      await configure(session, args);
+      await configure(session, args, { providerId: id, hasProgram });
       return CAPABILITIES;
     },
 

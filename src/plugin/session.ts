@@ -9,7 +9,7 @@ import type { Bag } from "../model/value.ts";
 import type { Engine, Severity } from "./engine.ts";
 import { Failure, reasonFor } from "./errors.ts";
 import { Mask } from "./mask.ts";
-import type { Claims } from "./ownership/claims.ts";
+import type { Run } from "./ownership/run.ts";
 import { isSecretAt } from "./secrets.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 15 * 60;
@@ -22,7 +22,7 @@ export interface Connection {
   client(operation: Operation): unknown;
   /** The resolved settings, with their secret marks. */
   settings: Bag;
-  claims: Claims;
+  run: Run;
 }
 
 export interface Task {
@@ -66,7 +66,7 @@ export class Session {
   }
 
   set connection(connection: Connection) {
-    this.#connection?.claims.close();
+    this.#connection?.run.claims.close();
     this.#connection = connection;
   }
 
@@ -88,7 +88,7 @@ export class Session {
 
   /** Withdraws this process's claims. */
   close(): void {
-    this.#connection?.claims.close();
+    this.#connection?.run.claims.close();
     this.engine?.close();
   }
 

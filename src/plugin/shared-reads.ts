@@ -33,12 +33,3 @@ export class SharedReads {
     this.#writes = this.#claims.writes;
   }
 }
-
-const ofRuns = new WeakMap<Claims, SharedReads>();
-
-/** Each run has claims of its own, and so reads of its own. */
-export function sharedReadsOf(claims: Claims): SharedReads {
-  const reads = ofRuns.get(claims) ?? new SharedReads(claims);
-  ofRuns.set(claims, reads);
-  return reads;
-}

@@ -55,13 +55,14 @@ test.each(cases)(
     const resource = await first.create(type, types[type](name, "own"));
 
     resource.provider = second;
-    await expect(resource.destroy()).rejects.toThrow("may be another cluster");
-    await expect(resource.up(types[type](name, "edited"))).rejects.toThrow("may be another cluster");
+    await expect(resource.destroy()).rejects.toThrow("another cluster");
+    await expect(resource.up(types[type](name, "edited"))).rejects.toThrow("another cluster");
     expect([(await read(own, name)).text, await read(other, name)]).toEqual(["own", undefined]);
 
-    // A refresh is how a stack moves on to a cluster that was built anew.
-    await resource.refresh();
-    expect(resource.saved).toBeUndefined();
-    expect(resource.logged("warning")).toContain("may be another cluster");
+    await expect(resource.refresh()).rejects.toThrow(`${product}:acceptNewCluster`);
+
+    await second.configure({ ...settingsFor(product, other), acceptNewCluster: true });
+    expect((await resource.up(types[type](name, "moved"))).op).toBe("replace");
+    expect([(await read(own, name)).text, (await read(other, name)).text]).toEqual(["own", "moved"]);
   },
 );

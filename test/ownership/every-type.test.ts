@@ -8,7 +8,9 @@ const real = await useRealSuites();
 const suites = [...(await useStandInSuites(real)), ...real.suites];
 
 /** Nothing names one of these but the ID that the server picks, unless the program gives more than its scenario does. */
-const NAMELESS = ["AclToken", "DynamicHostVolume"];
+const NAMELESS = ["AclToken"];
+/** Settings that always exist, and objects that the server tells apart only by the ID that it picks. */
+const NEVER_REFUSED = ["AutopilotConfig", "CertificateAuthority", "License", "SchedulerConfig", "AclBindingRule"];
 /** Their servers keep no create index, or keep the object: a job is only stopped, and has tests of its own. */
 const WITHOUT_INDEX = /Attachment$|^(AgentService|Job|Pack)$/;
 
@@ -16,7 +18,8 @@ describe.each(suites)("$title", ({ name, agent, members }) => {
   test.each(members)("$file is refused, adopted, spared and told from its namesake", async ({ prepare }) => {
     const { type, rows } = await prepare();
     const definition = resourceOf(name, type);
-    if (!definition.inputs.adopt || NAMELESS.includes(type)) return;
+    expect("adopt" in definition.inputs, "whether it has adopt").toBe(!NEVER_REFUSED.includes(type));
+    if (NEVER_REFUSED.includes(type) || NAMELESS.includes(type)) return;
     // A key that will never be deleted is in nobody's way.
     const inputs = type === "Keys" ? { keys: [{ path: "owned", value: "1", delete: true }] } : rows[0].inputs;
     await using first = await Provider.start(name, settingsFor(name, agent));
@@ -62,7 +65,7 @@ describe.each(suites)("$title", ({ name, agent, members }) => {
     // The stand-ins keep no create index either.
     if (WITHOUT_INDEX.test(type) || !real.suites.some((suite) => suite.agent === agent)) return await copy.destroy();
     if (copy.id === stale.id) {
-      await expect(original.delete(stale)).rejects.toThrow(/another cluster.*made again/);
+      await expect(original.delete(stale)).rejects.toThrow("deleted and made again");
       original.saved = stale;
       await original.refresh();
       expect(original.logged("warning")).toContain("made again");

@@ -1,14 +1,25 @@
 import { randomUUID } from "node:crypto";
-import { expect, test } from "vitest";
-import { Claims } from "../../src/plugin/ownership/claims.ts";
+import { expect, onTestFinished, test } from "vitest";
+import { ClaimsFile } from "../../src/plugin/ownership/claims-file.ts";
+import { Owner } from "../../src/plugin/ownership/owner.ts";
+import { Run } from "../../src/plugin/ownership/run.ts";
 
-test("a lock is shared by the providers of one run, and by no others", () => {
-  const run = `nomad 127.0.0.1:${randomUUID()}`;
-  const [first, second] = [new Claims(run), new Claims(run)];
+async function providerOf(engine?: string) {
+  const run = new Run(engine && new ClaimsFile(engine, "nomad"), {}, {});
+  onTestFinished(() => run.claims.close());
+  await run.claims.join(new AbortController().signal);
+  return new Owner(run, "urn", {}, undefined);
+}
+
+test("a lock is shared by the providers of one run, and by no others", async () => {
+  const engine = `127.0.0.1:${randomUUID()}`;
+  const first = await providerOf(engine);
   const unlock = first.tryLock("drain");
+  const second = await providerOf(engine);
   expect([first.tryLock("drain"), second.tryLock("drain")]).toEqual([undefined, undefined]);
 
-  const others = [second.tryLock("other"), new Claims(`${run}0`).tryLock("drain"), new Claims().tryLock("drain")];
+  const strangers = [await providerOf(`${engine}0`), await providerOf()];
+  const others = [second.tryLock("other"), ...strangers.map((each) => each.tryLock("drain"))];
   unlock();
   for (const release of [...others, second.tryLock("drain")]) {
     expect(release).toBeTypeOf("function");

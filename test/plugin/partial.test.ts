@@ -25,7 +25,7 @@ test("the object is saved, and the inputs stand in for the outputs that do not f
 
   expect(await box.refresh()).toEqual([]);
   expect(box.outputs.items).toEqual([large("a"), { text: "hunter2" }]);
-  expect(inClear(box.saved)).not.toMatch(/hunter2|__inInputs/);
+  expect(inClear(box.saved)).not.toMatch(/hunter2|omitted/);
 });
 
 test("a failed update is compared with the inputs from before it", async () => {

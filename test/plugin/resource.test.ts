@@ -180,7 +180,7 @@ describe("a read", () => {
     Object.assign(box.saved.outputs, { __meta: "{}", __pulumi_raw_state_delta: { obj: {} }, lifetime: "", items: [] });
     expect((await box.preview({ name: "bridged" })).op).toBe("same");
     await box.refresh();
-    expect(Object.keys(box.outputs).filter((key) => key.startsWith("__"))).toEqual(["__generation"]);
+    expect(Object.keys(box.outputs).filter((key) => key.startsWith("__"))).toEqual(["__steppe"]);
   });
 });
 

@@ -74,7 +74,12 @@ export const shelf: Package = {
     seen.settings = settings;
     return () => undefined;
   },
-  places: { current: async () => ({}), at: (client) => client, cluster: async () => ({ regions: [], servers: [] }) },
+  places: {
+    current: async () => ({}),
+    at: (client) => client,
+    regions: async () => [],
+    cluster: async () => ({ id: "shelf", marks: [], servers: [], index: 0 }),
+  },
   resources: [box],
   functions: [getEcho],
 };

@@ -54,6 +54,6 @@ test.each(saved)("$name $file opens with no diff", async ({ suite: title, name, 
   expect((await resource.preview(inputs)).op, "after a refresh").toBe("same");
   const lost = Object.keys(before).filter((key) => !key.startsWith("__") && !(key in resource.outputs));
   expect(lost, "outputs that are gone").toEqual([]);
-  expect(resource.outputs.__place, "what the refresh learned").toBeDefined();
+  expect(resource.record.place, "what the refresh learned").toBeDefined();
   await resource.destroy();
 });

@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { isUnavailable } from "../../http/retry.ts";
 import type { Health } from "../../model/health.ts";
 import type { Environment, Package } from "../../model/package.ts";
+import { locate } from "../../plugin/ownership/locate.ts";
 import { ResourceCall } from "../../plugin/resource/call.ts";
 import { diffResource } from "../../plugin/resource/diff.ts";
 import { readResource } from "../../plugin/resource/read.ts";
@@ -73,7 +74,7 @@ async function inspect({ session }: Provider, resource: StackResource): Promise<
   if (changes.length === 0 && !session.resource(type).health) return { state };
   return ResourceCall.run(session, "inspect", refreshed, async (call) => {
     const { resource, old, context } = call;
-    await call.locate(old);
+    await locate(call, old, "required");
     const { mask } = context;
     const jobs = (await resource.health?.(old, context)) ?? [];
     return {

@@ -93,6 +93,7 @@ export const aclToken = defineResource({
   parseId: parseScopedId,
   importIdOf,
   identity: {
+    holdsData: true,
     parts: links.names,
     regionOf: (_, client) => atAgent(client).datacenter(),
     async find(token, { client, urn }) {

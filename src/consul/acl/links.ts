@@ -70,12 +70,20 @@ export interface LinkEdit {
   remove: string[];
 }
 
-function plan(holder: Holder, live: Bag, { list, add, remove }: LinkEdit, ownership: Ownership) {
-  const links = list.of(live);
-  const isClaimed = (link: Link) => namesOfLink(holder, list, link).some((name) => ownership.isClaimed(name));
-  const kept = links.filter((link) => isAmong(add, link) || !isAmong(remove, link) || isClaimed(link));
-  const missing = add.filter((reference) => !links.some((link) => refersTo(reference, link)));
-  return { kept, missing, isDone: missing.length === 0 && kept.length === links.length };
+/** A program gives a link by either of two names, so each live link is matched with the references to it. */
+async function plan(holder: Holder, live: Bag, { list, add, remove }: LinkEdit, ownership: Ownership) {
+  const links = new Map(list.of(live).map((link) => [link.ID ?? link.Name ?? "", link]));
+  const among = (references: string[]) => new Map([...links].filter(([, link]) => isAmong(references, link)));
+  const { removed } = await ownership.plan({
+    recorded: among(remove),
+    wanted: among(add),
+    live: links,
+    namesOf: (key) => namesOfLink(holder, list, links.get(key) ?? {}),
+  });
+  for (const key of removed) links.delete(key);
+  const kept = [...links.values()];
+  const missing = add.filter((reference) => !kept.some((link) => refersTo(reference, link)));
+  return { list, kept, missing, isDone: missing.length === 0 && removed.length === 0 };
 }
 
 const ATTEMPTS = 8;
@@ -96,20 +104,22 @@ export async function editLinks(
   rewrite?: (live: Bag) => Bag,
 ): Promise<Bag | undefined> {
   let writes = 0;
-  const isDone = (live: Bag) => edits.every((edit) => plan(holder, live, edit, context.ownership).isDone);
+  const plansFor = (live: Bag) => Promise.all(edits.map((edit) => plan(holder, live, edit, context.ownership)));
+  const isDone = async (live: Bag) => (await plansFor(live)).every((each) => each.isDone);
   const undone = `something else keeps rewriting ${holder.label}`;
 
   async function apply(): Promise<Bag | undefined> {
     const pause = poller(context, Number.POSITIVE_INFINITY);
     for (let tries = 0; ; tries++) {
       const live = await holder.find();
-      if (!live || (isDone(live) && (tries > 0 || !rewrite))) return live;
+      if (!live) return undefined;
+      const plans = await plansFor(live);
+      if (plans.every((each) => each.isDone) && (tries > 0 || !rewrite)) return live;
       if (tries === ATTEMPTS) throw new Error(`${undone}. Try again.`);
 
       let body = rewrite?.(live) ?? live;
-      for (const edit of edits) {
-        const { kept, missing } = plan(holder, live, edit, context.ownership);
-        body = edit.list.with(body, [...kept, ...(await linksTo(holder.consul, edit.list, missing))]);
+      for (const { list, kept, missing } of plans) {
+        body = list.with(body, [...kept, ...(await linksTo(holder.consul, list, missing))]);
       }
       await holder.write(body);
       writes++;
@@ -120,22 +130,35 @@ export async function editLinks(
   for (let rounds = 0; rounds < ATTEMPTS; rounds++) {
     const { live, wasLocked } = await holder.consul.exclusively(holder.label, async () => {
       const release = await takeLock(holder.consul, `acl/${holder.id.toLowerCase()}`, context);
-      return { live: await apply().finally(release), wasLocked: Boolean(release) };
+      let wasHeld = true;
+      const live = await apply().finally(async () => {
+        wasHeld = (await release?.()) ?? true;
+      });
+      if (wasHeld || writes === 0) return { live, wasLocked: Boolean(release) };
+      throw new Error(
+        `another run took the lock on ${holder.label} during this write, which may have undone that run's links. ` +
+          "Run `pulumi up --refresh` in each stack that links to it.",
+      );
     });
     if (!live || wasLocked || writes === 0) return live;
     const settled = await whenSettled(holder, live, isDone, context);
-    if (!settled || isDone(settled)) return settled;
+    if (!settled || (await isDone(settled))) return settled;
   }
   throw new Error(`${undone}. Try again.`);
 }
 
 /** The holder once it has stopped changing, or as soon as the edit is undone. A cancellation ends the wait. */
-async function whenSettled(holder: Holder, edited: Bag, isDone: (live: Bag) => boolean, { signal }: Operation) {
+async function whenSettled(
+  holder: Holder,
+  edited: Bag,
+  isDone: (live: Bag) => Promise<boolean>,
+  { signal }: Operation,
+) {
   let last = edited;
   for (let looks = 0; looks < SETTLE_LOOKS && !signal.aborted; looks++) {
     await sleep(SETTLE_MILLISECONDS, signal).catch(() => undefined);
     const live = await holder.find();
-    if (!live || !isDone(live) || live.ModifyIndex === last.ModifyIndex) return live;
+    if (!live || !(await isDone(live)) || live.ModifyIndex === last.ModifyIndex) return live;
     last = live;
   }
   return last;

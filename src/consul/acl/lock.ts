@@ -3,6 +3,7 @@
  * datacenter that holds it, and no other right than to write the key.
  */
 import { randomUUID } from "node:crypto";
+import type { RequestOptions } from "../../http/client.ts";
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { perRun } from "../../http/per-run.ts";
@@ -10,15 +11,19 @@ import { poller } from "../../http/poll.ts";
 import type { Operation } from "../../model/context.ts";
 import type { ConsulClient } from "../client/client.ts";
 
-/** A lock that has not changed hands for this long belongs to a process that was killed. */
+/** A lock that has not been renewed for this long belongs to a process that was killed. */
 const ABANDONED_MILLISECONDS = 30_000;
-const RELEASE_MILLISECONDS = 5000;
+const RENEWAL_MILLISECONDS = 6000;
+const REQUEST_MILLISECONDS = 5000;
 /** Enough tries to outlast an election, and fewer where someone waits for a cancelled run to end. */
 const [RELEASE_TRIES, RELEASE_TRIES_IF_CANCELLED] = [7, 3];
 
 const deniedLocks = perRun(() => new Set<string>());
 
-/** Takes the lock of this name, and gives the function that releases it. It gives nothing to a token that may not. */
+/**
+ * Takes the lock of this name, and gives the function that releases it, which tells whether the lock was held all along.
+ * It gives nothing to a token that may not take it.
+ */
 export async function takeLock(client: ConsulClient, name: string, operation: Operation) {
   if (deniedLocks(client).has(name)) return undefined;
   const consul = await client.inPrimary();
@@ -27,20 +32,42 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
     const [lock] = (await consul.find<{ Value: string; ModifyIndex: number }[]>(url, { signal })) ?? [];
     return lock && { index: lock.ModifyIndex, isOurs: lock.Value === owner.toString("base64") };
   };
-  const tryRelease = async () => {
-    // The operation's own signal may have ended.
-    const signal = AbortSignal.timeout(RELEASE_MILLISECONDS);
+  /** Runs a request on the lock, if it is still this one's. The operation's own signal may have ended. */
+  const ifHeld = async (request: (options: RequestOptions) => Promise<unknown>) => {
+    const signal = AbortSignal.timeout(REQUEST_MILLISECONDS);
     const lock = await findLock(signal);
-    if (lock?.isOurs) await consul.delete(url, { query: { cas: lock.index }, signal });
+    if (lock?.isOurs) await request({ query: { cas: lock.index }, signal });
+    return lock?.isOurs ?? false;
+  };
+
+  let renewal: NodeJS.Timeout | undefined;
+  let renewed: Promise<unknown> | undefined;
+  let renewedAt = 0;
+  const hold = () => {
+    renewedAt = Date.now();
+    const renew = async () => {
+      const started = Date.now();
+      // Consul skips a write that changes nothing, so the flags carry the time.
+      const put = ({ query, signal }: RequestOptions) =>
+        consul.put(url, owner, { query: { ...query, flags: started }, signal });
+      if (await ifHeld(put).catch(() => false)) renewedAt = started;
+    };
+    renewal = setInterval(() => {
+      renewed = renew();
+    }, RENEWAL_MILLISECONDS);
+    return release;
   };
 
   // A lock that cannot be released is taken over in time, so the edit under it does not fail for that.
   const release = async () => {
+    clearInterval(renewal);
+    const isTooYoungToLose = Date.now() - renewedAt < ABANDONED_MILLISECONDS;
+    await renewed;
     for (let count = 1; ; count++) {
       try {
-        return await tryRelease();
+        return (await ifHeld((options) => consul.delete(url, options))) || isTooYoungToLose;
       } catch {
-        if (count >= (operation.signal.aborted ? RELEASE_TRIES_IF_CANCELLED : RELEASE_TRIES)) return;
+        if (count >= (operation.signal.aborted ? RELEASE_TRIES_IF_CANCELLED : RELEASE_TRIES)) return isTooYoungToLose;
       }
     }
   };
@@ -62,7 +89,7 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
     if (isTaken === undefined) return void deniedLocks(client).add(name);
     // After a lost reply, the write was repeated and met its own first try.
     const lock = isTaken ? undefined : await findLock().catch(giveUp);
-    if (isTaken || lock?.isOurs) return release;
+    if (isTaken || lock?.isOurs) return hold();
     if (lock?.index !== seen.index) seen = { index: lock?.index ?? 0, since: Date.now() };
     await pause(`another run holds the key steppe/locks/${name}`);
   }

@@ -1,6 +1,7 @@
 /** The catalog's objects, and the calls that its resources share. */
 
-import { ignoring } from "../../http/errors.ts";
+import { randomUUID } from "node:crypto";
+import { ignoring, isRefusal } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { poller } from "../../http/poll.ts";
 import type { Operation } from "../../model/context.ts";
@@ -42,6 +43,8 @@ export interface ApiCheck {
 interface CatalogNode {
   node: ApiNode;
   services: Map<string, ApiService>;
+  /** Consul has said that the token hides some services. */
+  isFiltered?: boolean;
 }
 
 /** Only a node that runs an agent has this check. */
@@ -62,10 +65,10 @@ export const nameOnNode = (scope: Scope, node: string, kind: "service" | "check"
 /** A node with the services that the token can see, or `undefined` when it is missing or hidden. */
 export async function visibleNode(consul: ConsulClient, name: string): Promise<CatalogNode | undefined> {
   type Reply = { Node: ApiNode; Services: Record<string, ApiService> | null } | null;
-  const found = await consul.get<Reply>(path`/v1/catalog/node/${name}`);
+  const { body: found, headers } = await consul.request<Reply>("GET", path`/v1/catalog/node/${name}`);
   // For a name that no node has, such as "db", Consul gives the node whose ID starts with it.
   if (found?.Node.Node.toLowerCase() !== name.toLowerCase()) return undefined;
-  return { node: found.Node, services: new Map(Object.entries(found.Services ?? {})) };
+  return { node: found.Node, services: new Map(Object.entries(found.Services ?? {})), isFiltered: FILTERED in headers };
 }
 
 /** Like `visibleNode`, but the node or one of the `expected` services is left out only when it is proven missing. */
@@ -149,13 +152,26 @@ export async function removeNode(consul: ConsulClient, name: string, operation: 
   // This run may be deleting them at the same moment.
   const pause = poller(operation, 3);
   while (true) {
-    const services = [...((await findNode(consul, name))?.services.keys() ?? [])].join(", ");
+    const live = await findNode(consul, name);
+    const visible = [...(live?.services.keys() ?? [])].join(", ");
+    const services =
+      visible || (live && (await mayHideServices(consul, live)) ? "some that the token may not read" : "");
     if (!services) return deregister(consul, name);
-    if (await pause(`the node still has the services ${services}`)) continue;
+    if (await pause(`the node still has services: ${services}`)) continue;
     return operation.log.warn(
       `Node "${name}" stays in the catalog, for services that this resource does not own: ${services}.`,
     );
   }
+}
+
+/** Consul marks no answer to the anonymous token as filtered. It does refuse that token a service's config entry. */
+async function mayHideServices(consul: ConsulClient, { isFiltered }: CatalogNode): Promise<boolean> {
+  const { logsIn, givenToken } = consul.connection.authentication;
+  if (isFiltered || consul.scope.token || logsIn || givenToken) return Boolean(isFiltered);
+  return consul.get(path`/v1/config/service-defaults/${randomUUID()}`).then(
+    () => false,
+    (error) => isRefusal(error, 403) || Boolean(ignoring(404)(error)),
+  );
 }
 
 /** Without a `part`, it removes the node with everything on it. */

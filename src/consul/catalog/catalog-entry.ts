@@ -46,10 +46,22 @@ async function read(known: Partial<Entry> & { id: string }, context: EntryContex
   return { node, address: live.node.Address, services, createIndex: createIndexOf(live.node) };
 }
 
-async function removeServices(consul: ConsulClient, entry: Entry, ids: string[], { ownership }: EntryContext) {
-  for (const ServiceID of ids) {
-    if (!ownership.isClaimed(nameOf(entry, ServiceID))) await catalog.deregister(consul, entry.node, { ServiceID });
-  }
+/** Refuses the wanted services that are someone else's, and gives the IDs of those to remove. */
+async function planServices(
+  entry: Entry,
+  services: { recorded?: Entry["services"]; wanted?: Entry["services"]; live: Iterable<string> },
+  { ownership }: EntryContext,
+): Promise<string[]> {
+  const keysOf = (listed: Entry["services"] = []) => new Set(listed.map(idOf).map(catalog.caseless));
+  const live = new Map(Array.from(services.live, (id) => [catalog.caseless(id), id]));
+  const { removed } = await ownership.plan({
+    recorded: keysOf(services.recorded),
+    wanted: keysOf(services.wanted),
+    live,
+    namesOf: (id) => [nameOf(entry, id)],
+    describe: ([id = ""]) => ({ what: `the service "${live.get(id)}"`, importId: `${entry.node}/${live.get(id)}` }),
+  });
+  return removed.flatMap((id) => live.get(id) ?? []);
 }
 
 export const catalogEntry = defineResource({
@@ -88,17 +100,14 @@ export const catalogEntry = defineResource({
   },
 
   async write(entry, context) {
-    const { client, old, ownership, checkpoint } = context;
+    const { client, old, checkpoint } = context;
     const { node, address } = entry;
     const consul = client.in(entry);
     const services = entry.services?.map((each) => ({ ...each, id: idOf(each) })) ?? [];
     const reached = new Map(old?.services?.map((each) => [catalog.caseless(idOf(each)), each]));
-    const live = old && (await catalog.findNode(consul, node));
-    const inTheWay = services.filter(({ id }) => live?.services.has(id) && !reached.has(catalog.caseless(id)));
-    await ownership.take(
-      inTheWay.map(({ id }) => ({ id, names: [nameOf(entry, id)] })),
-      ([first]) => ({ what: `the service "${first?.id}"`, importId: `${node}/${first?.id}` }),
-    );
+    const live = old && (await catalog.findNode(consul, node, old.services?.map(idOf)));
+    const held = { recorded: old?.services, wanted: services, live: live?.services.keys() ?? [] };
+    const removed = await planServices(entry, held, context);
     await (old ? catalog.registerNode(consul, node, address, live?.node) : catalog.createNode(consul, node, address));
 
     const record = () => checkpoint({ services: [...reached.values()] });
@@ -112,20 +121,16 @@ export const catalogEntry = defineResource({
       reached.set(key, each);
       record();
     }
-    const wanted = new Set(services.map(({ id }) => id));
-    await removeServices(
-      consul,
-      entry,
-      [...reached.values()].map(idOf).filter((id) => !wanted.has(id)),
-      context,
-    );
+    for (const ServiceID of removed) await catalog.deregister(consul, node, { ServiceID });
     return { services };
   },
   read,
   delete: (old, context) =>
     inRecordedScope(old, context, async (consul) => {
-      await removeServices(consul, old, old.services?.map(idOf) ?? [], context);
-      if (!context.ownership.isClaimed(catalog.nodeName(old, old.node)))
+      const held = { recorded: old.services, live: old.services?.map(idOf) ?? [] };
+      for (const ServiceID of await planServices(old, held, context))
+        await catalog.deregister(consul, old.node, { ServiceID });
+      if (!context.ownership.keeperOf(catalog.nodeName(old, old.node)))
         await catalog.removeNode(consul, old.node, context);
     }),
   list: async () => [],

@@ -3,8 +3,10 @@
 import { fromApi } from "../../model/api.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import type { Ownership } from "../../model/ownership.ts";
 import { toApiOver } from "../../model/unmodelled.ts";
-import { type ApiCheck, caseless, notEmpty } from "./api.ts";
+import type { Scope } from "../client/scope.ts";
+import { type ApiCheck, caseless, nameOnNode, notEmpty } from "./api.ts";
 
 const summary = {
   checkId: f.string("The check's ID, which must be unique on its node.").required().validate(notEmpty),
@@ -92,4 +94,35 @@ export function checkToApi(check: Check, recorded: Check | undefined, live: ApiC
     ...(keepsStatus && { Status: live.Status, Output: live.Output }),
     Definition: toApiOver(definition, check, live?.Definition),
   };
+}
+
+const UNIQUE = "Check IDs are unique on a node, so give this one another checkId.";
+
+/** Consul moves a check to whichever service registers its ID last, so the checks of a whole node are in question. */
+export function planChecks(
+  service: Scope & { node: string; serviceId: string; checks?: { checkId: string }[] },
+  recorded: { checkId: string }[] | undefined,
+  onNode: ApiCheck[],
+  ownership: Ownership,
+) {
+  const { node, serviceId, checks } = service;
+  const keysOf = (listed: { checkId: string }[] = []) => new Set(listed.map(({ checkId }) => caseless(checkId)));
+  const [wanted, live] = [keysOf(checks), new Map(onNode.map((check) => [caseless(check.CheckID), check]))];
+  const ofNode = onNode.find(({ CheckID, ServiceID }) => !ServiceID && wanted.has(caseless(CheckID)));
+  if (ofNode) throw new Error(`node "${node}" itself has a check "${ofNode.CheckID}". ${UNIQUE}`);
+  const isOnService = (id: string) => caseless(live.get(id)?.ServiceID ?? serviceId) === caseless(serviceId);
+  return ownership.plan({
+    recorded: new Set([...keysOf(recorded)].filter(isOnService)),
+    wanted,
+    live,
+    namesOf: (id) => [nameOnNode(service, node, "check", id)],
+    inspect: (id) => ({ isFree: isOnService(id) }),
+    describe([id = ""]) {
+      const { CheckID, ServiceID } = live.get(id) ?? {};
+      const what = `the check "${CheckID}" in service "${ServiceID}" (check IDs are unique on a node)`;
+      return { what, importId: `${node}/${ServiceID}` };
+    },
+    describeRival: (id) =>
+      `another service of this stack on node "${node}" has a check "${checks?.find(({ checkId }) => caseless(checkId) === id)?.checkId}" too. ${UNIQUE}`,
+  });
 }

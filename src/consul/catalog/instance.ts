@@ -19,8 +19,7 @@ import {
   provenService,
   register,
 } from "./api.ts";
-import { takeChecks } from "./check-owners.ts";
-import { checkFromApi, checks, checkToApi } from "./checks.ts";
+import { checkFromApi, checks, checkToApi, planChecks } from "./checks.ts";
 
 /** The bridged provider marks its services so, and people filter on that. */
 const [SOURCE_KEY, SOURCE] = ["external-source", "terraform"];
@@ -119,11 +118,10 @@ export async function registerInstance(
       `Node "${node}" runs an agent, which soon removes services that it does not know. Use a Node of your own.`,
     );
   }
-  const isWanted = (id: string) => checks.some(({ checkId }) => caseless(checkId) === caseless(id));
-  const ofOthers = hostChecks.filter(({ ServiceID }) => caseless(ServiceID) !== caseless(serviceId));
-  await takeChecks(
-    consul.scope,
-    ofOthers.filter(({ CheckID }) => isWanted(CheckID)),
+  const { removed } = await planChecks(
+    { ...consul.scope, node, serviceId, checks },
+    old?.checks,
+    hostChecks,
     ownership,
   );
 
@@ -147,7 +145,7 @@ export async function registerInstance(
 
   const statusOf = (checkId: string) => own.get(checkId)?.Status ?? "critical";
   const registered = checks.map((check) => ({ ...check, status: check.status || statusOf(check.checkId) }));
-  const leftOver = [...own.values()].filter(({ CheckID }) => !isWanted(CheckID) && (!old || recorded.has(CheckID)));
+  const leftOver = [...own.values()].filter(({ CheckID }) => removed.includes(caseless(CheckID)));
   checkpoint({ serviceId, address, ports, checks: [...registered, ...leftOver.map(checkFromApi)] });
   for (const { CheckID } of leftOver) await deregister(consul, node, { CheckID });
   return { checks: registered };

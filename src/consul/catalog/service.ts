@@ -2,7 +2,7 @@ import * as f from "../../model/fields.ts";
 import { datacenter, namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
 import { type ApiService, deregister, externalNodes, nameOnNode, visibleNode } from "./api.ts";
-import { declareChecks } from "./check-owners.ts";
+import { planChecks } from "./checks.ts";
 import { instance, readInstance, registerInstance } from "./instance.ts";
 
 const idOf = ({ serviceId, name }: { serviceId?: string; name: string }) => serviceId || name;
@@ -29,10 +29,7 @@ export const service = defineResource({
     partition,
   },
 
-  check: (service, context) => [
-    Boolean(service.port && service.ports?.length) && "port and ports exclude each other",
-    ...declareChecks(service, idOf(service), context),
-  ],
+  check: ({ port, ports }) => [Boolean(port && ports?.length) && "port and ports exclude each other"],
   identity: {
     id: idOf,
     owns: (service) => nameOnNode(service, service.node, "service", idOf(service)),
@@ -46,6 +43,14 @@ export const service = defineResource({
   },
   trim: (inputs) => ({ ...inputs, serviceId: inputs.serviceId === inputs.name ? undefined : inputs.serviceId }),
 
+  // With no checks from the server, this finds only those that two services of the program give.
+  preview: async (service, old, { client, ownership }) =>
+    void (await planChecks(
+      { ...service, ...client.in(service).scope, serviceId: idOf(service) },
+      old?.checks,
+      [],
+      ownership,
+    )),
   write: (service, context) => registerInstance(context.client.in(service), service, context),
   read: (known, { client, readOnce }) => readInstance(client.in(known), known, readOnce),
   delete: (old, { client }) => deregister(client.in(old), old.node, { ServiceID: old.id }),

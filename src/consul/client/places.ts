@@ -1,15 +1,29 @@
-import { clusterOf } from "../../http/cluster.ts";
-import type { Places } from "../../model/ownership.ts";
+import { readPublic, regionsAt, serversOf } from "../../http/cluster.ts";
+import { ignoring } from "../../http/errors.ts";
+import type { Places } from "../../model/cluster.ts";
 import type { ConsulClient } from "./client.ts";
+
+const NO_CA = /Connect must be enabled|CA has not finished initializing/;
 
 export const places: Places<ConsulClient> = {
   async current(client, datacenter) {
     const { namespace = "", partition = "" } = client.scope;
-    const [only, other] = client.scope.datacenter ? [] : ((await places.cluster(client))?.regions ?? []);
+    const [only, other] = client.scope.datacenter ? [] : await places.regions(client);
     return { datacenter: datacenter || (!other && only) || (await client.datacenter()), namespace, partition };
   },
   at: (client, place) => client.at({ ...client.scope, ...place }),
-  cluster: (client) => clusterOf(client, "/v1/catalog/datacenters", "dc"),
+  regions: (client) => regionsAt(client.at({}), "/v1/catalog/datacenters"),
+  async cluster(client, datacenter) {
+    const consul = client.at({ datacenter });
+    const [roots, servers] = await Promise.all([
+      readPublic<{ TrustDomain?: string }>(consul, "/v1/connect/ca/roots").catch(ignoring(404, NO_CA)),
+      serversOf(consul, {}, client.connection.authentication.logsIn),
+    ]);
+    const id = roots?.body?.TrustDomain || undefined;
+    // The servers register themselves under this name, so its index rises with each new one.
+    const index = id ? 0 : ((await readPublic(consul, "/v1/catalog/service/consul").catch(ignoring(404)))?.index ?? 0);
+    return { id, marks: [], servers, index };
+  },
 };
 
 /** What a new object takes for a scope field that it leaves out. Only a new one follows the provider's `namespace`. */

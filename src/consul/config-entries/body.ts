@@ -1,5 +1,6 @@
 /** The JSON of an entry, whose keys Consul takes in any case and in snake_case. */
-import { type Bag, isBag, mapValues } from "../../model/value.ts";
+import type { Path } from "../../model/path.ts";
+import { asBag, type Bag, contains, isBag, isZero, mapValues } from "../../model/value.ts";
 import { factsOf } from "./kinds.ts";
 import type { Tenancy } from "./location.ts";
 
@@ -44,3 +45,23 @@ export function relativeTo(home: Tenancy, body: Bag): Bag {
     return NAMED_BLOCKS.has(name) && isBag(value) ? mapValues(value, inside) : inside(value);
   });
 }
+
+/** Adds to an update what others have set in the live entry, where the program and the state have never had anything. */
+export function withUndeclared(wanted: Bag, live: Bag, recorded: unknown[]): { body: Bag; kept: Path[] } {
+  const [body, kept]: [Bag, Path[]] = [{ ...wanted }, []];
+  for (const [key, value] of Object.entries(live)) {
+    const own = Object.keys(wanted).find((name) => fold(name) === fold(key));
+    const earlier = recorded.map((each) => valueAt(asBag(each), fold(key)));
+    if (own === undefined && !isBlank(value) && earlier.every(isBlank)) {
+      body[key] = value;
+      kept.push([key]);
+    } else if (own !== undefined && isBag(wanted[own]) && isBag(value)) {
+      const inner = withUndeclared(wanted[own], value, earlier);
+      body[own] = inner.body;
+      kept.push(...inner.kept.map((path) => [key, ...path]));
+    }
+  }
+  return { body, kept };
+}
+
+const isBlank = (value: unknown): boolean => !contains(value, (item) => typeof item !== "object" && !isZero(item));

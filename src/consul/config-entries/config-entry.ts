@@ -1,12 +1,13 @@
 import * as f from "../../model/fields.ts";
 import { createIndexOf } from "../../model/ownership.ts";
-import { formatPath } from "../../model/path.ts";
+import { formatPath, graftAll } from "../../model/path.ts";
+import { asBag } from "../../model/value.ts";
 import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
-import { bodyOf, fold, LOCATION_KEYS } from "./body.ts";
+import { bodyOf, fold, LOCATION_KEYS, withUndeclared } from "./body.ts";
 import { formatEntry, parseEntry } from "./json.ts";
 import { factsOf, impliedName, knownKinds } from "./kinds.ts";
-import { entryName, partsOf, removeEntry, tenancyFilters, writeEntry } from "./lifecycle.ts";
+import { entryName, partsOf, readEntry, removeEntry, tenancyFilters, writeEntry } from "./lifecycle.ts";
 import { formatImportId, nameOfEntry, parseImportId } from "./location.ts";
 import { differences, isEdited } from "./meaning.ts";
 import { findEntry, listAllKinds, listKind, locationOf } from "./store.ts";
@@ -75,14 +76,22 @@ export const configEntry = defineResource({
   },
 
   async write(entry, context) {
-    const recorded = context.old && parseEntry(context.old.configJson);
-    const stored = await writeEntry(context, entry, bodyOf(entry.kind, parseEntry(entry.configJson)), recorded);
+    const { client, old, declared } = context;
+    const [recorded, wanted] = [old && parseEntry(old.configJson), bodyOf(entry.kind, parseEntry(entry.configJson))];
+    // An entry that is adopted is overwritten whole.
+    const live = declared && (await findEntry(client, entry));
+    const { body, kept } = withUndeclared(wanted, bodyOf(entry.kind, live ?? {}), [
+      recorded,
+      parseEntry(old?.__stored),
+    ]);
+    const stored = await writeEntry(context, entry, body, recorded);
     if (!stored) return { __stored: "" };
-    return { __stored: formatEntry(entry.kind, stored, context), createIndex: createIndexOf(stored) };
+    const own = asBag(graftAll(stored, undefined, kept));
+    return { __stored: formatEntry(entry.kind, own, context), createIndex: createIndexOf(stored) };
   },
 
   async read(known, context) {
-    const live = await findEntry(context.client, known);
+    const live = await readEntry(context, known, parseEntry(known.configJson));
     if (!live) return undefined;
     const text = formatEntry(known.kind, live, context);
     const { declared = known, isImport, isSecret, log } = context;

@@ -3,6 +3,7 @@
 import type { ResourceContext, WriteContext } from "../../model/context.ts";
 import * as f from "../../model/fields.ts";
 import { AlreadyExists } from "../../model/ownership.ts";
+import type { Parts } from "../../model/parts.ts";
 import type { Bag } from "../../model/value.ts";
 import { mapValues } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
@@ -10,7 +11,7 @@ import { scopeName } from "../client/scope.ts";
 import { fold } from "./body.ts";
 import type { Location } from "./location.ts";
 import { differences } from "./meaning.ts";
-import { editSources, INTENTIONS, keepSources, nameOfSource, sourcesOf } from "./sources.ts";
+import { editSources, INTENTIONS, nameOfSource, sourcesOf } from "./sources.ts";
 import { deleteEntry, type Entry, findEntry, putEntry } from "./store.ts";
 
 export const tenancyFilters = {
@@ -26,10 +27,36 @@ type EntryContext = ResourceContext<ConsulClient, unknown>;
 export const partsOf = (location: Location, body: Bag): string[] =>
   location.kind === INTENTIONS ? sourcesOf(body).map((source) => nameOfSource(location, source)) : [];
 
-/** Tells the intentions that are not this resource's to remove: it never recorded them, or another has claimed them. */
-function isOthers({ ownership }: EntryContext, location: Location, recorded: Bag) {
-  const names = new Set(partsOf(location, recorded));
-  return (source: Bag, name = nameOfSource(location, source)) => !names.has(name) || ownership.isClaimed(name);
+const byName = (location: Location, sources: Bag[]) =>
+  new Map(sources.map((source) => [nameOfSource(location, source), source]));
+
+/** The live intentions that stay beside the `wanted` ones, since they are not this resource's to remove. */
+async function keptSources(context: EntryContext, location: Location, sources: Record<keyof Parts, Bag[]>) {
+  const [wanted, live] = [byName(location, sources.wanted), byName(location, sources.live)];
+  const isAsWanted = (name: string) =>
+    differences(location, { Sources: [live.get(name)] }, { Sources: [wanted.get(name)] }).length === 0;
+  const { spared, unowned } = await context.ownership.plan({
+    recorded: byName(location, sources.recorded),
+    wanted,
+    live,
+    namesOf: (name) => [name],
+    inspect: (name) => ({ isFree: isAsWanted(name) }),
+    describe([name = ""]) {
+      const from = live.get(name)?.Name;
+      return { what: `an intention from "${from}"`, importId: `${from}/${location.name}` };
+    },
+  });
+  return [...spared, ...unowned].map((name) => live.get(name) ?? {});
+}
+
+/** Reads an entry, without the intentions that a refresh leaves to other resources of the stack. */
+export async function readEntry({ client, ownership }: EntryContext, location: Location, recorded: Bag) {
+  const entry = await findEntry(client, location);
+  if (!entry || location.kind !== INTENTIONS) return entry;
+  const [had, live] = [new Set(partsOf(location, recorded)), byName(location, sourcesOf(entry))];
+  const added = [...live.keys()].filter((name) => !had.has(name));
+  for (const name of await ownership.leftToOthers(added, (name) => name)) live.delete(name);
+  return { ...entry, Sources: [...live.values()] };
 }
 
 /** Writes an entry over the `recorded` one, or where there is none. It gives what Consul made of it. */
@@ -45,21 +72,12 @@ export async function writeEntry(
   const find = () => findEntry(client, location);
   if (recorded && wanted.size > 0) {
     const rest = mapValues(body, (value, key) => (fold(key) === "sources" ? undefined : value));
-    const [isKept, had] = [isOthers(context, location, recorded), new Set(partsOf(location, recorded))];
-    const edit = async (live: Bag[]) => {
-      const inTheWay = live.filter((source) => isWanted(source) && !had.has(nameOfSource(location, source)));
-      const isAsWanted = (source: Bag) =>
-        sourcesOf(body).some((own) => differences(location, { Sources: [source] }, { Sources: [own] }).length === 0);
-      await context.ownership.take(
-        inTheWay.map((source) => ({
-          from: source.Name,
-          names: [nameOfSource(location, source)],
-          isFree: isAsWanted(source),
-        })),
-        ([first]) => ({ what: `an intention from "${first?.from}"`, importId: `${first?.from}/${location.name}` }),
-      );
-      return [...sourcesOf(body), ...live.filter((source) => !isWanted(source) && isKept(source))];
-    };
+    const had = new Set(partsOf(location, recorded));
+    const sources = { recorded: sourcesOf(recorded), wanted: sourcesOf(body) };
+    const edit = async (live: Bag[]) => [
+      ...sources.wanted,
+      ...(await keptSources(context, location, { ...sources, live })),
+    ];
     const hasLanded = async () =>
       partsOf(location, (await find()) ?? {}).filter((name) => wanted.has(name) && !had.has(name)).length > 0;
     await editSources(context, location, edit, { rest, hasLanded });
@@ -74,9 +92,13 @@ export async function writeEntry(
 
 export async function removeEntry(context: EntryContext, location: Location, recorded: Bag): Promise<void> {
   if (location.kind !== INTENTIONS) return void (await deleteEntry(context.client, location));
-  const isKept = isOthers(context, location, recorded);
-  await keepSources(context, location, (source) => isKept(source));
-  const kept = sourcesOf(await findEntry(context.client, location)).map(({ Name }) => Name);
+  let kept: Bag[] = [];
+  await editSources(context, location, async (live) => {
+    kept = await keptSources(context, location, { recorded: sourcesOf(recorded), wanted: [], live });
+    return kept.length < live.length ? kept : undefined;
+  });
   if (kept.length > 0)
-    context.log.info(`The intentions from ${kept.join(", ")} stay, as this resource does not own them.`);
+    context.log.info(
+      `The intentions from ${kept.map(({ Name }) => Name).join(", ")} stay, as this resource does not own them.`,
+    );
 }

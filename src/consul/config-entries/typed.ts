@@ -14,7 +14,7 @@ import { namespace, partition } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
 import { bodyOf, relativeTo } from "./body.ts";
 import { factsOf, impliedName } from "./kinds.ts";
-import { entryName, partsOf, removeEntry, tenancyFilters, writeEntry } from "./lifecycle.ts";
+import { entryName, partsOf, readEntry, removeEntry, tenancyFilters, writeEntry } from "./lifecycle.ts";
 import { formatImportId, type Location, nameOfEntry, parseImportId } from "./location.ts";
 import { SET_BY_CONSUL } from "./sources.ts";
 import { type Entry, findEntry, listIfSupported, locationOf } from "./store.ts";
@@ -102,8 +102,8 @@ export function defineTypedEntry<F extends Fields>({ kind, fields, misrecorded =
       return stored && stateOf(stored);
     },
 
-    async read(known, { client }) {
-      const live = await findEntry(client, locate(known));
+    async read(known, context) {
+      const live = await readEntry(context, locate(known), toApi(content, known));
       return live && stateOf(live);
     },
 

@@ -5,7 +5,6 @@ import { datacenter, namespace, partition, token } from "../client/scope.ts";
 import { defineResource } from "../define.ts";
 import { keyNamesIn, naming } from "./entry.ts";
 import { warningOfInexact } from "./importing.ts";
-import { warnOfOverlap } from "./overlap.ts";
 import {
   contentsOf,
   entriesOf,
@@ -62,10 +61,10 @@ export const keyPrefix = defineResource({
     warning: (prefix) => warningOfInexact(entriesOf(prefix)),
   },
   inputs,
+  editsInPlace: true,
 
   check(prefix, context) {
     const { pathPrefix, subkeys = {}, subkeyCollection = [] } = prefix;
-    warnOfOverlap(context, prefix, [pathPrefix], true);
     if (!pathPrefix.endsWith("/")) {
       const reach = pathPrefix ? `keys such as "${pathPrefix}-two" too` : "the whole key/value store";
       context.log.warn(
@@ -91,24 +90,27 @@ export const keyPrefix = defineResource({
   },
 
   async write(prefix, context) {
-    const { client, old, checkpoint, ownership } = context;
+    const { client, old, checkpoint } = context;
     const { pathPrefix, subkeys = {}, subkeyCollection = [] } = prefix;
     const [consul, id] = [client.in(prefix), pathPrefix || "/"];
     const transition = transitionOf(consul, old, prefix);
-    // A refresh may have recorded the keys of a resource that the engine has not checked yet.
-    if (transition.removed.length > 0) await ownership.awaitClaims();
     const hooks: Hooks = {
-      onInterrupted: (sent, createIndex) => checkpoint({ id, createIndex, ...partWay(old, prefix, sent) }),
+      onInterrupted: (sent, { createIndex }) => checkpoint({ id, createIndex, ...partWay(old, prefix, sent) }),
       afterFirst: old ? undefined : (written, before) => yieldIfSecond(consul, pathPrefix, written, before, context),
     };
-    return { id, subkeys, subkeyCollection, createIndex: await sync(consul, { ...transition, ...hooks }, context) };
+    const { createIndex } = await sync(consul, { ...transition, ...hooks }, context);
+    return { id, subkeys, subkeyCollection, createIndex };
   },
   async read(known, context) {
     const prefix = { ...known, pathPrefix: known.pathPrefix ?? (known.id === "/" ? "" : known.id) };
-    const expected = [...entriesOf(prefix).keys()];
+    const recorded = entriesOf(prefix);
+    const expected = [...recorded.keys()];
     const found = await inRecordedScope(known, context, (consul) => readPrefix(consul, prefix.pathPrefix, expected));
     if (found.size === 0 && expected.length > 0) return undefined;
     const live = context.isImport ? found : withoutOtherFolders(found, prefix.pathPrefix, expected);
+    const added = [...live.keys()].filter((key) => !recorded.has(key));
+    for (const key of await context.ownership.leftToOthers(added, keyNamesIn(context.client.in(known).scope)))
+      live.delete(key);
     const createIndex = refreshedIndexes(live, expected, context);
     return { pathPrefix: prefix.pathPrefix, createIndex, ...contentsOf(live, prefix, context.isImport) };
   },
@@ -118,7 +120,7 @@ export const keyPrefix = defineResource({
       await sync(consul, transitionOf(consul, old, { pathPrefix, cas }), context);
       const nameOf = keyNamesIn(consul.scope);
       const left = (await listKeys(consul, pathPrefix).catch(() => [])).filter(
-        (key) => !context.ownership.isClaimed(nameOf(key)),
+        (key) => !context.ownership.keeperOf(nameOf(key)),
       );
       if (left.length > 0)
         context.log.warn(`Left in Consul, because this resource never recorded them: ${naming(left)}.`);

@@ -5,10 +5,9 @@ import { defineResource } from "../define.ts";
 import { keyNamesIn, naming } from "./entry.ts";
 import { byFolder, warningOfInexact } from "./importing.ts";
 import * as list from "./key-list.ts";
-import { warnOfOverlap } from "./overlap.ts";
 import { listKeys, readKeys } from "./read.ts";
 import { cas, entryProblems, flags, foresee, logChanges, refuseInexactMove } from "./review.ts";
-import type { Transition } from "./sync.ts";
+import type { Held, Transition } from "./sync.ts";
 import { refreshedIndexes, sync } from "./sync.ts";
 
 /** Every Keys resource has this ID. */
@@ -33,13 +32,22 @@ const inputs = {
   token,
 };
 
-function transitionOf(old: list.Key[] = [], keys: list.Key[] = [], cas?: boolean): Transition {
+const outputs = {
+  var: f.stringMap("The values of the entries that have a `name`.").derivedFrom("keys"),
+  /** The paths of the keys that were there as wanted, and so are still their maker's. */
+  __borrowed: f.stringList("").internal(),
+};
+
+type Recorded = { keys?: list.Key[]; __borrowed?: string[] };
+
+function transitionOf({ keys: old = [], __borrowed }: Recorded = {}, keys: list.Key[] = [], cas?: boolean): Transition {
   return {
     cas,
     recorded: list.entriesOf(old),
     wanted: list.entriesOf(keys),
     removed: list.departures(old, keys).removed,
-    freeIfEqual: new Set(keys.filter((key) => !key.delete).map(({ path }) => path)),
+    borrowed: new Set(__borrowed),
+    borrowable: new Set(keys.filter((key) => !key.delete).map(({ path }) => path)),
     importId: (paths) => (paths.length === 1 ? list.importIdOf(paths.join()) : JSON.stringify(paths.slice(0, 10))),
   };
 }
@@ -55,14 +63,11 @@ export const keys = defineResource({
     warning: ({ keys }) => warningOfInexact(list.entriesOf(keys)),
   },
   inputs,
-  outputs: { var: f.stringMap("The values of the entries that have a `name`.").derivedFrom("keys") },
+  outputs,
+  editsInPlace: true,
 
   parseId: (importId): { paths?: string[] } => ({ paths: list.parsePaths(importId) }),
-  check({ keys, datacenter, namespace, partition }, context) {
-    const entries = list.entriesOf(keys);
-    warnOfOverlap(context, { datacenter, namespace, partition }, entries.keys());
-    return entryProblems(entries, list.writtenKeys(keys), context.log);
-  },
+  check: ({ keys }, { log }) => entryProblems(list.entriesOf(keys), list.writtenKeys(keys), log),
   identity: { parts: (given) => Array.from(list.entriesOf(given.keys).keys(), keyNamesIn(given)) },
 
   async diff(given, old, context) {
@@ -75,7 +80,7 @@ export const keys = defineResource({
     return { changes: context.changes.filter(({ path }) => path[2] !== "flags" || !isOnlyRead(keys[Number(path[1])])) };
   },
   async preview(given, old, context) {
-    const transition = transitionOf(old?.keys, given.keys);
+    const transition = transitionOf(old, given.keys);
     if (old) logChanges(transition, context.log);
     await foresee(context.client.in(given), transition, context);
   },
@@ -84,14 +89,17 @@ export const keys = defineResource({
     const { client, old, log, checkpoint } = context;
     const { keys = [], cas } = given;
     const consul = client.in(given);
-    const onInterrupted = (sent: Set<string>, createIndex: string[]) => {
+    const onInterrupted = (sent: Set<string>, { createIndex, borrowed }: Held) => {
       const untouched = old?.keys?.filter(({ path }) => !sent.has(path)) ?? [];
-      checkpoint({ id, createIndex, keys: [...untouched, ...keys.filter(({ path }) => sent.has(path))] });
+      checkpoint({
+        id,
+        createIndex,
+        __borrowed: borrowed,
+        keys: [...untouched, ...keys.filter(({ path }) => sent.has(path))],
+      });
     };
-    checkpoint({
-      id,
-      createIndex: await sync(consul, { ...transitionOf(old?.keys, keys, cas), onInterrupted }, context),
-    });
+    const { createIndex, borrowed } = await sync(consul, { ...transitionOf(old, keys, cas), onInterrupted }, context);
+    checkpoint({ id, createIndex, __borrowed: borrowed });
     const { kept } = list.departures(old?.keys, keys);
     if (kept.length > 0) log.info(staying(kept));
     return { var: list.variables(keys, await readKeys(consul, list.pathsOf(keys.filter(({ name }) => name)))) };
@@ -104,11 +112,13 @@ export const keys = defineResource({
     if (keys.length > 0 && found.length === 0) return undefined;
     const missing = known.keys ? [] : list.pathsOf(keys).filter((path) => !live.has(path));
     if (missing.length > 0) throw new Error(`Consul has no key ${naming(missing)}`);
-    const createIndex = refreshedIndexes(live, list.entriesOf(known.keys).keys(), context);
-    return { id, createIndex, keys: found, var: list.variables(keys, live) };
+    const borrowed = new Set(known.__borrowed?.filter((path) => live.has(path)));
+    const own = new Map([...live].filter(([path]) => !borrowed.has(path)));
+    const createIndex = refreshedIndexes(own, list.entriesOf(known.keys).keys(), context);
+    return { id, createIndex, __borrowed: [...borrowed], keys: found, var: list.variables(keys, live) };
   },
   async delete(old, context) {
-    await inRecordedScope(old, context, (consul) => sync(consul, transitionOf(old.keys, [], old.cas), context));
+    await inRecordedScope(old, context, (consul) => sync(consul, transitionOf(old, [], old.cas), context));
     const { kept } = list.departures(old.keys);
     if (kept.length > 0) context.log.info(staying(kept));
   },

@@ -80,7 +80,7 @@ export function transitionOf(consul: ConsulClient, old: Prefix | undefined, pref
     importId: () => prefix.pathPrefix || "/",
     read: old ? undefined : () => readTree(consul, prefix.pathPrefix),
     needsEmpty: !old,
-    freeIfEqual: old && new Set(wanted.keys()),
+    ownsIfEqual: old !== undefined,
   };
 }
 
@@ -98,7 +98,7 @@ export async function yieldIfSecond(
   const [first] = written;
   const nameOf = keyNamesIn(consul.scope);
   const isRival = ({ Key, CreateIndex }: Stored) =>
-    first && !before.has(Key) && CreateIndex < first.ModifyIndex && !context.ownership.isClaimed(nameOf(Key));
+    first && !before.has(Key) && CreateIndex < first.ModifyIndex && !context.ownership.keeperOf(nameOf(Key));
   const tree = [...(await readTree(consul, prefix)).values()];
   if (tree.some(isRival)) await context.ownership.awaitClaims();
   if (!tree.some(isRival)) return;

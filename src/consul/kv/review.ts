@@ -4,7 +4,6 @@ import { isUnreachable } from "../../http/path.ts";
 import type { Log } from "../../model/context.ts";
 import * as f from "../../model/fields.ts";
 import type { ConsulClient } from "../client/client.ts";
-import { places } from "../client/places.ts";
 import {
   bytesOf,
   contentFor,
@@ -62,8 +61,7 @@ export function logChanges({ recorded, wanted, removed }: Transition, log: Log):
 /** Warns of the keys that are in the way. Their namespace, or the cluster, may not exist yet. */
 export async function foresee(consul: ConsulClient, transition: Transition, context: KvContext): Promise<void> {
   const adds = transition.needsEmpty || [...transition.wanted.keys()].some((key) => !transition.recorded.has(key));
-  if (adds && (await places.cluster(consul)))
-    await plan(consul, { ...transition, removed: [] }, context).catch(() => undefined);
+  if (adds && context.isReachable) await plan(consul, { ...transition, removed: [] }, context).catch(() => undefined);
 }
 
 /** Fails a replacement that would copy a program's approximation of a key. */

@@ -24,9 +24,14 @@ export interface Transition {
   cas?: boolean;
   recorded: Entries;
   wanted: Entries;
+  /** The recorded keys that go. The others that are no longer wanted are only forgotten. */
   removed: string[];
-  /** The keys that are in nobody's way if they are already as wanted: those never deleted, or under a prefix of its own. */
-  freeIfEqual?: Set<string>;
+  /** The keys that were there as wanted, and so are still their maker's. */
+  borrowed?: Set<string>;
+  /** The keys that may be borrowed, since the resource would never delete them. */
+  borrowable?: Set<string>;
+  /** A key that is already as wanted is the resource's own. A killed update leaves such keys under its prefix. */
+  ownsIfEqual?: boolean;
   importId(keys: string[]): string;
   /** Gives the keys that are about to change, or more. */
   read?(keys: string[]): Promise<Store>;
@@ -41,56 +46,56 @@ const isSameEntry = (a?: Entry, b?: Entry) => a?.value === b?.value && (a?.flags
 
 /** Reads the keys, refuses those that are someone else's, and gives the writes. A preview warns instead of refusing. */
 export async function plan(consul: ConsulClient, transition: Transition, { ownership, isUnfinished, log }: KvContext) {
-  const { wanted, read = (keys) => readKeys(consul, keys) } = transition;
+  const { wanted, borrowed = new Set(), borrowable, read = (keys) => readKeys(consul, keys) } = transition;
   const nameOf = keyNamesIn(consul.scope);
-  const { spared, removed = [] } = Object.groupBy(transition.removed, (key) =>
-    ownership.isClaimed(nameOf(key)) ? "spared" : "removed",
-  );
-  if (spared) log.info(`Kept in Consul for another resource of this stack: ${naming(spared)}.`);
   // The state of a write that failed may list keys that it never reached.
-  const changed = isUnfinished ? [...wanted.keys()] : changedKeys(transition.recorded, wanted);
-  const live = await read([...(ownership.createIndexes ? changed : wanted.keys()), ...removed]);
+  const edited = isUnfinished ? [...wanted.keys()] : changedKeys(transition.recorded, wanted);
+  const changed = new Set([...edited, ...[...borrowed].filter((key) => wanted.has(key) && !borrowable?.has(key))]);
+  const leaving = new Set(transition.removed.filter((key) => !borrowed.has(key)));
+  const live = await read([...(ownership.createIndexes ? changed : wanted.keys()), ...leaving]);
 
   const isMadeHere = ({ CreateIndex }: Stored) => ownership.isRecorded(String(CreateIndex));
   const recorded = isUnfinished ? reached(transition.recorded, live, isMadeHere) : transition.recorded;
-  const dropped = isUnfinished ? removed.filter((key) => recorded.has(key)) : removed;
-  const writes = [...changed, ...dropped].flatMap((key) => writeFor(key, { ...transition, recorded }, live) ?? []);
-
-  const storedAt = (keys: string[]) => keys.flatMap((key) => live.get(key) ?? []);
-  const touched = storedAt(writes.map(({ Key }) => Key));
-  const remade = isUnfinished ? [] : touched.filter((stored) => recorded.has(stored.Key) && !isMadeHere(stored));
-  if (remade.length > 0) ownership.reportRemade(naming(remade.map(({ Key }) => Key)));
-
-  const inTheWay = (transition.needsEmpty ? [...live.values()] : storedAt(changed))
-    .filter(
-      ({ Key, CreateIndex }) => !recorded.has(Key) && !(isUnfinished && ownership.createIndexes?.has(`${CreateIndex}`)),
-    )
-    .map((stored) => ({
-      key: stored.Key,
-      names: [nameOf(stored.Key)],
-      createIndex: String(stored.CreateIndex),
-      get isFree() {
-        const entry = wanted.get(stored.Key);
-        return entry
-          ? transition.freeIfEqual?.has(stored.Key) && matches(stored, entry)
-          : ownership.isClaimed(nameOf(stored.Key));
-      },
-    }));
-  await ownership.take(inTheWay, (foreign) => {
-    const keys = foreign.map(({ key }) => key);
-    return { what: naming(keys), importId: transition.importId(keys) };
+  const isEqual = (key: string, entry = wanted.get(key)) => entry !== undefined && matches(live.get(key), entry);
+  const wasWritten = (key: string) => isUnfinished && ownership.createIndexes?.has(`${live.get(key)?.CreateIndex}`);
+  const describe = (keys: string[]) => ({ what: naming(keys), importId: transition.importId(keys) });
+  const inspect = (key: string) => ({
+    createIndex: String(live.get(key)?.CreateIndex),
+    isFree: wasWritten(key) || (transition.ownsIfEqual && isEqual(key)),
   });
+  const inQuestion = [...live.keys()].filter((key) => changed.has(key) || leaving.has(key) || transition.needsEmpty);
+  const parts = await ownership.plan({
+    needsEmpty: transition.needsEmpty,
+    recorded: new Set(
+      inQuestion.filter((key) => !borrowed.has(key) && (recorded.has(key) || (leaving.has(key) && !isUnfinished))),
+    ),
+    wanted,
+    live: new Set(inQuestion),
+    namesOf: (key) => [nameOf(key)],
+    isBorrowable: (key) => Boolean(borrowable?.has(key)) && isEqual(key) && !wasWritten(key),
+    inspect,
+    describe,
+  });
+  if (parts.spared.length > 0) log.info(`Kept in Consul for another resource of this stack: ${naming(parts.spared)}.`);
+
+  const writes = [...changed, ...parts.removed].flatMap(
+    (key) => writeFor(key, { ...transition, recorded }, live) ?? [],
+  );
+  const storedAt = (keys: string[]) => keys.flatMap((key) => live.get(key) ?? []);
+  const isRecreated = (stored: Stored) => recorded.has(stored.Key) && !borrowed.has(stored.Key) && !isMadeHere(stored);
+  const recreated = isUnfinished ? [] : storedAt(writes.map(({ Key }) => Key)).filter(isRecreated);
+  if (recreated.length > 0) ownership.reportRecreated(naming(recreated.map(({ Key }) => Key)));
 
   const isStale = ({ Key }: Write, was = recorded.get(Key)) => was && !matches(live.get(Key), was);
   const stale = transition.cas ? writes.filter((write) => isStale(write)) : [];
   if (stale.length > 0) throw new Error(`cas is set, and ${conflict(stale.map(({ Key }) => Key))}`);
-  return {
-    writes,
-    live,
-    createIndexes: createIndexesOf(
-      storedAt([...wanted.keys()].filter((key) => !recorded.has(key) || isUnfinished || !ownership.createIndexes)),
-    ),
-  };
+
+  const stillBorrowed = new Set(
+    [...borrowed].filter((key) => wanted.has(key) && !changed.has(key)).concat(parts.borrowed),
+  );
+  const isNew = (key: string) => !recorded.has(key) || borrowed.has(key) || isUnfinished || !ownership.createIndexes;
+  const taken = [...wanted.keys()].filter((key) => isNew(key) && !stillBorrowed.has(key));
+  return { writes, live, borrowed: [...stillBorrowed], createIndexes: createIndexesOf(storedAt(taken)) };
 }
 
 /** Those of the recorded keys that a failed write did reach. The reply that gave a key's index may have been lost. */
@@ -102,21 +107,22 @@ const reached = (recorded: Entries, live: Store, isMadeHere: (stored: Stored) =>
     }),
   );
 
+/** Whose the resource's keys are after a write. */
+export interface Held {
+  createIndex: string[];
+  borrowed: string[];
+}
+
 export interface Hooks {
   /** Called with the keys that may have changed, when the rest failed. */
-  onInterrupted?(sent: Set<string>, createIndex: string[]): void;
+  onInterrupted?(sent: Set<string>, held: Held): void;
   /** Called once the first transaction has landed, with the keys that were there before. */
   afterFirst?(written: Stored[], before: Store): Promise<void>;
 }
 
-/** Gives the create indexes of the resource's keys. */
-export async function sync(
-  consul: ConsulClient,
-  transition: Transition & Hooks,
-  context: KvContext,
-): Promise<string[]> {
+export async function sync(consul: ConsulClient, transition: Transition & Hooks, context: KvContext): Promise<Held> {
   const { log, ownership } = context;
-  const { writes, live, createIndexes } = await plan(consul, transition, context);
+  const { writes, live, borrowed, createIndexes } = await plan(consul, transition, context);
   const isInvented = ({ Key }: Write, entry = transition.wanted.get(Key)) =>
     entry && !live.has(Key) && mayBeApproximate(entry);
   const invented = writes.filter((write) => isInvented(write)).map(({ Key }) => Key);
@@ -141,10 +147,11 @@ export async function sync(
   } catch (error) {
     // A create that has written nothing starts again, and is then refused in the usual words.
     if (error instanceof Stale && sent.size === 0 && !context.declared) throw new AlreadyExists(error.message);
-    if (sent.size > 0 && !(error instanceof AlreadyExists)) transition.onInterrupted?.(sent, [...indexes]);
+    if (sent.size > 0 && !(error instanceof AlreadyExists))
+      transition.onInterrupted?.(sent, { createIndex: [...indexes], borrowed });
     throw error;
   }
-  return [...indexes];
+  return { createIndex: [...indexes], borrowed };
 }
 
 function writeFor(Key: string, { recorded, wanted, cas }: Transition, live: Store): Write | undefined {
@@ -164,8 +171,9 @@ export function refreshedIndexes(
   recorded: Iterable<string>,
   { ownership, isUnfinished }: KvContext,
 ): string[] {
-  const isRemade = (key: string, stored = live.get(key)) => stored && !ownership.isRecorded(String(stored.CreateIndex));
-  const remade = isUnfinished ? [] : [...recorded].filter((key) => isRemade(key));
-  if (remade.length > 0) ownership.reportRemade(naming(remade));
+  const isRecreated = (key: string, stored = live.get(key)) =>
+    stored && !ownership.isRecorded(String(stored.CreateIndex));
+  const recreated = isUnfinished ? [] : [...recorded].filter((key) => isRecreated(key));
+  if (recreated.length > 0) ownership.reportRecreated(naming(recreated));
   return createIndexesOf(live.values());
 }

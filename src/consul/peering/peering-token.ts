@@ -28,7 +28,11 @@ export const peeringToken = defineResource({
       .csharpName("Token"),
   },
 
-  identity: { id: ({ peerName }) => peerName, owns: peeringName },
+  identity: {
+    holdsData: true,
+    id: ({ peerName }) => peerName,
+    owns: peeringName,
+  },
 
   async create(peering, { client }) {
     const consul = client.in(peering);

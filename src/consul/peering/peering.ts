@@ -30,6 +30,7 @@ export const peering = defineResource({
   outputs: peeringStatus,
 
   identity: {
+    holdsData: true,
     id: ({ peerName }) => peerName,
     owns: peeringName,
     async find({ peerName, peeringToken, ...scope }, { client }) {

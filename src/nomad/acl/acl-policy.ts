@@ -4,6 +4,7 @@ import { fromStored } from "../../model/ownership.ts";
 import { toApiOver } from "../../model/unmodelled.ts";
 import type { NomadClient } from "../client/client.ts";
 import { defineResource } from "../define.ts";
+import { workloadPolicyName } from "../jobs/check/names.ts";
 
 const inputs = {
   name: f.name("The policy's name, by which tokens and roles refer to it.").replaces(),
@@ -39,7 +40,11 @@ export const aclPolicy = defineResource({
     Boolean(jobAcl?.group && !jobAcl.jobId) && "jobAcl.group needs jobAcl.jobId",
     Boolean(jobAcl?.task && !jobAcl.group) && "jobAcl.task needs jobAcl.group",
   ],
-  identity: { id: ({ name }) => name, isGlobal: true },
+  identity: {
+    id: ({ name }) => name,
+    isGlobal: true,
+    provides: ({ jobAcl }) => (jobAcl ? [workloadPolicyName(jobAcl)] : []),
+  },
 
   async write(policy, { client, old }) {
     await client.put(policyUrl(policy.name), toApiOver(inputs, policy, old && (await findPolicy(client, old.id))));

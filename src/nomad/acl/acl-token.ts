@@ -105,6 +105,7 @@ export const aclToken = defineResource({
     return { changes, deleteFirst: (Boolean(declared?.accessorId) && keepsOne) || undefined };
   },
   identity: {
+    holdsData: true,
     async find(token, { client }) {
       const id = token.accessorId?.trim();
       const live = id && (await client.find<ApiToken>(tokenUrl(id), { query: await homeOf(client, token) }));

@@ -1,18 +1,20 @@
-import { clusterOf } from "../../http/cluster.ts";
+import { markOf, NO_ANSWER, readIndexed, readPublic, regionsAt, serversOf } from "../../http/cluster.ts";
+import { ignoring } from "../../http/errors.ts";
 import { oncePerRun } from "../../http/per-run.ts";
-import type { Places } from "../../model/ownership.ts";
+import type { Places } from "../../model/cluster.ts";
+import { isUuid } from "../../model/ownership.ts";
 import type { NomadClient } from "./client.ts";
 
 const homes = oncePerRun<string | undefined>();
 
 /** Asking the agent would take a permission. Its region is also the one whose servers answer when none is named. */
 async function agentRegion(client: NomadClient): Promise<string | undefined> {
-  const regions = (await places.cluster(client))?.regions ?? (await client.list<string>("/v1/regions", { token: "" }));
+  const regions = await places.regions(client);
   if (regions.length === 1) return regions[0];
-  const serversOf = (region?: string) => client.list<string>("/v1/status/peers", { token: "", query: { region } });
-  const own = await serversOf();
+  const peersOf = (region?: string) => client.list<string>("/v1/status/peers", { token: "", query: { region } });
+  const own = await peersOf();
   const isHome = async (region: string) =>
-    (await serversOf(region)).some((server) => own.includes(server)) ? region : Promise.reject();
+    (await peersOf(region)).some((server) => own.includes(server)) ? region : Promise.reject();
   return Promise.any(regions.map(isHome)).catch(() => undefined);
 }
 
@@ -21,5 +23,21 @@ export const regionOf = async (client: NomadClient) => client.region || homes(cl
 export const places: Places<NomadClient> = {
   current: async (client, region) => ({ region: region || (await regionOf(client)) }),
   at: (client, { region }) => client.in(region),
-  cluster: (client) => clusterOf(client, "/v1/regions", "region"),
+  regions: (client) => regionsAt(client, "/v1/regions"),
+  async cluster(client, region) {
+    const [query, { logsIn }] = [{ region }, client.connection.authentication];
+    // A login's token does not outlast the run, so only the index of its auth method counts.
+    const acl = logsIn
+      ? readPublic<{ AccessorID?: string }>(client, "/v1/acl/auth-methods", query)
+      : readIndexed<{ AccessorID?: string }>(client, "/v1/acl/token/self", { query });
+    const [keys, token, servers] = await Promise.all([
+      // Nomad has published its keys since 1.7.
+      readPublic<{ keys: { kid: string }[] | null }>(client, "/.well-known/jwks.json", query).catch(ignoring(404)),
+      acl.catch(ignoring(...NO_ANSWER)),
+      serversOf(client, query, logsIn),
+    ]);
+    const ids = [...(keys?.body?.keys?.map(({ kid }) => kid) ?? []), token?.body?.AccessorID ?? ""];
+    const index = keys ? Math.max(keys.index, token?.index ?? 0) : 0;
+    return { marks: ids.filter(isUuid).map(markOf), servers, index, keysIndex: keys?.index };
+  },
 };

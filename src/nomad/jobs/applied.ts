@@ -6,14 +6,8 @@ import type { DesiredJob } from "./read/desired.ts";
 import { snapshotOf, withEdits } from "./snapshot.ts";
 import type { JobSpec } from "./spec/index.ts";
 
-/** Marks a digest that leaves out zero values. The first release's digests count them. */
-const WITHOUT_ZEROS = "2:";
-
-const digestOf = (live: LiveJob, unmanaged: Unmanaged) =>
-  WITHOUT_ZEROS + digest(withoutZeros(managedPartOf(live, unmanaged)));
-
-/** Whether the record's digest changes when Nomad is upgraded. */
-export const countsZeros = ({ stored }: Applied): boolean => stored !== "" && !stored.startsWith(WITHOUT_ZEROS);
+/** It leaves out zero values, since a newer Nomad gives more of them. The prefix is the method's version. */
+const digestOf = (live: LiveJob, unmanaged: Unmanaged) => `2:${digest(withoutZeros(managedPartOf(live, unmanaged)))}`;
 
 export const appliedAs = (live: LiveJob, desired: DesiredJob, hadSecrets?: boolean): Applied => ({
   wanted: desired.digest,
@@ -48,9 +42,7 @@ export function isAsApplied(live: LiveJob, old: JobState | undefined): boolean {
   if (!old?.__applied) return false;
   const { index, stored, isStopped } = old.__applied;
   if (isStopped && !live.Stop) return false;
-  if (live.JobModifyIndex === index) return true;
-  const unmanaged = unmanagedIn(old);
-  return stored === (countsZeros(old.__applied) ? digest(managedPartOf(live, unmanaged)) : digestOf(live, unmanaged));
+  return live.JobModifyIndex === index || stored === digestOf(live, unmanagedIn(old));
 }
 
 /** As `isAsApplied`, but also for state from the bridged provider, which has only the job's index. */

@@ -44,9 +44,18 @@ function pruned(bag: Bag): Bag {
 export const digest = (value: unknown): string =>
   createHash("sha256").update(canonicalJson(value)).digest("hex").slice(0, 32);
 
+/** The meta by which a forced replacement gives a job new allocations. It stays, since its removal would do so again. */
+const REPLACED_KEY = "pulumi.replaced";
+
+export function markedAsReplaced(job: Job, generation: string | undefined): Job {
+  if (generation === job.Meta?.[REPLACED_KEY]) return job;
+  const Meta = mapValues({ ...job.Meta, [REPLACED_KEY]: generation }, (value) => value);
+  return { ...job, Meta: isZero(Meta) ? undefined : Meta };
+}
+
 /** The content of a job, without what the program leaves to others. */
 export const managedPartOf = (job: Job, { floating, resources }: Unmanaged): Job =>
-  mapGroups(contentOf(job), (group) => ({
+  mapGroups(contentOf(markedAsReplaced(job, undefined)), (group) => ({
     ...group,
     ...(floating.includes(group.Name) && { Count: undefined }),
     ...(resources && { Tasks: group.Tasks?.map((task) => ({ ...task, Resources: undefined })) }),
@@ -75,7 +84,7 @@ export function unmanagedOf(job: Job, options: { preserveCounts?: boolean; prese
 
 /** The job with the live values of what is left to others. Nomad's plan ignores its own flags for this. */
 export function withLiveValues(job: Job, live: Job | undefined, { floating, resources }: Unmanaged): Job {
-  return mapGroups(job, (group) => {
+  return mapGroups(markedAsReplaced(job, live?.Meta?.[REPLACED_KEY]), (group) => {
     const running = groupIn(live, group.Name);
     if (!running) return group;
     const bounded = Math.min(Math.max(running.Count ?? 1, group.Scaling?.Min ?? 0), group.Scaling?.Max ?? Infinity);

@@ -20,7 +20,10 @@ export async function tokenFor(inputs: Dispatch, context: ResourceContext<NomadC
   const { meta = {}, payload = "", triggers, idPrefixTemplate = "", idempotencyToken } = inputs;
   // Anyone who reads the run reads its token.
   const key = context.isSecret("triggers") ? [await privateKey(context)] : [];
-  return idempotencyToken || `pulumi-${digest([context.urn, meta, payload, triggers, idPrefixTemplate, ...key])}`;
+  return (
+    idempotencyToken ||
+    `pulumi-${digest([context.urn, context.ownership.stack.id, meta, payload, triggers, idPrefixTemplate, ...key])}`
+  );
 }
 
 export async function dispatch(

@@ -82,7 +82,10 @@ export class JobHandle {
   }
 
   /** Registers on top of exactly the version given. Gives nothing if another write came first, or this one did twice. */
-  register(request: { Job: Job; Submission?: Submission; PolicyOverride?: boolean }, over: LiveJob | undefined) {
+  register(
+    request: { Job: Job; Submission?: Submission; PolicyOverride?: boolean },
+    over: Pick<LiveJob, "JobModifyIndex"> | undefined,
+  ) {
     const body = { ...request, EnforceIndex: true, JobModifyIndex: over?.JobModifyIndex ?? 0 };
     return this.client
       .post<{ Warnings?: string }>("/v1/jobs", body, { ...this.options(), retryWhile: WAITING_FOR_CONSUL })

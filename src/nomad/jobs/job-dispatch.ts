@@ -10,8 +10,8 @@ import { isParent, type JobStub, type LiveJob } from "./api.ts";
 import { dispatch, hasFailedForGood, tokenFor } from "./dispatch.ts";
 import { JobHandle } from "./handle.ts";
 import { JobMask } from "./mask/job-mask.ts";
-import { markTaken, take, takerOf } from "./ownership/rules.ts";
-import { ownerOf } from "./ownership/stamp.ts";
+import { assertMayOverwrite, describeAuthor, markTaken, returnStamp, takerOf } from "./ownership/rules.ts";
+import { stampOn } from "./ownership/stamp.ts";
 import { identityOf } from "./state.ts";
 import { Rollout } from "./watch/follow.ts";
 
@@ -24,6 +24,10 @@ function assertPriority({ Priority }: LiveJob, wanted: number | undefined): void
   throw new Error(notStored({ displayName: "Nomad" }, `priority, so the run has ${Priority}`, PRIORITY_SINCE));
 }
 
+const NOT_RUN_AGAIN =
+  "its replacement found the same run, since it cannot tell `--replace` from an update that was killed. " +
+  "To run the job again, change triggers, or give the resource the option `deleteBeforeReplace`.";
+
 export const jobDispatch = defineResource({
   name: "JobDispatch",
   description:
@@ -32,6 +36,7 @@ export const jobDispatch = defineResource({
   addition: true,
   example: { jobId: "report", meta: { month: "2030-01" }, waitFor: "complete" },
   checksStored: true,
+  editsInPlace: true,
   importId: "<dispatched job's id>@<namespace>",
   importing: { partOf: "Job" },
   inputs: {
@@ -91,11 +96,17 @@ export const jobDispatch = defineResource({
     }
 
     if (!live) {
-      const { id, existed } = await dispatch(handleOf(inputs.jobId), inputs, await tokenFor(inputs, context));
+      const token = await tokenFor(inputs, context);
+      let { id, existed } = await dispatch(handleOf(inputs.jobId), inputs, token);
+      // A replacement that was forced has the token of the run that it replaces.
+      if (existed && context.ownership.isReplacing(identityOf({ name: id, namespace: inputs.namespace, region }))) {
+        await handleOf(id).purge();
+        ({ id, existed } = await dispatch(handleOf(inputs.jobId), inputs, token));
+      }
       const handle = handleOf(id);
       // Only a token that the program chose can find another stack's run.
       const shared = existed && inputs.idempotencyToken ? await handle.get() : undefined;
-      if (shared && (await ownerOf(handle, shared))) await take(handle, shared, undefined, context);
+      if (shared && (await stampOn(handle, shared))) await assertMayOverwrite(handle, { live: shared }, context);
       checkpoint({ id, dispatchedJobId: id, region });
       live = await handle.get();
       if (inputs.idempotencyToken) checkpoint({ __ownedAt: (await markTaken(handle, live, context)).ownedAt });
@@ -132,12 +143,13 @@ export const jobDispatch = defineResource({
     };
   },
   // A stopped job would keep its token, and so keep the same dispatch from ever running again.
-  async delete(old, { client, log, urn }) {
+  async delete(old, { client, log, ownership }) {
     const { id, dispatchedJobId = id, namespace, region } = old;
     const handle = new JobHandle(client, { id: dispatchedJobId, namespace, region });
     const live = old.idempotencyToken ? await handle.find() : undefined;
-    const taker = live && takerOf(await ownerOf(handle, live), old, urn);
-    if (taker) return log.warn(`The run is left as it is, because the stack ${taker} has taken it over.`);
+    const taker = live && takerOf(await stampOn(handle, live), old, ownership);
+    if (taker)
+      return log.warn(`The run is left as it is, because ${describeAuthor(taker, ownership)} has taken it over.`);
     try {
       await handle.purge();
     } catch (error) {
@@ -145,6 +157,12 @@ export const jobDispatch = defineResource({
       if (!isOver) throw error;
       log.info("The token may not purge the finished run, so it is left to Nomad's garbage collection.");
     }
+  },
+  async handOver({ id, dispatchedJobId = id, namespace, region, idempotencyToken }, keeper, context) {
+    if (keeper.isBlindReplacement) throw new Error(NOT_RUN_AGAIN);
+    const handle = new JobHandle(context.client, { id: dispatchedJobId, namespace, region });
+    const live = idempotencyToken ? await handle.find() : undefined;
+    if (live) await returnStamp(handle, live, keeper, context);
   },
   async list({ namespace, prefix }, { client }) {
     const jobs = await client.list<JobStub>("/v1/jobs", { query: { namespace, prefix } });

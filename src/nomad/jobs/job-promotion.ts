@@ -34,6 +34,7 @@ export const jobPromotion = defineResource({
     'test of a `Job` that has `waitFor: "canaries"`. A deployment with no canaries just passes. Deleting it does nothing.',
   addition: true,
   example: { jobId: "web", deploymentId: "70638f62-5c19-193e-30d6-f9d6e689ab8e" },
+  editsInPlace: true,
   importId: "<deployment ID>@<namespace>",
   inputs,
   outputs: {

@@ -5,6 +5,7 @@ import type { JobStub } from "./api.ts";
 import { inputs, outputs } from "./fields.ts";
 import { applyJob } from "./handlers/apply.ts";
 import { diffJob } from "./handlers/diff.ts";
+import { handOverJob } from "./handlers/hand-over.ts";
 import { jobHealth } from "./handlers/health.ts";
 import { importJob } from "./handlers/import.ts";
 import { previewJob } from "./handlers/preview.ts";
@@ -36,9 +37,10 @@ export const job = defineResource({
     waitFor: "healthy",
   },
   checksStored: true,
+  editsInPlace: true,
   importId: `[${AS_SPEC}]<id>@<namespace>`,
   importing: {
-    reasonToSkip: ({ stop }) => stop && "it is stopped, and an update would start it again once Nomad has collected it",
+    reasonToSkip: ({ stop }) => stop && "it is stopped, and an update could start it again",
   },
   inputs,
   outputs,
@@ -66,6 +68,7 @@ export const job = defineResource({
   write: applyJob,
   read: (known, context) => (context.isImport ? importJob(known, known.asSpec, context) : refreshJob(known, context)),
   delete: removeJob,
+  handOver: handOverJob,
   health: jobHealth,
   async list({ namespace, prefix, asSpec }, { client }) {
     const jobs = await client.list<JobStub>("/v1/jobs", { query: { namespace, prefix } });

@@ -9,6 +9,9 @@ import { summarize } from "./summary.ts";
 export const identityOf = ({ name, namespace, region }: Partial<JobState>): string =>
   JSON.stringify(["job", region, namespace, name]);
 
+export const nameOf = ({ ID, Namespace, Region }: LiveJob): string =>
+  identityOf({ name: ID, namespace: Namespace, region: Region });
+
 /** The outputs that the job itself gives. */
 export const summaryOf = (live: LiveJob): Learned => ({
   ...summarize(live),

@@ -67,6 +67,7 @@ export const node = defineResource({
     "delete drains it. So a `Node` that depends on its VM makes replacing that VM safe.",
   addition: true,
   example: { name: "worker-1", meta: { rack: "r12" } },
+  editsInPlace: true,
   importId: "<node ID or name>",
   inputs,
   outputs,

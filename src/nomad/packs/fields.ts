@@ -78,6 +78,7 @@ export const outputs = {
   /** See `deployment/record.ts`. */
   __deployment: record,
   __texts: record,
+  __seed: record,
 };
 
 export type Inputs = Values<typeof inputs>;

@@ -5,7 +5,7 @@ import { diffPack } from "./deployment/diff.ts";
 import { jobContextOf } from "./deployment/job-context.ts";
 import { namesIn } from "./deployment/ownership.ts";
 import { previewPack } from "./deployment/preview.ts";
-import { importPack, refreshPack } from "./deployment/read.ts";
+import { importPack, refreshPack, withDeployment } from "./deployment/read.ts";
 import { deploymentIn } from "./deployment/record.ts";
 import { removeJobs } from "./deployment/remove.ts";
 import { inputs, outputs } from "./fields.ts";
@@ -17,6 +17,7 @@ export const pack = defineResource({
     "detection and the removal of a `Job`.",
   addition: true,
   example: { source: "./packs/redis", vars: { app_count: 2 }, waitFor: "healthy" },
+  editsInPlace: true,
   importId: "<deployment name>",
   inputs,
   outputs,
@@ -29,9 +30,10 @@ export const pack = defineResource({
 
   diff: diffPack,
   preview: previewPack,
-  write: applyPack,
+  write: async (inputs, context) =>
+    applyPack(inputs, { ...context, old: context.old && (await withDeployment(context.old, context)) }),
   read: (known, context) => (context.isImport ? importPack(known.id, context) : refreshPack(known, context)),
-  delete: (old, context) => removeJobs(deploymentIn(old).jobs, old, context),
+  delete: async (old, context) => removeJobs(deploymentIn(await withDeployment(old, context)).jobs, old, context),
   // Nomad does not know where a pack came from, so no program can be written for one.
   list: async () => [],
   health: async (state, context) =>

@@ -53,7 +53,7 @@ async function readItem(client: NomadClient, item: Item) {
 export const variableItem = defineResource({
   name: "VariableItem",
   description:
-    "One item of a variable whose other items belong to others. The first item makes the variable, and the last one to go removes it. A `Variable` of the same path would remove it after a refresh.",
+    "One item of a variable whose other items belong to others. The first item makes the variable, and the last one to go removes it. Another stack's `Variable` of the same path would remove it after a refresh.",
   addition: true,
   example: { path: "nomad/jobs/web", key: "greeting", value: "hello" },
   importId: "<path>@<namespace>/<key>",
@@ -97,7 +97,8 @@ export const variableItem = defineResource({
         return items;
       }
       if (!old && live !== undefined) throw new AlreadyExists("someone else has just made the item");
-      if (isForeign) await ownership.take([{}], () => ({ what: `"${idOf(item)}"`, importId: idOf(item) }));
+      if (isForeign)
+        await ownership.assertMayOverwrite([{}], () => ({ what: `"${idOf(item)}"`, importId: idOf(item) }));
       written = { value: item.value, __isForeign: false };
       return { ...items, [item.key]: item.value };
     };

@@ -58,18 +58,22 @@ type Context = ResourceContext<NomadClient, unknown>;
 const itemsOf = ({ items = {}, itemsWo }: Variable): Items =>
   itemsWo ? mapValues(asBag(parseJson(itemsWo)), String) : items;
 
-async function read(known: Partial<Variable> & { path: string; namespace: string }, client: NomadClient) {
+async function read(known: Partial<Variable> & { path: string; namespace: string }, { client, ownership }: Context) {
   const found = await findVariable(client, known);
   if (!found) return undefined;
-  const contents = !known.itemsWoVersion && { items: found.Items ?? {}, __ownIndex: found.ModifyIndex };
-  return { createIndex: createIndexOf(found), ...contents };
+  if (known.itemsWoVersion) return { createIndex: createIndexOf(found) };
+  const { Items = {}, ModifyIndex } = found;
+  const added = Object.keys(Items).filter((key) => !Object.hasOwn(known.items ?? {}, key));
+  const others = await ownership.leftToOthers(added, (key) => itemName(known, key));
+  const items = mapValues(Items, (value, key) => (others.has(key) ? undefined : value));
+  return { createIndex: createIndexOf(found), items, __ownIndex: others.size > 0 ? known.__ownIndex : ModifyIndex };
 }
 
-function recordedKeysOf({ items = {}, itemsWoVersion, __keysWo }: Variable): (key: string) => boolean {
-  if (!itemsWoVersion) return (key) => Object.hasOwn(items, key);
+function recordedKeys({ items = {}, itemsWoVersion, __keysWo }: Variable, live: Items): Set<string> {
+  if (!itemsWoVersion) return new Set(Object.keys(items));
   // State from the bridged provider cannot say which items `itemsWo` wrote.
   const digests = new Set(__keysWo?.split(" "));
-  return (key) => !__keysWo || digests.has(keyDigest(key));
+  return new Set(Object.keys(live).filter((key) => !__keysWo || digests.has(keyDigest(key))));
 }
 
 /**
@@ -78,22 +82,22 @@ function recordedKeysOf({ items = {}, itemsWoVersion, __keysWo }: Variable): (ke
  */
 async function replaceItems(old: Variable, wanted: Items, context: Context) {
   const { client, ownership, log } = context;
-  const isRecorded = recordedKeysOf(old);
-  let kept: Items = {};
+  let kept: string[] = [];
   const edit = async (live: Items) => {
-    const inTheWay = Object.keys(wanted).filter((key) => Object.hasOwn(live, key) && !isRecorded(key));
-    await ownership.take(
-      inTheWay.map((key) => ({ names: [itemName(old, key)], isFree: live[key] === wanted[key] })),
-      () => ({ what: `an item that the program adds to "${old.path}"`, importId: variableId(old) }),
-    );
-    const isKept = (key: string) => !isRecorded(key) || ownership.isClaimed(itemName(old, key));
-    kept = mapValues(live, (value, key) => (!Object.hasOwn(wanted, key) && isKept(key) ? value : undefined));
-    if (!isZero(kept))
-      log.info(`Items that this resource does not own stay in the variable: ${Object.keys(kept).length}.`);
-    return { ...kept, ...wanted };
+    const { spared, unowned } = await ownership.plan({
+      recorded: recordedKeys(old, live),
+      wanted: new Set(Object.keys(wanted)),
+      live: new Set(Object.keys(live)),
+      namesOf: (key) => [itemName(old, key)],
+      inspect: (key) => ({ isFree: live[key] === wanted[key] }),
+      describe: () => ({ what: `an item that the program adds to "${old.path}"`, importId: variableId(old) }),
+    });
+    kept = [...spared, ...unowned];
+    if (kept.length > 0) log.info(`Items that this resource does not own stay in the variable: ${kept.length}.`);
+    return { ...mapValues(live, (value, key) => (kept.includes(key) ? value : undefined)), ...wanted };
   };
   return editItems(client, old, edit).then(
-    (index) => (isZero(kept) ? index : undefined),
+    (index) => (kept.length === 0 ? index : undefined),
     (error) => (isRefusal(error, 403) ? replaceUnread(old, wanted, context) : Promise.reject(error)),
   );
 }
@@ -109,7 +113,7 @@ async function replaceUnread(old: Variable, wanted: Items, { client, ownership }
     // The conflict has no index if the variable is gone.
     const index = modifyIndexOf(parseJson(error.text)) ?? 0;
     const what = `a later write to "${old.path}" that the token may not read`;
-    if (index > 0) await ownership.take([{}], () => ({ what, importId: variableId(old) }));
+    if (index > 0) await ownership.assertMayOverwrite([{}], () => ({ what, importId: variableId(old) }));
     return send(index);
   });
 }
@@ -132,8 +136,8 @@ export const variable = defineResource({
     id: variableId,
     owns: variableName,
     parts: (variable) => Object.keys(itemsOf(variable)).map((key) => itemName(variable, key)),
-    async find(variable, { client }) {
-      const live = await read(variable, client).catch(ignoring(403));
+    async find(variable, context) {
+      const live = await read(variable, context).catch(ignoring(403));
       return live && { ...live, id: variableId(variable) };
     },
   },
@@ -160,7 +164,7 @@ export const variable = defineResource({
     });
     return { ...made, __keysWo };
   },
-  read: (known, { client }) => read(known, client),
+  read: (known, context) => read(known, context),
   delete: (old, context) => replaceItems(old, {}, context),
   async list({ namespace, prefix }, { client }) {
     const variables = await client.list<ApiVariable>("/v1/vars", { query: { namespace, prefix } });

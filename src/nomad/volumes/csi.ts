@@ -115,6 +115,7 @@ const shared = {
 /** For the resources whose storage the plugin makes and destroys. */
 export const creationHandlers = {
   ...shared,
+  identity: { ...shared.identity, holdsData: true as const },
   check: (volume: CsiVolume) => [
     ...checkCapacityRange(volume),
     ...checkCsiSecrets(volume),
@@ -124,7 +125,7 @@ export const creationHandlers = {
   async delete(old: Old, context: ResourceContext<NomadClient, unknown>) {
     const volume = await whenReleased(old, context);
     if (!volume) return;
-    if (context.ownership.isClaimed(storageName(old.pluginId, volume.ExternalID))) {
+    if (context.ownership.keeperOf(storageName(old.pluginId, volume.ExternalID))) {
       context.log.info("The storage stays, because another volume of this stack uses it.");
       return deregister(old, context);
     }

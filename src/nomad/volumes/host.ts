@@ -3,8 +3,9 @@
 import { amongTwins, createOnce } from "../../http/create.ts";
 import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
+import { oncePerRun } from "../../http/per-run.ts";
 import { fromApi, toApi } from "../../model/api.ts";
-import type { Context, WriteContext } from "../../model/context.ts";
+import type { Context, ResourceContext, WriteContext } from "../../model/context.ts";
 import { type Change, diff } from "../../model/diff.ts";
 import type { Fields, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
@@ -13,6 +14,7 @@ import { formatSize } from "../../model/size.ts";
 import { withUnmodelled } from "../../model/unmodelled.ts";
 import type { NomadClient } from "../client/client.ts";
 import { splitNamespace } from "../client/namespaced.ts";
+import { hostVolumeName } from "../jobs/check/names.ts";
 import {
   atLeastOne,
   capability,
@@ -66,6 +68,7 @@ interface ApiVolume {
   Name: string;
   PluginID: string;
   NodeID: string;
+  NodePool: string;
   State: string;
   CapacityBytes: number;
   Allocations?: { ID: string }[];
@@ -103,6 +106,30 @@ export async function readHostVolume(address: Address, { client }: Context<Nomad
   return volume && stateOf(volume);
 }
 
+const volumeName = (id: string) => `host volume ${id}`;
+
+const earlierVolumes = oncePerRun<ApiVolume[]>();
+
+/**
+ * Without a node, Nomad would put an empty twin on another. So a volume of this name is in the way wherever it is,
+ * unless it belongs to another resource of this stack.
+ */
+async function findSameName(wanted: Volume, { client, ownership }: ResourceContext<NomadClient, unknown>) {
+  const { name, namespace, nodeId, nodePool } = wanted;
+  const list = async () => ((await hasHostVolumes(client, namespace)) ? listVolumes(client, namespace) : []);
+  // What this run has made may not be claimed yet.
+  const stubs = await (nodeId ? list() : earlierVolumes(client, `${client.region} ${namespace}`, list));
+  const named = stubs.filter(
+    ({ Name, NodeID, NodePool }) => Name === name && (nodeId ? NodeID === nodeId : !nodePool || NodePool === nodePool),
+  );
+  if (!nodeId && named.length > 0) await ownership.awaitClaims();
+  for (const { ID } of named.filter(({ ID }) => nodeId || !ownership.keeperOf(volumeName(ID)))) {
+    const volume = await findVolume(client, { id: ID, namespace });
+    if (volume) return stateOf(volume);
+  }
+  return undefined;
+}
+
 /** The handlers of the resource that has these inputs, and makes its volumes with this call. */
 export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) {
   const endpoint = `/v1/volume/host/${verb}`;
@@ -123,14 +150,10 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
 
   return {
     identity: {
-      owns: ({ id }: { id?: string }) => id && `host volume ${id}`,
-      // Without a node, Nomad picks one that has no volume of this name.
-      async find({ name, namespace, nodeId }: Volume, { client }: Context<NomadClient>) {
-        const stubs = nodeId && (await hasHostVolumes(client, namespace)) ? await listVolumes(client, namespace) : [];
-        const id = stubs.find(({ Name, NodeID }) => Name === name && NodeID === nodeId)?.ID;
-        const volume = id === undefined ? undefined : await findVolume(client, { id, namespace });
-        return volume && stateOf(volume);
-      },
+      owns: ({ id }: { id?: string }) => id && volumeName(id),
+      provides: ({ name, namespace }: Volume) => [hostVolumeName(namespace, name)],
+      holdsData: verb === "create" || undefined,
+      find: findSameName,
     },
     importIdOf: ({ id, namespace }: Address) => `${id}@${namespace}`,
     parseId: splitNamespace,

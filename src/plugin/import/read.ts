@@ -5,6 +5,7 @@ import { normalize } from "../../model/normalize.ts";
 import { importReference } from "../../model/package.ts";
 import { minimal } from "../../model/settle.ts";
 import { type Bag, isZero, mapValues } from "../../model/value.ts";
+import { locate } from "../ownership/locate.ts";
 import type { ResourceCall } from "../resource/call.ts";
 import { conceal, reveal } from "../secrets.ts";
 import type { ImportId } from "./id.ts";
@@ -16,7 +17,8 @@ export async function importObject(call: ResourceCall, importId: ImportId, marke
   const found = await find(call, importId.id, hints, reveal(markedArguments));
   if (!found) return undefined;
   const { known, live } = found;
-  call.learn(live, false);
+  call.owner.identify();
+  call.recordIdentity(live, false);
   const id = String(live.id ?? known.id);
   const state = call.merge(known, live);
   const inputs = mapValues(minimal(resource.inputs, state), (value, key) => (hinted[key] === null ? undefined : value));
@@ -37,7 +39,7 @@ async function find(call: ResourceCall, importId: string, hints: Bag, args: Bag)
   const { pkg, resource, context } = call;
   const read = async (id: string, parts: Bag) => {
     const known = await importReference(pkg, resource, id, { ...hints, ...args, ...parts }, context.client);
-    await call.locate(known, false);
+    await locate(call, known, "required");
     const live = await resource.read(known, { ...context, isImport: true });
     return live && { known, live };
   };

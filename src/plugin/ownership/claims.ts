@@ -1,40 +1,50 @@
-/**
- * What the resources of one run own. A run can have several plugin processes, for explicit providers or for two SDK
- * versions, so each appends its claims to a private file that the others read.
- */
-import { randomUUID } from "node:crypto";
-import * as fs from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+/** What the resources of one run own. A run has a plugin process for each provider, and they all see the same claims. */
+import { setTimeout as sleep } from "node:timers/promises";
+import type { LiveCluster } from "../../model/cluster.ts";
+import type { ClaimsFile } from "./claims-file.ts";
 
-/** Some objects, by name. What is not known of their place is left out. */
-export interface Objects {
-  names: string[];
+/** Where some objects are. What is not known yet is left out, and matches anything. */
+export interface Where {
+  /** A global object has none. */
   region?: string;
-  servers?: string[];
-  createIndexes?: string[];
+  cluster?: LiveCluster & { region?: string; regions: string[] };
 }
 
-export interface Claim {
+/** What a resource's state held when the run began. */
+export interface Had extends Where {
+  names: string[];
+  generation: string;
+  createIndexes?: string[];
+  replaced?: string[];
+}
+
+export interface Claim extends Where {
   urn: string;
   /** The generation that holds the objects. There is none while they are still to be created. */
   generation?: string;
   /** What the resource owns when this run is done with it. */
-  wants: Objects;
-  /** What its state held when the run began. */
-  had?: Objects & { replaced?: string[] };
-  /** It is removing what it had and no longer wants. */
-  isRemoving?: boolean;
+  wants: string[];
+  had?: Had;
+  /** What it wanted and does not have, since its write failed. */
+  missed?: string[];
+  /** Names that it only announces. */
+  provides?: string[];
+  /** `refreshed` says only what its state holds, since the program may no longer have it. */
+  stage?: "refreshed" | "removing" | "created";
 }
 
 export interface Match {
   claim: Claim;
   isWanted: boolean;
   wasHad: boolean;
+  isMissed: boolean;
 }
 
-/** Stands in the place of a URN in the line that tells the other processes of a write. */
-const WRITE = "write";
+/** A claim that is made or withdrawn, a fact, or the news of a write. */
+type Line = { key: string; claim?: Claim } | { fact: string } | "write" | "ready";
+
+const POLL_MILLISECONDS = 40;
+const JOIN_MILLISECONDS = 30_000;
 
 export class Claims {
   /** Counts the claims that were seen, to tell when a run has stopped making them. */
@@ -43,17 +53,36 @@ export class Claims {
   writes = 0;
   readonly removing = new Set<Claim>();
   readonly #latest = new Map<string, Claim>();
+  readonly #ownKeys = new Set<string>();
+  readonly #facts = new Set<string>();
   /** Most runs never ask by name, so the index is filled on demand. */
   readonly #unindexed = new Set<string>();
   readonly #byName = new Map<string, (Match & { key: string })[]>();
-  readonly #bytesRead = new Map<string, number>();
-  readonly #id = randomUUID();
-  readonly #prefix: string | undefined;
-  #file: { name: string; descriptor: number } | undefined;
+  readonly #file: ClaimsFile | undefined;
+  readonly #readyPeers = new Set<string>();
+  #poll: NodeJS.Timeout | undefined;
+  #isShared = false;
 
-  /** `run` is the same in every process of a run. Without it, the claims stay in memory. */
-  constructor(run?: string) {
-    this.#prefix = run && `${run.replace(/\W/g, "-")}.`;
+  /** Without a file, as in the `steppe` command, there is no other process. */
+  constructor(file?: ClaimsFile) {
+    this.#file = file;
+  }
+
+  /** Returns once every other provider of this package has given its claims, and so knows to look for this one's. */
+  async join(signal: AbortSignal): Promise<void> {
+    const file = this.#file;
+    if (!file?.open()) return;
+    const earlier = file.siblings();
+    if (earlier.length === 0) {
+      this.#poll = setInterval(() => this.#shareIfJoined(file), POLL_MILLISECONDS).unref();
+      return;
+    }
+    this.#share(file);
+    const isAwaited = (peer: string) => earlier.includes(peer) && !this.#readyPeers.has(peer);
+    for (const deadline = Date.now() + JOIN_MILLISECONDS; file.peers().some(isAwaited); this.refresh()) {
+      if (Date.now() > deadline) throw new Error("another provider of this run does not say what its resources own");
+      await sleep(POLL_MILLISECONDS / 4, undefined, { signal });
+    }
   }
 
   /** The last claim that this process made under this key. */
@@ -61,29 +90,29 @@ export class Claims {
     return this.#latest.get(key);
   }
 
-  set(key: string, claim: Claim): void {
-    this.#add(key, claim);
-    if (!this.#prefix) return;
-    if (!this.#file) {
-      const name = `${this.#prefix}${process.pid}.${randomUUID()}`;
-      this.#file = { name, descriptor: fs.openSync(join(privateFolder(), name), "ax", 0o600) };
-    }
-    fs.appendFileSync(this.#file.descriptor, `${JSON.stringify([key, claim])}\n`);
+  /** Makes a claim, or withdraws it. */
+  set(key: string, claim: Claim | undefined): void {
+    if (!claim && !this.#latest.has(key)) return;
+    this.#ownKeys.add(key);
+    this.#publish({ key, claim });
+  }
+
+  note(fact: string): void {
+    if (!this.#facts.has(fact)) this.#publish({ fact });
+  }
+
+  isNoted(fact: string): boolean {
+    return this.#facts.has(fact);
   }
 
   noteWrite(): void {
-    this.set(WRITE, { urn: WRITE, wants: { names: [] } });
+    this.#publish("write");
   }
 
   /** Takes in what the other processes have claimed since the last time. */
   refresh(): void {
-    if (!this.#prefix || !(this.#file || fs.existsSync(FOLDER))) return;
-    for (const name of fs.readdirSync(this.#file ? FOLDER : privateFolder())) {
-      if (!name.startsWith(this.#prefix) || name === this.#file?.name) continue;
-      // An engine's port is used again some day, so what a killed process left must not count.
-      if (isRunning(Number(name.split(".")[1]))) this.#read(name);
-      else fs.rmSync(join(FOLDER, name), { force: true });
-    }
+    if (!this.#isShared || !this.#file) return;
+    for (const peer of this.#file.peers()) for (const line of this.#file.read<Line>(peer)) this.#take(line, peer);
   }
 
   about(name: string): Match[] {
@@ -92,31 +121,45 @@ export class Claims {
     return this.#byName.get(name)?.filter(({ key, claim }) => this.#latest.get(key) === claim) ?? [];
   }
 
-  /** Each contender leaves a file first and looks second, so two that meet can both lose, and never both win. */
-  tryLock(name: string): (() => void) | undefined {
-    const prefix = `${name}-lock-${this.#prefix ?? `${this.#id}.`}`;
-    const own = `${prefix}${process.pid}.${randomUUID()}`;
-    fs.writeFileSync(join(privateFolder(), own), "", { flag: "wx", mode: 0o600 });
-    const unlock = () => fs.rmSync(join(FOLDER, own), { force: true });
-    const isRival = (file: string) => file.startsWith(prefix) && file !== own && isRunning(Number(file.split(".")[1]));
-    if (!fs.readdirSync(FOLDER).some(isRival)) return unlock;
-    unlock();
-    return undefined;
+  all(): Iterable<Claim> {
+    return this.#latest.values();
   }
 
   close(): void {
-    if (!this.#file) return;
-    fs.closeSync(this.#file.descriptor);
-    fs.rmSync(join(FOLDER, this.#file.name), { force: true });
-    this.#file = undefined;
+    clearInterval(this.#poll);
+    this.#file?.close();
   }
 
-  #add(key: string, claim: Claim): void {
-    if (claim.urn === WRITE) return void this.writes++;
+  #shareIfJoined(file: ClaimsFile): void {
+    try {
+      if (file.peers().length > 0) this.#share(file);
+    } catch {
+      // The process that joined meets the same fault, and reports it.
+    }
+  }
+
+  #share(file: ClaimsFile): void {
+    const claims = Array.from(this.#ownKeys, (key) => ({ key, claim: this.#latest.get(key) }));
+    file.append([...claims, ...Array.from(this.#facts, (fact) => ({ fact })), "ready"] satisfies Line[]);
+    clearInterval(this.#poll);
+    this.#isShared = true;
+  }
+
+  #publish(line: Line): void {
+    this.#take(line);
+    if (this.#isShared) this.#file?.append([line]);
+  }
+
+  #take(line: Line, peer?: string): void {
+    if (line === "write") return void this.writes++;
+    if (line === "ready") return void this.#readyPeers.add(peer ?? "");
+    if ("fact" in line) return void this.#facts.add(line.fact);
+    const [key, { claim }] = [peer ? `${peer} ${line.key}` : line.key, line];
     const earlier = this.#latest.get(key);
     if (earlier) this.removing.delete(earlier);
-    if (claim.isRemoving) this.removing.add(claim);
-    this.#latest.set(key, claim);
+    if (claim?.stage === "removing") this.removing.add(claim);
+    if (claim) this.#latest.set(key, claim);
+    else this.#latest.delete(key);
     this.#unindexed.add(key);
     this.count++;
   }
@@ -124,44 +167,11 @@ export class Claims {
   #index(key: string): void {
     const claim = this.#latest.get(key);
     if (!claim) return;
-    const [wanted, had] = [new Set(claim.wants.names), new Set(claim.had?.names)];
-    for (const name of new Set([...wanted, ...had])) {
+    const [wanted, had, missed] = [new Set(claim.wants), new Set(claim.had?.names), new Set(claim.missed)];
+    for (const name of new Set([...wanted, ...had, ...missed])) {
       const matches = this.#byName.get(name) ?? [];
-      matches.push({ key, claim, isWanted: wanted.has(name), wasHad: had.has(name) });
+      matches.push({ key, claim, isWanted: wanted.has(name), wasHad: had.has(name), isMissed: missed.has(name) });
       this.#byName.set(name, matches);
     }
-  }
-
-  #read(name: string): void {
-    const [path, start] = [join(FOLDER, name), this.#bytesRead.get(name) ?? 0];
-    const added = Buffer.alloc(Math.max(0, (fs.statSync(path, { throwIfNoEntry: false })?.size ?? 0) - start));
-    if (added.length === 0) return;
-    const descriptor = fs.openSync(path, "r");
-    fs.readSync(descriptor, added, { position: start });
-    fs.closeSync(descriptor);
-    // The last line may still be being written.
-    const end = added.lastIndexOf("\n") + 1;
-    this.#bytesRead.set(name, start + end);
-    for (const line of added.toString("utf8", 0, end).split("\n").slice(0, -1)) {
-      const [key, claim]: [string, Claim] = JSON.parse(line);
-      this.#add(`${name} ${key}`, claim);
-    }
-  }
-}
-
-const user = process.getuid?.();
-const FOLDER = join(tmpdir(), `steppe-claims-${user ?? "user"}`);
-
-function privateFolder(): string {
-  fs.mkdirSync(FOLDER, { recursive: true, mode: 0o700 });
-  if (user === undefined || fs.lstatSync(FOLDER).uid === user) return FOLDER;
-  throw new Error(`${FOLDER} belongs to another user. Remove it, or set TMPDIR to a folder of your own.`);
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
   }
 }

@@ -1,117 +1,233 @@
 /** Applies the rules of `docs/ownership.md` to one call about one resource. */
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { compareClusters } from "../../model/cluster.ts";
 import type { Operation } from "../../model/context.ts";
-import { type Existing, isUuid, type Ownership } from "../../model/ownership.ts";
-import type { Claim, Claims, Objects } from "./claims.ts";
-import type { OwnershipRecord } from "./record.ts";
+import {
+  type Existing,
+  isUuid,
+  type Keeper,
+  type Obstacle,
+  type OwnedParts,
+  type Ownership,
+  type StackIdentity,
+} from "../../model/ownership.ts";
+import { type PartsPlan, planParts } from "../../model/parts.ts";
+import { stackNameIn } from "../../model/urn.ts";
+import type { StateRecord } from "../state/record.ts";
+import type { Claim, Claims, Had, Match, Where } from "./claims.ts";
+import { adoptionOf, FAILED_TAKER, NOT_REFRESHED, recreationOf, refusalOf } from "./messages.ts";
+import type { Run } from "./run.ts";
 
 /** The engine checks a program's resources within moments of each other, unless one waits for another. */
 const QUIET_MILLISECONDS = 200;
 const MOST_PAUSES = 25;
 
 export class Owner implements Ownership {
-  readonly record: OwnershipRecord;
+  readonly record: StateRecord;
   /** Where the resource's objects are, for comparing claims. */
-  where: Omit<Objects, "names"> = {};
+  where: Where = {};
   adopts = false;
   isRefresh = false;
+  readonly #run: Run;
   readonly #claims: Claims;
   readonly #urn: string;
   readonly #operation: Operation;
   #recorded: ReadonlySet<string> | undefined;
+  /** The key of the claim that this call makes. */
+  #key: string;
+  #isDelete = false;
 
-  constructor(claims: Claims, urn: string, record: OwnershipRecord, operation: Operation) {
+  constructor(run: Run, urn: string, record: StateRecord, operation: Operation) {
     this.record = record;
-    this.#claims = claims;
+    this.#run = run;
+    this.#claims = run.claims;
     this.#urn = urn;
+    this.#key = urn;
     this.#operation = operation;
+    run.noteProvider(record.stack);
+  }
+
+  get stack(): StackIdentity {
+    return { name: stackNameIn(this.#urn), id: this.record.stack ?? this.#run.providerId };
+  }
+
+  isThisStack({ name, id }: StackIdentity): boolean {
+    // `pulumi state move` copies a provider to another stack, ID and all.
+    return name === stackNameIn(this.#urn) && this.#run.hasProvider(id);
+  }
+
+  get generation(): string {
+    return this.record.generation ?? "";
+  }
+
+  isThisResource(generation: string): boolean {
+    return [this.generation, this.earlier?.had?.generation].includes(generation);
+  }
+
+  /** Gives a new resource its identity, and one from the bridged providers or an earlier release what it lacks. */
+  identify(): void {
+    this.record.generation ||= randomUUID();
+    this.record.stack ??= this.#run.providerId;
+  }
+
+  /** Tells the delete that follows a move to another cluster, whichever provider gets it, to delete nothing. */
+  leaveBehind(): void {
+    this.#claims.note(`left behind ${this.#urn} ${this.generation}`);
+  }
+
+  get isLeftBehind(): boolean {
+    this.#claims.refresh();
+    return this.#claims.isNoted(`left behind ${this.#urn} ${this.generation}`);
   }
 
   /** The claim that the engine's earlier calls about this resource left. */
   get earlier(): Claim | undefined {
-    return this.#claims.get(this.#urn);
+    return this.#claims.get(this.#key);
   }
 
   /** Objects as the state records them. */
-  had(names: string[], id: string): Claim["had"] {
+  had(names: string[], id: string): Had {
     const { createIndexes = isUuid(id) ? [id] : undefined, replaced } = this.record;
-    return { ...this.where, names, createIndexes, replaced };
+    return { ...this.where, names, generation: this.generation, createIndexes, replaced };
   }
 
-  claim(names: string[], rest: Pick<Claim, "generation" | "had">): void {
-    this.#claims.set(this.#urn, { urn: this.#urn, wants: { ...this.where, names }, ...rest });
+  claim(wants: string[], rest: Omit<Claim, "urn" | "wants">): void {
+    this.#claims.set(`refreshed ${this.generation}`, undefined);
+    this.#claims.set(this.#key, { provides: this.earlier?.provides, ...this.where, urn: this.#urn, wants, ...rest });
+  }
+
+  /** Says what a refreshed resource holds, until the engine shows what becomes of it. */
+  claimAsRefreshed(wants: string[]): void {
+    const { generation } = this;
+    this.#claims.set(`refreshed ${generation}`, {
+      ...this.where,
+      urn: this.#urn,
+      wants,
+      generation,
+      stage: "refreshed",
+    });
+  }
+
+  /** After a failed write, the resource has what its state had and what it has `reached`, and gives up nothing. */
+  claimAsFailed(reached: string[], generation: string | undefined): void {
+    const { had, wants = [] } = this.earlier ?? {};
+    const held = new Set([...(had?.names ?? []), ...reached]);
+    this.claim([...held], { had, generation, missed: wants.filter((name) => !held.has(name)), provides: [] });
   }
 
   /**
    * Runs a write that may give up objects. One resource can want what another is giving up at that moment. Each claims
    * first and looks second, so either the one spares the object, or the other waits and then finds it gone.
    */
-  async writing<T>(work: () => Promise<T>, key = this.#urn): Promise<T> {
-    const claim = this.#claims.get(key);
-    const wanted = new Set(claim?.wants.names);
+  async withRemovalLock<T>(work: () => Promise<T>): Promise<T> {
+    const claim = this.earlier;
+    const wanted = new Set(claim?.wants);
     const isInTheWay = ({ had }: Claim) => had?.names.some((name) => wanted.has(name));
     for (this.#claims.refresh(); [...this.#claims.removing].some(isInTheWay); this.#claims.refresh()) {
       await this.#pause(20);
     }
     if (!claim?.had?.names.some((name) => !wanted.has(name))) return work();
-    this.#claims.set(key, { ...claim, isRemoving: true });
+    this.#claims.set(this.#key, { ...claim, stage: "removing" });
     this.#claims.refresh();
-    return work().finally(() => this.#claims.set(key, claim));
+    return work().finally(() => this.#claims.set(this.#key, { ...(this.earlier ?? claim), stage: undefined }));
   }
 
-  owning<T>(names: string[], work: () => Promise<T>): Promise<T> {
+  claimAndWrite<T>(names: string[], work: () => Promise<T>): Promise<T> {
     this.claim(names, { had: this.earlier?.had, generation: this.earlier?.generation });
-    return this.writing(work);
+    return this.withRemovalLock(work);
   }
 
   /** Runs a delete. A claim under the same URN stays if it is a successor's. */
-  deleting<T>(names: string[], id: string, work: () => Promise<T>): Promise<T> {
-    const { generation } = this.record;
-    const key = this.earlier?.generation === generation ? this.#urn : `${this.#urn} ${generation} ${id}`;
-    this.#claims.set(key, { urn: this.#urn, generation, wants: { names: [] }, had: this.had(names, id) });
-    return this.writing(work, key);
+  claimAndDelete<T>(names: string[], id: string, work: () => Promise<T>): Promise<T> {
+    const { generation } = this;
+    this.#isDelete = true;
+    if (this.earlier?.generation !== generation) this.#key = `${this.#urn} ${generation} ${id}`;
+    this.claim([], { generation, had: this.had(names, id), provides: [] });
+    return this.withRemovalLock(work);
   }
 
-  isClaimed(name: string): boolean {
-    return this.#claims.about(name).some(({ claim, isWanted, wasHad }) => {
-      if (!isWanted || !this.#isHere(claim.wants)) return false;
-      const isOwn = claim.urn === this.#urn;
-      // A replacement that has not been created yet is waiting for this very delete.
-      if (claim.generation === undefined) return !isOwn && !wasHad;
-      return !isOwn || claim.generation !== this.record.generation;
-    });
+  keeperOf(name: string): Keeper | undefined {
+    const others = this.#othersAbout(name).filter(({ claim }) => claim.stage !== "refreshed");
+    // With deleteBeforeReplace, a replacement has claimed the name already. That claim must not stop the delete.
+    const waitsForDelete = ({ claim, wasHad }: Match) =>
+      claim.generation === undefined && (wasHad || claim.urn === this.#urn);
+    const keeper = others.find((match) => match.isWanted && !waitsForDelete(match))?.claim;
+    if (!keeper && others.some(({ isMissed }) => isMissed)) throw new Error(FAILED_TAKER);
+    const isBlindReplacement = keeper?.urn === this.#urn && keeper.stage === "created" && !keeper.had;
+    return keeper && { generation: keeper.generation, isBlindReplacement };
   }
 
-  async awaitClaims(isEnough = () => false): Promise<void> {
-    for (let pauses = 0, seen = -1; pauses < MOST_PAUSES && seen < this.#claims.count && !isEnough(); pauses++) {
-      seen = this.#claims.count;
-      await this.#pause(QUIET_MILLISECONDS);
-      this.#claims.refresh();
-    }
+  isReplacing(name: string, createIndex?: string): boolean {
+    const { generation, had } = this.earlier ?? {};
+    if (generation !== undefined || !had?.names.includes(name) || !this.#isHere(had)) return false;
+    return !createIndex || (had.createIndexes?.includes(createIndex) ?? true);
   }
 
-  tryLock(name: string): (() => void) | undefined {
-    return this.#claims.tryLock(name);
+  async plan(parts: OwnedParts): Promise<PartsPlan & { borrowed: string[] }> {
+    const { recorded, wanted, live, namesOf, inspect, isBorrowable, describe, describeRival } = parts;
+    if (describeRival)
+      await this.#refuseRivals(
+        [...wanted.keys()].filter((key) => !recorded.has(key)),
+        namesOf,
+        describeRival,
+      );
+    // Deletes come last in a run, but an update can come before the check of a resource that wants one of its parts.
+    const isDelete = this.#isDelete;
+    const removes = [...live.keys()].some((key) => recorded.has(key) && !wanted.has(key));
+    if (removes && !isDelete && !this.#operation.isPreview) await this.awaitClaims();
+    const isKept = (name: string) => this.keeperOf(name) !== undefined || (!isDelete && this.#isHeld(name));
+    const plan = planParts(parts, (key) => namesOf(key).some(isKept));
+    if (!describe) return { ...plan, borrowed: [] };
+
+    const strays = () => (parts.needsEmpty ? plan.unowned.filter((key) => !namesOf(key).some(isKept)) : []);
+    await this.awaitClaims(() => this.adopts || strays().length === 0);
+    const found = [...plan.inTheWay, ...strays()].map((key) => ({ key, names: namesOf(key), ...inspect?.(key) }));
+    const { borrowable = [], needed = [] } = Object.groupBy(found, ({ key }) =>
+      isBorrowable?.(key) && !this.adopts ? "borrowable" : "needed",
+    );
+    await this.assertMayOverwrite(needed, (foreign) => describe(foreign.map(({ key }) => key)));
+    const borrowed = () => borrowable.filter((part) => !this.#isOwn(part)).map(({ key }) => key);
+    await this.awaitClaims(() => borrowed().length === 0);
+    return { ...plan, borrowed: borrowed() };
   }
 
-  async take<E extends Existing>(
-    found: E[],
-    describe: (foreign: E[]) => { what: string; importId: string; changes?: string[] },
-  ): Promise<void> {
+  async leftToOthers(keys: string[], nameOf: (key: string) => string): Promise<Set<string>> {
+    if (!this.isRefresh || keys.length === 0) return new Set();
+    // The resources that depend on this one are refreshed only after its update, which would remove their parts.
+    const isBlind = this.#run.hasProgram;
+    const held = () => keys.filter((key) => this.#isHeld(nameOf(key)));
+    await this.awaitClaims(() => isBlind || held().length === keys.length);
+    if (isBlind && held().length < keys.length) this.#operation.log.info(NOT_REFRESHED);
+    return new Set(isBlind ? keys : held());
+  }
+
+  async assertMayOverwrite<E extends Existing>(found: E[], describe: (foreign: E[]) => Obstacle): Promise<void> {
     const { log, isPreview } = this.#operation;
-    const foreignOnes = () => found.filter((object) => !this.#mayOverwrite(object));
+    const foreignOnes = () => found.filter((object) => !object.isFree && !this.#isOwn(object));
     // Another resource of this run may be about to give them up.
     if (!this.adopts) await this.awaitClaims(() => foreignOnes().length === 0);
     const foreign = foreignOnes();
     if (foreign.length === 0) return;
-    const { what, importId, changes = [] } = describe(foreign);
-    if (this.adopts) {
-      const overwritten = changes.length > 0 ? `, and overwrites ${changes.join(", ")}` : "";
-      return log[isPreview ? "warn" : "info"](`adopt is set, so this resource takes over ${what}${overwritten}.`);
-    }
-    const refusal = refusalOf(what, importId);
-    if (!isPreview) throw new Error(refusal);
-    log.warn(`The update will fail, unless it first deletes what is in the way: ${refusal}`);
+    const obstacle = describe(foreign);
+    if (this.adopts) return log[isPreview ? "warn" : "info"](adoptionOf(obstacle));
+    if (!isPreview) throw new Error(refusalOf(obstacle));
+    log.warn(`The update will fail, unless it first deletes what is in the way: ${refusalOf(obstacle)}`);
+  }
+
+  /** Whether the object is this resource's own, or one that another resource of this run is giving up. */
+  #isOwn({ names = [], createIndex }: Existing): boolean {
+    const { had } = this.earlier ?? {};
+    if (createIndex && had?.replaced?.includes(createIndex) && this.#isHere(had)) return true;
+    const matches = names.flatMap((name) => this.#claims.about(name));
+    const isKept = matches.some(
+      ({ claim, isWanted }) =>
+        isWanted && claim.stage !== "refreshed" && claim.urn !== this.#urn && this.#isHere(claim),
+    );
+    return matches.some(({ claim: { urn, had }, wasHad }) => {
+      if (!had || !wasHad || (isKept && urn !== this.#urn) || !this.#isHere(had)) return false;
+      return !createIndex || (had.createIndexes?.includes(createIndex) ?? true);
+    });
   }
 
   get createIndexes(): ReadonlySet<string> | undefined {
@@ -123,43 +239,72 @@ export class Owner implements Ownership {
     return this.createIndexes?.has(createIndex) ?? true;
   }
 
-  reportRemade(what: string): void {
-    const fact = `the server's ${what} is not the one that this stack made: either this is another cluster, or it was deleted and made again`;
-    if (this.isRefresh) this.#operation.log.warn(`This resource now manages what it found, but ${fact}.`);
-    else throw new Error(`${fact}. ${REMADE_ADVICE}`);
+  reportRecreated(what: string): void {
+    const { fact, advice } = recreationOf(what);
+    if (!this.isRefresh) throw new Error(`${fact}. ${advice}`);
+    this.#operation.log.warn(`This resource now manages what it found, but ${fact}.`);
   }
 
-  /** Whether the cluster has none of the servers that the state records. */
-  get hasOtherServers(): boolean {
-    return !this.#isHere({ names: [], servers: this.record.servers });
+  async awaitClaims(isEnough = () => false): Promise<void> {
+    this.#claims.refresh();
+    for (let pauses = 0, seen = -1; pauses < MOST_PAUSES && seen < this.#claims.count && !isEnough(); pauses++) {
+      seen = this.#claims.count;
+      await this.#pause(QUIET_MILLISECONDS);
+      this.#claims.refresh();
+    }
   }
 
-  /** Fails because the object may live on where it was made. A refresh only warns. */
-  reportOtherCluster(what: string): void {
-    const fact = `the server lacks ${what}, and this may be another cluster: it has none of the servers that held the object (${this.record.servers?.join(", ")})`;
-    if (this.isRefresh) this.#operation.log.warn(`This resource leaves the state, since ${fact}.`);
-    else throw new Error(`${fact}. Check the provider's address. If it is right, run \`pulumi refresh\`.`);
-  }
-
-  /** Whether the object is this resource's own, or one that another resource of this run is giving up. */
-  #mayOverwrite({ names = [], createIndex, isFree }: Existing): boolean {
-    if (isFree) return true;
-    const { had } = this.earlier ?? {};
-    if (createIndex && had?.replaced?.includes(createIndex) && this.#isHere(had)) return true;
-    const matches = names.flatMap((name) => this.#claims.about(name));
-    const isKept = matches.some(
-      ({ claim, isWanted }) => isWanted && claim.urn !== this.#urn && this.#isHere(claim.wants),
+  namesInRun(prefix: string): string[] {
+    this.#claims.refresh();
+    const others = [...this.#claims.all()].filter(({ urn, stage }) => urn !== this.#urn && stage !== "refreshed");
+    return others.flatMap(({ wants, provides = [] }) =>
+      wants.concat(provides).filter((name) => name.startsWith(prefix)),
     );
-    return matches.some(({ claim: { urn, had }, wasHad }) => {
-      if (!had || !wasHad || (isKept && urn !== this.#urn) || !this.#isHere(had)) return false;
-      return !createIndex || (had.createIndexes?.includes(createIndex) ?? true);
-    });
   }
 
-  #isHere({ region, servers }: Objects): boolean {
-    const { where } = this;
-    if (region && where.region && region !== where.region) return false;
-    return !servers || !where.servers || servers.some((server) => where.servers?.includes(server));
+  /** Each contender claims first and looks second, so two that meet can both lose, and never both win. */
+  tryLock(name: string): (() => void) | undefined {
+    const [key, lock] = [randomUUID(), `lock ${name}`];
+    const unlock = () => this.#claims.set(key, undefined);
+    this.#claims.set(key, { urn: key, wants: [lock] });
+    this.#claims.refresh();
+    if (this.#claims.about(lock).length === 1) return unlock;
+    unlock();
+    return undefined;
+  }
+
+  /** The claims of all other resources about this name in this place, a successor's and a predecessor's among them. */
+  #othersAbout(name: string): Match[] {
+    const isOwn = (claim: Claim) =>
+      claim === this.earlier || (claim.urn === this.#urn && claim.generation === this.generation);
+    return this.#claims.about(name).filter(({ claim }) => !isOwn(claim) && this.#isHere(claim));
+  }
+
+  /** Whether the state of another resource has this part, as far as a refresh in this run has shown. */
+  #isHeld(name: string): boolean {
+    return this.#othersAbout(name).some(
+      ({ claim }) => claim.stage === "refreshed" && claim.generation !== this.generation,
+    );
+  }
+
+  async #refuseRivals(keys: string[], namesOf: OwnedParts["namesOf"], describe: (key: string) => string) {
+    // A claim that has no cluster yet may be about another datacenter. Its own write will find this one.
+    const isRival = ({ claim, isWanted }: Match) =>
+      isWanted && claim.cluster && claim.stage !== "refreshed" && claim.urn !== this.#urn;
+    const contested = () => keys.find((key) => namesOf(key).some((name) => this.#othersAbout(name).some(isRival)));
+    await this.awaitClaims(() => contested() === undefined);
+    const key = contested();
+    if (key !== undefined) throw new Error(describe(key));
+  }
+
+  #isHere({ region, cluster }: Where): boolean {
+    const here = this.where;
+    if (region && here.region && region !== here.region) return false;
+    if (!cluster || !here.cluster || cluster === here.cluster) return true;
+    // Each region of Nomad has keys and servers of its own.
+    if (cluster.region !== here.cluster.region && !cluster.id)
+      return cluster.regions.includes(here.cluster.region ?? "");
+    return [compareClusters(cluster, here.cluster), compareClusters(here.cluster, cluster)].includes("same");
   }
 
   async #pause(milliseconds: number): Promise<void> {
@@ -167,15 +312,3 @@ export class Owner implements Ownership {
     this.#operation.signal.throwIfAborted();
   }
 }
-
-const REMADE_ADVICE =
-  "Check the provider's address. To manage it all the same, run `pulumi refresh`; to leave it alone, run `pulumi state delete`.";
-
-const refusalOf = (what: string, importId: string) =>
-  [
-    `the server already has ${what}, which this resource did not make.`,
-    "  * If the resource was renamed, give it the option `aliases` with its old name.",
-    "  * If it is being replaced by force, give it the option `deleteBeforeReplace`.",
-    "  * To take it over and overwrite it, set `adopt`, on the resource or on the provider.",
-    `  * To take it over as it is, use \`pulumi import\`, with the ID ${importId}`,
-  ].join("\n");

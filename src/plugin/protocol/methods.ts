@@ -15,6 +15,7 @@ const check = [
     seed: [5, bytes],
     type: [7, string],
     autonaming: [8, message({ name: [1, string], mode: [2, integer] })],
+    oldOutputs: [9, struct],
   }),
   message({ inputs: [1, struct], failures: [2, failures] }),
 ] as const;
@@ -59,7 +60,7 @@ export const providerMethods = {
   CheckConfig: check,
   DiffConfig: diff,
   Configure: [
-    message({ args: [2, struct] }),
+    message({ args: [2, struct], id: [7, string] }),
     message({
       acceptSecrets: [1, bool],
       supportsPreview: [2, bool],

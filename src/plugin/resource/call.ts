@@ -1,18 +1,20 @@
+import type { Place } from "../../model/cluster.ts";
 import type { ResourceContext } from "../../model/context.ts";
 import { type Fields, isKept, zeroOf } from "../../model/field.ts";
 import { coerce, normalize } from "../../model/normalize.ts";
-import { adopt, namesOf, type Place } from "../../model/ownership.ts";
+import { adopt, namesOf } from "../../model/ownership.ts";
 import { inheriting, type Package } from "../../model/package.ts";
-import { graft, type Path, parsePath } from "../../model/path.ts";
+import { graftAll, parsePath } from "../../model/path.ts";
 import type { Resource } from "../../model/resource.ts";
 import { settle, zeroFilled } from "../../model/settle.ts";
 import { nameIn, typeIn } from "../../model/urn.ts";
-import { asBag, asList, type Bag, containsUnknown, isZero, mapValues } from "../../model/value.ts";
+import { asBag, type Bag, containsUnknown, isZero, mapValues } from "../../model/value.ts";
 import { Owner } from "../ownership/owner.ts";
-import { readRecord, writeRecord } from "../ownership/record.ts";
-import { IN_INPUTS } from "../partial.ts";
+import type { Run } from "../ownership/run.ts";
 import { conceal, reveal } from "../secrets.ts";
-import type { Session, TaskContext } from "../session.ts";
+import type { Connection, Session, TaskContext } from "../session.ts";
+import { closeState, type OpenState, openState } from "../state/record.ts";
+import { upgradeState } from "../state/upgrade.ts";
 
 /** What the engine sends about a resource. The bags carry their secret marks, and are empty when not sent. */
 export interface ResourceRequest {
@@ -33,6 +35,8 @@ const WRITES = ["create", "update", "delete"];
 /** Older engines send the type only inside the URN. */
 export const typeOf = ({ type, urn }: ResourceRequest): string => type || typeIn(urn);
 
+const stateIn = ({ oldOutputs = {} }: ResourceRequest): OpenState => openState(upgradeState(oldOutputs));
+
 /** One engine call about one resource: it turns the request into what handlers see, and their results into state. */
 export class ResourceCall {
   readonly pkg: Package;
@@ -40,60 +44,77 @@ export class ResourceCall {
   readonly fields: Fields;
   readonly context: ResourceContext<unknown, Bag> & TaskContext;
   readonly owner: Owner;
-  /** Whether the cluster answered when `locate` asked. */
-  isReachable = false;
-  readonly #request: Required<Pick<ResourceRequest, "news" | "oldInputs" | "oldOutputs">> & ResourceRequest;
-  #place: Place = {};
+  readonly run: Run;
+  readonly connect: Connection["client"];
+  /** The recorded outputs with their secret marks, the `internal` ones among them. */
+  readonly oldOutputs: Bag;
+  /** Where requests go, once `locate` has found that. */
+  place: Place = {};
+  readonly #session: Session;
+  readonly #task: TaskContext;
+  readonly #request: Required<Pick<ResourceRequest, "news" | "oldInputs">> & ResourceRequest;
   #old: (Bag & { id: string }) | undefined;
 
-  private constructor(session: Session, resource: Resource<unknown>, request: ResourceRequest, context: TaskContext) {
-    const { urn, news = {}, oldInputs = {}, oldOutputs = {}, ignoreChanges = [] } = request;
+  private constructor(session: Session, request: ResourceRequest, state: OpenState, context: TaskContext) {
+    const { urn, news = {}, oldInputs = {}, ignoreChanges = [] } = request;
+    const resource = session.resource(typeOf(request));
+    const { run, settings, client } = session.connection;
     this.resource = resource;
     this.fields = { ...resource.inputs, ...resource.outputs };
     this.pkg = session.pkg;
-    this.#request = { ...request, news, oldInputs, oldOutputs };
-    const { claims, settings } = session.connection;
-    this.owner = new Owner(claims, urn, readRecord(oldOutputs), context);
+    this.run = run;
+    this.connect = client;
+    this.oldOutputs = state.outputs;
+    this.#session = session;
+    this.#task = context;
+    this.#request = { ...request, news, oldInputs };
+    this.owner = new Owner(run, urn, state.record, context);
     this.owner.adopts = coerce(adopt, reveal(news.adopt ?? settings.adopt)) === true;
     this.context = {
       ...context,
       urn,
       declared: isZero(oldInputs) ? undefined : normalize(resource.inputs, reveal(oldInputs)),
       isImport: false,
+      isReachable: false,
       ignored: ignoreChanges.map(parsePath),
       ownership: this.owner,
       readOnce: (_key, read) => read(),
-      isUnfinished: this.owner.record.isUnfinished,
+      isUnfinished: state.record.isUnfinished ?? false,
     };
   }
 
   static run<T>(session: Session, verb: string, request: ResourceRequest, work: (call: ResourceCall) => Promise<T>) {
     const resource = session.resource(typeOf(request));
-    const { urn, id, news, oldInputs, oldOutputs, timeout, isPreview, abandoned } = request;
+    const { urn, id, news, oldInputs, timeout, isPreview, abandoned } = request;
+    const state = stateIn(request);
     // A derived output is secret as a whole. Masking each name and number in it would blot out every message.
-    const maskedOutputs = mapValues(oldOutputs ?? {}, (value, key) =>
+    const maskedOutputs = mapValues(state.outputs, (value, key) =>
       resource.outputs?.[key]?.traits.derivedFrom ? undefined : value,
     );
     const marked = [news, oldInputs, maskedOutputs].filter((bag): bag is Bag => !isZero(bag));
     const action = `${verb} ${resource.name} "${verb === "import" ? id : nameIn(urn)}"`;
     return session.run({ action, urn, member: resource, marked, timeout, isPreview, abandoned }, async (context) => {
-      const { claims } = session.connection;
+      const { claims } = session.connection.run;
       try {
-        return await work(new ResourceCall(session, resource, request, context));
+        return await work(new ResourceCall(session, request, state, context));
       } finally {
         if (!isPreview && WRITES.includes(verb)) claims.noteWrite();
       }
     });
   }
 
+  /** The same operation, about the resource that this create replaces, if the engine has shown one. */
+  get predecessor(): ResourceCall | undefined {
+    const request = this.run.predecessors.get(this.context.urn);
+    return request && new ResourceCall(this.#session, request, stateIn(request), this.#task);
+  }
+
   /** The recorded state. What the server never reports comes from the old inputs. */
   get old(): Bag & { id: string } {
     if (!this.#old) {
-      const { oldInputs, oldOutputs } = this.#request;
-      const standIns = mapValues(oldInputs, (value, key) =>
-        asList(oldOutputs[IN_INPUTS]).includes(key) ? value : undefined,
-      );
-      const outputs = normalize(this.fields, reveal({ ...oldOutputs, ...standIns }));
+      const { omitted = [] } = this.owner.record;
+      const standIns = mapValues(this.#request.oldInputs, (value, key) => (omitted.includes(key) ? value : undefined));
+      const outputs = normalize(this.fields, reveal({ ...this.oldOutputs, ...standIns }));
       const state = settle(this.fields, this.context.declared ?? outputs, outputs);
       // An object that was made with no scope stays without one, whatever the provider's settings are now.
       const scope = mapValues(this.resource.inputs, (field) => (field.traits.inherited ? zeroOf(field) : undefined));
@@ -115,8 +136,7 @@ export class ResourceCall {
       const isCarried = computed ? (given[key] ?? "") === "" : inherited && !given[key] && !declared[key];
       return isCarried ? old[key] : undefined;
     });
-    const regraft = (inputs: unknown, path: Path) => graft(inputs, old, path);
-    const inputs = asBag(ignored.reduce(regraft, { ...given, ...carried }));
+    const inputs = asBag(graftAll({ ...given, ...carried }, old, ignored));
     return ignored.length === 0 ? inputs : normalize(this.resource.inputs, inputs);
   }
 
@@ -125,37 +145,9 @@ export class ResourceCall {
     return inheriting(this.pkg, this.resource, inputs, this.context.client);
   }
 
-  /** Sends every later request to the place that the state records. A state that records none learns it now. */
-  async locate(known: Bag, isOptional = this.context.isPreview): Promise<void> {
-    const { context, owner, resource } = this;
-    const { places } = this.pkg;
-    const cluster = await places.cluster(context.client);
-    this.isReachable = cluster !== undefined;
-    const regionIn = (place?: Place) => place?.region ?? place?.datacenter;
-    const learn = async () => {
-      const named = (await resource.identity.regionOf?.(known, context.client)) ?? known.datacenter;
-      return places.current(context.client, typeof named === "string" ? named : undefined);
-    };
-
-    let { place } = owner.record;
-    // A global object outlives the region that it was written through.
-    if (place && resource.identity.isGlobal && cluster?.regions.includes(regionIn(place) ?? "") === false) {
-      const { region, datacenter, ...tenancy } = place;
-      place = { ...(await learn()), ...tenancy };
-    }
-    if (!place && (cluster || !isOptional)) place = await (isOptional ? learn().catch(() => undefined) : learn());
-    this.#place = place ?? {};
-    owner.record.place = regionIn(place) ? place : undefined;
-    owner.where = {
-      region: resource.identity.isGlobal ? undefined : regionIn(place),
-      servers: cluster?.servers.length ? cluster.servers : undefined,
-    };
-    if (place) context.client = places.at(context.client, place);
-  }
-
   /** The values with each blank datacenter, namespace and partition filled in, as requests will have it. */
   placed(values: Bag): Bag {
-    const parts = Object.entries(this.#place);
+    const parts = Object.entries(this.place);
     const blanks = mapValues(this.resource.inputs, ({ traits }, key) =>
       traits.inherited && !values[key] ? parts.find(([part]) => key.toLowerCase().endsWith(part))?.[1] : undefined,
     );
@@ -170,11 +162,12 @@ export class ResourceCall {
   }
 
   /** Records which objects a handler has seen. A write that failed before it could tell leaves the record alone. */
-  learn({ createIndex }: Bag, isUnfinished: boolean): void {
+  recordIdentity({ createIndex }: Bag, isUnfinished: boolean): void {
     const { record, where } = this.owner;
-    record.servers = where.servers ?? record.servers;
-    if (createIndex || !isUnfinished) record.createIndexes = createIndex ? [createIndex].flat().map(String) : undefined;
-    record.isUnfinished = isUnfinished;
+    const createIndexes = createIndex ? [createIndex].flat().map(String) : undefined;
+    record.cluster = where.cluster;
+    if (createIndexes || !isUnfinished) record.createIndexes = createIndexes;
+    Object.assign(record, { isUnfinished, omitted: undefined });
   }
 
   /** The state after a handler learned `live` about an object that was meant to be `wanted`. */
@@ -185,9 +178,14 @@ export class ResourceCall {
     return { ...learned, ...state, ...zeroFilled(this.resource.outputs ?? {}, state) };
   }
 
-  /** The outputs to send, with their secret marks. */
+  /** The state to save, with its secret marks. */
+  marked(id: string | undefined, state: Bag, ...like: Bag[]): OpenState {
+    const outputs = { ...conceal(this.fields, state, { like, taint: this.context.taint }), id };
+    return { outputs, record: this.owner.record };
+  }
+
+  /** As `marked`, in the form that the engine saves. */
   outputs(id: string | undefined, state: Bag, ...like: Bag[]): Bag {
-    const marked = conceal(this.fields, state, { like, taint: this.context.taint });
-    return { ...marked, id, ...writeRecord(this.owner.record) };
+    return closeState(this.fields, this.marked(id, state, ...like));
   }
 }

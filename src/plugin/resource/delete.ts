@@ -1,17 +1,24 @@
 import { namesOf } from "../../model/ownership.ts";
-import { refuseOther } from "../ownership/existing.ts";
+import { assertSameObject } from "../ownership/existing.ts";
+import { locate } from "../ownership/locate.ts";
 import type { Session } from "../session.ts";
 import { ResourceCall, type ResourceRequest } from "./call.ts";
 
 export function deleteResource(session: Session, request: ResourceRequest): Promise<void> {
   return ResourceCall.run(session, "delete", request, async (call) => {
     const { resource, context, owner, old } = call;
-    await call.locate(old);
-    await owner.deleting(call.owned(old), old.id, async () => {
-      if (namesOf(resource, call.placed(old)).some((name) => owner.isClaimed(name))) {
+    if (owner.isLeftBehind || (await locate(call, old, "required")) === "moved") {
+      return context.log.info("Nothing is deleted, because the object was made on the stack's former cluster.");
+    }
+    await owner.claimAndDelete(call.owned(old), old.id, async () => {
+      const keeper = namesOf(resource, call.placed(old))
+        .map((name) => owner.keeperOf(name))
+        .find(Boolean);
+      if (keeper) {
+        await resource.handOver?.(old, keeper, context);
         return context.log.info("The object stays on the server, because another resource of this stack owns it.");
       }
-      await refuseOther(call);
+      await assertSameObject(call);
       await resource.delete(old, context);
     });
   });

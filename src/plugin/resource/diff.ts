@@ -2,6 +2,7 @@ import { type Change, diff } from "../../model/diff.ts";
 import { namesOf } from "../../model/ownership.ts";
 import { isUnder } from "../../model/path.ts";
 import { type Bag, containsUnknown, isZero } from "../../model/value.ts";
+import { locate } from "../ownership/locate.ts";
 import { containsSecret, isExposed, reveal } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { ResourceCall, type ResourceRequest } from "./call.ts";
@@ -10,43 +11,51 @@ import { hasGeneratedName } from "./naming.ts";
 /** Compares the new inputs with the old outputs, which is where drift and half-applied updates show. */
 export function diffResource(session: Session, request: ResourceRequest) {
   return ResourceCall.run(session, "compare", request, async (call) => {
-    const { resource, context, owner, old, wanted } = call;
-    const { news = {}, oldOutputs = {} } = request;
-    const isKnown = !containsUnknown(wanted);
+    const { resource, context, owner, run, old, wanted } = call;
+    const { urn, news = {} } = request;
 
     // The engine also compares during a refresh, with no Check, and then the resource may be on its way out.
     const isChecked = owner.earlier !== undefined && owner.earlier.generation === undefined;
-    await call.locate(old, true);
+    if (isChecked) run.notePredecessor(request);
+    if ((await locate(call, old, run.acceptsNewCluster ? "required" : "optional")) === "moved") {
+      const moved: Change = { path: ["cluster"], kind: "update", replaces: true };
+      return { changes: [moved], deleteFirst: false };
+    }
 
-    // Naming the place that a blank has stood for moves nothing.
-    const placed = call.placed(old);
-    const staysPut = ({ path: [key = ""] }: Change) => placed[key] !== old[key] && placed[key] === wanted[key];
-    const byField = diff(resource.inputs, old, wanted, context.declared);
-    const found = {
-      changes: byField.map((change) => (staysPut(change) ? { ...change, replaces: false } : change)),
-      deleteFirst: undefined,
-    };
-    const comparing = { ...context, changes: found.changes, isRefresh: !isChecked };
-    const corrected = (isKnown && (await resource.diff?.(wanted, old, comparing))) || found;
-    const canUpdate = resource.update ?? resource.write;
-    const changes = corrected.changes
-      .filter(({ path }) => !context.ignored.some((pattern) => isUnder(path, pattern)))
-      .map((change) => (canUpdate || isOptionOnly(call, change) ? change : { ...change, replaces: true }));
-
+    const { changes, deleteFirst } = await changesOf(call, !isChecked);
     const isReplacement = changes.some((change) => change.replaces);
+    const shown = changes.length > 0 ? changes : newlySecret(call, news);
     if (isChecked) {
       const kept = isReplacement ? {} : old;
-      const generation = isReplacement ? undefined : owner.record.generation;
+      const generation = isReplacement ? undefined : owner.generation;
       owner.claim(call.owned({ ...kept, ...wanted }), { had: owner.had(call.owned(old), old.id), generation });
+      if (shown.length === 0 && !context.isUnfinished) run.predecessors.delete(urn);
     }
     // `replaceOnChanges` can make a replacement of any change, and only `write` can take the old object's place.
     const mayCollide = isReplacement || (changes.length > 0 && !resource.write);
     return {
-      changes: changes.length > 0 ? changes : newlySecret(call, oldOutputs, news),
-      deleteFirst: corrected.deleteFirst ?? (mayCollide && wouldCollide(call, wanted, reveal(news), isKnown)),
+      changes: shown,
+      deleteFirst: deleteFirst ?? (mayCollide && wouldCollide(call, wanted, reveal(news))),
       isUnfinished: isChecked && context.isUnfinished,
     };
   });
+}
+
+export async function changesOf(call: ResourceCall, isRefresh = false) {
+  const { resource, context, old, wanted } = call;
+  // Naming the place that a blank has stood for moves nothing.
+  const placed = call.placed(old);
+  const staysPut = ({ path: [key = ""] }: Change) => placed[key] !== old[key] && placed[key] === wanted[key];
+  const byField = diff(resource.inputs, old, wanted, context.declared).map((change) =>
+    staysPut(change) ? { ...change, replaces: false } : change,
+  );
+  const comparing = { ...context, changes: byField, isRefresh };
+  const corrected = containsUnknown(wanted) ? undefined : await resource.diff?.(wanted, old, comparing);
+  const canUpdate = resource.update ?? resource.write;
+  const changes = (corrected?.changes ?? byField)
+    .filter(({ path }) => !context.ignored.some((pattern) => isUnder(path, pattern)))
+    .map((change) => (canUpdate || isOptionOnly(call, change) ? change : { ...change, replaces: true }));
+  return { changes, deleteFirst: corrected?.deleteFirst };
 }
 
 /** A change that only the state needs to take in: an option, or an unreadable value that an import could not learn. */
@@ -56,10 +65,10 @@ function isOptionOnly({ resource, old }: ResourceCall, { path: [key = ""] }: Cha
 }
 
 /** Whether the replacement would be the same object on the server, or need the same name. */
-function wouldCollide(call: ResourceCall, wanted: Bag, news: Bag, isKnown: boolean): boolean {
+function wouldCollide(call: ResourceCall, wanted: Bag, news: Bag): boolean {
   const isRenamed = hasGeneratedName(news);
   if (call.resource.inputs.name?.traits.autoNamed && !isRenamed && wanted.name === call.old.name) return true;
-  if (!isKnown) return false;
+  if (containsUnknown(wanted)) return false;
   const names = (values: Bag) => namesOf(call.resource, call.placed({ ...values, id: undefined }));
   const [before] = names(call.old);
   const isMoved =
@@ -67,8 +76,8 @@ function wouldCollide(call: ResourceCall, wanted: Bag, news: Bag, isKnown: boole
   return !isMoved && names(isRenamed ? { ...wanted, name: `${wanted.name} renewed` } : wanted).includes(before ?? "");
 }
 
-/** With no diff the engine keeps the old outputs, where a value that just became secret would stay in clear. */
-function newlySecret({ resource }: ResourceCall, oldOutputs: Bag, news: Bag): Change[] {
+/** With no diff the engine keeps the old outputs, where a value that just became secret would stay in plaintext. */
+function newlySecret({ resource, oldOutputs }: ResourceCall, news: Bag): Change[] {
   return Object.entries(resource.inputs)
     .filter(([key, field]) => containsSecret(news[key]) && isExposed(field, news[key], oldOutputs[key]))
     .map(([key]) => ({ path: [key], kind: "update", replaces: false }));

@@ -6,7 +6,7 @@ import type { ResourceCall } from "./call.ts";
 /** The inputs come out as they went in. What the server decides is unknown, unless it is stable or foreseen. */
 export async function preview(call: ResourceCall, inputs: Bag, old: ResourceCall["old"] | undefined): Promise<Bag> {
   const { resource, context, fields } = call;
-  if (!old && call.isReachable) await warnOfExisting(call, inputs);
+  if (!old && context.isReachable) await warnOfExisting(call, inputs);
   const isKnown = !containsUnknown(inputs);
   if (!isKnown) resource.previewUnknown?.(knownOf(inputs), context);
   const foreseen: Bag = (isKnown ? await resource.preview?.(inputs, old, context) : undefined) ?? {};

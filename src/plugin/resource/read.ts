@@ -5,9 +5,9 @@ import { minimal } from "../../model/settle.ts";
 import { asBag, type Bag, isZero, mapValues } from "../../model/value.ts";
 import { parseImportId } from "../import/id.ts";
 import { importObject } from "../import/read.ts";
+import { locate } from "../ownership/locate.ts";
 import { conceal, reveal, Secret } from "../secrets.ts";
 import type { Session } from "../session.ts";
-import { type SharedReads, sharedReadsOf } from "../shared-reads.ts";
 import { ResourceCall, type ResourceRequest } from "./call.ts";
 import { hasGeneratedName } from "./naming.ts";
 
@@ -23,9 +23,7 @@ export async function readResource(session: Session, request: ResourceRequest): 
   // An import sends no state, `get` sends the caller's arguments as both inputs and outputs, and `exists` as inputs.
   const keysOf = (bag: Bag) => Object.keys(bag).sort().join();
   if (!isZero(oldOutputs) && ("id" in oldOutputs || keysOf(oldOutputs) !== keysOf(oldInputs))) {
-    return ResourceCall.run(session, "refresh", request, (call) =>
-      refresh(call, oldInputs, oldOutputs, sharedReadsOf(session.connection.claims)),
-    );
+    return ResourceCall.run(session, "refresh", request, (call) => refresh(call, oldInputs));
   }
   const args = isZero(oldOutputs) ? oldInputs : oldOutputs;
   const importId = parseImportId(id);
@@ -34,21 +32,20 @@ export async function readResource(session: Session, request: ResourceRequest): 
   );
 }
 
-async function refresh(
-  call: ResourceCall,
-  oldInputs: Bag,
-  oldOutputs: Bag,
-  reads: SharedReads,
-): Promise<Found | undefined> {
-  const { resource, context, owner, old } = call;
+async function refresh(call: ResourceCall, oldInputs: Bag): Promise<Found | undefined> {
+  const { resource, context, owner, run, old, oldOutputs } = call;
   owner.isRefresh = true;
-  await call.locate(old, false);
-  const live = await resource.read(old, { ...context, readOnce: reads.for(context.urn) });
-  if (!live && owner.hasOtherServers) owner.reportOtherCluster(`"${old.id}"`);
+  if ((await locate(call, old, "required")) === "moved") {
+    context.log.info("It was made on the stack's former cluster, so it counts as gone.");
+    return undefined;
+  }
+  owner.identify();
+  owner.claimAsRefreshed(resource.identity.parts || resource.identity.partOf ? call.owned(old) : []);
+  const live = await resource.read(old, { ...context, readOnce: run.reads.for(context.urn) });
   if (!live) return undefined;
   const isOne = live.createIndex && !Array.isArray(live.createIndex);
-  if (isOne && !owner.isRecorded(String(live.createIndex))) owner.reportRemade(`"${old.id}"`);
-  call.learn(live, context.isUnfinished);
+  if (isOne && !owner.isRecorded(String(live.createIndex))) owner.reportRecreated(`"${old.id}"`);
+  call.recordIdentity(live, context.isUnfinished);
   const state = call.merge(old, live);
 
   // Drift goes into the inputs too, so that they say what is there. Equal values keep the program's spelling.

@@ -1,24 +1,30 @@
-import { randomUUID } from "node:crypto";
 import { check } from "../../model/check.ts";
 import type { WriteContext } from "../../model/context.ts";
-import { diff, isSame } from "../../model/diff.ts";
+import { type Change, diff } from "../../model/diff.ts";
 import { Unreachable } from "../../model/errors.ts";
 import { type Field, type Fields, isKept } from "../../model/field.ts";
 import { AlreadyExists } from "../../model/ownership.ts";
+import { graftAll, type Path } from "../../model/path.ts";
 import { zeroFilled } from "../../model/settle.ts";
-import { type Bag, containsUnknown, mapValues } from "../../model/value.ts";
+import { asBag, type Bag, containsUnknown, mapValues } from "../../model/value.ts";
 import { Failure, reasonFor } from "../errors.ts";
-import { findExisting, refuseOther, takeExisting } from "../ownership/existing.ts";
+import { assertSameObject, findExisting, takeExisting } from "../ownership/existing.ts";
+import { locate } from "../ownership/locate.ts";
 import { reveal } from "../secrets.ts";
 import type { Session } from "../session.ts";
+import { closeState, RECORD } from "../state/record.ts";
 import { ResourceCall, type ResourceRequest } from "./call.ts";
+import { changesOf } from "./diff.ts";
 import { preview } from "./preview.ts";
+import { withUndeclared } from "./undeclared.ts";
 import { assertStored } from "./unstored.ts";
 
 type Old = ResourceCall["old"] | undefined;
 
 /** Enough for any run of failed replacements, and little to keep in the state. */
 const MOST_REPLACED = 100;
+
+const MOVED = "it was made on the stack's former cluster, so it must be replaced. Run `pulumi up` again.";
 
 /** Creates or updates a resource, or previews that. An update is a request with an ID. */
 export function writeResource(session: Session, request: ResourceRequest): Promise<{ id: string; outputs: Bag }> {
@@ -29,37 +35,84 @@ export function writeResource(session: Session, request: ResourceRequest): Promi
     const old = verb === "update" ? call.old : undefined;
     const given = old ? call.wanted : call.given;
     if (request.isPreview) {
-      await call.locate(old ?? given);
-      return { id: "", outputs: call.outputs(old?.id, await preview(call, given, old), news) };
+      await begin(call, given, old);
+      return {
+        id: "",
+        outputs: { ...call.outputs(old?.id, await preview(call, given, old), news), [RECORD]: undefined },
+      };
     }
 
-    const { problems } = check(resource.inputs, reveal(news));
-    if (containsUnknown(given)) problems.push("an input is still unknown");
-    if (problems.length > 0) throw new Error(problems.join("; "));
-    const inputs = old ? given : await call.inheriting(given);
-    await call.locate(old ?? inputs);
-
-    const had = old ? owner.had(call.owned(old), old.id) : owner.earlier?.had;
-    owner.claim(call.owned({ ...old, ...inputs }), { had, generation: old && owner.record.generation });
-    if (!old) {
-      owner.record.generation = randomUUID();
-      const isComparable = !resource.identity.partOf && had?.region === owner.where.region;
-      if (isComparable)
-        owner.record.replaced = [had?.replaced ?? [], had?.createIndexes ?? []].flat().slice(-MOST_REPLACED);
+    try {
+      const { problems } = check(resource.inputs, reveal(news));
+      if (containsUnknown(given)) problems.push("an input is still unknown");
+      if (problems.length > 0) throw new Error(problems.join("; "));
+      const inputs = old ? given : await call.inheriting(given);
+      await begin(call, inputs, old);
+      return await apply(call, inputs, old, news);
+    } catch (error) {
+      const isSaved = old || (error instanceof Failure && error.partial);
+      if (!isSaved) owner.claimAsFailed([], owner.earlier?.had?.generation);
+      else if (!owner.earlier?.missed) owner.claimAsFailed([], owner.generation);
+      throw error;
+    } finally {
+      call.run.predecessors.delete(request.urn);
     }
-    return apply(call, inputs, old, news);
   });
+}
+
+/** Finds the place, makes sure that the write belongs there, and claims what it is to own. */
+async function begin(call: ResourceCall, inputs: Bag, old: Old): Promise<void> {
+  const { context, owner, resource, run } = call;
+  const need = context.isPreview ? "optional" : "required";
+  const had = old ? undefined : await heldByPredecessor(call, need);
+  if ((await locate(call, old ?? inputs, need)) === "moved") throw new Error(MOVED);
+  if (old) {
+    await assertNoReplacement(call);
+    const held = owner.had(call.owned(old), old.id);
+    if (!context.isPreview) owner.identify();
+    return owner.claim(call.owned({ ...old, ...inputs }), { had: held, generation: owner.generation });
+  }
+  if (run.clusters.refusal) throw run.clusters.refusal;
+  owner.identify();
+  owner.claim(call.owned(inputs), { had });
+  if (resource.identity.partOf || had?.region !== owner.where.region) return;
+  owner.record.replaced = [had?.replaced ?? [], had?.createIndexes ?? []].flat().slice(-MOST_REPLACED);
+}
+
+/** What the resource that this create replaces has on this cluster. Options such as `replaceWith` skip its Diff. */
+async function heldByPredecessor({ predecessor }: ResourceCall, need: "required" | "optional") {
+  if (!predecessor) return undefined;
+  const { owner, old } = predecessor;
+  if ((await locate(predecessor, old, need)) === "here") return owner.had(predecessor.owned(old), old.id);
+  owner.leaveBehind();
+  return undefined;
+}
+
+/** The engine never sends such an update, but `pulumi do` does. */
+async function assertNoReplacement(call: ResourceCall): Promise<void> {
+  const { resource, context, old, wanted } = call;
+  const replacing = (changes: Change[]) =>
+    new Set(changes.flatMap(({ path, replaces }) => (replaces ? path.slice(0, 1) : [])));
+  const byField = diff(resource.inputs, old, wanted, context.declared);
+  const mayReplace = resource.update || resource.write ? replacing(byField).size > 0 : byField.length > 0;
+  const keys = mayReplace ? [...replacing((await changesOf(call)).changes)] : [];
+  if (keys.length > 0) throw new Error(`an update cannot change ${keys.join(" or ")}. Replace the resource instead.`);
 }
 
 async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
   const { resource, owner } = call;
-  const record = (live: Bag, isUnfinished: boolean) => {
+  let keptPaths: Path[] = [];
+  const record = (learned: Bag, isUnfinished: boolean) => {
+    // Only a refresh takes into the state what others have set.
+    const live = asBag(graftAll(learned, { ...learned, ...old }, keptPaths));
     const id = old?.id ?? live.id ?? resource.identity.id?.(inputs);
     if (typeof id !== "string" || id === "") throw new TypeError(`${resource.name} gave no ID`);
     const state = call.merge({ ...mapValues(resource.outputs ?? {}, (_, key) => old?.[key]), ...inputs }, live);
-    owner.claim(call.owned({ ...state, id }), { had: owner.earlier?.had, generation: owner.record.generation });
-    call.learn(live, isUnfinished);
-    return { id, outputs: call.outputs(id, state, news) };
+    const [names, { generation }] = [call.owned({ ...state, id }), owner];
+    if (isUnfinished) owner.claimAsFailed(names, generation);
+    else owner.claim(names, { had: owner.earlier?.had, generation, stage: old ? undefined : "created" });
+    call.recordIdentity(live, isUnfinished);
+    return { id, ...call.marked(id, state, news) };
   };
 
   const isLeftOut = (key: string) => resource.inputs[key]?.traits.computed && (news[key] ?? undefined) === undefined;
@@ -77,9 +130,12 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
     },
   };
   try {
-    const written = await owner.writing(() =>
-      old ? update(call, inputs, old, context) : create(call, inputs, context),
-    );
+    const written = await owner.withRemovalLock(async () => {
+      if (!old) return create(call, inputs, context);
+      const kept = await withUndeclared(call, inputs, reveal(news), await assertSameObject(call));
+      keptPaths = kept.paths;
+      return update(call, kept.inputs, old, context);
+    });
     const live: Bag = { ...asStored(resource.inputs, inputs), ...reached, ...written };
     // The object exists by now, so a failure to learn its index must not fail the write.
     const readIndex = async () => (await findExisting(call, inputs).catch(() => undefined))?.createIndex;
@@ -87,16 +143,11 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
     const id = String(old?.id ?? live.id ?? resource.identity.id?.(inputs));
     const save = (stored: Bag) => context.checkpoint({ ...live, ...stored });
     await assertStored(call, { inputs, given: context.given }, { ...call.merge(inputs, live), id }, save);
-    return record(live, false);
+    const saved = record(live, false);
+    return { id: saved.id, outputs: closeState(call.fields, saved) };
   } catch (error) {
     if (!reached) throw error;
-    const { id, outputs } = record(reached, true);
-    // The engine keeps the old inputs after a failed update, and takes the new ones after a failed create.
-    const isInInputs = (key: string) => {
-      const field = resource.inputs[key];
-      return field !== undefined && (!old || isSame(field, old[key], call.context.declared?.[key]));
-    };
-    throw new Failure(reasonFor(error), { id, outputs, isInInputs }, error);
+    throw new Failure(reasonFor(error), { ...record(reached, true), fields: call.fields }, error);
   }
 }
 
@@ -105,7 +156,6 @@ type Writing = WriteContext<unknown, Bag, Bag> & { old: Old };
 /** Without `update`, only a change that the state alone takes in gets here, and a read is all that it needs. */
 async function update(call: ResourceCall, inputs: Bag, old: NonNullable<Old>, context: Writing) {
   const { write, update, read } = call.resource;
-  await refuseOther(call);
   return { ...(await (write ? write(inputs, context) : update ? update(inputs, old, context) : read(old, context))) };
 }
 

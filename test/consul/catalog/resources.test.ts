@@ -68,7 +68,7 @@ test("a check is taken neither from another service of the program, nor from the
   await provider.create("Service", { name: "first", node: "punt", checks: [c1] });
   const second = (checkId: string) =>
     provider.create("Service", { name: "second", node: "punt", checks: [{ ...c1, checkId }] });
-  await expect(second("C1")).rejects.toThrow('service "first" on node "punt" has a check "C1" too');
+  await expect(second("C1")).rejects.toThrow('another service of this stack on node "punt" has a check "C1" too');
   await expect(second("ping")).rejects.toThrow('node "punt" itself has a check "ping"');
   expect(await checksAt("punt")).toMatchObject([{ ServiceID: "first" }, { ServiceID: "" }]);
 });

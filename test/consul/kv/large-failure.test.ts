@@ -20,7 +20,7 @@ test.each([
   await using provider = await Provider.start("consul", settingsFor("consul", proxy), { bin });
   const resource = provider.resource(type);
   await expect(resource.up(inputs)).rejects.toThrow("disk is full");
-  expect(resource.outputs.__inInputs).toHaveLength(1);
+  expect(resource.record.omitted).toMatch(/keys/);
   expect(Object.keys(await valuesUnder(agent, `${type}/`))).toHaveLength(70 * 128);
   await agent.api("PUT", `/v1/kv/${type}/k9999`, "theirs");
 

@@ -95,12 +95,10 @@ test("a key that passes between two Keys in one update survives", async () => {
   }
 });
 
-test("overlapping resources are both named, and the outer one spares the inner ones' keys", async () => {
+test("a prefix spares the keys of the resources inside it", async () => {
   const outer = await provider.create("KeyPrefix", pear, "outer");
-  const inner = await provider.create("KeyPrefix", { pathPrefix: "pear/in/", subkeys: { b: "2" } }, "inner");
-  const keys = await provider.create("Keys", { keys: [{ path: "pear/c", value: "3" }] }, "single");
-  expect(inner.logged("warning")).toMatch(/KeyPrefix "outer" owns.*KeyPrefix "inner"/);
-  expect(keys.logged("warning")).toMatch(/KeyPrefix "outer" owns.*Keys "single"/);
+  await provider.create("KeyPrefix", { pathPrefix: "pear/in/", subkeys: { b: "2" } }, "inner");
+  await provider.create("Keys", { keys: [{ path: "pear/c", value: "3" }] }, "single");
   await outer.refresh();
   await outer.up(pear);
   await outer.destroy();

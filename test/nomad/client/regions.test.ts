@@ -171,7 +171,7 @@ test.each([
   await putPolicy(east, "lagging");
   const resource = await provider.create(type, inputs);
   // As state from the bridged provider, it follows the provider's region.
-  resource.saved.outputs.__place = undefined;
+  resource.saved.outputs.__steppe.place = undefined;
   const url = `/v1/acl/${kind}/${resource.id}`;
 
   await using proxy = await startProxy({ address: west.address, token: east.token });

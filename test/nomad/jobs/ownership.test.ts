@@ -102,7 +102,7 @@ describe("another stack's job", () => {
   });
 
   test.each([
-    ["equal", "a", "", 0],
+    ["equal", "a", "", 2],
     ["edited", "b", "", 1],
     ["batch", "a", 'type = "batch"', 0],
     ["system", "a", 'type = "system"', 1],
@@ -207,8 +207,9 @@ describe("this stack's own job", () => {
     await using elsewhere = await Provider.start("nomad", settingsFor("nomad", other));
     const twin = await elsewhere.create("Job", { jobspec: hcl("twin") });
     const job = await dev.create("Job", { jobspec: hcl("twin") });
-    const { createIndex, modifyIndex, __createIndexes } = twin.saved.outputs;
-    Object.assign(job.saved.outputs, { createIndex, modifyIndex, __createIndexes });
+    const { createIndex, modifyIndex } = twin.saved.outputs;
+    Object.assign(job.saved.outputs, { createIndex, modifyIndex });
+    job.saved.outputs.__steppe.createIndexes = twin.record.createIndexes;
     job.provider = elsewhere;
     for (const rev of ["a", "b"]) {
       await twin.up({ jobspec: hcl("twin", { rev }) });

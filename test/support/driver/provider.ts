@@ -41,6 +41,8 @@ class CallError extends Error {
 export class Provider {
   logs: LogLine[] = [];
   readonly name: string;
+  /** Stacks are told apart by this and by their names. */
+  id = "provider";
   plugin!: Plugin;
   rpc!: ResourceProviderClient;
   #engine!: { address: string; stop(): void };
@@ -80,7 +82,7 @@ export class Provider {
   /** Begins a new run of the engine, with these settings or the same ones: what the last run wrote is forgotten. */
   async configure(config = this.#config): Promise<void> {
     this.#config = config;
-    await this.call("configure", new pb.ConfigureRequest().setArgs(encode(config)));
+    await this.call("configure", new pb.ConfigureRequest().setArgs(encode(config)).setId(this.id));
   }
 
   /** A resource of this type that has no state yet. */

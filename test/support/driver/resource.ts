@@ -60,6 +60,11 @@ export class Managed {
     return reveal(this.saved?.outputs ?? {});
   }
 
+  /** Steppe's own record in the state, with the resource's `internal` outputs. */
+  get record(): Bag {
+    return this.outputs.__steppe;
+  }
+
   get inputs(): Bag {
     return reveal(this.saved?.inputs ?? {});
   }
@@ -78,6 +83,7 @@ export class Managed {
       .setUrn(this.urn)
       .setNews(encode(news))
       .setRandomseed(new Uint8Array(randomBytes(32)));
+    if (olds && olds === this.saved?.inputs) request.setOldOutputs(encode(this.saved.outputs));
     const response = await this.provider.call("check", request.setOlds(olds && encode(olds)));
     throwFailures(response);
     return decode(response.getInputs());

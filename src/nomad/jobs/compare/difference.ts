@@ -20,7 +20,7 @@ export async function differenceOf(
   const applied = old?.__applied;
   const isStoppedByHand = live?.Stop && !job.Stop;
   if (!live || (applied?.isStopped && isStoppedByHand)) return { differs: true };
-  const isUnedited = !isEdited(revision);
+  const isUnedited = !isEdited(revision, isUnfinished);
   const cannotTell = (desired.isRandom || !canBeDiffed(live)) && !applied;
   // The last update may have failed since Nomad dropped a field, which upgraded servers would now take.
   const mayLackField = isUnfinished && desired.form !== "hcl";
@@ -37,10 +37,12 @@ export async function differenceOf(
 }
 
 /** Whether the program asks for another job than it did at the last update. */
-export function isEdited({ desired, live, old }: Revision): boolean {
+export function isEdited({ desired, live, old }: Revision, isUnfinished = false): boolean {
   if (!live) return old !== undefined && differsFromForgotten(desired, old);
   if (!old?.__applied) return !old || mayBeEdited(desired, old);
   if (old.__applied.wanted === desired.digest) return false;
+  // The state of a failed update may have had no room for the source that it registered.
+  if (isUnfinished) return true;
   // A newer Nomad parses the same text into more fields. A job that runs once may have edits that are not applied yet.
   const isHandledAlike =
     canonicalJson([old.__applied.floating, old.preserveResources]) ===

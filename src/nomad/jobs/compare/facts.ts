@@ -2,9 +2,11 @@
 
 import { finishes, isBatch, kindOf, type Plan } from "../api.ts";
 import { isAsRecorded } from "../applied.ts";
+import { markedAsReplaced } from "../content.ts";
 import type { Inputs, JobContext, JobState } from "../fields.ts";
 import { goalOf, hasNewSource, ignoresJob, startsIfStopped } from "../options.ts";
 import type { DesiredJob } from "../read/desired.ts";
+import { nameOf } from "../state.ts";
 import { type Action, decide, type Facts } from "./decision.ts";
 import { differenceOf, isEdited } from "./difference.ts";
 import { moveOf } from "./move.ts";
@@ -25,20 +27,23 @@ export async function compareJob(
   const { inputs, handle } = desired;
   const revision = revisionOf(desired, await handle.find(), state && !moveOf(desired, state) ? state : undefined);
   const { live, old, job } = revision;
+  const { ownership } = context;
   const isOtherKind = live !== undefined && kindOf(live) !== kindOf(job);
   const { differs, plan } = isOtherKind
     ? { differs: true, plan: undefined }
     : await differenceOf(revision, context.isUnfinished);
-  const edited = isEdited(revision);
+  // A replacement that was forced must run the job anew, although nothing in it has changed.
+  const isForced = live && !differs && !live.Stop && ownership.isReplacing(nameOf(live), String(live.CreateIndex));
+  const edited = isEdited(revision, context.isUnfinished);
   const asksForMore = old && (goalOf(inputs) !== goalOf(old) || inputs.promote !== old.promote);
   // An update that was killed leaves the program's edit live, and nobody has seen how its rollout ended.
   const wasKilled = old && live && !ignoresJob(context) && edited && !isAsRecorded(live, old);
   const facts: Facts = {
     ...wishesOf(inputs, context),
-    live: !live ? "missing" : live.Stop ? "stopped" : "present",
+    live: live?.Stop || (!live && old?.stop) ? "stopped" : live ? "present" : "missing",
     isRecorded: old !== undefined,
     isEdited: edited,
-    differs,
+    differs: differs || Boolean(isForced),
     isOtherKind,
     finishes: finishes(job),
     isUnproven: Boolean(asksForMore || wasKilled),
@@ -47,6 +52,8 @@ export async function compareJob(
     wantsStop: Boolean(job.Stop),
   };
   const action = decide(facts);
+  if (isForced)
+    return { ...revision, job: markedAsReplaced(job, ownership.generation), facts, action, plan: undefined };
   // The plan fails for an invalid job, which must not cost the live one.
   return { ...revision, facts, action, plan: action === "recreate" ? await planIfAllowed(revision) : plan };
 }

@@ -9,7 +9,7 @@ import { moveOf, replacesJob } from "../compare/move.ts";
 import { type Inputs, isSource, type JobContext, type JobState } from "../fields.ts";
 import { readJob } from "../read/desired.ts";
 
-/** What an update would do. A job that has `moved` is another job. One that is `recreated` needs the old one's ID. */
+/** What an update would do. A job that has `moved` is another job. One that is `recreated` is purged by its successor. */
 type Outcome = "same" | "restarted" | "changed" | "moved" | "recreated";
 
 const change = (key: string): Change => ({ path: [key], kind: "update", replaces: false });
@@ -42,7 +42,7 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
   const source = edited.length > 0 ? edited : [change(inputs.spec ? "spec" : "jobspec")];
   const shown = outcome === "same" ? [] : outcome === "restarted" ? [change("status")] : source;
   const replaces = outcome === "moved" || outcome === "recreated";
-  return { changes: [...options, ...shown.map((one) => ({ ...one, replaces }))], deleteFirst: outcome === "recreated" };
+  return { changes: [...options, ...shown.map((one) => ({ ...one, replaces }))], deleteFirst: false };
 }
 
 /** Gives nothing if the program asks for the very job that the state records. */

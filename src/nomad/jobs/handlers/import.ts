@@ -9,7 +9,7 @@ import { revisionOf } from "../compare/revision.ts";
 import { contentOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
-import { ownerOf, withoutStamp } from "../ownership/stamp.ts";
+import { stampOn, withoutStamp } from "../ownership/stamp.ts";
 import { readJob, typedJob, unlessRefused } from "../read/desired.ts";
 import { jsonJobProblem } from "../read/json.ts";
 import { jobspecProblem } from "../read/problems.ts";
@@ -28,7 +28,7 @@ export async function importJob(known: JobState, asSpec: boolean, context: JobCo
   const source = asSpec ? { spec: typed() } : ((await submitted(live, handle, state, context)) ?? asJson(typed()));
   const imported = { ...state, ...source };
   const desired = await readJob(imported, imported, context);
-  const __ownedAt = Math.max(live.JobModifyIndex, (await ownerOf(handle, live))?.since ?? 0);
+  const __ownedAt = Math.max(live.JobModifyIndex, (await stampOn(handle, live))?.since ?? 0);
   return { ...outputs, ...source, __applied: appliedAs(live, desired), __ownedAt };
 }
 

@@ -12,7 +12,7 @@ import { endpointsOf, hasPorts } from "../endpoints.ts";
 import { type Inputs, type JobContext, type JobState, type Learned, outputs as outputFields } from "../fields.ts";
 import { masked } from "../mask/masked.ts";
 import { goalOf } from "../options.ts";
-import { isForeign, purgeRefusal, take } from "../ownership/rules.ts";
+import { assertMayOverwrite, isForeign, purgeRefusal } from "../ownership/rules.ts";
 import { type DesiredJob, readJob, warnOfRegion } from "../read/desired.ts";
 import { withIgnoredAsLive } from "../read/ignored.ts";
 import { describeEdits, describeOutcome, describePlacementFailures, indented } from "../report.ts";
@@ -64,7 +64,8 @@ async function preview(desired: DesiredJob, certain: Learned, old: JobState | un
   const { inputs, handle, mask } = desired;
   const comparison = await compareJob(desired, old, context);
   const { live, action } = comparison;
-  if (live && action !== "leave") await take(handle, live, comparison.old, context);
+  if (live && action !== "leave")
+    await assertMayOverwrite(handle, { live, old: comparison.old, isAsWanted: !comparison.facts.differs }, context);
   if (action === "register" || action === "recreate") return { ...certain, ...(await showPlan(comparison, context)) };
   if (context.isUnfinished) log.info("The last update of this job did not finish. This one takes it up again.");
   if (!live) return old ? recordedOutputs(old, inputs) : certain;
@@ -93,13 +94,14 @@ async function showPlan(comparison: Comparison, context: JobContext): Promise<Le
   const { inputs, job, handle } = desired;
   await assertKnown(desired, log);
   if (live && action === "recreate") {
-    // A job that still runs may be about to be deleted by this replacement, which stamps it as this stack's.
-    const refusal = live.Stop && !old && (await purgeRefusal(handle, live, job, context.urn));
+    // A job that still runs and is someone else's has been warned of already.
+    const refusal = live.Stop && !old && (await purgeRefusal(handle, live, job, context.ownership));
     const purge = `Nomad cannot turn a ${kindOf(live)} job into a ${kindOf(job)} job, so "${job.ID}" is purged first, with its history.`;
     log.warn(refusal || purge);
   }
 
-  const isOthers = !old || (live && !isAsRecorded(live, old) && (await isForeign(handle, live, old, context.urn)));
+  const isOthers =
+    !old || (live && !isAsRecorded(live, old) && (await isForeign(handle, live, old, context.ownership)));
   const mask = desired.mask.with({ mayLiveBeSecret: isOthers });
   const plan = comparison.plan ?? (await planOf(comparison));
   const known = editsOf(comparison, plan);

@@ -1,12 +1,12 @@
-import { finishes, type LiveJob } from "../api.ts";
+import type { LiveJob } from "../api.ts";
 import type { Action } from "../compare/decision.ts";
 import { compareJob } from "../compare/facts.ts";
 import { assertKnown } from "../dropped.ts";
-import type { JobState, JobWriteContext } from "../fields.ts";
-import { isRemade, markTaken, take } from "../ownership/rules.ts";
-import { isOwnedBy, ownerOf } from "../ownership/stamp.ts";
+import type { JobWriteContext } from "../fields.ts";
+import { assertMayOverwrite, isRecreated, isThisStack, markTaken, takerOf } from "../ownership/rules.ts";
+import { stampOn } from "../ownership/stamp.ts";
 import type { DesiredJob } from "../read/desired.ts";
-import { register } from "../write/register.ts";
+import { register, registerUnchanged } from "../write/register.ts";
 
 const MOST_ATTEMPTS = 8;
 
@@ -31,17 +31,30 @@ export async function reconcile(
   purpose: "update" | "retry" = "update",
 ): Promise<Outcome> {
   const { handle } = desired;
+  const { ownership } = context;
   const state = purpose === "update" ? context.old : undefined;
   let comparison = await compareJob(desired, state, context);
   const { live: found, old } = comparison;
-  if (found && old) await refuseOther(desired, found, old, context);
+  if (found && old?.createIndex && found.CreateIndex !== old.createIndex) {
+    if (isRecreated(found, old, await stampOn(handle, found), ownership))
+      ownership.reportRecreated(`job "${found.ID}"`);
+  }
 
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     let { action, live } = comparison;
-    if (live && action !== "leave" && purpose === "update") await take(handle, live, old, context);
-    if (action === "register" || action === "recreate") {
+    const meetsJob = action !== "leave" && purpose === "update";
+    const isAsWanted = !comparison.facts.differs;
+    const stamp = live && meetsJob ? await assertMayOverwrite(handle, { live, old, isAsWanted }, context) : undefined;
+    const registers = action === "register" || action === "recreate";
+    // An autoscaler's events would soon push out a stamp that is only an event, and the other stack would stop the job.
+    const needsOwnVersion =
+      live?.Type === "service" &&
+      stamp?.isCurrent &&
+      !isThisStack(stamp, ownership) &&
+      (!old || takerOf(stamp, old, ownership));
+    if (registers || needsOwnVersion) {
       await assertKnown(desired);
-      live = await register(comparison, context);
+      live = await (registers ? register : registerUnchanged)(comparison, context);
       if (!live) {
         comparison = await compareJob(desired, state, context);
         continue;
@@ -56,19 +69,13 @@ export async function reconcile(
       followsUnknown: isNew && isTaken,
       ownedAt: isNew ? live?.JobModifyIndex : undefined,
     };
-    return live && isTaken && !isNew ? { ...outcome, ...(await markTaken(handle, live, context)) } : outcome;
+    // The program may have caught up with an edit that was made by hand, which has taken the stamp's place.
+    const lacksStamp = isTaken || (stamp && !(stamp.isCurrent && stamp.generation === ownership.generation));
+    return live && lacksStamp && !isNew ? { ...outcome, ...(await markTaken(handle, live, context)) } : outcome;
   }
   throw new Error(
     handle.address.region === "global"
       ? 'the job is in the region "global", where Nomad registers jobs only through one of that region\'s own agents'
       : "something else keeps changing the job; try again when it has settled",
   );
-}
-
-async function refuseOther({ handle }: DesiredJob, live: LiveJob, old: JobState, context: JobWriteContext) {
-  if (!(await isRemade(handle, live, old))) return;
-  // An update that was killed may have made it again, after Nomad had collected the last run.
-  const isOwnRun =
-    finishes(live) && live.CreateIndex > (old.createIndex ?? 0) && isOwnedBy(await ownerOf(handle, live), context.urn);
-  if (!isOwnRun) context.ownership.reportRemade(`job "${live.ID}"`);
 }

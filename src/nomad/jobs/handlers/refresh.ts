@@ -2,22 +2,14 @@ import { ignoring } from "../../../http/errors.ts";
 import { path } from "../../../http/path.ts";
 import { recordedJob } from "../address.ts";
 import { type Deployment, finishes, isBatch, type LiveJob } from "../api.ts";
-import {
-  appliedAs,
-  confirmed,
-  countsZeros,
-  isAsApplied,
-  isAsRecorded,
-  NOTHING_APPLIED,
-  specAsLive,
-} from "../applied.ts";
+import { appliedAs, confirmed, isAsApplied, isAsRecorded, NOTHING_APPLIED, specAsLive } from "../applied.ts";
 import { decide } from "../compare/decision.ts";
 import { recordedFacts } from "../compare/facts.ts";
 import { editsOf, planIfAllowed, revisionOf } from "../compare/revision.ts";
 import { unmanagedOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
-import { isForeign, isRemade } from "../ownership/rules.ts";
+import { isForeign } from "../ownership/rules.ts";
 import { readJob, unlessRefused } from "../read/desired.ts";
 import { maskOf } from "../read/mask.ts";
 import { describeEdits, indented } from "../report.ts";
@@ -29,24 +21,19 @@ export async function refreshJob(recorded: JobState, context: JobContext): Promi
   const old = { ...recorded, ...source };
   const handle = await recordedJob(old, context.client);
   const live = await handle.find();
-  if (!live) return (await hasFinished(old, context)) ? { ...source, ...forgotten(old) } : undefined;
-
-  // The plugin itself warns of another create index.
-  if (
-    live.CreateIndex === old.createIndex &&
-    live.Version <= (old.version ?? 0) &&
-    (await isRemade(handle, live, old))
-  ) {
-    context.ownership.reportRemade(`job "${live.ID}"`);
-  }
   const { __applied: applied, runOnce } = old;
-  if (live.Stop && applied?.index !== live.JobModifyIndex && !runOnce) {
-    const action = decide({ ...recordedFacts(context.declared ?? old, old, context), live: "stopped" });
-    const next = action === "leave" ? "With rerunIfDead, an update starts it" : "The next update starts it";
-    context.log.warn(`Job "${live.ID}" has been stopped. ${next} again.`);
+  const staysStopped = decide({ ...recordedFacts(context.declared ?? old, old, context), live: "stopped" }) === "leave";
+  if (!live && (await hasFinished(old, context))) return { ...source, ...forgotten(old) };
+  // Nomad's garbage collection also removes a job that was stopped, which must not start it.
+  if (!live && !(old.stop && staysStopped)) return undefined;
+  if ((!live || (live.Stop && applied?.index !== live.JobModifyIndex)) && !runOnce && !applied?.isStopped) {
+    const next = staysStopped ? "With rerunIfDead, an update starts it" : "The next update starts it";
+    context.log.warn(`Job "${handle.address.id}" has been stopped. ${next} again.`);
   }
+  if (!live) return { ...source, ...forgotten(old), stop: true };
+
   const hasChanged = !isAsRecorded(live, old);
-  const hadSecrets = applied?.hadSecrets || (hasChanged && (await isForeign(handle, live, old, context.urn)));
+  const hadSecrets = applied?.hadSecrets || (hasChanged && (await isForeign(handle, live, old, context.ownership)));
   const mask = maskOf(context, old, old).with({ mayLiveBeSecret: hadSecrets });
   const learned = {
     ...(await outputsOf(live, handle, old)),
@@ -100,8 +87,7 @@ async function drift(live: LiveJob, old: JobState, hadSecrets: boolean, context:
 
   const { desired, edits } = await compare(live, old, context);
   // The record is missing in state from the bridged provider. It is stale after a new spelling or an upgrade of Nomad.
-  const isRecordStale =
-    desired && (desired.digest !== applied?.wanted || countsZeros(applied) || isAsApplied(live, old));
+  const isRecordStale = desired && (desired.digest !== applied?.wanted || !applied.stored || isAsApplied(live, old));
   if (isRecordStale && edits?.length === 0) return { __applied: appliedAs(live, desired, hadSecrets) };
   if (!edits && isAsRecorded(live, old)) return {};
 

@@ -1,82 +1,129 @@
 /** The rules of `docs/ownership.md` for a job. Which job a program means is known only once Nomad has parsed it. */
 import { ignoring } from "../../../http/errors.ts";
+import type { Keeper, Ownership } from "../../../model/ownership.ts";
 import { type Job, kindOf, type LiveJob } from "../api.ts";
 import type { JobContext, JobState } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
-import { identityOf } from "../state.ts";
-import { isOwnedBy, type Owner, ownerOf, stackIn, stackOf, stamp } from "./stamp.ts";
+import { nameOf } from "../state.ts";
+import { type Author, parseStamp, type Stamp, stampOn, writeStamp } from "./stamp.ts";
 
-type Owning = Pick<JobContext, "urn" | "log" | "ownership">;
+type Owning = Pick<JobContext, "log" | "ownership">;
 
-/** The other stack that has taken the job over since this resource last wrote or imported it, if any. */
-export const takerOf = (owner: Owner | undefined, old: { __ownedAt?: number }, urn: string): string | undefined =>
-  owner && owner.stack !== stackOf(urn) && owner.since > (old.__ownedAt ?? 0) ? owner.stack : undefined;
+const isThisResource = (author: Author | undefined, ownership: Ownership): boolean =>
+  author?.generation !== undefined && ownership.isThisResource(author.generation);
+
+/** A resource keeps its generation when it moves to another stack, or its stack is renamed. */
+export const isThisStack = (author: Author | undefined, ownership: Ownership): boolean =>
+  author !== undefined && (isThisResource(author, ownership) || ownership.isThisStack(author.stack));
+
+/** The stamp of the resource that has taken the job over since this one last wrote or imported it, if any. */
+export function takerOf(stamp: Stamp | undefined, old: { __ownedAt?: number }, ownership: Ownership) {
+  if (!stamp || stamp.since <= (old.__ownedAt ?? 0)) return undefined;
+  const isOwn = stamp.generation ? isThisResource(stamp, ownership) : stamp.stack.name === ownership.stack.name;
+  return isOwn ? undefined : stamp;
+}
+
+export const describeAuthor = (author: Author, ownership: Ownership): string =>
+  isThisStack(author, ownership)
+    ? "another resource of this stack"
+    : author.stack.name === ownership.stack.name
+      ? `a stack ${author.stack.name} that cannot be shown to be this one`
+      : `the stack ${author.stack.name}`;
 
 /** Whether the job in the state has become someone else's, so that its values may be their secrets. */
-export const isForeign = async (handle: JobHandle, live: LiveJob, old: JobState, urn: string): Promise<boolean> =>
-  (await isRemade(handle, live, old)) || takerOf(await ownerOf(handle, live, old.__ownedAt), old, urn) !== undefined;
+export async function isForeign(handle: JobHandle, live: LiveJob, old: JobState, ownership: Ownership) {
+  const stamp = await stampOn(handle, live, old.__ownedAt);
+  return isRecreated(live, old, stamp, ownership) || takerOf(stamp, old, ownership) !== undefined;
+}
+
+/** A killed update may have made the job again, and a failed change of its kind has put it back. Both leave a stamp. */
+export const isRecreated = (live: LiveJob, old: JobState, stamp: Stamp | undefined, ownership: Ownership): boolean =>
+  Boolean(old.createIndex) &&
+  live.CreateIndex !== old.createIndex &&
+  !(stamp?.isCurrent && isThisResource(stamp, ownership));
 
 /**
  * Refuses to write over a job that runs and is not this stack's, unless `adopt` is set. A preview only warns.
- * `old` is the state, if it is about this job.
+ * `old` is the state, if it is about this job. `isAsWanted` says that the live job is the one in the program.
  */
-export async function take(handle: JobHandle, live: LiveJob, old: JobState | undefined, context: Owning) {
-  if (live.Stop) return;
-  const owner = await ownerOf(handle, live, old?.__ownedAt);
-  const isFree = old ? !takerOf(owner, old, context.urn) : isOwnedBy(owner, context.urn);
-  const { ID: name, Namespace: namespace, Region: region, CreateIndex } = live;
-  const claimable = { names: [identityOf({ name, namespace, region })], createIndex: String(CreateIndex) };
-  await context.ownership.take([{ isFree, ...(!old && claimable) }], () => ({
-    what: `the job "${name}"${owner?.isCurrent ? ` of the stack ${owner.stack}` : ""}`,
-    importId: `${name}@${namespace}`,
+export async function assertMayOverwrite(
+  handle: JobHandle,
+  { live, old, isAsWanted }: { live: LiveJob; old?: JobState; isAsWanted?: boolean },
+  { ownership }: Owning,
+): Promise<Stamp | undefined> {
+  if (live.Stop) return undefined;
+  const stamp = await stampOn(handle, live, old?.__ownedAt);
+  const isStackOf = (author: Author | undefined) => isThisStack(author, ownership);
+  const taker = old && takerOf(stamp, old, ownership);
+  // Another stack can take a job over without changing its create index.
+  const mayBeGivenUp = !old && (!stamp?.isCurrent || stamp.stack.name === ownership.stack.name);
+  const existing = {
+    ...(mayBeGivenUp && { names: [nameOf(live)], createIndex: String(live.CreateIndex) }),
+    // The stack's other providers become known while the run goes on.
+    get isFree() {
+      return old ? !taker || isStackOf(taker) : isStackOf(stamp) && (stamp?.isCurrent || isAsWanted);
+    },
+  };
+  await ownership.assertMayOverwrite([existing], () => ({
+    what: `the job "${live.ID}"${stamp?.isCurrent ? ` of ${describeAuthor(stamp, ownership)}` : ""}`,
+    importId: `${live.ID}@${live.Namespace}`,
   }));
+  return stamp;
 }
 
-/** Stamps a job that already is what the program asks for, so that the stack that had it no longer deletes it. */
-export async function markTaken(handle: JobHandle, live: LiveJob, { urn, log }: Owning) {
-  const owner = await ownerOf(handle, live);
-  const ownedAt = Math.max(live.JobModifyIndex, owner?.since ?? 0);
-  // A stamp gives a system job a new version, which is worth it only to take the job from another stack.
-  if (owner ? isOwnedBy(owner, urn) : live.Type === "system") return { live, ownedAt };
-  const index = await stamp(handle, live, urn);
+/** Stamps a job that already is what the program asks for, so that the resource that had it no longer deletes it. */
+export async function markTaken(handle: JobHandle, live: LiveJob, { ownership, log }: Owning) {
+  const stamp = await stampOn(handle, live);
+  const ownedAt = Math.max(live.JobModifyIndex, stamp?.since ?? 0);
+  const isMarked = stamp?.isCurrent && stamp.generation === ownership.generation;
+  // A stamp gives a system job a new version, which is worth it only to take the job from another resource.
+  if (isMarked || (!stamp && live.Type === "system")) return { live, ownedAt };
+  const index = await writeStamp(handle, live, ownership);
   if (index) return { live: await handle.get(), ownedAt: index };
-  if (owner)
+  if (stamp && !isThisStack(stamp, ownership)) {
     log.warn(
-      `The job could not be marked as this stack's, so ${owner.stack} can delete it until this stack changes it.`,
+      `The job could not be marked as this stack's, so ${stamp.stack.name} can delete it until this stack changes it.`,
     );
+  }
   return { live, ownedAt };
+}
+
+/** A rename that was taken back has left its stamp on the job, which would keep the first resource from deleting it. */
+export async function returnStamp(handle: JobHandle, live: LiveJob, { generation }: Keeper, { ownership }: Owning) {
+  const stamp = await stampOn(handle, live);
+  // A keeper that is still to be created writes its own.
+  if (generation === undefined || stamp?.generation === generation || !isThisStack(stamp, ownership)) return;
+  await writeStamp(handle, live, { stack: ownership.stack, generation });
 }
 
 /**
  * Nomad checks a registration's index before it commits it, so two stacks that create a job at once can both succeed.
  * The first has the job, and this gives its version. The second puts that version back, and this gives nothing.
  */
-export async function settleRace(handle: JobHandle, over: LiveJob | undefined, live: LiveJob, urn: string) {
+export async function resolveCreateRace(
+  handle: JobHandle,
+  over: LiveJob | undefined,
+  live: LiveJob,
+  ownership: Ownership,
+) {
   const Version = over ? over.Version + 1 : 0;
   if (live.Version <= Version) return live;
   const [first, last] = await Promise.all(
-    [{ Version }, live].map(async (one) => stackIn((await handle.submission(one))?.Variables)),
+    [{ Version }, live].map(async (one) => parseStamp((await handle.submission(one))?.Variables)),
   );
-  if (!first || (first === stackOf(urn) && first === last)) return live;
-  if (first === stackOf(urn)) return (await handle.versions()).find((one) => one.Version === Version) ?? live;
+  const [isFirst, isLast] = [first, last].map((author) => isThisStack(author, ownership));
+  if (!first || (isFirst && isLast)) return live;
+  if (isFirst) return (await handle.versions()).find((one) => one.Version === Version) ?? live;
   const body = { JobID: live.ID, JobVersion: Version, EnforcePriorVersion: live.Version };
   await handle.client.post(handle.url("revert"), body, handle.options()).catch(ignoring(400, 403, 500));
   return undefined;
 }
 
-/** Whether the live job is another than the state records. Two clusters can give a job the same indexes, but not times. */
-export async function isRemade(handle: JobHandle, live: LiveJob, old: JobState): Promise<boolean> {
-  const { createIndex, version = 0, submitTime } = old;
-  if (!createIndex) return false;
-  if (live.CreateIndex !== createIndex || live.Version < version) return true;
-  const versions = live.Version === version ? [live] : await handle.versions();
-  const recorded = versions.find(({ Version }) => Version === version);
-  return Boolean(recorded && submitTime) && Number(recorded?.SubmitTime) !== Number(submitTime);
-}
-
 /** Why a job of another kind may not be purged to make room, if it may not: its history is someone else's. */
-export async function purgeRefusal(handle: JobHandle, live: LiveJob, wanted: Job, urn: string) {
-  if (isOwnedBy(await ownerOf(handle, live), urn)) return undefined;
+export async function purgeRefusal(handle: JobHandle, live: LiveJob, wanted: Job, ownership: Ownership) {
+  if (ownership.isReplacing(nameOf(live), String(live.CreateIndex))) return undefined;
+  const stamp = await stampOn(handle, live);
+  if (stamp?.isCurrent && isThisStack(stamp, ownership)) return undefined;
   return (
     `Nomad cannot turn the ${kindOf(live)} job that has this ID into a ${kindOf(wanted)} job, and this stack did not ` +
     "register it. Give the new job another ID, or remove the old one with `nomad job stop -purge`."

@@ -1,6 +1,7 @@
 /** What the rules of `docs/ownership.md` need beyond the handlers of `Job`, which keep them for each job. */
+import { messageOf } from "../../../model/errors.ts";
 import { JobHandle } from "../../jobs/handle.ts";
-import { take } from "../../jobs/ownership/rules.ts";
+import { assertMayOverwrite } from "../../jobs/ownership/rules.ts";
 import { identityOf } from "../../jobs/state.ts";
 import type { Learned, PackContext } from "../fields.ts";
 import { forEachJob } from "./job-context.ts";
@@ -12,20 +13,27 @@ export const namesIn = (state: Learned): string[] => deploymentIn(state).jobs.ma
 const nameOf = ({ old, address: { id, namespace, region }, context }: Step) =>
   identityOf(old?.state ?? { name: id, namespace, region: region ?? context.client.region });
 
-/** Claims the jobs, and runs `work` unless another resource of the stack wants one of the new ones too. */
+/**
+ * Claims the jobs, and runs `work` unless another resource of the stack wants one of the new ones too.
+ * Whether a job on the server is in the way shows only in its stamp, which `takeNewJobs` reads.
+ */
 export function withClaims<T>(
   steps: Step[],
   { ownership, isPreview, log }: PackContext,
   work: () => Promise<T>,
 ): Promise<T> {
-  const contested = () => steps.find((step) => !step.old && ownership.isClaimed(nameOf(step)));
-  return ownership.owning(steps.map(nameOf), async () => {
-    // The other may be a pack that is about to give the job up.
-    if (contested()) await ownership.awaitClaims();
-    const id = contested()?.address.id;
-    const refusal = `another resource of this stack has the job "${id}". Give it another ID, as with the pack's job_name variable`;
-    if (id && !isPreview) throw new Error(refusal);
-    if (id) log.warn(`The update will fail: ${refusal}.`);
+  const wanted = new Map(steps.map((step) => [nameOf(step), step]));
+  return ownership.claimAndWrite([...wanted.keys()], async () => {
+    const planned = ownership.plan({
+      recorded: new Set(steps.filter(({ old }) => old).map(nameOf)),
+      wanted,
+      live: new Set(),
+      namesOf: (name) => [name],
+      describeRival: (name) =>
+        `another resource of this stack has the job "${wanted.get(name)?.address.id}". Give it another ID, as with the pack's job_name variable`,
+    });
+    // The other may be a pack that gives the job up only when it has been rendered.
+    await (isPreview ? planned.catch((error) => log.warn(`The update will fail: ${messageOf(error)}.`)) : planned);
     return work();
   });
 }
@@ -43,10 +51,10 @@ export async function takeNewJobs(steps: Step[]): Promise<void> {
       if (deployment !== undefined && deployment !== meta[DEPLOYMENT_KEY]) {
         // The stack's stamp cannot tell two deployments of one pack apart, and both may have its default job IDs.
         const what = `the job "${live.ID}" of the deployment "${deployment}"`;
-        await context.ownership.take([{ names: [nameOf(step)] }], () => ({ what, importId: deployment }));
+        await context.ownership.assertMayOverwrite([{ names: [nameOf(step)] }], () => ({ what, importId: deployment }));
       } else if (!context.isPreview) {
         // In a preview, the job's own plan gives this warning.
-        await take(handle, live, undefined, context);
+        await assertMayOverwrite(handle, { live, isAsWanted: true }, context);
       }
     },
   );

@@ -1,21 +1,24 @@
 import { normalize } from "../../../model/normalize.ts";
 import { mapValues } from "../../../model/value.ts";
+import { recordedJob } from "../../jobs/address.ts";
 import type { JobStub } from "../../jobs/api.ts";
 import { type Inputs as JobInputs, type JobState, inputs as jobFields } from "../../jobs/fields.ts";
 import { importJob } from "../../jobs/handlers/import.ts";
 import { refreshJob } from "../../jobs/handlers/refresh.ts";
+import { isThisStack } from "../../jobs/ownership/rules.ts";
+import { stampOn } from "../../jobs/ownership/stamp.ts";
 import type { Learned, PackContext } from "../fields.ts";
 import { forEachJob, jobContextOf } from "./job-context.ts";
 import { DEPLOYMENT_KEY, type DeployedJob, deploymentIn, recordOf } from "./record.ts";
 
 /** Refreshes each job. One that is gone leaves the state, so the next update registers it again. It renders nothing. */
 export async function refreshPack(old: Learned, context: PackContext): Promise<Learned | undefined> {
-  const deployment = deploymentIn(old);
+  const deployment = deploymentIn(await withDeployment(old, context));
   const jobs = await readEach(deployment.jobs, async (job) => {
     const { id, createIndex } = job.state;
     const live = await refreshJob(job.state, jobContextOf(context, job, job));
     if (createIndex && live?.createIndex && live.createIndex !== createIndex)
-      context.ownership.reportRemade(`job "${id}"`);
+      context.ownership.reportRecreated(`job "${id}"`);
     return live;
   });
   if (jobs.length === 0 && deployment.jobs.length > 0) return undefined;
@@ -23,6 +26,18 @@ export async function refreshPack(old: Learned, context: PackContext): Promise<L
     context.log.warn(`Job "${state.id}" is gone. The next update registers it again.`);
   }
   return recordOf({ ...deployment, jobs });
+}
+
+/** A failed write may have had no room for the list of jobs. They are then found again, by their meta and their stamps. */
+export async function withDeployment<S extends Learned>(old: S, context: PackContext): Promise<S> {
+  if (old.__deployment) return old;
+  const { jobs } = deploymentIn(await importPack(old.name ?? old.id ?? "", context));
+  const own = await forEachJob(jobs, async (job) => {
+    const handle = await recordedJob(job.state, context.client);
+    const live = await handle.find();
+    return live && isThisStack(await stampOn(handle, live), context.ownership) ? [{ ...job, isUnfinished: true }] : [];
+  });
+  return { ...old, ...recordOf({ seed: old.__seed, jobs: own.flat() }) };
 }
 
 /**

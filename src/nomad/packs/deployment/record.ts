@@ -47,7 +47,7 @@ export function deploymentIn(state: Learned | undefined): Deployment {
       state: { ...job.state, jobspec },
     };
   });
-  return { ...deployment, jobs };
+  return { seed: state?.__seed || undefined, ...deployment, jobs };
 }
 
 /** The texts are kept apart, since a failed update has little room for state and leaves out the largest outputs. */
@@ -63,6 +63,8 @@ export function recordOf(deployment: Deployment): Learned {
       ...{ template, name: id, namespace },
       ...{ status, version, endpoints },
     })),
+    createIndex: jobs.flatMap(({ state }) => (state.createIndex ? String(state.createIndex) : [])),
+    __seed: deployment.seed,
     __deployment: stringifyJson({ ...deployment, jobs: brief }),
     __texts: stringifyJson(jobs.map(({ inputs, secretWords }): Texts => [inputs.jobspec, secretWords])),
   };

@@ -1,3 +1,4 @@
+import { handOverJob } from "../../jobs/handlers/hand-over.ts";
 import { identityOf } from "../../jobs/state.ts";
 import { removeJob } from "../../jobs/write/remove.ts";
 import type { Inputs, PackContext } from "../fields.ts";
@@ -11,9 +12,20 @@ export async function removeJobs(
   context: PackContext,
   onGone?: (job: DeployedJob) => void,
 ): Promise<void> {
+  const { ownership } = context;
+  const named = new Map(jobs.map((job) => [identityOf(job.state), job]));
+  const { spared } = await ownership.plan({
+    recorded: named,
+    wanted: new Set(),
+    live: named,
+    namesOf: (name) => [name],
+  });
   await forEachJob(jobs, async (job) => {
+    const [name, own] = [identityOf(job.state), jobContextOf(context, job, job)];
     const state = { ...job.state, deregisterOnDestroy, purgeOnDestroy, stopChildren };
-    if (!context.ownership.isClaimed(identityOf(state))) await removeJob(state, jobContextOf(context, job, job));
+    const keeper = ownership.keeperOf(name);
+    if (keeper) await handOverJob(state, keeper, own);
+    else if (!spared.includes(name)) await removeJob(state, own);
     onGone?.(job);
   });
 }

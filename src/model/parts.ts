@@ -1,0 +1,32 @@
+/** The one rule for a resource that holds parts: keys, items, intentions, services, checks, links or a pack's jobs. */
+
+/** A set, or the keys of a map. */
+export type PartKeys = Pick<ReadonlySet<string>, "has"> & { keys(): Iterable<string> };
+
+export interface Parts {
+  /** What the resource's state holds. */
+  recorded: PartKeys;
+  wanted: PartKeys;
+  /** What the server has. */
+  live: PartKeys;
+}
+
+export interface PartsPlan {
+  /** Wanted and on the server, but not the resource's. Writing one would overwrite what someone else made. */
+  inTheWay: string[];
+  /** The resource's own, and no longer wanted. Nothing else may be removed. */
+  removed: string[];
+  /** As `removed`, but another resource of the stack has claimed them. */
+  spared: string[];
+  /** On the server, and neither recorded nor wanted. */
+  unowned: string[];
+}
+
+export function planParts({ recorded, wanted, live }: Parts, isClaimed: (key: string) => boolean): PartsPlan {
+  const plan: PartsPlan = { inTheWay: [], removed: [], spared: [], unowned: [] };
+  for (const key of live.keys()) {
+    if (!recorded.has(key)) plan[wanted.has(key) ? "inTheWay" : "unowned"].push(key);
+    else if (!wanted.has(key)) plan[isClaimed(key) ? "spared" : "removed"].push(key);
+  }
+  return plan;
+}

@@ -1,0 +1,40 @@
+/** What a resource says of itself to the rest of the run, before the engine has decided what to do with it. */
+import { normalize } from "../../model/normalize.ts";
+import { namesOf, UNKNOWN_PART } from "../../model/ownership.ts";
+import { inheriting, type Package } from "../../model/package.ts";
+import type { Resource } from "../../model/resource.ts";
+import { type Bag, containsUnknown, isBag, mapValues, UNKNOWN } from "../../model/value.ts";
+import type { Claim } from "../ownership/claims.ts";
+
+/** The region is not known without the state or a server, so the claim matches any. */
+export async function claimOf(
+  pkg: Package,
+  resource: Resource<unknown>,
+  inputs: Bag,
+  client: unknown,
+): Promise<Pick<Claim, "wants" | "provides">> {
+  const { parts, provides } = resource.identity;
+  const offline = mapValues(resource.inputs, (field) => (field.traits.computed ? undefined : field));
+  const namesFor = async (given: Bag) => {
+    const state = await inheriting(pkg, { ...resource, inputs: offline }, normalize(resource.inputs, given), client);
+    return { wants: namesOf(resource, state).concat(parts?.(state) ?? []), provides: provides?.(state) };
+  };
+  if (!containsUnknown(inputs)) return namesFor(inputs);
+
+  // It cannot own anything yet, but a job's checks need to know what it may make.
+  const anything = `${resource.name} ${UNKNOWN_PART}`;
+  let isWhole = true;
+  const fill = (value: unknown, field: Resource<unknown>["inputs"][string] | undefined): unknown => {
+    const shape = field?.traits.shape;
+    const item = shape && "item" in shape ? shape.item : undefined;
+    if (value === UNKNOWN && shape?.kind === "string") return UNKNOWN_PART;
+    if (value === UNKNOWN) isWhole &&= shape?.kind === "boolean";
+    if (Array.isArray(value)) return value.flatMap((each) => fill(each, item) ?? []);
+    if (isBag(value))
+      return mapValues(value, (each, key) => fill(each, shape?.kind === "object" ? shape.fields[key] : item));
+    return value === UNKNOWN ? undefined : value;
+  };
+  const filled = mapValues(inputs, (value, key) => fill(value, resource.inputs[key]));
+  const names = await namesFor(filled).catch(() => ({ wants: [anything], provides: [] }));
+  return { wants: [], provides: [...names.wants, ...(names.provides ?? []), ...(isWhole ? [] : [anything])] };
+}
