@@ -38,7 +38,7 @@ test.concurrent("a batch job's failure is explained, and so is a parse error", a
   const jobspec = hcl("seed", { job: 'type = "batch"', group: noRetry, script: "echo oops >&2; sleep 1; exit 3" });
   const job = provider.resource("Job");
   await expect(job.up({ jobspec, waitFor: "complete" })).rejects.toThrow(/exit code 3/);
-  expect(job.logged("warning")).toContain("| oops");
+  expect(job.logged("warning")).toContain("exit code 3: oops");
   await expect(provider.create("Job", { jobspec: 'job "x" {\n  nope = 1\n}' })).rejects.toThrow(/line 2, column 3/);
 });
 
