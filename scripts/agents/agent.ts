@@ -17,6 +17,8 @@ export interface AgentOptions<Port extends string = "http"> {
   version?: string;
   /** Merged, at any depth, into the agent's JSON configuration. */
   config?: Config;
+  /** Added to its environment. */
+  env?: NodeJS.ProcessEnv;
   /** Serve HTTPS instead of HTTP. */
   tls?: AgentTls;
   /** Ports to use instead of free ones. */
@@ -73,7 +75,7 @@ export async function startAgent<Port extends string>(
   const client = agentClient(address, recipe.tokenHeader, token, options.tls);
 
   async function launch(): Promise<Agent<Port | "http">> {
-    const daemon = await startDaemon(command, [...recipe.args, file], directory, recipe.graceMs);
+    const daemon = await startDaemon(command, [...recipe.args, file], directory, recipe.graceMs, options.env);
     const restart = () => daemon.crash().then(launch);
     const agent = { ...daemon, ...client, address, token, directory, ports, restart };
     try {

@@ -31,6 +31,7 @@ export async function startDaemon(
   args: string[],
   directory: string,
   graceMs: number,
+  env: NodeJS.ProcessEnv = {},
 ): Promise<Daemon> {
   const logFile = join(directory, "agent.log");
   const output = openSync(logFile, "w");
@@ -39,7 +40,7 @@ export async function startDaemon(
     cwd: directory,
     detached: true,
     stdio: ["ignore", output, output],
-    env: { ...withoutClusterVariables(process.env), CHECKPOINT_DISABLE: "1", TMPDIR: directory },
+    env: { ...withoutClusterVariables(process.env), CHECKPOINT_DISABLE: "1", TMPDIR: directory, ...env },
   });
   closeSync(output);
   await once(child, "spawn");

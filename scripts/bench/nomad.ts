@@ -91,7 +91,10 @@ export function jobSecrets(subject: Subject, engine: string, count: number): Pro
     const env = Object.fromEntries(
       Array.from({ length: count }, (_, index) => [`V${index}`, new Secret(randomUUID())]),
     );
-    const spec = { id: "secretive", groups: [{ name: "web", tasks: [{ name: "run", driver: "raw_exec", env }] }] };
+    const spec = {
+      id: "secretive",
+      groups: [{ name: "web", tasks: [{ name: "run", rawExec: { command: "/bin/true" }, env }] }],
+    };
     const batch = new Batch(plugin, JOB, [{ spec }]);
     return { jobSecrets: (await batch.check()) + (await batch.preview()) };
   });

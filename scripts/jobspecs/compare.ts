@@ -1,12 +1,10 @@
 /** One jobspec, taken through the Nomad CLI and through Steppe. */
 import { readFile } from "node:fs/promises";
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import { messageOf } from "../../src/model/errors.ts";
-import { parseJson } from "../../src/model/json.ts";
-import { asBag, type Bag } from "../../src/model/value.ts";
+import type { Bag } from "../../src/model/value.ts";
 import type { NomadAgent } from "../agents/index.ts";
-import { run } from "../run.ts";
-import { findTool } from "../tools/index.ts";
+import { isJson, parsedByCli } from "./folder.ts";
 import type { JobPlugin } from "./plugin.ts";
 import { addressOf, differences, purge, read, storedAfresh } from "./stored.ts";
 
@@ -58,12 +56,8 @@ export async function compare(file: string, { nomad, plugin }: Bench): Promise<s
   return mismatches;
 }
 
-const isJson = (file: string) => file.endsWith(".json");
-
 async function storedByCli(file: string, nomad: NomadAgent): Promise<Bag> {
-  const args = ["job", "run", "-output", ...(isJson(file) ? ["-json"] : []), `./${basename(file)}`];
-  const env = { HOME: process.env.HOME, NOMAD_ADDR: nomad.address };
-  const job = asBag(asBag(parseJson(await run(await findTool("nomad"), args, { cwd: dirname(file), env }))).Job);
+  const job = await parsedByCli(file, nomad);
   const { namespace } = addressOf(job);
   if (namespace !== "default") await nomad.api("POST", "/v1/namespace", { Name: namespace });
   return storedAfresh(nomad, job);

@@ -1,18 +1,10 @@
 /** Checks that Steppe gives Nomad the same jobs as the Nomad CLI does, for a whole folder. No job is ever run. */
-import { readdir } from "node:fs/promises";
-import { join, relative, resolve } from "node:path";
-import { messageOf } from "../../src/model/errors.ts";
+import { relative } from "node:path";
 import { startConsul } from "../agents/index.ts";
-import { say } from "../run.ts";
 import { type Bench, compare } from "./compare.ts";
+import { runOnFolder } from "./folder.ts";
 import { startJobPlugin } from "./plugin.ts";
 import { startJobServer } from "./server.ts";
-
-async function filesIn(folder: string): Promise<string[]> {
-  const entries = await readdir(folder, { recursive: true, withFileTypes: true });
-  const jobspecs = entries.filter((entry) => entry.isFile() && /\.(nomad|hcl|json)$/.test(entry.name));
-  return jobspecs.map(({ parentPath, name }) => join(parentPath, name)).sort();
-}
 
 async function withBench<T>(use: (bench: Bench) => Promise<T>): Promise<T> {
   const stops: (() => Promise<void>)[] = [];
@@ -29,12 +21,7 @@ async function withBench<T>(use: (bench: Bench) => Promise<T>): Promise<T> {
   }
 }
 
-async function main([given, ...rest]: string[]): Promise<boolean> {
-  if (!given || rest.length > 0) throw new Error("Usage: node scripts/jobspecs/main.ts FOLDER");
-  const folder = resolve(given);
-  const files = await filesIn(folder);
-  if (files.length === 0) throw new Error(`${given} has no .nomad, .hcl or .json files.`);
-
+await runOnFolder("main.ts", async (folder, files) => {
   let [accepted, matching] = [0, 0];
   await withBench(async (bench) => {
     for (const file of files) {
@@ -48,11 +35,4 @@ async function main([given, ...rest]: string[]): Promise<boolean> {
     `${files.length} files, ${accepted} accepted by Nomad: ${matching} match, ${accepted - matching} do not.\n`,
   );
   return accepted > 0 && matching === accepted;
-}
-
-try {
-  process.exitCode = (await main(process.argv.slice(2))) ? 0 : 1;
-} catch (error) {
-  say(messageOf(error));
-  process.exitCode = 2;
-}
+});

@@ -30,7 +30,7 @@ export async function startJobPlugin(address: string) {
     promisify<Request, Response>(method.bind(client))(request);
   await call<pb.ConfigureRequest, pb.ConfigureResponse>(
     client.configure,
-    new pb.ConfigureRequest().setArgs(encode({ address })),
+    new pb.ConfigureRequest().setArgs(encode({ address, preflight: false })),
   );
 
   async function check(news: Bag): Promise<Bag> {

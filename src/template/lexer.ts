@@ -26,7 +26,7 @@ const literally = (text: string) => text.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&")
 
 function patternsFor(delimiters: Delimiters) {
   const [left, right] = [literally(delimiters.left), literally(delimiters.right)];
-  const digits = `(?:[eEpP][+-]\\d|${NAME})*`;
+  const digits = `(?:[eE][+-]\\d|${NAME})*`;
   // One for each of the kinds, in their order.
   const kinds = [
     `(?<=${SPACE})-${right}|${right}`,

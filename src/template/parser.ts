@@ -221,7 +221,9 @@ class Parser {
   }
 
   #unexpected(token: Token): never {
-    this.#fail(token, token.kind === "close" ? "a value is missing" : `unexpected ${token.text.slice(0, 40)}`);
+    // A mask would not know a secret that is cut short.
+    const shown = token.text.length > 40 ? token.kind : token.text;
+    this.#fail(token, token.kind === "close" ? "a value is missing" : `unexpected ${shown}`);
   }
 
   #fail({ at }: { at: number }, message: string): never {

@@ -199,7 +199,7 @@ test("a Nomad login whose token ends during the run logs in again", async () => 
 });
 
 test("a nested error reads as one sentence and one list", async () => {
-  const tasks = [{ name: "t", driver: "raw_exec", resources: { cpu: 0, memory: 1 } }];
+  const tasks = [{ name: "t", rawExec: { command: "a" }, resources: { cpu: 0, memory: 1 } }];
   await expect(
     providers.nomad.create("Job", { spec: { id: "small", groups: [{ name: "g", tasks }] } }),
   ).rejects.toThrow(

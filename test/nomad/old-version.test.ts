@@ -57,7 +57,7 @@ test("an introduction token names the version that it needs", async () => {
 });
 
 test("a dispatch fails since this version ignores its priority", async () => {
-  const tasks = [{ name: "run", driver: "raw_exec" }];
+  const tasks = [{ name: "run", rawExec: { command: "/bin/true" } }];
   await provider.create("Job", {
     spec: { id: "report", type: "batch", parameterized: {}, groups: [{ name: "all", tasks }] },
   });

@@ -23,6 +23,7 @@ export const settings = {
   skipVerify: f.boolean("Accepts any server certificate.").keepsZero().env("NOMAD_SKIP_VERIFY"),
   ignoreEnvVars: f.map("Set `NOMAD_REGION` or `NOMAD_NAMESPACE` to true here to ignore that variable.", f.boolean()),
   failFast: f.boolean("The default of `failFast` for each `Job` and `Pack`.").addition(),
+  preflight: f.boolean("The default of `preflight` for each `Job` and `Pack`.").assumed(true).addition(),
   showTaskOutput: f
     .boolean("Shows a failed task's stderr even if the task has secrets that Steppe cannot mask, such as Vault's.")
     .addition(),

@@ -54,6 +54,13 @@ export const inputs = {
     )
     .keepsZero()
     .addition(),
+  preflight: f
+    .boolean(
+      "Checks a new or changed job for mistakes that Nomad would find only when a task starts. The default is the " +
+        "provider's `preflight`.",
+    )
+    .keepsZero()
+    .addition(),
   runOnce: option(
     "Runs a batch job to completion once for each value of `triggers`, whatever else changes.",
   ).addition(),
@@ -136,6 +143,8 @@ export type Learned = Live<typeof inputs, typeof outputs>;
 export type Applied = NonNullable<JobState["__applied"]>;
 /** The additions are for a pack, which labels each of its jobs, and knows which words in a jobspec come from secrets. */
 export type JobContext = ResourceContext<NomadClient, Inputs> & {
+  /** The jobspec is what a template gave, so its lines are not those of any file. */
+  isRendered?: true;
   extraMeta?(job: Job): Record<string, string>;
   secretWords?: readonly string[];
 };

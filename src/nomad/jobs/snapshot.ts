@@ -4,7 +4,7 @@ import { graft, type Path } from "../../model/path.ts";
 import { asBag, isBag, mapValues, own } from "../../model/value.ts";
 import type { Job } from "./api.ts";
 import { groupIn, managedPartOf, type Unmanaged } from "./content.ts";
-import { isJobSpec, type JobSpec, jobToSpec } from "./spec/index.ts";
+import { isJobSpec, type JobSpec, jobToSpec, withConfigs, withDriversAsIn } from "./spec/index.ts";
 
 /** A live job as a spec. A count that the program manages is kept even when it is the default of 1. */
 export function specOf(live: Job, unmanaged: Unmanaged): JobSpec {
@@ -19,13 +19,14 @@ export const snapshotOf = (live: Job, unmanaged: Unmanaged): string => canonical
 
 /** Applies the difference between two snapshots to the program's spec. Gives nothing if the result is no valid spec. */
 export function withEdits(spec: JobSpec, before: string, after: string): JobSpec | undefined {
-  const merged = merge(spec, parseJson(before), parseJson(after));
-  return isJobSpec(merged) ? merged : undefined;
+  const merged = merge(withConfigs(spec), parseJson(before), parseJson(after));
+  return isJobSpec(merged) ? withDriversAsIn(spec, merged) : undefined;
 }
 
 /** The spec with the live one's values under each ignored path. */
 export function keepingIgnored(spec: JobSpec, live: JobSpec, ignored: readonly Path[]): JobSpec {
-  const kept = ignored.reduce((into: unknown, [, ...path]) => graft(into, live, path), spec);
+  const source = withDriversAsIn(spec, withConfigs(live), { mayLose: true });
+  const kept = ignored.reduce((into: unknown, [, ...path]) => graft(into, source, path), spec);
   return isJobSpec(kept) ? kept : spec;
 }
 

@@ -41,6 +41,7 @@ export const jobOptions = {
   detach: job.detach,
   promote: job.promote,
   failFast: job.failFast,
+  preflight: job.preflight,
   triggers: job.triggers,
   rerunIfDead: job.rerunIfDead,
   preserveCounts: job.preserveCounts,

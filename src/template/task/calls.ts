@@ -2,7 +2,13 @@
 import { toText } from "../bytes.ts";
 import type { Command, Node, Operand, Pipeline, TemplateFile } from "../syntax.ts";
 
-export interface Call {
+/** Something whose value a template can use. */
+interface Use {
+  /** Every render prints it, with no test or default for its absence. */
+  isRequired: boolean;
+}
+
+export interface Call extends Use {
   readonly name: string;
   /** Its offset in the template's text. */
   readonly at: number;
@@ -14,18 +20,16 @@ export interface Call {
   readonly fields: FieldUse[];
 }
 
-export interface FieldUse {
+export interface FieldUse extends Use {
   readonly name: string;
   readonly at: number;
-  /** Every render prints it, with no test or default for its absence. */
-  isRequired: boolean;
 }
 
-/** What is known of a value. `uses` are the fields that it was made from. */
+/** What is known of a value. `uses` are the calls and fields that it was made from. */
 interface Known {
   readonly text?: string;
   readonly resultOf?: Call;
-  readonly uses?: readonly FieldUse[];
+  readonly uses?: readonly Use[];
 }
 
 interface Scope {
@@ -37,7 +41,7 @@ interface Scope {
 
 /** These wait until their object exists, so the body of a `with` on them always runs. */
 const ALWAYS_TRUE = new Set(["nomadVar", "secret", "pkiCert", "caLeaf"]);
-/** A value that is made from more fields than this forgets the rest, which keeps the work linear. */
+/** A value that is made from more calls and fields than this forgets the rest, which keeps the work linear. */
 const MAX_USES = 50;
 const SHORT_CIRCUITS = new Set(["and", "or"]);
 const TOLERATES_ABSENCE = /^(and|or|not|eq|ne|len|sprig_(default|coalesce|empty|ternary|all|any))$/;
@@ -104,12 +108,13 @@ export function callsIn(file: TemplateFile): Call[] {
     if (term.kind !== "function") return {};
 
     const { name, at } = term;
-    const call = { name, at, args: values.map(({ text }) => text), isConditional: scope.isConditional, fields: [] };
+    const args = values.map(({ text }) => text);
+    const call: Call = { name, at, args, isConditional: scope.isConditional, isRequired: false, fields: [] };
     calls.push(call);
     const [collection = {}, key] = values;
     if (name === "index" && key?.text !== undefined) return fieldOf(collection, key.text, at);
     const uses = TOLERATES_ABSENCE.test(name) ? [] : [...new Set(values.flatMap((value) => value.uses ?? []))];
-    return { resultOf: call, uses: uses.slice(0, MAX_USES) };
+    return { resultOf: call, uses: [call, ...uses.slice(0, MAX_USES)] };
   }
 
   const start = (isConditional: boolean): Scope => ({ dot: {}, variables: [new Map()], isConditional });

@@ -52,7 +52,7 @@ test.concurrent("the fields of a typed job that this server lacks fail it before
   };
   const task = {
     name: "run",
-    driver: "raw_exec",
+    rawExec: { command: "/bin/true" },
     templates: [template],
     identities: [{ name: "id", aud: ["a"], extraClaims: ["c"] }],
     extra: { Novel: 1 },
@@ -70,7 +70,7 @@ test.concurrent("the fields of a typed job that this server lacks fail it before
 test.concurrent("a field that is seen to be dropped only in the stored job fails each update, until it is left out", async () => {
   const typed = (sticky: boolean) => {
     const volumes = [{ name: "data", type: "host", source: "data", sticky }];
-    const group = { name: "web", count: 0, volumes, tasks: [{ name: "run", driver: "raw_exec" }] };
+    const group = { name: "web", count: 0, volumes, tasks: [{ name: "run", rawExec: { command: "/bin/true" } }] };
     return { spec: { id: "sticky", groups: [group] } };
   };
   const job = provider.resource("Job");
@@ -92,7 +92,7 @@ test.concurrent("an upgrade of Nomad is no drift, and runs no job again", async 
   onTestFinished(before.stop);
   await using own = await Provider.start("nomad", settingsFor("nomad", before));
   const task = 'template {\n data = "x"\n destination = "local/x"\n }\n service {\n provider = "nomad"\n }';
-  const typed = { name: "run", driver: "raw_exec", templates: [{ data: "x", destination: "local/x" }] };
+  const typed = { name: "run", rawExec: { command: "/bin/true" }, templates: [{ data: "x", destination: "local/x" }] };
   const programs = {
     hcl: { jobspec: hcl("hcl", { task }), preserveCounts: true },
     batch: { jobspec: hcl("batch", { job: 'type = "batch"', task }), preserveCounts: true },

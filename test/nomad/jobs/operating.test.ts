@@ -24,7 +24,9 @@ describe.concurrent("Start after Stop", () => {
   const typed = (id: string, REV: unknown) => ({
     spec: {
       id,
-      groups: [{ name: "web", scaling: { max: 3 }, tasks: [{ name: "run", driver: "raw_exec", env: { REV } }] }],
+      groups: [
+        { name: "web", scaling: { max: 3 }, tasks: [{ name: "run", rawExec: { command: "/bin/true" }, env: { REV } }] },
+      ],
     },
   });
   const withVariable = (id: string, hcl2: object, rev = "${var.rev}") => ({

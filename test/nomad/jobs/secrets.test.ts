@@ -138,7 +138,10 @@ test.concurrent("a secret that has left the program stays hidden when a revert b
 
 test.concurrent("the same holds for a typed job, whose drift goes into its state", async () => {
   const typed = (env: object) => ({
-    spec: { id: "retyped", groups: [{ name: "web", count: 0, tasks: [{ name: "run", driver: "raw_exec", env }] }] },
+    spec: {
+      id: "retyped",
+      groups: [{ name: "web", count: 0, tasks: [{ name: "run", rawExec: { command: "/bin/true" }, env }] }],
+    },
   });
   const job = await provider.create("Job", typed({ PW: secret('walrus"one') }));
   await job.up(typed({ MODE: "open" }));

@@ -10,7 +10,13 @@ const block = (head: string, ...lines: string[]) => `${head} {\n${lines.join("\n
 const spread = (weight: number) => block("spread", 'attribute = "${node.datacenter}"', `weight = ${weight}`);
 const template = (name: string) => block("template", 'data = "A=1"', "env = true", `destination = "${name}"`);
 const sidecar = (...lines: string[]) => ({
-  group: block('task "other"', 'driver = "raw_exec"', block("logs", "max_files = 1", "max_file_size = 1"), ...lines),
+  group: block(
+    'task "other"',
+    'driver = "raw_exec"',
+    block("config", 'command = "/bin/true"'),
+    block("logs", "max_files = 1", "max_file_size = 1"),
+    ...lines,
+  ),
 });
 const device = (...lines: string[]) => sidecar(block("resources", block('device "gpu"', ...lines)));
 const scriptCheck = (...lines: string[]) => {

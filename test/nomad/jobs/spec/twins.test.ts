@@ -8,9 +8,10 @@ import type { Field } from "../../../../src/model/field.ts";
 import { parseJson } from "../../../../src/model/json.ts";
 import { minimal } from "../../../../src/model/settle.ts";
 import { asBag, asList, isBag, isZero, mapValues } from "../../../../src/model/value.ts";
+import { drivers } from "../../../../src/nomad/jobs/spec/drivers/index.ts";
 import { type JobSpec, jobToSpec, specField, specToJob } from "../../../../src/nomad/jobs/spec/index.ts";
 import { stopAfterAll, useConsul } from "../../../support/agents.ts";
-import { useProvider } from "../../../support/driver.ts";
+import { Provider, settingsFor } from "../../../support/driver.ts";
 import { eventually } from "../../../support/eventually.ts";
 
 const directory = join(import.meta.dirname, "twins");
@@ -42,7 +43,10 @@ const [nomad, nomadWithIdentities] = await Promise.all([
 for (const server of [nomad, nomadWithIdentities]) await server.api("POST", "/v1/namespace", { Name: "retail" });
 await consul.api("PUT", "/v1/config", { Kind: "service-defaults", Name: "pages", Protocol: "http" });
 
-const provider = await useProvider("nomad", nomadWithIdentities);
+// The twins show fields, and most could not run.
+const provider = await stopAfterAll(
+  Provider.start("nomad", { ...settingsFor("nomad", nomadWithIdentities), preflight: false }),
+);
 
 const parse = (JobHCL: string, Canonicalize = false) =>
   exchange(nomad, "POST", "/v1/jobs/parse", { JobHCL, Canonicalize });
@@ -150,7 +154,7 @@ test("every field of every block is given a telling value by some twin, unless i
     if (shape.kind === "list") visit(shape.item, values.flatMap(asList));
     if (shape.kind !== "object") return;
     for (const [key, field] of Object.entries(shape.fields).filter(
-      ([key, { traits }]) => key !== "extra" && !traits.since,
+      ([key, { traits }]) => key !== "extra" && !traits.since && !(key in drivers),
     )) {
       const given = values.map((value) => asBag(value)[key]).filter((value) => value !== undefined);
       const { assumed, keepsZero } = field.traits;

@@ -1,6 +1,7 @@
 import * as f from "../../../../model/fields.ts";
 import { asBag, asList, type Bag, isZero } from "../../../../model/value.ts";
 import { block } from "../block.ts";
+import { driverProblem, drivers } from "../drivers/index.ts";
 import { label, named } from "../kinds.ts";
 import { consul, identity, secrets, vault } from "./access.ts";
 import { artifact, dispatchPayload, template } from "./files.ts";
@@ -51,7 +52,10 @@ export const task = block(
   "One program, run by a driver.",
   {
     name: label("Its name within the group."),
-    driver: f.string("The driver that runs it, such as `docker` or `exec`.").required(),
+    driver: f.string(
+      "The driver that runs it, with its settings in `config`. Five drivers also have typed properties.",
+    ),
+    ...drivers,
     ...processFields,
     ...placement,
     leader: f.boolean("Stop the group's other tasks when this one ends."),
@@ -76,4 +80,4 @@ export const task = block(
     schedule,
   },
   { write: splitIdentities, read: joinIdentities },
-);
+).validate(driverProblem);

@@ -1,0 +1,63 @@
+/** The Check stage: the mistakes in a job that Nomad would accept, and that would then keep its tasks from running. */
+import type { JobContext, JobState } from "../fields.ts";
+import type { DesiredJob } from "../read/desired.ts";
+import { checkConfig } from "./config.ts";
+import type { Finding } from "./finding.ts";
+import { checkInterpolations } from "./interpolation.ts";
+import { checkDrivers } from "./nodes.ts";
+import { Part } from "./part.ts";
+import { placesOf } from "./places.ts";
+import { checkGroupPorts, checkTaskPorts } from "./ports.ts";
+import { groupsOf, type Task, tasksOf } from "./tasks.ts";
+import { checkTemplates } from "./templates.ts";
+
+const isOn = ({ inputs }: DesiredJob, { client }: JobContext) =>
+  inputs.preflight ?? client.connection.settings.preflight ?? true;
+
+/** What the job alone shows. Every error is among these. */
+export async function findMistakes(job: Part, tasks: readonly Task[] = tasksOf(job)): Promise<Finding[]> {
+  const ofTask = async (task: Task) =>
+    [checkConfig(task), checkInterpolations(task), checkTaskPorts(task), await checkTemplates(task)].flat();
+  const findings = [...groupsOf(job).flatMap(checkGroupPorts), ...(await Promise.all(tasks.map(ofTask))).flat()];
+  // A template may make the same mistake many times.
+  return [...Map.groupBy(findings, ({ path, message }) => `${path} ${message}`).values()].flatMap((same) =>
+    same.slice(0, 1),
+  );
+}
+
+/** Logs each warning, and then fails with all errors. */
+export async function checkJob(desired: DesiredJob, context: JobContext): Promise<void> {
+  if (!isOn(desired, context)) return;
+  const job = new Part(desired.job);
+  const tasks = tasksOf(job);
+  const surroundings = { handle: desired.handle, context };
+  const findings = await Promise.all([findMistakes(job, tasks), checkDrivers(tasks, surroundings)]);
+  await report(findings.flat(), desired, context);
+}
+
+/** Fails if a new or edited job has an error. It asks no server, and leaves warnings to `checkJob`. */
+export async function refuseErrors(desired: DesiredJob, old: JobState | undefined, context: JobContext): Promise<void> {
+  if (!isOn(desired, context) || desired.isRecordedIn(old?.__applied)) return;
+  const findings = await findMistakes(new Part(desired.job));
+  await report(
+    findings.filter(({ severity }) => severity === "error"),
+    desired,
+    context,
+  );
+}
+
+async function report(findings: readonly Finding[], desired: DesiredJob, context: JobContext): Promise<void> {
+  if (findings.length === 0) return;
+  const places = await placesOf(findings, desired, context.isRendered ? "rendered line" : "line");
+  const lines = { error: new Set<string>(), warning: new Set<string>() };
+  for (const [index, { severity, message, suggestion, advice }] of findings.entries()) {
+    // A name that is close to a secret would give the secret away.
+    const ending =
+      suggestion && desired.mask.text(message) === message ? `; did you mean ${suggestion}?` : `. ${advice ?? ""}`;
+    lines[severity].add(`${places[index]}: ${message}${ending}`.trimEnd());
+  }
+  for (const line of lines.warning) context.log.warn(line);
+  if (lines.error.size === 0) return;
+  const errors = Array.from(lines.error, (line) => `\n  - ${line}`).join("");
+  throw new Error(`the job would not run:${errors}\nTo register it all the same, set preflight to false.`);
+}
