@@ -57,51 +57,32 @@ export class Body {
   }
 }
 
-export const parseBody = (source: Source): Promise<Body> => parsing(source, source, (root) => new Body(root, source));
+export const parseBody = (source: Source): Promise<Body> =>
+  parsing(source, source, "", (root) => new Body(root, source));
 
-/** The settings of a variable file. Its names may have dots, which HCL allows only for the keys of an object. */
-export function parseSettings(source: Source): Promise<[name: string, value: Expression][]> {
-  const wrapped = { ...source, text: `v={\n${source.text}\n}`, linesBefore: 1 };
-  return parsing(source, wrapped, (root) => {
-    const object = root.descendantsOfType("object")[0];
-    if (object?.endIndex !== wrapped.text.length)
-      throw new SourceError(wrapped, (object?.endIndex ?? 1) - 1, 'unexpected "}"');
-    return childrenOf(object, "object_elem").map((setting) => {
-      const [name, value] = childrenOf(setting, "expression");
-      return [name?.text.replaceAll('"', "") ?? "", compile(value, wrapped)];
-    });
-  });
-}
-
-/**
- * The grammar takes `$$${` for the start of an interpolation, and cannot read `1e3`. Strings and numbers are taken from
- * the source, so it can be shown something else of the same length.
- */
-const forGrammar = (text: string) =>
-  text.replace(/\$\$\{|%%\{/g, "___").replace(/(?<![\w.]|\w-)\d+e[+-]?\d+\b/gi, ({ length }) => "0".repeat(length));
-
-async function parsing<T>(original: Source, source: Source, read: (root: Node) => T): Promise<T> {
+/** `original` is the file, and `source` the text that is parsed for it. `advice` follows a syntax error. */
+export async function parsing<T>(
+  original: Source,
+  source: Source,
+  advice: string,
+  read: (root: Node) => T,
+): Promise<T> {
   const problem = nestingProblem(original.text);
   if (problem) throw new Error(`${source.name} ${problem}`);
-  return withTree(forGrammar(source.text), (root) => {
-    try {
-      if (root.hasError) throw syntaxError(root, source);
-      return read(root);
-    } catch (error) {
-      throw error instanceof SourceError ? error : new Error(`${source.name}: ${messageOf(error)}`);
-    }
+  return withTree(source.text, (root) => {
+    if (root.hasError) throw syntaxError(root, source, advice);
+    return read(root);
+  }).catch((error) => {
+    throw error instanceof SourceError ? error : new Error(`${source.name}: ${messageOf(error)}`);
   });
 }
 
-function syntaxError(root: Node, source: Source): SourceError {
+function syntaxError(root: Node, source: Source, advice: string): SourceError {
   let node = root;
   for (let child: Node | undefined = root; child; child = child.children.find(({ hasError }) => hasError)) node = child;
   const offset = node.isMissing ? node.startIndex : (lastComplete(node)?.nextSibling ?? node).startIndex;
-  return new SourceError(
-    source,
-    offset,
-    node.isMissing ? "something is missing or not closed here" : "this is not valid HCL",
-  );
+  const problem = node.isMissing ? "something is missing or not closed here" : "this is not valid HCL";
+  return new SourceError(source, offset, advice ? `${problem}; ${advice}` : problem);
 }
 
 /** The grammar's error can take in much that is right before what is wrong. */

@@ -173,6 +173,8 @@ function call(node: Node, args: Expression[]): Expression {
   const name = nameOf(node);
   const expands = childOf(childOf(node, "function_arguments"), "ellipsis") !== undefined;
   return (scope) => {
+    const lazy = own(scope.lazyFunctions ?? {}, name);
+    if (lazy) return lazy(args, scope);
     const callee = own(scope.functions, name) ?? fail(`there is no function "${name}" here`);
     const values = args.map((argument) => argument(scope));
     return callee(...(expands ? [...values.slice(0, -1), ...asArray(values.at(-1))] : values));

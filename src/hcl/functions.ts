@@ -26,7 +26,7 @@ import {
   sortedEntries,
 } from "./values.ts";
 
-const onStrings =
+export const onStrings =
   (work: (...texts: string[]) => unknown): HclFunction =>
   (...args) =>
     work(...args.map(asString));

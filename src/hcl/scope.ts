@@ -11,6 +11,8 @@ export type HclFunction = (...args: unknown[]) => unknown;
 export interface Scope {
   readonly variables: Bag;
   readonly functions: Record<string, HclFunction>;
+  /** These evaluate their arguments themselves. */
+  readonly lazyFunctions?: Record<string, (args: Expression[], scope: Scope) => unknown>;
 }
 
 export const NO_SCOPE: Scope = { variables: {}, functions: {} };

@@ -1,6 +1,12 @@
 import type { Node, Parser } from "web-tree-sitter";
 import { messageOf } from "../model/errors.ts";
+import { MAX_HCL_BYTES } from "../model/limits.ts";
+import { withoutLongTexts } from "./nesting.ts";
 import { grammarWasm, runtimeWasm } from "./wasm.ts";
+
+export class TooLarge extends Error {
+  override message = "it has more than the limit of 2 MiB of HCL, long strings and heredocs aside";
+}
 
 let parser: Promise<Parser> | undefined;
 
@@ -15,8 +21,10 @@ async function loadParser(): Promise<Parser> {
 
 /** Reads from the syntax tree of `text`. The tree lives in wasm memory, so no node may outlive `read`. */
 export async function withTree<T>(text: string, read: (root: Node) => T): Promise<T> {
+  const shown = forGrammar(text);
+  if (shown.length > MAX_HCL_BYTES && shown.replace(/\s+/g, "").length > MAX_HCL_BYTES) throw new TooLarge();
   parser ??= loadParser();
-  const tree = (await parser).parse(`${text}\n`);
+  const tree = (await parser).parse(`${shown}\n`);
   if (!tree) throw new Error("the HCL grammar did not load");
   try {
     return read(tree.rootNode);
@@ -25,8 +33,14 @@ export async function withTree<T>(text: string, read: (root: Node) => T): Promis
   }
 }
 
-/** The grammar takes `$$${` for the start of an interpolation. This hides every such escape, and moves nothing. */
-export const withoutEscapes = (text: string): string => text.replace(/\$\$\{|%%\{/g, "___");
+/**
+ * The grammar takes `$$${` for the start of an interpolation, cannot read `1e3`, and makes a node for each letter of a
+ * string. So it is shown other text of the same length there, and strings and numbers are taken from the source.
+ */
+const forGrammar = (text: string) =>
+  withoutLongTexts(text)
+    .replace(/\$\$\{|%%\{/g, "___")
+    .replace(/(?<![\w."]|[a-z_]\w{0,40}-)\d+e[+-]?\d+\b/gi, ({ length }) => "0".repeat(length));
 
 export const childrenOf = (node: Node | undefined, type: string): Node[] =>
   node?.namedChildren.filter((child) => child.type === type) ?? [];

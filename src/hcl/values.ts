@@ -62,13 +62,22 @@ export const distinct = (items: unknown[]): unknown[] => [
   ...new Map(items.map((item) => [fingerprint(item), item])).values(),
 ];
 
+/** A set is a list that is known here. */
+const sets = new WeakSet<unknown[]>();
+
 /** The items without repeats, in the order that a set has. */
-export const asSet = (items: unknown[]): unknown[] =>
-  distinct(items).sort((a, b) => {
+export function asSet(items: unknown[]): unknown[] {
+  const set = distinct(items).sort((a, b) => {
     if (isNumber(a) && isNumber(b)) return a < b ? -1 : 1;
     return typeof a === "string" && typeof b === "string" ? byBytes(a, b) : byBytes(fingerprint(a), fingerprint(b));
   });
+  sets.add(set);
+  return set;
+}
 
-/** What `for` goes over: positions and items, or keys and values. */
-export const entriesOf = (value: unknown): [unknown, unknown][] =>
-  isBag(value) ? sortedEntries(value) : [...asArray(value).entries()];
+/** What `for` goes over: keys and values, or positions and items. The keys of a set are its items. */
+export function entriesOf(value: unknown): [unknown, unknown][] {
+  if (isBag(value)) return sortedEntries(value);
+  const items = asArray(value);
+  return items.map((item, index) => [sets.has(items) ? item : index, item]);
+}

@@ -1,5 +1,7 @@
 /** Set well above real use, so that absurd input is refused at once instead of exhausting memory. */
 export const MAX_TEXT_BYTES = 16 * 1024 * 1024;
+/** The grammar takes up to 250 times as much memory. Long strings and heredocs do not count. */
+export const MAX_HCL_BYTES = 2 * 1024 * 1024;
 export const MAX_DEPTH = 100;
 export const MAX_ENTRIES = 200_000;
 

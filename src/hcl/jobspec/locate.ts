@@ -1,6 +1,6 @@
 /** Finds where a jobspec's text gives a part of its job. */
 import type { Node } from "web-tree-sitter";
-import { attributesOf, blocksOf, childOf, childrenOf, labelOf, withoutEscapes, withTree } from "../syntax.ts";
+import { attributesOf, blocksOf, childOf, childrenOf, labelOf, TooLarge, withTree } from "../syntax.ts";
 
 /** The name of an attribute, block or key, or else one of several blocks or items. */
 export type Step = string | { index: number; label?: string | undefined };
@@ -12,9 +12,9 @@ export interface Location {
   readonly heredocLines?: number;
 }
 
-/** Each path is followed as far as the text spells it out. A value from a variable or a loop ends at its use. */
+/** Each path is followed as far as the text spells it out. A value from a variable or a loop ends at its use. A text that is too large gives no locations. */
 export const locate = (text: string, paths: readonly (readonly Step[])[]): Promise<Location[]> =>
-  withTree(withoutEscapes(text), (root) => {
+  withTree(text, (root) => {
     const job = blocksOf(root, "job")[0] ?? root;
     // Many findings share the start of their paths, and a job may have thousands of blocks.
     const found = new Map<string, Node[]>();
@@ -30,7 +30,7 @@ export const locate = (text: string, paths: readonly (readonly Step[])[]): Promi
       }
       return locationOf(nodes[0] ?? job);
     });
-  });
+  }).catch((error) => (error instanceof TooLarge ? [] : Promise.reject(error)));
 
 function follow(nodes: Node[], step: Step): Node[] {
   const [node] = nodes;

@@ -1,4 +1,4 @@
-import { attributesOf, blocksOf, childOf, labelOf, withoutEscapes, withTree } from "../syntax.ts";
+import { attributesOf, blocksOf, childOf, labelOf, withTree } from "../syntax.ts";
 import { isJsonSyntax, quote } from "../text.ts";
 
 /**
@@ -11,7 +11,7 @@ export async function withJobMeta(text: string, meta: Record<string, string>): P
   const added = `{\n${entries.join("")}  }`;
   const replacing = (start: number, end: number, by: string) => text.slice(0, start) + by + text.slice(end);
 
-  return withTree(withoutEscapes(text), (root) => {
+  return withTree(text, (root) => {
     const [job] = blocksOf(root, "job");
     const opening = childOf(job, "block_start");
     if (!job || !opening || root.hasError) return undefined;

@@ -1,79 +1,60 @@
 import { quote, type Span } from "../text.ts";
+import { argumentCountOf } from "./filesystem.ts";
 import type { Call } from "./outline.ts";
 
-/** A call of a filesystem function with known arguments, which Nomad has asked for by failing on it. */
-export interface Request {
-  readonly call: Call;
-  /** The arguments as JSON, in base64. */
-  readonly key: string;
+/** What came of one call of a filesystem function, over all rounds of the loops around it. */
+export interface Answers {
+  /** Each result as HCL, by the arguments on a line each. */
+  readonly results: Map<string, string>;
+  /** Why the function failed, in the first round that it did. */
+  failure?: string;
+  /** Why its arguments had no value. */
+  badArguments?: string;
+  /** Why Steppe cannot say what the call gives. */
+  refusal?: string;
 }
 
-type Answer = { value: string } | { failure: string };
-
-const MARKER = /steppe-file-call:(\d+):([A-Za-z0-9+/=]*):/;
-
 /**
- * A jobspec whose filesystem calls give way to their results, as those become known.
- *
- * A call that runs once becomes a literal. Any other becomes a lookup by its arguments, where a miss fails with a
- * marker that Nomad quotes in its error. A file that cannot be read fails the same way, and only if it is evaluated,
- * so that `try` and `fileexists` guards keep their meaning.
+ * A jobspec in which each filesystem call is a lookup among its results, by its arguments. So Nomad checks how Steppe
+ * evaluated them. A file that cannot be read is missing from the lookup, which fails only if Nomad evaluates it: `try`
+ * and a guard with `fileexists` keep their meaning.
  */
 export class Rewrite {
-  readonly #text: string;
+  readonly text: string;
+  readonly #original: string;
   readonly #calls: readonly Call[];
-  readonly #answers = new Map<Call, Map<string, Answer>>();
-  readonly #literals = new Map<Call, string>();
+  readonly #answers: ReadonlyMap<number, Answers>;
 
-  constructor(text: string, calls: readonly Call[]) {
-    this.#text = text;
+  /** `answers` has each call's by its offset. */
+  constructor(original: string, calls: readonly Call[], answers: ReadonlyMap<number, Answers>) {
+    this.#original = original;
     this.#calls = calls;
+    this.#answers = answers;
+    this.text = this.#render({ start: 0, end: original.length });
   }
 
-  answer({ call, key }: Request, answer: Answer): void {
-    this.#answers.set(call, (this.#answers.get(call) ?? new Map()).set(key, answer));
+  /** Where an offset in the new text lies in the user's own, and the call if it is in a lookup. */
+  origin(offset: number, span: Span = { start: 0, end: this.#original.length }): { offset: number; call?: Call } {
+    let growth = 0;
+    for (const call of this.#outermost(span)) {
+      if (offset < call.start + growth) break;
+      const [before, args, after] = this.#lookup(call);
+      const inArgs = offset - (call.start + growth) - before.length;
+      if (inArgs >= 0 && inArgs < args.length) return this.origin(call.args.start + inArgs, call.args);
+      growth += before.length + args.length + after.length - (call.end - call.start);
+      if (offset < call.end + growth) return { offset: call.start, call };
+    }
+    return { offset: offset - growth };
   }
 
-  /** Gives the only answer that a call will need. */
-  settle(request: Request, answer: Answer): void {
-    this.answer(request, answer);
-    this.#literals.set(request.call, "value" in answer ? answer.value : this.#miss(request.call, request.key));
-  }
-
-  answerTo({ call, key }: Request): Answer | undefined {
-    return this.#answers.get(call)?.get(key);
-  }
-
-  requestIn(message: string): Request | undefined {
-    const [, index, key = ""] = MARKER.exec(message) ?? [];
-    const call = this.#calls[Number(index)];
-    return call && { call, key };
-  }
-
-  render({ start, end }: Span = { start: 0, end: this.#text.length }): string {
+  #render({ start, end }: Span): string {
     let rendered = "";
     let offset = start;
     for (const call of this.#outermost({ start, end })) {
-      rendered += this.#text.slice(offset, call.start) + this.#replacement(call);
+      rendered += this.#original.slice(offset, call.start) + this.#lookup(call).join("");
       offset = call.end;
     }
-    return rendered + this.#text.slice(offset, end);
-  }
-
-  /** Where an offset in the rendered text lies in the user's own. One inside a replacement is its call's start. */
-  originalOffset(offset: number): number {
-    let growth = 0;
-    for (const call of this.#outermost({ start: 0, end: this.#text.length })) {
-      if (offset < call.start + growth) break;
-      growth += this.#replacement(call).length - (call.end - call.start);
-      if (offset < call.end + growth) return call.start;
-    }
-    return offset - growth;
-  }
-
-  /** An expression that gives a call's key. */
-  keyOf(call: Call): string {
-    return `base64encode(jsonencode([${this.render(call.args)}]))`;
+    return rendered + this.#original.slice(offset, end);
   }
 
   *#outermost({ start, end }: Span): Generator<Call> {
@@ -85,18 +66,12 @@ export class Rewrite {
     }
   }
 
-  #replacement(call: Call): string {
-    const literal = this.#literals.get(call);
-    if (literal) return `(${literal})`;
-    const known = [...(this.#answers.get(call) ?? [])].flatMap(([key, answer]) =>
-      "value" in answer ? [{ key: quote(key), value: answer.value }] : [],
+  #lookup(call: Call): [before: string, args: string, after: string] {
+    const results = Array.from(
+      this.#answers.get(call.start)?.results ?? [],
+      ([key, value]) => `${quote(key)} = ${value}`,
     );
-    const isKnown = `contains(["", ${known.map(({ key }) => key).join(", ")}], key)`;
-    const table = `{${known.map(({ key, value }) => `${key} = ${value}`).join(", ")}}`;
-    return `([for key in [${this.keyOf(call)}] : ${isKnown} ? ${table}[key] : ${this.#miss(call, "${key}")}][0])`;
-  }
-
-  #miss(call: Call, key: string): string {
-    return `parseint("steppe-file-call:${this.#calls.indexOf(call)}:${key}:", 10)`;
+    const layout = Array(argumentCountOf(call.name)).fill("%s").join("\\n");
+    return [`({${results.join(", ")}}[format("${layout}", `, this.#render(call.args), ")])"];
   }
 }

@@ -1,10 +1,9 @@
-import { jsonObjectProblem, parseJson } from "../../model/json.ts";
+import { messageOf } from "../../model/errors.ts";
 import { lineCount } from "../../model/position.ts";
-import { withoutBom } from "../../model/text.ts";
 import { asBag, asList, type Bag, isBag } from "../../model/value.ts";
 import { nestingProblem } from "../nesting.ts";
-import { attributesOf, childOf, childrenOf, nameOf, withoutEscapes, withTree } from "../syntax.ts";
-import { isJsonSyntax, quote } from "../text.ts";
+import { attributesOf, childOf, withTree } from "../syntax.ts";
+import { quote } from "../text.ts";
 import { JobspecError } from "./diagnostics.ts";
 import type { Outline } from "./outline.ts";
 
@@ -32,41 +31,20 @@ export interface VariableFile {
 export async function variablesIn(files: readonly string[]): Promise<Assignment[]> {
   const variables = new Map<string, Assignment>();
   for (const [file, text] of files.entries()) {
-    const values = await assignmentsIn(withoutBom(text));
-    if (typeof values === "string") throw new JobspecError([`hcl2.varFiles[${file}] ${values}`]);
-    for (const [name, value] of values) variables.set(name, { name, text: `${name} = ${value}`, file });
+    const input = `hcl2.varFiles[${file}]`;
+    const settings = await settingsIn(input, text).catch((error) =>
+      Promise.reject(new JobspecError([messageOf(error)])),
+    );
+    for (const { name, text } of settings) {
+      if (variables.get(name)?.file === file) throw new JobspecError([`${input} sets ${name} twice`]);
+      variables.set(name, { name, text: `${name} = ${text}`, file });
+    }
   }
   return [...variables.values()];
 }
 
-/** Each variable's value as HCL, or else what is wrong with the file. */
-async function assignmentsIn(file: string): Promise<[name: string, value: string][] | string> {
-  if (isJsonSyntax(file)) {
-    return (
-      jsonObjectProblem(file) ?? Object.entries(asBag(parseJson(file))).map(([name, value]) => [name, literal(value)])
-    );
-  }
-  return withTree(withoutEscapes(file), (root) => {
-    const body = childOf(root, "body");
-    const [wrong] = [...root.descendantsOfType("ERROR"), ...childrenOf(body, "block")];
-    if (wrong || root.hasError) {
-      return `must hold only lines such as name = "value"${wrong ? `; see line ${wrong.startPosition.row + 1}` : ""}`;
-    }
-    const names = childrenOf(body, "attribute").map(nameOf);
-    const repeated = names.find((name, index) => names.indexOf(name) < index);
-    return repeated
-      ? `sets ${repeated} twice`
-      : [...attributesOf(root)].map(([name, node]) => [name, file.slice(node.startIndex, node.endIndex)]);
-  });
-}
-
-function literal(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
-  if (!isBag(value)) return typeof value === "string" ? quote(value) : String(value);
-  return `{ ${Object.entries(value)
-    .map(([key, item]) => `${quote(key)} = ${literal(item)}`)
-    .join(", ")} }`;
-}
+const settingsIn = async (name: string, text: string) =>
+  (await import("../variable-file.ts")).readVariableFile({ name, text });
 
 /** What `-var` and `-var-file` would refuse, and the parse endpoint would not. */
 export async function variableProblems(
@@ -85,7 +63,7 @@ export async function variableProblems(
       problems.push(undeclared("hcl2.vars", name));
     } else if (kinds.get(name) === "expression" && nestingProblem(value)) {
       problems.push(`hcl2.vars.${name} ${nestingProblem(value)}`);
-    } else if (kinds.get(name) === "expression" && !(await isOneExpression(withoutEscapes(value)))) {
+    } else if (kinds.get(name) === "expression" && !(await isOneExpression(value))) {
       problems.push(`hcl2.vars.${name} must be one HCL expression, such as ["a", "b"] or { a = 1 }`);
     }
   }
@@ -98,7 +76,11 @@ const enclosed = (expression: string) => `(${expression}\n)`;
 const isOneExpression = (value: string) =>
   withTree(`v = ${enclosed(value)}`, (root) => {
     const expression = attributesOf(root).get("v");
-    return !root.hasError && childOf(root, "body")?.namedChildCount === 1 && expression?.text === enclosed(value);
+    return (
+      !root.hasError &&
+      childOf(root, "body")?.namedChildCount === 1 &&
+      expression?.text.length === enclosed(value).length
+    );
   });
 
 /** One variable file that means what these `-var` flags and variable files mean together. */
@@ -136,8 +118,6 @@ export function kindsInJsonSyntax(document: unknown): VariableKinds {
 /** The `-var` flags that say what a variable file says. Unusual literals come out wrong, so check the result. */
 export async function flagsOf(file: string): Promise<Vars> {
   if (file.trim() === "") return {};
-  const entries = isJsonSyntax(file)
-    ? Object.entries(asBag(JSON.parse(file))).map(([name, value]) => [name, JSON.stringify(value)] as const)
-    : await withTree(file, (root) => [...attributesOf(root)].map(([name, { text }]) => [name, text] as const));
-  return Object.fromEntries(entries.map(([name, text]) => [name, text.startsWith('"') ? JSON.parse(text) : text]));
+  const entries = await settingsIn("the stored variables", file);
+  return Object.fromEntries(entries.map(({ name, text }) => [name, text.startsWith('"') ? JSON.parse(text) : text]));
 }

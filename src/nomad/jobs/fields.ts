@@ -7,7 +7,7 @@ import type { Live, State } from "../../model/resource.ts";
 import type { NomadClient } from "../client/client.ts";
 import type { Job } from "./api.ts";
 import { endpointFields } from "./endpoints.ts";
-import { jobspecProblem } from "./read/problems.ts";
+import { jobspecProblem, varFileProblem } from "./read/problems.ts";
 import { specField } from "./spec/index.ts";
 import { summary } from "./summary.ts";
 
@@ -26,7 +26,7 @@ export const inputs = {
     varFiles: f
       .list(
         "The texts of variable files, in HCL or JSON. As with `-var-file`, a later file wins, and `vars` win over all.",
-        f.string().validate(jobspecProblem),
+        f.string().validate(varFileProblem),
       )
       .addition(),
     allowFs: option("Lets the jobspec call `file` and the like, with paths relative to the program's directory."),

@@ -5,6 +5,11 @@ import type { Live, State } from "../../model/resource.ts";
 import type { NomadClient } from "../client/client.ts";
 import { inputs as job, outputs as jobOutputs } from "../jobs/fields.ts";
 
+const varFileProblem = (path: string) =>
+  /\n.|\s=|=[\s"[{]|^\s*\{|^[\w.-]+=[\w.]*$/s.test(path.trim()) && !/^[^\n]*\.(hcl|json)$/.test(path)
+    ? "looks like the text of a variable file, as a Job takes it; a Pack takes the file's path"
+    : undefined;
+
 /** The inputs that say what a pack renders to. */
 export const renderInputs = {
   source: f
@@ -16,7 +21,10 @@ export const renderInputs = {
   vars: f
     .map("Values for the pack's variables. Those of a dependency go under its name or alias.", f.any())
     .keepsZero(),
-  varFiles: f.stringList("Variable files in HCL or JSON. A later one wins over an earlier one, and `vars` over all."),
+  varFiles: f.list(
+    "The paths of variable files in HCL or JSON. A later one wins over an earlier one, and `vars` over all.",
+    f.string().validate(varFileProblem),
+  ),
   allowUnsetVars: f.boolean("Renders a variable that has neither a value nor a default as nil.").default(false),
   parserV1: f.boolean("The templates use the older syntax, such as `[[ .my.count ]]`.").default(false),
   allowEnv: f.stringList("The environment variables that the templates may read."),

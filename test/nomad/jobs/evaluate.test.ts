@@ -8,9 +8,9 @@ import { describe, expect, test } from "vitest";
 import { findTool } from "../../../scripts/tools/index.ts";
 import { JobspecError } from "../../../src/hcl/jobspec/diagnostics.ts";
 import { evaluate, isRandom } from "../../../src/hcl/jobspec/evaluate.ts";
-import { glob } from "../../../src/hcl/jobspec/glob.ts";
 import type { Vars } from "../../../src/hcl/jobspec/variables.ts";
 import { nestingProblem } from "../../../src/hcl/nesting.ts";
+import { filesystemIn } from "../../../src/nomad/jobs/read/files.ts";
 import { useNomad } from "../../support/agents.ts";
 import { holds } from "../../support/property.ts";
 import { directoryWith, type Parsed, parserOf, yielding } from "./hcl.ts";
@@ -28,7 +28,7 @@ const directory = directoryWith(nomad, {
 });
 
 const ours = async (text: string, vars: Vars = {}, allowFs = true) =>
-  (await evaluate({ text, vars, directory: allowFs ? directory : undefined }, parse)).job;
+  (await evaluate({ text, vars, filesystem: allowFs ? filesystemIn(directory) : undefined }, parse)).job;
 
 async function theirs(text: string, vars: Vars = {}): Promise<Parsed> {
   const file = join(directory, `${randomUUID()}.hcl`);
@@ -39,6 +39,13 @@ async function theirs(text: string, vars: Vars = {}): Promise<Parsed> {
   return JSON.parse((await promisify(execFile)(await findTool("nomad"), args, { cwd: directory, env })).stdout).Job;
 }
 
+/** Nomad looks each result up by its own value of the argument, so a function that differs from Nomad's fails. */
+const FUNCTION_CALLS = [
+  ...["base64decode", "base64encode", "md5", "sha1", "sha256", "sha512", "strrev"].map((name) => `${name}("w6k=")`),
+  ...['urlencode("a b*~/é")', 'regex_replace("aab", "a+", "c")', "can(var.dir.no)", 'replace("a.b", ".", "/")'],
+  ...['csvdecode("a,b\\r\\n1,\\"x,\\"\\"\\"\\n,\\n")', 'yamldecode("a: [1, b]\\nc: {d: true}")'],
+];
+
 describe("gives the job that the Nomad CLI gives", () => {
   test("for variables of every kind", async () => {
     const declarations = {
@@ -46,6 +53,7 @@ describe("gives the job that the Nomad CLI gives", () => {
       port: ["type = number", "8125"],
       flag: ["type = bool", "true"],
       zones: ["type = list(string)", '["dc1",\n "dc9"] # two'],
+      large: ["type = list(number)", "[1e3, 2E-1, 2-1e3]"],
       sizes: ["type = map(number)", "{ a = 1, b = 2 }"],
       shape: ["type = object({ a = list(number) })", "{ a = [1] }"],
       bare: ["", '["not", "a list"]'],
@@ -76,6 +84,11 @@ describe("gives the job that the Nomad CLI gives", () => {
       '[for d in ["conf", "conf/deep"] : [for f in fileset(d, "*.conf") : basename(f)]]',
       '[for p in ["*", "{one,deep/three}.conf", "[n-p]n?.*", "[^o]*", "+(x).*", "no/*"] : fileset("conf", p)]',
       '[for p in ["", "/", "a", "a/b/", "/a", "a//b/../c", "."] : [dirname(p), basename(p), abspath(p)]]',
+      '[for f in ["no", "name.txt"] : try(file(f), "none")], fileset(["conf", "*.conf"]...), basename("${NOMAD_TASK_DIR}/x")',
+      '[for k, v in fileset("conf", "o*") : file("conf/${k}")], [for k, v in { "a.txt" = 1 } : file(k) if v > 0]',
+      '[for f in ["x"] : [for f in ["a.txt"] : file(f)]], [for p in ["../*.txt", "/o*", "./o*", "!o*", "**", "[!o]*"] : fileset("conf", p)]',
+      'file(try(var.dir.no, "a.txt")), basename(1e3), [for f in convert(["b", 1], set(string)) : basename(f)]',
+      `[for x in [${FUNCTION_CALLS.join()}] : basename(base64encode(jsonencode(x)) )]`,
       'pathexpand("~/x"), pathexpand("x"), "file(\\"no\\")" /* file("no") */',
       '<<-E\n  ${file("name.txt")} %{ for n in ["name.txt"] }${file(n)}%{ endfor } ${NOMAD_JOB_ID}\n  E\n',
     ];
@@ -116,8 +129,10 @@ test.each<[string, string, Vars, RegExp, boolean?]>([
   ["a directory", yielding('file("conf")'), {}, /not a regular file/],
   ["too many arguments", yielding('file("a", "b")'), {}, /takes one string/],
   ["a mistake after a file", yielding('[file(\n"a.txt"), "😀", nope()]'), {}, /line 5, column 16: Call to unknown/],
-  ["a bad argument", yielding("file(nope())"), {}, /line 4, column 22: Call to unknown/],
-  ["an iterator inside try", yielding('[for f in ["no"] : try(file(f), "")]'), {}, /file\(\) inside try\(\)/],
+  ["a bad argument", yielding("file(nope())"), {}, /line 4, column 27: Call to unknown/],
+  ["a missing file in an argument", yielding('file(file("no"))'), {}, /column 27: file\(\): there is no file/],
+  ["a function that Steppe lacks", yielding('try(file(uuidv4()), "")'), {}, /file\(\) cannot be evaluated: .* uuidv4/],
+  ["a local that needs itself", yielding("local.a", "locals {\n a = file(local.a)\n}"), {}, /line 2/],
   ["a file without allowFs", yielding('file("a.txt")'), {}, /line 4, column 22.*Set hcl2.allowFs/, false],
   ["a hidden file call without allowFs", yielding('try(file("a.txt"), "")'), {}, /file\(\) needs hcl2.allowFs/, false],
 ])("refuses %s", async (_, text, vars, message, allowFs = true) => {
@@ -190,7 +205,7 @@ test("fileset follows links to folders, but not in a circle", async () => {
   for (const file of ["a.tpl", "inner/b.tpl"]) await writeFile(join(root, file), "");
   const links = { one: ".", two: ".", "inner/up": "..", alias: "inner" };
   for (const [link, target] of Object.entries(links)) await symlink(target, join(root, link));
-  expect(await glob(root, "**/*.tpl")).toEqual(["a.tpl", "alias/b.tpl", "inner/b.tpl"]);
+  expect(filesystemIn(root).fileset(".", "**/*.tpl")).toEqual(["a.tpl", "alias/b.tpl", "inner/b.tpl"]);
 });
 
 test("a call after a dollar sign and an escaped interpolation is text, as in the Nomad CLI", async () => {

@@ -212,13 +212,34 @@ describe.concurrent("hcl2.varFiles", () => {
     expect(Object.keys(changes)).toContain("hcl2.varFiles[1]");
   });
 
+  test("may be JSON after a comment, and have numbers with an exponent", async () => {
+    const hcl2 = {
+      varFiles: [first, '# prod\r\n/* eu */ // west\n{ "a": "json" }', "b = 1e3\nzones = [2e1]", "# none"],
+    };
+    await provider.create("Job", { jobspec: jobspec("commented"), hcl2 });
+    expect(await hand.get("commented")).toMatchObject({ Datacenters: ["20"], Meta: { a: "json", b: "1000" } });
+  });
+
+  test("go with a jobspec whose heredoc has megabytes, and more code than the grammar takes is refused", async () => {
+    const withLocal = (value: string) => ({
+      jobspec: `locals {\nbig = ${value}\n}\n${jobspec("big")}`,
+      hcl2: { varFiles: [first] },
+    });
+    const job = provider.resource("Job");
+    await expect(job.preview(withLocal(`[${"1,".repeat(2 ** 21)}]`))).rejects.toThrow("limit of 2 MiB of HCL");
+    await job.preview(withLocal(`<<E\n${"text".repeat(600_000)}\nE`));
+    expect(job.logged("info")).toContain("new job");
+  });
+
   test.each([
     ['d = "x"', /varFiles\[1\] sets "d", which is not a variable/],
     ['a = "x"\na = "y"', /varFiles\[1\] sets a twice/],
-    ['\nvariable "a" {}', /varFiles\[1\] must hold only lines such as name = "value"; see line 2/],
+    ['\nvariable "a" {}', /varFiles\[1\], line 2, .* only lines such as name = "value"/],
     ["a = nope()", /varFiles\[1\], variable a: /],
     ['{ "a": }', /varFiles\[1\] is not valid JSON/],
-    ["prod.vars.hcl", /give the file's text/],
+    ["prod.vars.hcl", /varFiles\[1\] looks like the path .* a Job takes the file's text/],
+    ["./my vars/prod\n", /looks like the path/],
+    ["# old\n{ a = 1 }", /varFiles\[1\] is not valid JSON.*line 2/],
   ])("refuse %j", async (file, message) => {
     const inputs = { jobspec: jobspec("misfiled"), hcl2: { varFiles: [first, file] } };
     await expect(provider.resource("Job").preview(inputs)).rejects.toThrow(message);

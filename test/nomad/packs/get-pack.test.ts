@@ -70,6 +70,28 @@ describe("variables", () => {
     expect(await render('[[ var "count" . ]]', typed, { varFiles, vars: { count: 4 } })).toBe("4");
   });
 
+  test("a file is JSON or HCL by its text, and is refused past its limit or in the place of its path", async () => {
+    const folder = write({
+      "a.hcl": '# prod\n{ "count": 2 }',
+      "b.json": "count = 1e3",
+      "big.hcl": `tags = [${"1,".repeat(7e6)}]`,
+    });
+    const countFrom = (file: string) => render('[[ var "count" . ]]', typed, { varFiles: [file] });
+    await expect(countFrom(join(folder, "big.hcl"))).rejects.toThrow(/big\.hcl is larger than the limit of 2 MiB/);
+    expect([await countFrom(join(folder, "a.hcl")), await countFrom(join(folder, "b.json"))]).toEqual(["2", "1000"]);
+    for (const text of ['count = "hunter2"', "count=2", '{ "count": 2 }', "# prod\ncount = 2\n"]) {
+      await expect(countFrom(text)).rejects.toThrow(/^varFiles\[0\] looks like the text .* takes the file's path$/);
+    }
+  });
+
+  test("a file's optional attributes, null and the pack's own name are taken as docs/packs.md lists", async () => {
+    const disks = variable("disks", "type = list(object({ size = optional(number, 8), zone = optional(string) }))");
+    const varFiles = [join(write({ "a.hcl": "disks = [{}]\ndemo.name = null" }), "a.hcl")];
+    expect(await render(ALL, disks + variable("name", 'default = "a"'), { varFiles })).toBe(
+      '{"disks":[{"size":8,"zone":null}],"name":null}',
+    );
+  });
+
   test("every unknown or mistyped one is named, without its value", async () => {
     const varFiles = [join(write({ "a.hcl": "counts = 1" }), "a.hcl")];
     const vars = { cuont: 2, count: "hunter2", tags: [[]], resources: { cpu: 1, memroy: 2 } };

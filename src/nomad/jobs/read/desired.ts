@@ -126,8 +126,8 @@ async function read(inputs: Inputs, old: JobState | undefined, context: JobConte
   const parse = parserOf(context.client, [inputs.namespace, namespaceIn(text), old?.namespace]);
   try {
     const fileVariables = await variablesIn(varFiles);
-    const directory = allowFs ? process.cwd() : undefined;
-    const { job, read, assignments } = await evaluate({ text, vars, fileVariables, directory }, parse);
+    const filesystem = allowFs ? (await import("./files.ts")).filesystemIn(process.cwd()) : undefined;
+    const { job, read, assignments } = await evaluate({ text, vars, fileVariables, filesystem }, parse);
     const recipe = (await isRandom(text)) ? [text, vars, read, ...varFiles] : undefined;
     return { job, recipe, files: read, assignments };
   } catch (error) {

@@ -20,6 +20,12 @@ export function jobspecProblem(text: string): string | undefined {
   }
 }
 
+/** A line that sets nothing and is no comment is a path. */
+export const varFileProblem = (text: string): string | undefined =>
+  /^(?!#|\/[/*])[^\n="{\0]+$/.test(text.trim()) || /^[^\s"{]+\.(hcl|json)$/.test(text.trim())
+    ? "looks like the path of a variable file, as a Pack takes it; a Job takes the file's text"
+    : jobspecProblem(text);
+
 interface Checked {
   jobspec?: string;
   spec?: object;

@@ -6,6 +6,7 @@ import { variableUrl } from "../../variables/api.ts";
 import type { LiveJob } from "../api.ts";
 import { groupIn } from "../content.ts";
 import type { JobHandle } from "../handle.ts";
+import { ownVariablePaths } from "../variable-access.ts";
 import type { TaskCause } from "./causes.ts";
 import { consulScopeOf } from "./checks.ts";
 import type { WatchContext } from "./context.ts";
@@ -47,8 +48,8 @@ async function describeVariable(name: string, { allocation, task }: TaskCause, l
   const exists = await Promise.resolve()
     .then(() => handle.client.find(variableUrl({ path: variable }), handle.options({ namespace, region })))
     .then(Boolean, () => undefined);
-  const steps = ["nomad/jobs", job.ParentID || job.ID, allocation.TaskGroup, task];
-  const isOwn = namespace === job.Namespace && steps.some((_, end) => steps.slice(0, end + 1).join("/") === variable);
+  const own = ownVariablePaths(job.ParentID || job.ID, allocation.TaskGroup, task);
+  const isOwn = namespace === job.Namespace && own.includes(variable);
 
   const what = `the variable ${quoted(variable, lookup)}${namespace === job.Namespace ? "" : ` in namespace ${quoted(namespace, lookup)}`}`;
   const policy = "a variable outside the job's own paths needs an AclPolicy with a jobAcl";

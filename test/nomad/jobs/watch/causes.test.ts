@@ -15,7 +15,9 @@ import { checkedService, PASSWORD, readingJob, template } from "./fixtures.ts";
 const consul = await useConsul();
 const nomad = await useNomad({ consulAddress: consul.address, config: { consul: { token: consul.token } } });
 const hand = byHand(nomad);
-const start = (settings = {}) => stopAfterAll(Provider.start("nomad", { ...settingsFor("nomad", nomad), ...settings }));
+// The checks would refuse some of these jobs before they run.
+const start = (settings = {}) =>
+  stopAfterAll(Provider.start("nomad", { ...settingsFor("nomad", nomad), preflight: false, ...settings }));
 const [provider, withConsul, showing, hasty] = await Promise.all([
   start(),
   start({ consul: settingsFor("consul", consul) }),
