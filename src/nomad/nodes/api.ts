@@ -26,6 +26,10 @@ export const isUp = ({ Status }: NodeStub): boolean => Status === "ready" || Sta
 
 export const isEligible = (node: LiveNode): boolean => node.SchedulingEligibility === "eligible";
 
+/** The last event of a drain, or of a change of its eligibility. */
+export const lastSchedulingEvent = ({ Events }: LiveNode) =>
+  Events?.findLast(({ Subsystem, Message }) => Subsystem === "Drain" || Message.includes("eligible"));
+
 export const describeNode = ({ Name, ID }: NodeStub): string => `node "${Name}" (${ID.slice(0, 8)})`;
 
 export const nodeUrl = (id: string, resource = ""): string => path`/v1/node/${id}` + (resource && `/${resource}`);

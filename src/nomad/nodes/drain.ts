@@ -146,7 +146,7 @@ export class Drain {
     const nanoseconds = BigInt(Math.max(1, Math.round(deadline - Date.now()))) * 1_000_000n;
     const DrainSpec = { Deadline: jsonInteger(nanoseconds), IgnoreSystemJobs: ignoreSystemJobs };
     await this.#context.client
-      .post(nodeUrl(this.#node.ID, "drain"), { DrainSpec, Meta: { message } })
+      .post(nodeUrl(this.#node.ID, "drain"), { DrainSpec, Meta: { message, urn: this.#context.urn } })
       .catch(ignoring(NODE_NOT_FOUND));
   }
 

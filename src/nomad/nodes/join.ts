@@ -2,7 +2,7 @@
 import { poller } from "../../http/poll.ts";
 import type { Context } from "../../model/context.ts";
 import type { NomadClient } from "../client/client.ts";
-import { findNode, type LiveNode, type NodeStub } from "./api.ts";
+import { findNode, isEligible, isUp, type LiveNode, lastSchedulingEvent, type NodeStub } from "./api.ts";
 import { askClient } from "./meta.ts";
 
 /** Nomad's filter language cannot quote every text, so any other name is looked for in the whole list. */
@@ -27,15 +27,27 @@ async function liveAmong(nodes: NodeStub[], context: Context<NomadClient>): Prom
 export const findLiveNode = async (name: string, context: Context<NomadClient>) =>
   liveAmong(await nodesNamed(context.client, name), context);
 
+/** The live node that has the name of one which no longer answers, as after a machine was installed anew. */
+export async function findSuccessor(id: string, name: string, context: Context<NomadClient>) {
+  const nodes = await nodesNamed(context.client, name);
+  const others = nodes.filter((node) => node.ID !== id && isUp(node));
+  const own = nodes.find((node) => node.ID === id);
+  return others.length === 0 || (own && (await askClient(own, context))) ? undefined : liveAmong(others, context);
+}
+
+/** From Nomad 2.0.3, a client with `default_ineligible` joins as ineligible. No operator has decided on it yet. */
+const hasJoinedIneligible = (node: LiveNode) => !isEligible(node) && !node.LastDrain && !lastSchedulingEvent(node);
+
 const ADVICE = "Check that the client runs, can reach the servers, and is in this region.";
 
-/** Waits until the node has joined and is ready. */
+/** Waits until the node has joined and is ready to take work over, unless the program sets its eligibility. */
 export async function awaitNode(
-  { name = "", nodeId }: { name?: string; nodeId?: string },
+  { name = "", nodeId, eligible }: { name?: string; nodeId?: string; eligible?: boolean },
   context: Context<NomadClient>,
 ): Promise<LiveNode> {
   const { client } = context;
   const wait = poller(context, Number.POSITIVE_INFINITY, ADVICE);
+  const waitForOperator = poller(context, Number.POSITIVE_INFINITY);
   const which = nodeId ? `with the ID ${nodeId}` : `named "${name}"`;
   while (true) {
     const known = nodeId
@@ -43,8 +55,9 @@ export async function awaitNode(
       : await nodesNamed(client, name);
     const live = await liveAmong(known, context);
     const node = live?.Status === "ready" && (await findNode(client, live.ID));
-    if (node) return node;
-    if (live) await wait(`the node ${which} is ${live.Status}`);
+    if (node && (eligible !== undefined || !hasJoinedIneligible(node))) return node;
+    if (node) await waitForOperator(`the node ${which} has joined as ineligible; make it eligible, or set eligible`);
+    else if (live) await wait(`the node ${which} is ${live.Status}`);
     else await wait(known.length > 0 ? `only a dead node is there ${which}` : `no node ${which} has joined`);
   }
 }

@@ -1,22 +1,26 @@
 import { ignoring } from "../../http/errors.ts";
-import type { Context } from "../../model/context.ts";
+import { isUnavailable } from "../../http/retry.ts";
+import type { ResourceContext } from "../../model/context.ts";
+import type { Change } from "../../model/diff.ts";
 import { milliseconds } from "../../model/duration.ts";
 import * as f from "../../model/fields.ts";
 import { isUuid } from "../../model/ownership.ts";
 import type { NomadClient } from "../client/client.ts";
 import { defineResource } from "../define.ts";
 import {
+  describeNode,
   findNode,
   isEligible,
   isUp,
   type LiveNode,
+  lastSchedulingEvent,
   NODE_NOT_FOUND,
   type NodeStub,
   nodeUrl,
   setEligible,
 } from "./api.ts";
 import { Drain } from "./drain.ts";
-import { awaitNode, findLiveNode } from "./join.ts";
+import { awaitNode, findLiveNode, findSuccessor } from "./join.ts";
 import { askClient, awaitClient, awaitMeta, metaProblem, readMeta, writeMeta } from "./meta.ts";
 
 const inputs = {
@@ -80,6 +84,20 @@ export const node = defineResource({
   ],
   trim: ({ name }) => ({ name }),
 
+  async diff(wanted, old, context) {
+    const { changes, client, declared, isRefresh, urn } = context;
+    if (isRefresh || changes.some(({ replaces }) => replaces)) return { changes };
+    const change = (key: string, replaces: boolean): Change => ({ path: [key], kind: "update", replaces });
+    // The state cannot show these two. A cluster that does not answer is reported by the update.
+    const [successor, live] = await Promise.all([
+      declared?.name && findSuccessor(old.id, declared.name, context),
+      findNode(client, old.id),
+    ]).catch((error) => (isUnavailable(error) ? [] : Promise.reject(error)));
+    if (successor) return { changes: [...changes, change("nodeId", true)], deleteFirst: false };
+    const isStillDrained = live && !wanted.drain && wanted.eligible === undefined && wasDrainedBy(urn, live);
+    return { changes: isStillDrained && changes.length === 0 ? [change("drain", false)] : changes };
+  },
+
   async write(wanted, context) {
     const { client, old, declared, checkpoint } = context;
     const live = old ? await findNode(client, old.id) : await awaitNode(wanted, context);
@@ -88,9 +106,12 @@ export const node = defineResource({
 
     const { meta = {}, drain } = wanted;
     // A node goes back to work when the program stops holding it back, and when it is declared again after a delete.
-    const isReleased = old ? declared?.eligible === false : wasLeftByDelete(live);
+    // An update that was interrupted leaves the old inputs in the state, so only the node knows of its drain.
+    const wasDrained = wasDrainedBy(context.urn, live);
+    const isReleased = wasDrained || (old ? declared?.eligible === false : wasLeftByDelete(live));
     const eligible = wanted.eligible ?? (isReleased || undefined);
-    if (eligible === false && !drain) await setScheduling(client, live, eligible, drain === false || declared?.drain);
+    if (eligible === false && !drain)
+      await setScheduling(client, live, eligible, drain === false || declared?.drain || wasDrained);
 
     const changed = await writeMeta(live, meta, Object.keys(old?.meta ?? {}), context);
     checkpoint({ meta });
@@ -104,13 +125,14 @@ export const node = defineResource({
   async read(known, context) {
     const id = isUuid(known.id) ? known.id : (await findLiveNode(known.id, context))?.ID;
     const live = id && (await findNode(context.client, id));
-    if (!live || (context.declared?.name && (await isSuperseded(live, context)))) return undefined;
+    if (!live || (context.declared?.name && (await findSuccessor(live.ID, live.Name, context)))) return undefined;
     return { ...stateOf(live, known.drain), meta: await readMeta(live, Object.keys(known.meta ?? {}), context) };
   },
 
   async delete(old, context) {
     const { client, log } = context;
     const live = await findNode(client, old.id);
+    if (old.drainOnDelete && context.declared?.name) await warnOfSuccessor(old.id, context.declared.name, context);
     if (!live) return;
     if (old.drainOnDelete) await new Drain(live, { ...old, message: DELETED }, context).run();
     const owned = Object.keys(old.meta ?? {});
@@ -144,12 +166,23 @@ async function setScheduling(client: NomadClient, live: LiveNode, eligible: bool
   else if (isEligible(live) !== eligible) await setEligible(client, live.ID, eligible);
 }
 
-/** Whether a delete drained it, and no operator has set its eligibility since. */
-function wasLeftByDelete({ LastDrain, Events }: LiveNode): boolean {
-  const last = Events?.findLast(({ Subsystem, Message }) => Subsystem === "Drain" || Message.includes("eligible"));
-  return LastDrain?.Meta?.message === DELETED && last?.Subsystem === "Drain";
+/** What Steppe said of the node's last drain, unless an operator has set its eligibility since. */
+const standingDrain = (node: LiveNode) =>
+  !isEligible(node) && lastSchedulingEvent(node)?.Subsystem === "Drain" ? node.LastDrain?.Meta : undefined;
+
+const wasLeftByDelete = (node: LiveNode) => standingDrain(node)?.message === DELETED;
+
+function wasDrainedBy(urn: string, node: LiveNode): boolean {
+  const drain = standingDrain(node);
+  return drain?.message === DRAINED && drain.urn === urn;
 }
 
-/** Whether it is down and another node has its name, as after a machine was installed anew. */
-const isSuperseded = async (live: LiveNode, context: Context<NomadClient>) =>
-  live.Status === "down" && (await findLiveNode(live.Name, context)) !== undefined;
+/** A delete goes by the node's ID, since the machine that has its name now may be the one that replaces it. */
+async function warnOfSuccessor(id: string, name: string, context: ResourceContext<NomadClient, unknown>) {
+  const successor = await findSuccessor(id, name, context).catch(() => undefined);
+  if (!successor || context.ownership.isClaimed(`Node ${successor.ID}`)) return;
+  context.log.warn(
+    `Another machine has this name now, and is left as it is: ${describeNode(successor)}. ` +
+      `To empty it, run \`nomad node drain -enable ${successor.ID.slice(0, 8)}\`.`,
+  );
+}

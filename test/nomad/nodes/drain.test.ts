@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { Provider, settingsFor } from "../../support/driver.ts";
 import { eventually, failureOf } from "../../support/eventually.ts";
 import { byHand, hcl, type Stored, update } from "../jobs/jobs.ts";
+import { readingJob } from "../jobs/watch/fixtures.ts";
 import { joinClient, useServer } from "./clients.ts";
 
 const server = await useServer();
@@ -181,4 +182,41 @@ test.concurrent("a delete returns only when an ephemeral disk has been fetched",
   await old.crash();
   expect(await running("cache")).toHaveLength(1);
   await eventually(async () => expect(await readFile(copy, "utf8")).toBe("ran\nran\n"));
+});
+
+test.concurrent.each(["cancelled", "killed"])("a drain that was %s ends when the program takes it out", async (how) => {
+  await using provider = await startProvider();
+  await using client = await joinIn(how, "a");
+  // A batch job stays until the drain's deadline.
+  await run(how, how, 1, { job: 'type = "batch"' });
+  const node = await provider.create("Node", { name: client.name });
+  const before = node.saved;
+  const failure = failureOf(node.up({ name: client.name, drain: true }));
+  await eventually(() => expect(node.logged("status")).toContain("still on node"));
+  await provider.cancel();
+  expect(await failure).toContain("Nomad goes on with the drain");
+  if (how === "killed") node.saved = before;
+
+  await provider.configure();
+  await provider.create("Node", { name: client.name }, "bystander");
+  expect((await client.stored()).DrainStrategy, "for another resource").not.toBeNull();
+  await node.up({ name: client.name });
+  expect(await client.stored()).toMatchObject({ SchedulingEligibility: "eligible", DrainStrategy: null });
+  expect((await node.preview({ name: client.name })).op).toBe("same");
+});
+
+test.concurrent("a promotion whose canary was drained away fails at once", async () => {
+  await using provider = await startProvider();
+  await using client = await joinIn("aviary", "a");
+  const release = async (rev: string) => ({
+    jobspec: await readingJob(server, "canary", { job: `datacenters = ["aviary"]\n${update("canary = 1")}`, rev }),
+    waitFor: "canaries",
+  });
+  const job = await provider.create("Job", await release("a"));
+  await job.up(await release("b"));
+  await client.post("drain", { DrainSpec: { Deadline: -1 } });
+  await eventually(async () => expect(await client.jobs()).toEqual([]));
+  await expect(
+    provider.create("JobPromotion", { jobId: "canary", deploymentId: job.outputs.deploymentId }),
+  ).rejects.toThrow(/a canary is gone[\s\S]*Steppe has marked deployment \w{8} as failed/);
 });

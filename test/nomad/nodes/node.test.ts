@@ -157,6 +157,53 @@ test.concurrent("a rename or a forced replacement does not drain the node that s
   expect(await client.stored()).toMatchObject({ SchedulingEligibility: "eligible", LastDrain: null });
 });
 
+test.concurrent("a Node given by name follows a machine that was replaced, and its delete spares the successor", async () => {
+  await using provider = await Provider.start("nomad", settingsFor("nomad", server));
+  await using first = await joinClient(server, "phoenix");
+  const node = await provider.create("Node", { name: "phoenix" });
+  const before = node.saved;
+  await first.crash();
+  await using second = await joinClient(server, "phoenix");
+
+  await provider.configure();
+  expect(await node.up({ name: "phoenix" })).toMatchObject({ op: "replace", deleteFirst: false });
+  expect([node.id, node.logged("warning")]).toEqual([second.id, ""]);
+  expect(await second.stored()).toMatchObject({ SchedulingEligibility: "eligible", LastDrain: null });
+
+  await provider.configure();
+  await node.delete(before);
+  expect(node.logged("warning")).toContain(`is left as it is: node "phoenix" (${second.id.slice(0, 8)})`);
+  expect((await second.stored()).LastDrain).toBeNull();
+
+  await provider.configure();
+  node.saved = before;
+  await node.up({ name: "phoenix", drain: true });
+  expect(await second.stored()).toMatchObject({
+    SchedulingEligibility: "ineligible",
+    LastDrain: { Status: "complete" },
+  });
+});
+
+test.concurrent("a client that joins as ineligible is waited for, unless the program sets eligible", async () => {
+  await using client = await joinClient(server, "reluctant");
+  await using proxy = await startProxy(server);
+  await using provider = await Provider.start("nomad", settingsFor("nomad", proxy));
+  // Only Nomad 2.0.3 has default_ineligible, so the proxy answers as it would.
+  const body = JSON.stringify({ ...(await client.stored()), SchedulingEligibility: "ineligible" });
+  proxy.fault = ({ method, url }) =>
+    method === "GET" && url.split("?")[0] === `/v1/node/${client.id}` ? { status: 200, body } : undefined;
+  await provider.create("Node", { name: client.name, eligible: true });
+  expect(proxy.requests.map(({ url }) => url)).toContainEqual(expect.stringContaining("/eligibility"));
+
+  const node = provider.resource("Node");
+  const created = node.up({ name: client.name });
+  await eventually(() => expect(node.logged("status")).toContain("has joined as ineligible"));
+  expect(node.saved).toBeUndefined();
+  proxy.fault = undefined;
+  await created;
+  expect(node.outputs.eligible).toBe(true);
+});
+
 test.concurrent("a node that is down stays in the state, and blocks no delete", async () => {
   await using provider = await Provider.start("nomad", settingsFor("nomad", impatient));
   await using client = await joinClient(impatient, "mortal");
