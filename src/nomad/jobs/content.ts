@@ -53,10 +53,14 @@ export function markedAsReplaced(job: Job, generation: string | undefined): Job 
   return { ...job, Meta: isZero(Meta) ? undefined : Meta };
 }
 
+const distinct = (items: unknown[]) => [...new Map(items.map((item) => [canonicalJson(item), item])).values()];
+
 /** The content of a job, without what the program leaves to others. */
 export const managedPartOf = (job: Job, { floating, resources }: Unmanaged): Job =>
   mapGroups(contentOf(markedAsReplaced(job, undefined)), (group) => ({
     ...group,
+    // Nomad 1.11 repeats two of its own constraints whenever a stored job is registered again, as by a revert.
+    ...(Array.isArray(group.Constraints) && { Constraints: distinct(group.Constraints) }),
     ...(floating.includes(group.Name) && { Count: undefined }),
     ...(resources && { Tasks: group.Tasks?.map((task) => ({ ...task, Resources: undefined })) }),
   }));
