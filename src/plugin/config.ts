@@ -15,7 +15,7 @@ import { withCamelCaseInside } from "./snake-case.ts";
 const ENGINE_KEYS = ["version", "pluginDownloadURL", "pluginChecksums", "name", "parameterization"];
 
 /** Most SDKs send a setting that is not a string as JSON text, with any secret marks inside or around it. */
-function decodeSettings(fields: Fields, args: Bag): Bag {
+export function decodeSettings(fields: Fields, args: Bag): Bag {
   const decodeText = (value: unknown): unknown => {
     if (value instanceof Secret) return new Secret(decodeText(value.value));
     if (typeof value !== "string") return value;

@@ -1,12 +1,16 @@
 /** Asks each resource's provider what `pulumi preview --refresh` would, with the recorded inputs for a program. */
 import pLimit from "p-limit";
+import { consulConnectionSettings } from "../../http/consul-connection.ts";
 import { isUnavailable } from "../../http/retry.ts";
 import type { Health } from "../../model/health.ts";
 import type { Environment, Package } from "../../model/package.ts";
 import { locate } from "../../plugin/ownership/locate.ts";
+import { type Bag, mapValues } from "../../model/value.ts";
+import { decodeSettings } from "../../plugin/config.ts";
 import { ResourceCall } from "../../plugin/resource/call.ts";
 import { diffResource } from "../../plugin/resource/diff.ts";
 import { readResource } from "../../plugin/resource/read.ts";
+import { reveal } from "../../plugin/secrets.ts";
 import { packageNames, packages } from "../packages.ts";
 import { causeOf, Provider, reasonOf } from "../provider.ts";
 import { environmentOf, type StackResource } from "../stack.ts";
@@ -38,11 +42,25 @@ export async function inspectStack(state: StackResource[], environment: Environm
     const resources = byProvider.get(`${urn}::${id}`);
     if (!name || !resources) return [];
     const pkg: Package = packages[name];
-    return Provider.use(pkg, inputs, environmentOf(entry, environment), (provider) =>
+    const settings = name === "nomad" ? { consul: onlyConsulIn(state), ...inputs } : inputs;
+    return Provider.use(pkg, settings, environmentOf(entry, environment), (provider) =>
       inspectAll(provider, resources),
     ).catch((error) => resources.map((resource) => unknown(resource, error)));
   });
   return (await Promise.all(inspections)).flat();
+}
+
+/** The connection of the stack's Consul provider, for the checks of jobs. Of several, none is known to be theirs. */
+function onlyConsulIn(state: StackResource[]): Bag | undefined {
+  const providers = state.filter(({ type, inputs }) => type === "pulumi:providers:consul" && inputs.address);
+  const addresses = new Set(providers.map(({ inputs }) => reveal(inputs.address)));
+  const given = addresses.size === 1 && providers[0]?.inputs;
+  return given
+    ? decodeSettings(
+        consulConnectionSettings,
+        mapValues(consulConnectionSettings, (_, key) => given[key]),
+      )
+    : undefined;
 }
 
 function inspectAll(provider: Provider, resources: StackResource[]): Promise<ResourceStatus[]> {
@@ -80,7 +98,12 @@ async function inspect({ session }: Provider, resource: StackResource): Promise<
     return {
       state,
       fields: driftedFields(resource.inputs, changes, inputs, live.outputs, mask),
-      jobs: jobs.map((health) => ({ ...health, job: mask(health.job), namespace: mask(health.namespace) })),
+      jobs: jobs.map((health) => ({
+        ...health,
+        job: mask(health.job),
+        namespace: mask(health.namespace),
+        causes: health.causes?.map(mask),
+      })),
     };
   });
 }
