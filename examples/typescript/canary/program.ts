@@ -7,6 +7,8 @@ export function program() {
   // A file on the client stands in for a database. The health check passes without it, and the page does not.
   const env = { RELEASE: config.require("release"), DATABASE: config.require("database") };
 
+  // Only what has the tag "live" gets traffic, and a canary gets that tag when it is promoted.
+  const routing = { tags: ["live"], canaryTags: ["canary"] };
   const servers: nomad.types.input.JobSpecGroup = {
     name: "web",
     count: 2,
@@ -17,6 +19,7 @@ export function program() {
         name: "web",
         provider: "nomad",
         port: "http",
+        ...routing,
         checks: [{ type: "http", path: "/health", interval: "1s", timeout: "1s" }],
       },
     ],
