@@ -1,5 +1,6 @@
 /** What only Consul, a job's children or the stack's history can tell. Each job reads a secret variable. */
 import { writeFile } from "node:fs/promises";
+import * as pulumi from "@pulumi/pulumi";
 import { expect, test } from "vitest";
 import { byHand, noRetry, type Stored, update } from "../../nomad/jobs/jobs.ts";
 import { checkedService, readingJob } from "../../nomad/jobs/watch/fixtures.ts";
@@ -12,14 +13,11 @@ const consul = await useConsul();
 const nomad = await useNomad({ consulAddress: consul.address, config: { consul: { token: consul.token } } });
 const hand = byHand(nomad);
 
-const shop = (rev: string) =>
-  readingJob(nomad, "shop", {
-    rev,
+const jobspecs = {
+  shop: await readingJob(nomad, "shop", {
     job: update('health_check = "task_states"'),
     group: `count = 2\n${checkedService("consul", "shop")}`,
-  });
-const jobspecs = {
-  shop: await shop("a"),
+  }),
   nightly: await readingJob(nomad, "nightly", {
     job: 'type = "batch"\n periodic {\n crons = ["0 0 1 1 *"]\n }',
     group: noRetry,
@@ -27,7 +25,22 @@ const jobspecs = {
   }),
 };
 
+/** Nomad gives a task with a named identity a constraint, once more at each registration. */
+const typedTask = {
+  ...{ name: "run", driver: "raw_exec", config: { command: "/bin/true" }, env: { REV: "a" } },
+  identities: [{ name: "app", aud: ["app"], ttl: "1h" }],
+  templates: [{ destination: "secrets/pw", data: '{{ with nomadVar "nomad/jobs/typed" }}{{ .pw }}{{ end }}' }],
+};
+
+class ConsulProvider extends pulumi.ProviderResource {}
+let hasConsulProvider = false;
+
 function program() {
+  if (hasConsulProvider)
+    new ConsulProvider("consul", "own", { address: consul.address, token: pulumi.secret(consul.token) });
+  declareResource("nomad:index/job:Job", "typed", {
+    spec: { id: "typed", groups: [{ name: "web", count: 0, tasks: [typedTask] }] },
+  });
   for (const [name, jobspec] of Object.entries(jobspecs))
     declareResource("nomad:index/job:Job", name, { jobspec, waitFor: "healthy" });
   for (const name of ["edited", "deleted"])
@@ -81,14 +94,14 @@ test("a periodic job is as healthy as its last run", async () => {
 });
 
 test("after a revert, only what differs is reported", async () => {
-  jobspecs.shop = await shop("b");
-  await project.stack.up();
-  await nomad.api("POST", "/v1/job/shop/revert", { JobID: "shop", JobVersion: 0 });
-  await eventually(async () => expect((await hand.get("shop")).Stable).toBe(true));
+  const revertTo = (JobVersion: number) => nomad.api("POST", "/v1/job/typed/revert", { JobID: "typed", JobVersion });
+  for (const REV of ["b", "c"])
+    await hand.edit("typed", (job) => Object.assign(job.TaskGroups[0].Tasks[0].Env, { REV }));
+  await revertTo(1);
   const { code, out } = await status();
-  expect([code, out]).toEqual([4, expect.stringContaining('Env[REV]: "b" => "a"')]);
+  expect([code, out]).toEqual([4, expect.stringContaining('env.REV: changed (declared "a", now "b")')]);
   expect(out).not.toMatch(/constraints/i);
-  await project.stack.up({ refresh: true });
+  await revertTo(0);
 });
 
 test("drift and a deletion that a refresh has seen count until an update", { timeout: 400_000 }, async () => {
@@ -112,6 +125,11 @@ test("drift and a deletion that a refresh has seen count until an update", { tim
   ]);
   expect(out).not.toContain("all as declared");
 
+  hasConsulProvider = true;
   await project.stack.up();
-  expect((await status()).code).toBe(0);
+  expect((await status()).out).toContain("5 resources, all as declared");
+});
+
+test("the stack's own Consul provider is asked too", async () => {
+  expect((await status()).out).toMatch(/^shop .* 0\/2 +UNHEALTHY/m);
 });

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
 import { useProvider } from "../../support/driver.ts";
 import { byHand, hcl, noRetry, update } from "../jobs/jobs.ts";
+import { readingJob } from "../jobs/watch/fixtures.ts";
 import { pack, variable, write } from "./packs.ts";
 
 const nomad = await useNomad();
@@ -31,4 +32,15 @@ test('with waitFor "complete", a batch job must complete and a service be health
     expect.objectContaining({ JobVersion: 1, ClientStatus: "complete" }),
   );
   expect((await jobs.get("web")).Version).toBe(0);
+});
+
+test("with failFast, a pack fails at a job's first unhealthy allocation, and names the cause", async () => {
+  const parts = { group: "restart {\n attempts = 0\n }", script: 'echo "no login for $PW" >&2; exit 7' };
+  const source = write(pack({ "templates/shop.nomad.tpl": await readingJob(nomad, "shop", parts) }));
+  const resource = provider.resource("Pack");
+  const cause = 'task "run" ended with exit code 7: no login for [secret]';
+  await expect(resource.up({ source, waitFor: "healthy", failFast: true })).rejects.toThrow(cause);
+  for (const severity of ["warning", "status"] as const)
+    expect(resource.logged(severity)).toContain(`shop.nomad.tpl: ${cause}`);
+  expect(await jobs.get("shop", "/deployment")).toMatchObject({ Status: "failed" });
 });

@@ -62,13 +62,13 @@ export class Reporter {
 
   /** The lines of the final error. A rollback removes some evidence, such as checks, so the last look counts too. */
   async conclude(causes: Cause[], handle: Subject["handle"]): Promise<string[]> {
-    const fresh = await Promise.all(
-      causes.slice(0, MOST_CAUSES).map(async (cause) => ({
-        cause,
-        explanation: await explain(cause, { ...this.#subject, handle }),
-        isDue: true,
-      })),
-    );
+    const explained = causes.slice(0, MOST_CAUSES).map(async (cause) => ({
+      cause,
+      explanation: await explain(cause, { ...this.#subject, handle }),
+      isDue: true,
+    }));
+    // The failure itself must be reported, whatever keeps it from being explained.
+    const fresh = await Promise.all(explained).catch(() => []);
     const isTelling = ({ cause }: Explained) => cause.kind !== "ended" && !isDelay(cause);
     const candidates = [...fresh.filter(isTelling), ...this.#current.filter(isTelling)];
     const fallback = [...this.#current.filter(({ isDue }) => isDue), ...fresh];
