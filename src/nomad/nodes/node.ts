@@ -180,7 +180,7 @@ function wasDrainedBy(urn: string, node: LiveNode): boolean {
 /** A delete goes by the node's ID, since the machine that has its name now may be the one that replaces it. */
 async function warnOfSuccessor(id: string, name: string, context: ResourceContext<NomadClient, unknown>) {
   const successor = await findSuccessor(id, name, context).catch(() => undefined);
-  if (!successor || context.ownership.isClaimed(`Node ${successor.ID}`)) return;
+  if (!successor || context.ownership.keeperOf(`Node ${successor.ID}`)) return;
   context.log.warn(
     `Another machine has this name now, and is left as it is: ${describeNode(successor)}. ` +
       `To empty it, run \`nomad node drain -enable ${successor.ID.slice(0, 8)}\`.`,

@@ -27,7 +27,9 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
   // Whatever keeps the jobs from being compared is reported by the preview or the update that follows.
   const readsFiles = inputs.hcl2?.allowFs && mayReadFiles(inputs.jobspec ?? "");
   const isInDoubt = edited.length > 0 || (readsFiles && !context.isRefresh);
-  const recorded = outcomeOf(recordedFacts(inputs, old, context));
+  // A refresh asks what differs on the cluster, and a wait that failed is no difference.
+  const isUnfinished = context.isUnfinished && !context.isRefresh;
+  const recorded = outcomeOf(recordedFacts(inputs, old, { ...context, isUnfinished }));
   const assume = (error: unknown): Outcome => (isInDoubt || !isRefusal(error, 403) ? "changed" : recorded);
   const { region } = context.client.connection;
   const isElsewhere = region && old.region && region !== old.region;

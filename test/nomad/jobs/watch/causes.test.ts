@@ -282,6 +282,15 @@ describe.concurrent("no wait for what cannot succeed", () => {
     expect(error).toMatch(outcome);
     expect(error).toContain("Its stderr needs the capability read-logs");
   });
+
+  test("a release that failed is no drift, and the next update tries again", async () => {
+    const inputs = { jobspec: await readingJob(nomad, "undrifted", crashing), waitFor: "healthy", failFast: true };
+    await using provider = await Provider.start("nomad", settingsFor("nomad", nomad));
+    const job = provider.resource("Job");
+    await expect(job.up(inputs)).rejects.toThrow("failFast");
+    await provider.configure();
+    expect([await job.refresh(), (await job.preview(inputs)).op]).toEqual([[], "update"]);
+  });
 });
 
 describe.concurrent("no false green", () => {
