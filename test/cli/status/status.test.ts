@@ -141,7 +141,8 @@ test("a drained cluster is unhealthy, in Markdown too", async () => {
 });
 
 test("a cluster that cannot be read gives exit code 1, and the other is still reported", async () => {
-  toConsul.fault = ({ headers }) => ({ status: 403, body: `ACL not found: ${headers["x-consul-token"]}` });
+  toConsul.fault = ({ headers: { "x-consul-token": token } }) =>
+    token ? { status: 403, body: `ACL not found: ${token}` } : undefined;
   const { code, out } = await status();
   expect([code, out]).toEqual([1, expect.stringMatching(/Could not look:\n {2}consul\..*\n.*403.*\[secret\]/)]);
   expect(out).toContain("nomad.Variable db: drifted");
