@@ -11,11 +11,10 @@ export async function serve(pkg: Package, environment: Environment, engineAddres
   const session = new Session(pkg, environment);
   if (engineAddress) session.engine = new Engine(engineAddress);
   const { List, ...unary } = providerService(session);
-  const handlers = handlersOf<UnaryMethod>(unary);
   const [request, response] = codecs.List;
-  handlers.set(pathOf("List"), async (bytes, abandoned) =>
-    (await List({ ...request.decode(bytes), abandoned })).map(response.encode),
-  );
+  const list: Handler<Buffer[]> = async (bytes, abandoned) =>
+    (await List({ ...request.decode(bytes), abandoned })).map(response.encode);
+  const handlers = { unary: handlersOf<UnaryMethod>(unary), streaming: new Map([[pathOf("List"), list]]) };
 
   const server = await listen(handlers, (error, limit) => statusOf(error, limit, session.engine));
   const stop = async () => {
@@ -29,13 +28,13 @@ export async function serve(pkg: Package, environment: Environment, engineAddres
   return { port: server.port, stop };
 }
 
-function handlersOf<M extends UnaryMethod>(service: UnaryService<M>): Map<string, Handler> {
-  const handlers = new Map<string, Handler>();
+function handlersOf<M extends UnaryMethod>(service: UnaryService<M>): Map<string, Handler<Buffer>> {
+  const handlers = new Map<string, Handler<Buffer>>();
   for (const method in service) {
     const [request, response] = codecs[method];
-    handlers.set(pathOf(method), async (bytes, abandoned) => [
+    handlers.set(pathOf(method), async (bytes, abandoned) =>
       response.encode(await service[method]({ ...request.decode(bytes), abandoned })),
-    ]);
+    );
   }
   return handlers;
 }

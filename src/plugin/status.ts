@@ -5,7 +5,7 @@
 import type { Engine } from "./engine.ts";
 import { Failure, reasonFor } from "./errors.ts";
 import { partialTrailer } from "./partial.ts";
-import { escapeMessage, type Status } from "./protocol/grpc.ts";
+import type { Status } from "./protocol/grpc.ts";
 
 const UNKNOWN = 2;
 /** Every gRPC client takes this much unless it announces less. */
@@ -17,7 +17,7 @@ const LONGEST_MESSAGE = 6000;
 /** `limit` is what the connection's settings allow. */
 export async function statusOf(error: unknown, limit: number, engine: Engine | undefined): Promise<Status> {
   const status = statusWithin(limit, error);
-  const size = OVERHEAD + escapeMessage(status.message).length + ((status.details?.length ?? 0) * 4) / 3;
+  const size = OVERHEAD + escapedSize(status.message) + ((status.details?.length ?? 0) * 4) / 3;
   const fits = size <= USUAL_LIMIT || (await engine?.takesHeadersOver(USUAL_LIMIT));
   return fits ? status : statusWithin(USUAL_LIMIT, error);
 }
@@ -28,14 +28,17 @@ function statusWithin(limit: number, error: unknown): Status {
   if (!partial) return { code: UNKNOWN, message: shorten(reason, room) };
   // The engine shows the trailer's copy of the message, so that one gets the larger share. The rest is for the state.
   const message = shorten(reason, room / 16);
-  const trailerRoom = ((room - escapeMessage(message).length) * 3) / 4;
+  const trailerRoom = ((room - escapedSize(message)) * 3) / 4;
   return { code: UNKNOWN, message, details: partialTrailer(UNKNOWN, shorten(reason, room / 4), partial, trailerRoom) };
 }
+
+/** grpc-js escapes `grpc-message` as a URI. */
+const escapedSize = (message: string) => encodeURI(message.toWellFormed()).length;
 
 /** The start of a message, which takes at most `bytes` once it is escaped. */
 function shorten(message: string, bytes: number): string {
   const cutAt = (length: number) => (message.length > length ? `${message.slice(0, length)}… (cut short)` : message);
   let length = LONGEST_MESSAGE;
-  while (length > 0 && escapeMessage(cutAt(length)).length > bytes) length = Math.floor(length * 0.9);
+  while (length > 0 && escapedSize(cutAt(length)) > bytes) length = Math.floor(length * 0.9);
   return cutAt(length).toWellFormed();
 }

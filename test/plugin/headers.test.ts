@@ -75,7 +75,8 @@ describe.concurrent.each(runtimes)("on %s", (_, bin) => {
     const body = providerMethods.Create[0].encode({ urn: provider.resource("Box").urn, news: failing });
     const prefix = Buffer.alloc(5);
     prefix.writeUInt32BE(body.length, 1);
-    const stream = session.request({ ":method": "POST", ":path": "/pulumirpc.ResourceProvider/Create" });
+    const path = "/pulumirpc.ResourceProvider/Create";
+    const stream = session.request({ ":method": "POST", ":path": path, "content-type": "application/grpc" });
     const [headers] = await once(stream.end(Buffer.concat([prefix, body])).resume(), "response");
     session.close();
     const size = Object.entries(headers).reduce((sum, [name, value]) => sum + name.length + `${value}`.length + 32, 0);
