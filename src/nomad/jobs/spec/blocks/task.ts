@@ -77,7 +77,7 @@ export const task = block(
     actions: named("The commands that operators can run in it.", action),
     scalings: named("How an autoscaler sizes its resources.", taskScaling).api("ScalingPolicies"),
     csiPlugin,
-    schedule,
+    schedule: schedule.since("Enterprise 1.8"),
   },
   { write: splitIdentities, read: joinIdentities },
 ).validate(driverProblem);
