@@ -12,6 +12,12 @@ export async function thirdPartyNotices(files: string[]): Promise<string> {
 const RELINKING =
   "It is bundled unchanged. To use another copy, put that in node_modules of Steppe's source, delete dist, and run `./dev standalone`.";
 
+/** Packages that have others built into them, and name only their own licence. */
+const BUILT_IN: Record<string, string> = {
+  "@secretlint/secretlint-rule-preset-recommend":
+    "It contains parts of these, under the same licence: lodash (Copyright jQuery Foundation and other contributors; based on Underscore.js, copyright Jeremy Ashkenas, DocumentCloud and Investigative Reporters & Editors), escape-string-regexp (Copyright Sindre Sorhus) and @textlint/regexp-string-matcher (Copyright azu).",
+};
+
 const permissive = /^(Apache-2\.0|MIT|ISC|0?BSD|Public domain)/;
 
 async function notice(directory: string): Promise<string> {
@@ -25,6 +31,7 @@ async function notice(directory: string): Promise<string> {
       `By ${author?.name ?? author ?? "its authors"}. Its package names this licence and holds no text of it.`,
     );
   }
+  if (BUILT_IN[name]) texts.push(BUILT_IN[name]);
   // The LGPL is a set of permissions on top of the GPL, and asks for a copy of both.
   if (/^LGPL-3/.test(license)) texts.push(RELINKING, await readFile(join(import.meta.dirname, "GPL-3.0.txt"), "utf8"));
   return [`${name} ${version} (${license ?? "see below"})`, ...texts.map((text) => text.trim())].join("\n\n");

@@ -21,11 +21,14 @@ export interface StackSettings {
 export const stackName = async (project: Project, given: string | undefined, host: Host) =>
   given || host.env.PULUMI_STACK || (await selectedStack(project, host)) || onlyStack(project);
 
+/** The file of a stack's configuration, if it has one. */
+export const stackFile = (project: Project, stack: string): string | undefined =>
+  EXTENSIONS.map((end) => join(stackDirectory(project), `Pulumi.${stack.split("/").at(-1)}${end}`)).find(isFile);
+
 /** Plain values are read from the files. Pulumi itself is asked only for secrets, ESC environments and a stack with no file. */
 export async function stackSettings(project: Project, name: string, given: string | undefined, host: Host) {
   const stack = await stackName(project, given, host);
-  const file = EXTENSIONS.map((end) => join(stackDirectory(project), `Pulumi.${stack?.split("/").at(-1)}${end}`));
-  const found = stack ? file.find(isFile) : undefined;
+  const found = stack ? stackFile(project, stack) : undefined;
   const data = found ? readYaml(found).data : {};
 
   const ofProject = mapValues(asBag(project.data.config), (value) => (isBag(value) ? value.value : value));

@@ -27,6 +27,8 @@ export const bareIds: BareIds<NomadClient> = {
   JobDispatch: jobs,
   JobPromotion: byUuid("/v1/deployments"),
   Variable: inAnyNamespace("/v1/vars"),
+  VariableItem: async (id, { namespace, key }) =>
+    namespace && !key && /^[^@]+\/[^/@]+$/.test(id) ? [id.replace(/\/[^/]+$/, (item) => `@${namespace}${item}`)] : [],
   CsiVolume: csi,
   CsiVolumeRegistration: csi,
   ExternalVolume: csi,

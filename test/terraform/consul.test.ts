@@ -98,21 +98,21 @@ test("one command and `pulumi import` move it, and Terraform then lets go", { ti
     Taken as secrets:
       KeyPrefix settings: subkeys["db/dsn"]
       KeyPrefix settings: subkeys.pin
-      KeyPrefix settings: key flagged
       Keys door: key shop/door
       Keys shop: key shop/db/pwd
     Wrote 43 resources to consul-import.json, and their code to consul-import.ts.
     Wrote 4 files that it reads to consul-import-files/.
-    Stored 7 secrets in the configuration of stack dev.
+    Stored 6 secrets in the configuration of stack dev.
     Next:
       1. Run: pulumi import --file consul-import.json --stack dev --generate-code=false
       2. Add to your program: import "./consul-import";
-      3. Run, and expect no changes: pulumi preview --stack dev
+      3. Run, and expect no changes but those named above: pulumi preview --stack dev
     Then have Terraform let go, which destroys nothing:
       Copy consul-import-terraform/removed.tf into Terraform's directory, delete the blocks that it names, and apply.
     "
   `);
   expect(stateText()).toBe(before);
+  expect(steps.read("consul-import.ts")).toContain("  tokenId: aclTokenMixed.id,\n  role: aclRoleByName.name,\n");
 
   expect(await steps.import()).not.toContain("failed to validate");
   const imported = resourcesIn(await project.stack.exportStack());
@@ -145,9 +145,11 @@ test("one command and `pulumi import` move it, and Terraform then lets go", { ti
   expect(await tofu("apply", "-auto-approve")).toMatch(/ 0 added, 0 changed, 0 destroyed/);
   expect((await tofu("state", "list")).trim().split("\n").sort()).toEqual(STAYING);
 
-  // The other way to let go.
+  // The way back, and then the other way to let go.
   rmSync(removed);
-  writeFileSync(stateFile, before);
+  writeFileSync(join(cwd, "before.tfstate"), before);
+  await tofu("state", "push", "-force", "before.tfstate");
+  expect((await tofu("state", "list")).trim().split("\n")).toEqual(addresses);
   await run("sh", [join(project.directory, "consul-import-terraform", "state-rm.sh"), tofuPath], { cwd, env });
   expect(await tofu("plan", "-detailed-exitcode")).toContain("No changes.");
 });

@@ -19,6 +19,8 @@ export interface Found extends Listed {
   outputs: Bag;
   /** The texts that are secret as a whole, since nobody knows which part of them is the secret. */
   whollySecret?: string[] | undefined;
+  /** The inputs that are secret maps, and that an import cannot read from the cluster. */
+  unreadMaps?: string[];
   /** Its address in Terraform. */
   address?: string;
   dependencies?: Dependency[];

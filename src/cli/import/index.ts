@@ -26,21 +26,22 @@ import { readState } from "./terraform/state.ts";
 import { chooseTypes } from "./types.ts";
 import { hintsFor, type ImportOptions, refuseMisuse } from "./usage.ts";
 
-export async function importCluster(name: PackageName, options: ImportOptions, host: Host): Promise<number> {
-  const file = options.out === "-" ? undefined : resolve(host.cwd, options.out ?? `${name}-import.json`);
+export async function importCluster(name: PackageName, options: ImportOptions, given: Host): Promise<number> {
+  const file = options.out === "-" ? undefined : resolve(given.cwd, options.out ?? `${name}-import.json`);
   const product = products[name];
   const { pkg } = product;
-  const project = findProject(host.cwd);
+  const project = findProject(given.cwd);
   const hasOurSdk = isSteppeVersion(name, (project && sdksOf(project, name)[0]?.version) ?? "");
   const types = chooseTypes(pkg, options, hasOurSdk);
   refuseMisuse(name, options, types);
   if (file) refuseTarget(file);
-  const instances = options.from === undefined ? undefined : await readState(options.from, name, host);
+  const instances = options.from === undefined ? undefined : await readState(options.from, name, given);
 
-  const connection = await resolveConnection(pkg, options, host);
+  // Each run of Pulumi takes longer than a small import, so it is asked for the selected stack only once.
+  const stack = project && (await stackName(project, options.stack, given));
+  const host = { ...given, env: { ...given.env, PULUMI_STACK: stack } };
+  const [connection, inStack] = await Promise.all([resolveConnection(pkg, options, host), resourcesOf(stack, host)]);
   for (const warning of connection.warnings) host.err(`warning: ${warning}\n`);
-  const stack = project && (await stackName(project, options.stack, host));
-  const inStack = await resourcesOf(stack, host);
   const wantsProgram = options.program && project && file;
   const language = wantsProgram ? languageOf(project, file) : undefined;
   // These two bring in the rules that find secrets, which no other command needs.
@@ -70,7 +71,7 @@ export async function importCluster(name: PackageName, options: ImportOptions, h
   const { objects = [], unsafe = [] } = Object.groupBy(named, (object) =>
     saved?.leftOut.has(object) || (wantsProgram && !language && object.hasSecrets) ? "unsafe" : "objects",
   );
-  const entries = objects.map((object) => importEntry(pkg, object));
+  const entries = objects.map((object) => ({ ...importEntry(pkg, object), inputs: saved?.encrypted.get(object) }));
   if (file) writeFileSync(file, importFileText(entries));
   else host.out(asJson({ resources: entries }));
 

@@ -62,7 +62,7 @@ interface Situation {
 
 /** What was written, and what to do with it. */
 export function nextSteps(
-  { file = "", program, resources }: Report,
+  { file = "", program, resources, warnings }: Report,
   { project, stack, language, hasSecrets }: Situation,
   cwd: string,
 ): string[] {
@@ -96,7 +96,7 @@ export function nextSteps(
           "Next:",
           `  1. Run: ${command} --generate-code=false`,
           `  2. Add to your program: ${language.importLine(shown(program.file, programDirectory(project)))}`,
-          `  3. Run, and expect no changes: pulumi preview${inStack}`,
+          `  3. Run, and expect no changes${warnings.length > 0 ? " but those named above" : ""}: pulumi preview${inStack}`,
         ]),
   ];
 }

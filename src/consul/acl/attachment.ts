@@ -13,12 +13,19 @@ interface Attachment {
   since?: string;
   example: Record<string, string>;
   /** The input that names the holder, and its description. */
-  from: [input: string, description: string];
+  from: [input: keyof typeof HOLDERS, description: string];
   /** The inputs that say where the holder is. */
   scope: Record<string, Field<string>>;
   holder(client: ConsulClient, name: string): Holder;
   list: LinkList;
 }
+
+/** The type and the output that each such input refers to. */
+const HOLDERS = {
+  roleId: ["AclRole", "id"],
+  tokenId: ["AclToken", "id"],
+  namespace: ["Namespace", "name"],
+} satisfies Record<string, [string, string]>;
 
 const reference = (description: string) =>
   f
@@ -31,8 +38,8 @@ const reference = (description: string) =>
 export function defineAttachment({ from: [from, fromDescription], scope, holder, list, ...about }: Attachment) {
   const inputs: Record<string, Field<string>> = {
     ...mapValues(scope, (field) => field.addition()),
-    [from]: reference(fromDescription),
-    [list.to]: reference(`The name of the ${list.to}.`),
+    [from]: reference(fromDescription).refersTo(...HOLDERS[from]),
+    [list.to]: reference(`The name of the ${list.to}.`).refersTo(list.to === "role" ? "AclRole" : "AclPolicy", "name"),
   };
   const endsOf = (values: Values<Fields>) => [String(values[from]), String(values[list.to])] as const;
   const holderOf = (values: Values<Fields> & Scope, client: ConsulClient) =>

@@ -32,7 +32,7 @@ const LARGEST_MAP = 1000;
  */
 export function contentsOf(live: Store, known: Prefix, isImport: boolean) {
   const isBetterListed = (path: string, { Flags }: Stored) =>
-    Flags || (live.size > LARGEST_MAP && own(known.subkeys ?? {}, path) === undefined);
+    (Flags || live.size > LARGEST_MAP) && own(known.subkeys ?? {}, path) === undefined;
   const listed = new Set(known.subkeyCollection?.map(({ path }) => path));
   const subkeys: [string, string][] = [];
   const subkeyCollection: Prefix["subkeyCollection"] = [];

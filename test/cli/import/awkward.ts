@@ -25,6 +25,11 @@ job "proxy" {
 export async function fillAwkwardly(nomad: Agent, consul: Agent): Promise<void> {
   const Job = await nomad.api("POST", "/v1/jobs/parse", { JobHCL: JOBSPEC });
   await nomad.api("PUT", "/v1/jobs", { Job, Submission: { Source: JOBSPEC, Format: "hcl2" } });
+  // A job without a source is imported as JSON, where a secret needs a placeholder.
+  const Templates = [{ DestPath: "local/env", EmbeddedTmpl: `${AWKWARD}\nPASSWORD=made-up "é" \\ <a>\nUSER=web\n` }];
+  const [group] = Job.TaskGroups;
+  const TaskGroups = [{ ...group, Tasks: [{ ...group.Tasks[0], Templates }] }];
+  await nomad.api("PUT", "/v1/jobs", { Job: { ...Job, ID: "secretive", Name: "secretive", TaskGroups } });
   await nomad.api("PUT", "/v1/namespace/awkward", {
     Name: "awkward",
     Description: AWKWARD,
@@ -38,6 +43,7 @@ export async function fillAwkwardly(nomad: Agent, consul: Agent): Promise<void> 
 
   await consul.api("PUT", "/v1/kv/shop/nginx.conf", AWKWARD);
   await consul.api("PUT", `/v1/kv/shop/${encodeURIComponent("$a `b` \\c \"d\" 'e'")}`, "\\$`'\"");
+  await consul.api("PUT", "/v1/kv/shop/db/pwd", "made-up");
   const Match = { HTTP: { PathRegex: "^/a\\.b\\d+$" } };
   await consul.api("PUT", "/v1/config", {
     Kind: "service-defaults",

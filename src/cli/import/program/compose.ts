@@ -29,29 +29,36 @@ export interface Program {
   files: Map<string, string>;
   /** The values that it needs in the stack's configuration, and that are not there yet. */
   secrets: Map<string, { value: string; owner: Named }>;
+  /** For each object that has `unreadMaps`, the key of the configuration that holds each. */
+  unreadKeys: Map<Named, Record<string, string>>;
 }
 
 /** `config` is what the stack's configuration holds already. A key with another value is left to its owner. */
 export function compose(pkg: string, objects: Named[], language: Language, config: Map<string, unknown>): Program {
   const composer = new Composer(pkg, objects, language, config);
   for (const object of objects) composer.declare(object);
-  const { declarations, files, secrets, hasSecrets, hasPlaceholders } = composer;
+  const { declarations, files, secrets, unreadKeys, hasSecrets, hasPlaceholders } = composer;
   const preamble = (folder: string) =>
     language.preamble(pkg, { folder: files.size > 0 ? folder : undefined, hasSecrets, hasPlaceholders });
   return {
     source: (folder) => `${[...preamble(folder), ...declarations].filter(Boolean).join("\n\n")}\n`,
     files,
     secrets,
+    unreadKeys,
   };
 }
 
 /** More instances of one block than these get a list of their own, so that the program does not grow with their square. */
 const MOST_INLINE = 3;
 
+/** These steps of a path add nothing to the name of a secret. */
+const CONTAINERS: unknown[] = ["hcl2", "vars", "subkeys", "value"];
+
 class Composer {
   readonly declarations: string[] = [];
   readonly files = new Map<string, string>();
   readonly secrets: Program["secrets"] = new Map();
+  readonly unreadKeys: Program["unreadKeys"] = new Map();
   hasSecrets = false;
   hasPlaceholders = false;
   readonly #pkg: string;
@@ -154,9 +161,10 @@ class Composer {
 
   #secret(object: Named, path: Path, field: Field | undefined, value: unknown): Code {
     const isText = typeof value === "string";
-    return new Code(
-      this.#language.secret(this.#keyFor(object, path, isText ? value : canonicalJson(value)), field, isText),
-    );
+    const [input, key] = [String(path[0]), this.#keyFor(object, path, isText ? value : canonicalJson(value))];
+    if (object.unreadMaps?.includes(input))
+      this.unreadKeys.set(object, { ...this.unreadKeys.get(object), [input]: key });
+    return new Code(this.#language.secret(key, field, isText));
   }
 
   #mixed(object: Named, path: Path, field: Field | undefined, { text, spans }: MixedText): Code {
@@ -174,7 +182,10 @@ class Composer {
 
   /** The key of the configuration that holds this value. */
   #keyFor(owner: Named, path: Path, value: string): string {
-    const words = (path.at(-1) === "value" ? path.slice(0, -1) : path).join(" ").split(/[^A-Za-z\d]+/);
+    const words = path
+      .filter((step) => !CONTAINERS.includes(step))
+      .join(" ")
+      .split(/[^A-Za-z\d]+/);
     const wanted =
       owner.variable + words.map((word) => capitalize(/[a-z]/.test(word) ? word : word.toLowerCase())).join("");
     let key = wanted;

@@ -2,8 +2,9 @@
 import { EOL } from "node:os";
 import { asBag } from "../../../model/value.ts";
 import type { Host } from "../../host.ts";
-import type { Project } from "../../project.ts";
+import { type Project, readYaml } from "../../project.ts";
 import { runPulumi } from "../../pulumi.ts";
+import { stackFile } from "../../stack.ts";
 
 /** Pulumi hands a program its whole configuration in one environment variable, and Linux allows one 128 KiB. */
 const MAX_BYTES = 120 * 1024;
@@ -16,13 +17,13 @@ export const NO_ROOM =
   "Import it into another stack";
 
 export class StackConfig {
-  readonly #project: string;
+  readonly #project: Project;
   readonly #stack: string;
   readonly #host: Host;
   /** By the whole key, such as `shop:password`. */
   readonly #values: [string, unknown][];
 
-  private constructor(project: string, stack: string, host: Host, values: [string, unknown][]) {
+  private constructor(project: Project, stack: string, host: Host, values: [string, unknown][]) {
     this.#project = project;
     this.#stack = stack;
     this.#host = host;
@@ -33,12 +34,12 @@ export class StackConfig {
     if (!stack) throw new Error("no stack is selected");
     const listed = JSON.parse(await runPulumi(["config", "--json", "--show-secrets", "--stack", stack], host));
     const values = Object.entries(asBag(listed)).map(([key, item]): [string, unknown] => [key, asBag(item).value]);
-    return new StackConfig(String(project.data.name), stack, host, values);
+    return new StackConfig(project, stack, host, values);
   }
 
   /** The values that `new Config()` sees. */
   get own(): Map<string, unknown> {
-    const prefix = `${this.#project}:`;
+    const prefix = `${this.#project.data.name}:`;
     return new Map(
       this.#values.flatMap(([key, value]) => (key.startsWith(prefix) ? [[key.slice(prefix.length), value]] : [])),
     );
@@ -50,7 +51,14 @@ export class StackConfig {
   }
 
   bytesFor(key: string, value: string): number {
-    return bytesOf([`${this.#project}:${key}`, value]) + 1;
+    return bytesOf([`${this.#project.data.name}:${key}`, value]) + 1;
+  }
+
+  /** Gives the function that finds a secret as the stack's file has it, encrypted. A stack may have no such file. */
+  ciphertexts(): (key: string) => unknown {
+    const file = stackFile(this.#project, this.#stack);
+    const values = asBag(file && readYaml(file).data.config);
+    return (key) => asBag(values[`${this.#project.data.name}:${key}`]).secure;
   }
 
   /** The value goes by standard input, where other users cannot see it. Pulumi takes one line end off. */

@@ -1,5 +1,7 @@
 /** Writes the program for an import, and puts its secrets into the stack's configuration. */
 import { messageOf } from "../../../model/errors.ts";
+import { type Bag, mapValues } from "../../../model/value.ts";
+import { SECRET, SIGNATURE_KEY } from "../../../plugin/protocol/values.ts";
 import type { Host } from "../../host.ts";
 import type { Project } from "../../project.ts";
 import type { Named } from "../names.ts";
@@ -17,13 +19,13 @@ export interface Written {
   failure?: string;
 }
 
-/** Gives what it wrote, and the objects whose secrets the configuration has no room for. */
+/** Gives what it wrote, the objects whose secrets the configuration has no room for, and inputs for the import file. */
 export async function saveProgram(
   pkg: string,
   objects: Named[],
   destination: Destination & { project: Project },
   host: Host,
-): Promise<{ written: Written; leftOut: Set<Named> }> {
+): Promise<{ written: Written; leftOut: Set<Named>; encrypted: Map<Named, Bag> }> {
   const { project, stack, language } = destination;
   let failure: string | undefined;
   const fail = (error: unknown) => {
@@ -45,7 +47,18 @@ export async function saveProgram(
     host.err(`Storing secret ${secrets.length + 1} of ${program.secrets.size}: ${key}\n`);
     await config.setSecret(key, value).then(() => secrets.push(key), fail);
   }
-  return { written: { file, files, secrets, failure }, leftOut };
+  return { written: { file, files, secrets, failure }, leftOut, encrypted: encryptedInputs(program, config) };
+}
+
+/**
+ * Pulumi takes an input that the provider cannot read from the import file. The state's form of a secret is its JSON,
+ * encrypted with the stack's key, which is just what the configuration holds for a map.
+ */
+function encryptedInputs({ unreadKeys }: Program, config: StackConfig | undefined): Map<Named, Bag> {
+  const ciphertextOf = unreadKeys.size > 0 ? config?.ciphertexts() : undefined;
+  const encrypted = (key: string, ciphertext = ciphertextOf?.(key)) =>
+    ciphertext ? { [SIGNATURE_KEY]: SECRET, ciphertext } : undefined;
+  return new Map([...unreadKeys].map(([object, keys]) => [object, mapValues(keys, (key) => encrypted(key))]));
 }
 
 /** The objects with the largest secrets give way, so that the fewest are left out. */

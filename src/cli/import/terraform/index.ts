@@ -146,7 +146,8 @@ async function candidatesIn(
       return `it uses another configuration of the provider, which may be another cluster's. --provider-alias ${instance.alias || "default"} takes it`;
     }
     if (!translation) return `Steppe has no type for ${instance.type}`;
-    if (instance.isDeposed) return "a deposed object is left for Terraform to destroy";
+    if (instance.isDeposed)
+      return "a deposed object is what a failed replacement left behind. Letting go of its address forgets it too";
     if (instance.isTainted) return "it is tainted, so Terraform would replace it. Apply or untaint it first";
     if (!attributes?.id) return `the state has it in an old form, or without an ID, so ${REFRESH}`;
 

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
+import { visit } from "jsonc-parser";
 import { asBag, asList, type Bag, isBag } from "../../../model/value.ts";
 import { attempt, isDirectory, openText } from "../../files.ts";
 import type { Host } from "../../host.ts";
@@ -46,7 +47,7 @@ export async function readState(from: string, product: string, host: Host): Prom
   if (text === undefined) throw refusal("is no Terraform state: it is not UTF-8 text, as a saved plan is not");
   if (text.trim() === "") throw refusal("is empty, as it is where the state is in a remote backend or a workspace");
   const state: unknown = attempt(() => JSON.parse(text));
-  if (!isBag(state)) throw refusal("is no Terraform state: it is not one whole JSON object");
+  if (!isBag(state)) throw refusal(`is no Terraform state: ${jsonProblem(text)}`);
 
   if ("encrypted_data" in state || "sops" in state) throw refusal("is encrypted");
   if ("format_version" in state) throw refusal("is the output of `show -json`, and not the state itself");
@@ -62,6 +63,16 @@ export async function readState(from: string, product: string, host: Host): Prom
   const instances = attempt(() => listOf(state.resources).flatMap((resource) => instancesOf(asBag(resource))));
   if (!instances) throw refusal("is damaged: a resource in it has no valid address, provider or instances");
   return instances;
+}
+
+/** The message of `JSON.parse` would quote the text. */
+function jsonProblem(text: string): string {
+  let problem: string | undefined;
+  const onError = (_code: number, _offset: number, _length: number, line: number) => {
+    problem ??= `it is not valid JSON at line ${line + 1}`;
+  };
+  attempt(() => visit(text, { onError }, { disallowComments: true }));
+  return problem ?? "it is not a JSON object";
 }
 
 function listOf(value: unknown): unknown[] {

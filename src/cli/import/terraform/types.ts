@@ -2,8 +2,10 @@
 import type { Entries } from "../../../consul/kv/entry.ts";
 import * as list from "../../../consul/kv/key-list.ts";
 import * as prefix from "../../../consul/kv/prefix.ts";
-import { asBag, asList, type Bag, isZero, mapValues } from "../../../model/value.ts";
+import { asBag, asList, type Bag, mapValues } from "../../../model/value.ts";
 import type { ImportId, SecretPlaces } from "../../../plugin/import/id.ts";
+import { secretsIn } from "../../../plugin/import/secret-text.ts";
+import { Secret } from "../../../plugin/secrets.ts";
 
 /** An object as Terraform's state has it. */
 export interface Declared {
@@ -15,6 +17,8 @@ export interface Declared {
 export interface TypeRules {
   /** Corrects the ID and the secret places, and adds to the inputs that the ID carries. */
   importId?(declared: Declared): Partial<ImportId>;
+  /** Adds to the imported inputs what was too secret for the ID. */
+  complete?(imported: Bag, declared: Declared): Bag;
   /** The inputs to compare with the cluster. */
   comparable?(inputs: Bag): Bag;
   /** Compares them itself, and names what differs. */
@@ -39,6 +43,9 @@ function changedKeys(before: Entries, after: Entries): string[] {
 // The inputs have been normalized by the very fields that these types describe.
 const keysIn = ({ keys }: Bag) => asList(keys) as list.Key[];
 const asPrefix = (inputs: Bag) => inputs as Bag & prefix.Prefix;
+
+const hasSecretDefault = (key: list.Key, { secret }: Declared): boolean =>
+  key.default !== "" && (Boolean(secret.keys) || secretsIn(key.default, key.path).length > 0);
 
 /** The state has the settings in both forms, of which an import takes the JSON. */
 const twoForms: TypeRules = {
@@ -76,10 +83,23 @@ export const typeRules: Record<string, TypeRules> = {
     }),
   },
   "consul.Keys": {
-    importId({ inputs, secret }) {
-      // An entry with a name is written only if it has a value, which the import then replaces with the cluster's.
-      const keys = keysIn(inputs).map((key) => ({ ...key, flags: 0, value: key.name && key.value ? "?" : undefined }));
-      return { inputs: { keys }, secret: valuesOnly(secret, "keys") };
+    importId(declared) {
+      const keys = keysIn(declared.inputs).map((key) => ({
+        ...key,
+        flags: 0,
+        // An entry with a name is written only if it has a value, which the import then replaces with the cluster's.
+        value: key.name && key.value ? "?" : undefined,
+        default: hasSecretDefault(key, declared) ? "" : key.default,
+      }));
+      return { inputs: { keys }, secret: valuesOnly(declared.secret, "keys") };
+    },
+    complete(imported, declared) {
+      const withheld = keysIn(declared.inputs).filter((key) => hasSecretDefault(key, declared));
+      const defaults = new Map(withheld.map((key) => [key.path, new Secret(key.default)]));
+      const keys = keysIn(imported).map((key) =>
+        defaults.has(key.path) ? { ...key, default: defaults.get(key.path) } : key,
+      );
+      return defaults.size > 0 ? { ...imported, keys } : imported;
     },
     differences: (declared, live) => changedKeys(list.entriesOf(keysIn(declared)), list.entriesOf(keysIn(live))),
   },
@@ -93,8 +113,7 @@ export const typeRules: Record<string, TypeRules> = {
       const mapped = mapValues(subkeys, (_, path) => (isHeld(path) ? "" : undefined));
       return {
         inputs: { subkeys: mapped, subkeyCollection: listed },
-        // A key that has flags is listed in any case.
-        secret: valuesOnly(isZero(mapped) ? secret : { subkeyCollection: true, ...secret }, "subkeyCollection"),
+        secret: valuesOnly(secret, "subkeyCollection"),
       };
     },
     differences: (declared, live) =>
