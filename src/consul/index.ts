@@ -29,7 +29,7 @@ const { resources, functions } = membersOf<ConsulClient>([
 export const consul: Package<ConsulClient, typeof settings> = {
   name: "consul",
   displayName: "Consul",
-  version: "3.100.1",
+  version: "3.100.2",
   description: "Manages HashiCorp Consul through its HTTP API.",
   settings,
   check: ({ authJwt, ...rest }) => [

@@ -19,7 +19,7 @@ const { resources, functions } = membersOf<NomadClient>([acl, cluster, jobs, nod
 export const nomad: Package<NomadClient, typeof settings> = {
   name: "nomad",
   displayName: "Nomad",
-  version: "2.100.1",
+  version: "2.100.2",
   description: "Manages HashiCorp Nomad through its HTTP API.",
   settings,
   check: tlsConflicts,
