@@ -1,12 +1,13 @@
 /** The reference pages, derived from the field declarations. */
-import { python } from "../../src/cli/import/program/syntax.ts";
+
 import { capitalize } from "../../src/model/api.ts";
+import { inPython, inTypeScript, type Member } from "../../src/model/example.ts";
 import type { Field, Fields } from "../../src/model/field.ts";
 import { resultFields } from "../../src/model/function.ts";
 import { listFilters, type Package, tokenOf } from "../../src/model/package.ts";
 import type { Resource } from "../../src/model/resource.ts";
 import { describe, describeWithRelease, isPublic } from "../../src/model/schema.ts";
-import { inPython, inTypeScript, type Member } from "./example.ts";
+import { python } from "../../src/model/syntax.ts";
 
 export const NOTICE = "<!-- Generated from the field declarations by ./dev docs. -->";
 

@@ -1,5 +1,7 @@
 /** The Pulumi package schema, from which the SDKs are generated. */
+
 import { capitalize } from "./api.ts";
+import { inSchema } from "./example.ts";
 import type { Field, Fields } from "./field.ts";
 import { type ProviderFunction, resultFields } from "./function.ts";
 import { listFilters, type Package, tokenOf } from "./package.ts";
@@ -87,7 +89,7 @@ function resourceSchema(resource: Resource<unknown>, site: Site): Bag {
   const { inputs, outputs = {} } = resource;
   const state = properties({ ...inputs, ...outputs }, site);
   return {
-    description: `${describeWithRelease(resource, site.pkg)}\n\nImport ID: \`${resource.importId}\`.`,
+    description: `${describeWithRelease(resource, site.pkg)}\n\nImport ID: \`${resource.importId}\`.\n\n${inSchema(site.pkg.name, resource)}`,
     deprecationMessage: resource.deprecated,
     inputProperties: properties(inputs, site),
     requiredInputs: keys(inputs, isRequired),
@@ -102,7 +104,7 @@ function functionSchema(fn: ProviderFunction<unknown>, site: Site): Bag {
   const inputs = properties(fn.inputs, site);
   const outputs = resultFields(fn);
   return {
-    description: describeWithRelease(fn, site.pkg),
+    description: `${describeWithRelease(fn, site.pkg)}\n\n${inSchema(site.pkg.name, fn)}`,
     deprecationMessage: fn.deprecated,
     inputs: isZero(inputs) ? undefined : { type: "object", properties: inputs, required: keys(fn.inputs, isRequired) },
     outputs: {

@@ -1,15 +1,9 @@
 /** Writes one program that uses every resource and function of both packages, from their declarations. */
-import {
-  Code,
-  expression,
-  keywordArguments,
-  objectExpression,
-  python,
-  typescript,
-} from "../../../src/cli/import/program/syntax.ts";
+
 import { packages } from "../../../src/cli/packages.ts";
 import { tokenOf } from "../../../src/model/package.ts";
 import { packageSchema } from "../../../src/model/schema.ts";
+import { Code, expression, keywordArguments, objectExpression, python, typescript } from "../../../src/model/syntax.ts";
 import { type Bag, isBag, mapValues } from "../../../src/model/value.ts";
 import type { Agent } from "../../support/agents.ts";
 

@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import { projectName } from "../../../scripts/pulumi/project.ts";
-import { Code } from "../../../src/cli/import/program/syntax.ts";
+import { Code } from "../../../src/model/syntax.ts";
 import { type Bag, isBag, mapValues } from "../../../src/model/value.ts";
 import type { Language } from "./program.ts";
 

@@ -1,10 +1,18 @@
 /** What a program is made of, in each language that the command writes. */
 import { basename, dirname, join } from "node:path";
 import type { Field, Fields } from "../../../model/field.ts";
+import {
+  enclose,
+  keywordArguments,
+  properties,
+  python,
+  type Syntax,
+  typescript,
+  unfolded,
+} from "../../../model/syntax.ts";
 import { asBag, type Bag } from "../../../model/value.ts";
 import { ancestors, isFile, readJson } from "../../files.ts";
 import { type Project, runtimeOf } from "../../project.ts";
-import { enclose, keywordArguments, properties, python, type Syntax, typescript, unfolded } from "./syntax.ts";
 
 export interface Declaration {
   variable: string;
