@@ -45,7 +45,7 @@ export const digest = (value: unknown): string =>
   createHash("sha256").update(canonicalJson(value)).digest("hex").slice(0, 32);
 
 /** The meta by which a forced replacement gives a job new allocations. It stays, since its removal would do so again. */
-const REPLACED_KEY = "pulumi.replaced";
+const REPLACED_KEY = "pulumi_replaced";
 
 export function markedAsReplaced(job: Job, generation: string | undefined): Job {
   if (generation === job.Meta?.[REPLACED_KEY]) return job;

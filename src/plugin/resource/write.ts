@@ -104,7 +104,7 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
   let keptPaths: Path[] = [];
   const record = (learned: Bag, isUnfinished: boolean) => {
     // Only a refresh takes into the state what others have set.
-    const live = asBag(graftAll(learned, { ...learned, ...old }, keptPaths));
+    const live = asBag(graftAll(learned, old, keptPaths));
     const id = old?.id ?? live.id ?? resource.identity.id?.(inputs);
     if (typeof id !== "string" || id === "") throw new TypeError(`${resource.name} gave no ID`);
     const state = call.merge({ ...mapValues(resource.outputs ?? {}, (_, key) => old?.[key]), ...inputs }, live);

@@ -161,9 +161,9 @@ test.each(["this release", "the first release"])(
     const id = release.replaceAll(" ", "-");
     const job = await provider.create("Job", { jobspec: hcl(id, { job: noDeployment }), preserveCounts: true });
     if (release === "the first release") {
-      job.saved.outputs.__applied.stored = digest(
-        managedPartOf(await hand.get(id), { floating: ["web"], resources: false }),
-      );
+      const { __steppe, ...outputs } = job.saved.outputs;
+      const stored = digest(managedPartOf(await hand.get(id), { floating: ["web"], resources: false }));
+      job.saved.outputs = { ...outputs, __applied: { ...__steppe.internal.applied, stored } };
     }
     await hand.scale(id, 2);
     const upgraded = await hand.get(id);

@@ -365,8 +365,9 @@ describe("ownership", () => {
     const renamed = await provider.create("Pack", inputs);
     await old.destroy();
     await nextRun();
-    await renamed.up(inputs, { replace: true });
     expect(await versions("roaming", "staying")).toEqual([0, 0]);
+    await renamed.up(inputs, { replace: true });
+    expect(await versions("roaming", "staying")).toEqual([1, 1]);
 
     const other = await provider.create("Pack", { source: packOf({ c: hcl("third") }) });
     await nextRun();

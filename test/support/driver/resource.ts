@@ -122,6 +122,11 @@ export class Managed {
     return step;
   }
 
+  /** As `pulumi do`, which asks for no Diff first. */
+  async update(given: Bag): Promise<void> {
+    await this.#update(await this.check(given), {});
+  }
+
   /** The paths that drifted, or `"gone"`. */
   async refresh(options: StepOptions = {}): Promise<string[] | "gone"> {
     const { id, inputs, outputs } = this.saved as Saved;
