@@ -16,6 +16,8 @@ export type Live<I extends Fields, O extends Fields> = Partial<Values<I> & Value
   id?: string;
   /** From `createIndexOf`. A resource that is made of parts gives those of all its parts. */
   createIndex?: string | number | string[];
+  /** The Raft index of its creation, for a type that `isUnique`. */
+  madeAt?: number;
 };
 
 /** An object that `find` has found, with its resource ID. */
@@ -61,6 +63,8 @@ export interface Identity<C, I extends Fields, O extends Fields, L> {
   provides?(inputs: Values<I>): string[];
   /** The object has data or a secret that its inputs do not give, so writing over it does not replace it. */
   holdsData?: true;
+  /** The server refuses a duplicate by itself, so most creates need not look first. Creates and `find` give `madeAt`. */
+  isUnique?: true;
   /** Whether the object always exists, so that a create is never refused. */
   builtIn?: true | ((inputs: Values<I>) => boolean);
   /** Whether it is one object in all the regions or datacenters of a federation. */

@@ -154,3 +154,25 @@ test.concurrent("a run with one provider writes nothing to the temporary folder,
     expect(readdirSync(claims).map((name) => statSync(join(claims, name)).size)).toEqual(TMPDIR === folder ? [0] : []);
   }
 });
+
+test.concurrent.for([
+  { name: "consul", type: "AclPolicy", url: "/v1/acl/policy", inputs: (name: string) => ({ name, rules: "" }) },
+  { name: "nomad", type: "Variable", url: "/v1/var/", inputs: (path: string) => ({ path, items: { a: "1" } }) },
+] as const)(
+  "a $type is created without a read, and a lost reply never takes an equal one for it",
+  async ({ name, type, url, inputs }) => {
+    await using other = await start(name);
+    await other.create(type, inputs("equal"));
+    await using proxy = await startProxy(agents[name]);
+    await using provider = await Provider.start(name, settingsFor(name, proxy));
+    await provider.create(type, inputs("unread-first"));
+    proxy.requests.length = 0;
+    await provider.create(type, inputs("unread-second"));
+    expect(proxy.requests.map(({ method }) => method)).toEqual(["PUT"]);
+
+    proxy.breakNext(new RegExp(`^PUT ${url}`), "cut");
+    await expect(provider.create(type, inputs("equal"))).rejects.toThrow("already has");
+    proxy.breakNext(new RegExp(`^PUT ${url}`), "cut");
+    expect(await (await provider.create(type, inputs("unread-third"))).refresh()).toEqual([]);
+  },
+);

@@ -1,4 +1,4 @@
-import { createOnce, idOf } from "../../http/create.ts";
+import { createOnce } from "../../http/create.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
@@ -13,6 +13,7 @@ import {
   importIdOf,
   isBuiltIn,
   listScoped,
+  madeAs,
   NAME_TAKEN,
   parseScopedId,
   scopedId,
@@ -41,7 +42,7 @@ export const aclPolicy = defineResource({
 
   create(policy, { client, lookUp }) {
     const body = toApi(inputs, policy);
-    return createOnce(client.in(policy), { path: "/v1/acl/policy", body, lookUp, stateOf: idOf, taken: NAME_TAKEN });
+    return createOnce(client.in(policy), { path: "/v1/acl/policy", body, lookUp, stateOf: madeAs, taken: NAME_TAKEN });
   },
   async update(policy, { id }, { client }) {
     const [consul, url] = [client.in(policy), path`/v1/acl/policy/${id}`];

@@ -1,4 +1,4 @@
-import { createOnce, idOf } from "../../http/create.ts";
+import { createOnce } from "../../http/create.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
@@ -15,6 +15,7 @@ import {
   deleteObject,
   importIdOf,
   listScoped,
+  madeAs,
   NAME_TAKEN,
   parseScopedId,
   scopedId,
@@ -44,7 +45,7 @@ export const aclRole = defineResource({
   async create(role, { client, lookUp }) {
     const consul = client.in(role);
     const body = await links.added(consul, toApi(fields, role), role);
-    return createOnce(consul, { path: "/v1/acl/role", body, lookUp, stateOf: idOf, taken: NAME_TAKEN });
+    return createOnce(consul, { path: "/v1/acl/role", body, lookUp, stateOf: madeAs, taken: NAME_TAKEN });
   },
   async update(role, { id }, context) {
     const holder = roleHolder(context.client.in(role), id);

@@ -13,7 +13,13 @@ import { type Scope, scopeName, tenantOf } from "../client/scope.ts";
 export interface ApiObject {
   ID: string;
   Name: string;
+  CreateIndex: number;
 }
+
+export const madeAs = ({ ID, CreateIndex }: ApiObject): { id?: string; madeAt?: number } => ({
+  id: ID,
+  madeAt: CreateIndex,
+});
 
 export const isBuiltIn = (id: string): boolean => id.startsWith("00000000-0000-0000-0000-");
 
@@ -61,13 +67,14 @@ export function byUniqueName<F extends Fields>(kind: "policy" | "role", fields: 
   return {
     owns: (object: Named) => `${kind} ${tenantOf(object)}/${object.name.toLowerCase()}`,
     isGlobal: true as const,
+    isUnique: true as const,
     // An absence needs no proof, since Consul would refuse the create.
     async find(object: Named, { client }: { client: ConsulClient }) {
       const primary = await client.in(object).inPrimary();
       const found = await primary
         .get<ApiObject>(path`/v1/acl/${kind}/name/${object.name}`)
         .catch((error) => (mayBeMissingAcl(error) ? undefined : Promise.reject(error)));
-      return found && { ...fromApi(fields, found), id: found.ID };
+      return found && { ...fromApi(fields, found), id: found.ID, madeAt: found.CreateIndex };
     },
   };
 }

@@ -134,11 +134,12 @@ export const variable = defineResource({
   ],
   identity: {
     id: variableId,
+    isUnique: true,
     owns: variableName,
     parts: (variable) => Object.keys(itemsOf(variable)).map((key) => itemName(variable, key)),
     async find(variable, context) {
       const live = await read(variable, context).catch(ignoring(403));
-      return live && { ...live, id: variableId(variable) };
+      return live && { ...live, id: variableId(variable), madeAt: Number.parseInt(live.createIndex ?? "", 10) };
     },
   },
   parseId(importId) {
@@ -159,7 +160,11 @@ export const variable = defineResource({
       body: { Namespace: namespace, Items: items },
       query: { namespace, cas: 0 },
       lookUp,
-      stateOf: (made) => ({ createIndex: createIndexOf(made), __ownIndex: modifyIndexOf(made) }),
+      stateOf: (made) => ({
+        createIndex: createIndexOf(made),
+        __ownIndex: modifyIndexOf(made),
+        madeAt: modifyIndexOf(made),
+      }),
       taken: 409,
     });
     return { ...made, __keysWo };

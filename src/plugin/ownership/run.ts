@@ -21,6 +21,8 @@ export class Run {
   readonly claims: Claims;
   readonly reads: SharedReads;
   readonly clusters = new Clusters();
+  /** By type and region, the Raft index of the last object that this run made. Anything above it is newer than the run. */
+  readonly lastMade = new Map<string, number>();
   /** By URN, the state that a create would replace. The engine shows it to Check or Diff, and never to Create. */
   readonly predecessors = new Map<string, ResourceRequest>();
 

@@ -1,19 +1,17 @@
 import { check } from "../../model/check.ts";
-import type { WriteContext } from "../../model/context.ts";
 import { type Change, diff } from "../../model/diff.ts";
-import { Unreachable } from "../../model/errors.ts";
 import { type Field, type Fields, isKept } from "../../model/field.ts";
-import { AlreadyExists } from "../../model/ownership.ts";
 import { graftAll, type Path } from "../../model/path.ts";
 import { zeroFilled } from "../../model/settle.ts";
 import { asBag, type Bag, containsUnknown, mapValues } from "../../model/value.ts";
 import { Failure, reasonFor } from "../errors.ts";
-import { assertSameObject, findExisting, takeExisting } from "../ownership/existing.ts";
+import { assertSameObject, findExisting } from "../ownership/existing.ts";
 import { locate } from "../ownership/locate.ts";
 import { reveal } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { closeState, RECORD } from "../state/record.ts";
 import { ResourceCall, type ResourceRequest } from "./call.ts";
+import { create, type Writing } from "./create.ts";
 import { changesOf } from "./diff.ts";
 import { preview } from "./preview.ts";
 import { withUndeclared } from "./undeclared.ts";
@@ -151,45 +149,10 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
   }
 }
 
-type Writing = WriteContext<unknown, Bag, Bag> & { old: Old };
-
 /** Without `update`, only a change that the state alone takes in gets here, and a read is all that it needs. */
 async function update(call: ResourceCall, inputs: Bag, old: NonNullable<Old>, context: Writing) {
   const { write, update, read } = call.resource;
   return { ...(await (write ? write(inputs, context) : update ? update(inputs, old, context) : read(old, context))) };
-}
-
-/** Creates the object, or takes over the one that is there as an import and an update would. */
-async function create(call: ResourceCall, inputs: Bag, context: Writing, hasLostRace = false): Promise<Bag> {
-  const { resource } = call;
-  // A token may be allowed to write what it cannot read.
-  const unread = hasLostRace && resource.identity.id ? { id: resource.identity.id(inputs) } : undefined;
-  const found = (await findExisting(call, inputs)) ?? unread;
-  if (!found) {
-    try {
-      return { ...(await (resource.write ?? resource.create)?.(inputs, context)) };
-    } catch (error) {
-      if (error instanceof AlreadyExists && !hasLostRace) return create(call, inputs, context, true);
-      if (!(error instanceof AlreadyExists || error instanceof Unreachable)) await checkpointIfMade(context);
-      throw error;
-    }
-  }
-  const { state, fixed } = await takeExisting(call, inputs, found);
-  if (fixed.length > 0 && resource.update) {
-    throw new Error(`the object that is there has another ${fixed.join(" and ")}, which cannot be changed`);
-  }
-  const { id } = state;
-  const taking = { ...context, old: state, checkpoint: (live: Bag) => context.checkpoint({ id, ...live }) };
-  const written = resource.update?.(inputs, state, taking) ?? (resource.write ?? resource.create)?.(inputs, taking);
-  return { id, ...(await written) };
-}
-
-/** A create can fail after its write. If the state did not hold the object then, the next run would refuse it. */
-async function checkpointIfMade({ lookUp, checkpoint }: Writing): Promise<void> {
-  const made = await lookUp()
-    .catch(lookUp)
-    .catch(() => undefined);
-  if (made) checkpoint(made);
 }
 
 /** What a read would give for the inputs that a write says nothing of, so that the next refresh shows no change. */

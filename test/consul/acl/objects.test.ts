@@ -76,14 +76,14 @@ test("an auth method's credentials stay secret in both forms, in an import and i
   }
 });
 
-test("after the first, a policy takes a read and a write to create, and one read to refresh", async () => {
+test("after the first, a policy takes one write to create, and one read to refresh", async () => {
   await using proxy = await startProxy(agent);
   await using counted = await Provider.start("consul", settingsFor("consul", proxy));
   await counted.create("AclPolicy", { rules: "" });
   proxy.requests.length = 0;
   const policy = await counted.create("AclPolicy", { rules: 'operator = "read"\r\n', datacenters: ["dc2", "dc1"] });
   await policy.refresh();
-  expect(proxy.requests.map(({ method }) => method)).toEqual(["GET", "PUT", "GET"]);
+  expect(proxy.requests.map(({ method }) => method)).toEqual(["PUT", "GET"]);
 });
 
 test.each([
