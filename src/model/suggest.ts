@@ -29,3 +29,16 @@ export function didYouMean(name: string, known: Iterable<string>): string {
   const closest = closestName(name, known);
   return closest === undefined ? "" : `; did you mean ${closest}?`;
 }
+
+/** The names that are one edit away, for known names that can be tested but not listed. */
+export function slipsOf(name: string): string[] {
+  const letters = ["", ..."abcdefghijklmnopqrstuvwxyz_-"].map((letter) =>
+    /[a-z]/.test(name) ? letter : letter.toUpperCase(),
+  );
+  const edited = Array.from({ length: name.length > 40 ? 0 : name.length + 1 }, (_, at) => {
+    const [head, tail] = [name.slice(0, at), name.slice(at)];
+    const swapped = head + tail.charAt(1) + tail.charAt(0) + tail.slice(2);
+    return [swapped, ...letters.flatMap((letter) => [head + letter + tail, head + letter + tail.slice(1)])];
+  });
+  return [name.toLowerCase(), name.toUpperCase(), ...edited.flat()].filter((slip) => slip !== name);
+}

@@ -66,6 +66,13 @@ export class ConsulReader {
     }
   }
 
+  /** The keys and folders right under a folder. There are none if Consul does not answer or show them. */
+  keysIn(folder: string, scope: ConsulScope = {}): Promise<string[]> {
+    return this.#get<string[]>(path`/v1/kv/${folder.split("/")}`, scope, { keys: true, separator: "/" }).catch(
+      () => [],
+    );
+  }
+
   /** Those of one service, or of all that Nomad registered. There are none if Consul does not answer or show them. */
   async checks(service: string | undefined, scope: ConsulScope = {}): Promise<ConsulCheck[]> {
     const query = { filter: 'ServiceID matches "^_nomad-task-"' };

@@ -1,12 +1,20 @@
-/** What the checks may ask of the cluster. */
+/** What the checks may ask of the cluster and of the run. */
 import { Refusal, Unreachable } from "../../../model/errors.ts";
 import type { JobContext } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
+import { Run } from "./run.ts";
 
 export interface Surroundings {
   readonly handle: JobHandle;
   readonly context: JobContext;
+  readonly run: Run;
 }
+
+export const surroundingsOf = (handle: JobHandle, context: JobContext): Surroundings => ({
+  handle,
+  context,
+  run: new Run(context.ownership),
+});
 
 /** A check that the token may not make, or that the server cannot answer, is skipped. */
 export function skipIfRefused(error: unknown): undefined {

@@ -1,15 +1,19 @@
 /** The Check stage: the mistakes in a job that Nomad would accept, and that would then keep its tasks from running. */
+import type { Plan } from "../api.ts";
 import type { JobContext, JobState } from "../fields.ts";
 import type { DesiredJob } from "../read/desired.ts";
+import { surroundingsOf } from "./cluster.ts";
 import { checkConfig } from "./config.ts";
 import type { Finding } from "./finding.ts";
 import { checkInterpolations } from "./interpolation.ts";
-import { checkDrivers } from "./nodes.ts";
+import { checkKeys } from "./keys.ts";
+import { awaitsVolume, checkDrivers, checkHostVolumes } from "./nodes.ts";
 import { Part } from "./part.ts";
 import { placesOf } from "./places.ts";
 import { checkGroupPorts, checkTaskPorts } from "./ports.ts";
 import { groupsOf, type Task, tasksOf } from "./tasks.ts";
 import { checkTemplates } from "./templates.ts";
+import { checkVariables } from "./variables.ts";
 
 const isOn = ({ inputs }: DesiredJob, { client }: JobContext) =>
   inputs.preflight ?? client.connection.settings.preflight ?? true;
@@ -30,8 +34,14 @@ export async function checkJob(desired: DesiredJob, context: JobContext): Promis
   if (!isOn(desired, context)) return;
   const job = new Part(desired.job);
   const tasks = tasksOf(job);
-  const surroundings = { handle: desired.handle, context };
-  const findings = await Promise.all([findMistakes(job, tasks), checkDrivers(tasks, surroundings)]);
+  const surroundings = surroundingsOf(desired.handle, context);
+  const findings = await Promise.all([
+    findMistakes(job, tasks),
+    checkDrivers(tasks, surroundings),
+    ...groupsOf(job).map((group) => checkHostVolumes(group, surroundings)),
+    checkVariables(tasks, surroundings),
+    checkKeys(tasks, surroundings),
+  ]);
   await report(findings.flat(), desired, context);
 }
 
@@ -44,6 +54,18 @@ export async function refuseErrors(desired: DesiredJob, old: JobState | undefine
     desired,
     context,
   );
+}
+
+/** The plan's failures to place a group, without those that a volume of this run will put right. */
+export async function lastingFailures({ FailedTGAllocs }: Plan, { job, handle }: DesiredJob, context: JobContext) {
+  const failures = new Map(Object.entries(FailedTGAllocs ?? {}));
+  const surroundings = surroundingsOf(handle, context);
+  for (const group of groupsOf(new Part(job))) {
+    const name = group.get("Name").text;
+    const failure = failures.get(name);
+    if (failure && (await awaitsVolume(group, failure, surroundings))) failures.delete(name);
+  }
+  return Object.fromEntries(failures);
 }
 
 async function report(findings: readonly Finding[], desired: DesiredJob, context: JobContext): Promise<void> {

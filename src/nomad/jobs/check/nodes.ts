@@ -1,30 +1,40 @@
-/** The drivers and volumes that a job needs and the cluster lacks. */
+/** The drivers and host volumes that a job needs and no node has. */
 import { oncePerRun } from "../../../http/per-run.ts";
 import { closestName } from "../../../model/suggest.ts";
+import type { PlacementFailure } from "../api.ts";
 import { DRIVER_NAMES } from "../spec/drivers/index.ts";
 import { type Surroundings, skipIfRefused } from "./cluster.ts";
 import { type Finding, finding, listed } from "./finding.ts";
+import { hostVolumeName } from "./names.ts";
+import type { Part } from "./part.ts";
+import { mayBe } from "./run.ts";
 import type { Task } from "./tasks.ts";
 
 interface NodeStub {
   Status: string;
   Drivers?: Record<string, { Detected: boolean }> | null;
+  HostVolumes?: Record<string, unknown> | null;
 }
 
-const askOnce = oncePerRun<string[] | undefined>();
+const askOnce = oncePerRun<{ drivers: string[]; volumes: string[] | undefined } | undefined>();
 
-/** The drivers that any node has. It is `undefined` while there is no node, which the plan says already. */
-function driversOnNodes({ handle }: Surroundings): Promise<string[] | undefined> {
-  return askOnce(handle.client, handle.address.region ?? "", async () => {
+/** What any node has. It is `undefined` while there is no node, which the plan says already. */
+const onNodes = ({ handle }: Surroundings) =>
+  askOnce(handle.client, handle.address.region ?? "", async () => {
     const all = await handle.client.list<NodeStub>("/v1/nodes", handle.options()).catch(skipIfRefused);
     const nodes = all?.filter(({ Status }) => Status !== "down") ?? [];
+    if (nodes.length === 0) return undefined;
     const drivers = nodes.flatMap(({ Drivers }) => Object.entries(Drivers ?? {}).filter(([, one]) => one.Detected));
-    return nodes.length > 0 ? [...new Set(drivers.map(([name]) => name))] : undefined;
+    const volumes = nodes.flatMap(({ HostVolumes }) => Object.keys(HostVolumes ?? {}));
+    return {
+      drivers: [...new Set(drivers.map(([name]) => name))],
+      // An older server leaves them out of its list.
+      volumes: nodes.every((node) => "HostVolumes" in node) ? [...new Set(volumes)] : undefined,
+    };
   });
-}
 
 export async function checkDrivers(tasks: readonly Task[], surroundings: Surroundings): Promise<Finding[]> {
-  const present = await driversOnNodes(surroundings);
+  const present = (await onNodes(surroundings))?.drivers;
   if (!present) return [];
   const missing = tasks.filter(({ driver }) => driver && !present.includes(driver));
   // One finding for each driver is enough.
@@ -33,4 +43,64 @@ export async function checkDrivers(tasks: readonly Task[], surroundings: Surroun
     const suggestion = closestName(driver, [...present, ...DRIVER_NAMES]);
     return first ? finding("warning", first.block.get("Driver"), message, { suggestion }) : [];
   });
+}
+
+/** A group's volumes of one type. With `per_alloc`, the first allocation's stands for all. */
+const volumesOf = (group: Part, type: "host" | "csi") =>
+  group
+    .get("Volumes")
+    .entries.map(([, volume]) => volume)
+    .filter((volume) => (volume.get("Type").text || "host") === type)
+    .map((volume) => ({ volume, source: volume.get("Source").text + (volume.get("PerAlloc").isSet ? "[0]" : "") }));
+
+function isMade(type: "host" | "csi", source: string, { handle, run }: Surroundings): Promise<boolean> {
+  const { namespace } = handle.address;
+  const [types, prefix, name] =
+    type === "host"
+      ? [
+          ["DynamicHostVolume", "DynamicHostVolumeRegistration"],
+          "host volume named ",
+          hostVolumeName(namespace, source),
+        ]
+      : [
+          ["CsiVolume", "CsiVolumeRegistration", "ExternalVolume", "Volume"],
+          "CSI volume ",
+          `CSI volume ${source}@${namespace}`,
+        ];
+  return run.mayMake(types, prefix, (other) => mayBe(other, name));
+}
+
+export async function checkHostVolumes(group: Part, surroundings: Surroundings): Promise<Finding[]> {
+  const present = (await onNodes(surroundings))?.volumes;
+  const findings: Finding[] = [];
+  for (const { volume, source } of volumesOf(group, "host")) {
+    if (!present || present.includes(source) || (await isMade("host", source, surroundings))) continue;
+    const message = `no node has the host volume "${source}", and this run does not make it`;
+    const made = surroundings.run
+      .names("host volume named ")
+      .map((name) => name.replace(/^host volume named |@[^@]*$/g, ""));
+    findings.push(finding("warning", volume, message, { suggestion: closestName(source, [...present, ...made]) }));
+  }
+  return findings;
+}
+
+/** Whether the plan finds no node for a group because it needs a volume that this run has yet to make. */
+export async function awaitsVolume(
+  group: Part,
+  failure: PlacementFailure,
+  surroundings: Surroundings,
+): Promise<boolean> {
+  const reasons = Object.keys(failure.ConstraintFiltered ?? {});
+  const lacksHostVolume = reasons.includes("missing compatible host volumes");
+  const present = (lacksHostVolume && (await onNodes(surroundings))?.volumes) || [];
+  const isMissing = {
+    host: (source: string) => lacksHostVolume && !present.includes(source),
+    csi: (source: string) => reasons.includes(`missing CSI Volume ${source}`),
+  };
+  for (const type of ["host", "csi"] as const) {
+    for (const { source } of volumesOf(group, type)) {
+      if (isMissing[type](source) && (await isMade(type, source, surroundings))) return true;
+    }
+  }
+  return false;
 }

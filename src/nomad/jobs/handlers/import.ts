@@ -14,7 +14,7 @@ import { readJob, typedJob, unlessRefused } from "../read/desired.ts";
 import { jsonJobProblem } from "../read/json.ts";
 import { jobspecProblem } from "../read/problems.ts";
 import { specOf } from "../snapshot.ts";
-import type { JobSpec } from "../spec/index.ts";
+import { type JobSpec, withTypedDrivers } from "../spec/index.ts";
 import { outputsOf } from "../state.ts";
 
 /** Imports a job: typed if asked, else as the text that it was submitted as if that still holds, else as JSON. */
@@ -25,7 +25,9 @@ export async function importJob(known: JobState, asSpec: boolean, context: JobCo
   const outputs = await outputsOf(live, handle, known);
   const state = { ...known, ...outputs };
   const typed = () => specOf(live, { floating: [], resources: false });
-  const source = asSpec ? { spec: typed() } : ((await submitted(live, handle, state, context)) ?? asJson(typed()));
+  const source = asSpec
+    ? { spec: withTypedDrivers(typed()) }
+    : ((await submitted(live, handle, state, context)) ?? asJson(typed()));
   const imported = { ...state, ...source };
   const desired = await readJob(imported, imported, context);
   const __ownedAt = Math.max(live.JobModifyIndex, (await stampOn(handle, live))?.since ?? 0);

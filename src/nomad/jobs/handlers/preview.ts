@@ -4,6 +4,7 @@ import { messageOf } from "../../../model/errors.ts";
 import { asBag, mapValues } from "../../../model/value.ts";
 import { isParent, kindOf, type Plan } from "../api.ts";
 import { hasRun, isAsRecorded } from "../applied.ts";
+import { checkJob, lastingFailures, refuseErrors } from "../check/index.ts";
 import { type Comparison, compareJob } from "../compare/facts.ts";
 import { moveOf } from "../compare/move.ts";
 import { editsOf, planOf } from "../compare/revision.ts";
@@ -62,7 +63,11 @@ function certainOutputs(desired: DesiredJob, old: JobState | undefined): Learned
 async function preview(desired: DesiredJob, certain: Learned, old: JobState | undefined, context: JobContext) {
   const { log } = context;
   const { inputs, handle, mask } = desired;
-  const comparison = await compareJob(desired, old, context);
+  const comparison = await compareJob(desired, old, context).catch(async (error) => {
+    // What the job alone shows needs no cluster, and no namespace.
+    await refuseErrors(desired, old, context);
+    throw error;
+  });
   const { live, action } = comparison;
   if (live && action !== "leave")
     await assertMayOverwrite(handle, { live, old: comparison.old, isAsWanted: !comparison.facts.differs }, context);
@@ -93,6 +98,7 @@ async function showPlan(comparison: Comparison, context: JobContext): Promise<Le
   const { desired, live, old, action } = comparison;
   const { inputs, job, handle } = desired;
   await assertKnown(desired, log);
+  await checkJob(desired, context);
   if (live && action === "recreate") {
     // A job that still runs and is someone else's has been warned of already.
     const refusal = live.Stop && !old && (await purgeRefusal(handle, live, job, context.ownership));
@@ -110,7 +116,7 @@ async function showPlan(comparison: Comparison, context: JobContext): Promise<Le
   const outcome = isParent(job) || action === "recreate" ? [] : describeOutcome(plan);
   log.info(indented(`Plan for job "${job.ID}":`, [...edits, ...outcome]));
   if (inputs.promote && plans(plan, "Canary")) log.info(promotion("of the new version"));
-  for (const line of describePlacementFailures(plan.FailedTGAllocs, mask)) log.warn(line);
+  for (const line of describePlacementFailures(await lastingFailures(plan, desired, context), mask)) log.warn(line);
   if (plan.Warnings) log.warn(unnested(plan.Warnings).trim());
 
   const moves = plans(plan, "Place", "Stop", "Migrate", "DestructiveUpdate", "Canary");

@@ -1,4 +1,5 @@
 import type { LiveJob } from "../api.ts";
+import { checkJob } from "../check/index.ts";
 import type { Action } from "../compare/decision.ts";
 import { compareJob } from "../compare/facts.ts";
 import { assertKnown } from "../dropped.ts";
@@ -54,6 +55,7 @@ export async function reconcile(
       (!old || takerOf(stamp, old, ownership));
     if (registers || needsOwnVersion) {
       await assertKnown(desired);
+      if (registers && attempt === 0 && purpose === "update") await checkJob(desired, context);
       live = await (registers ? register : registerUnchanged)(comparison, context);
       if (!live) {
         comparison = await compareJob(desired, state, context);

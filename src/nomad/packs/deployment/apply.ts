@@ -1,5 +1,6 @@
 import type { Learned as JobLearned, JobState } from "../../jobs/fields.ts";
 import { applyJob } from "../../jobs/handlers/apply.ts";
+import { refuseBrokenJob } from "../../jobs/handlers/preflight.ts";
 import type { Inputs, Learned, PackWriteContext } from "../fields.ts";
 import { forEachJob } from "./job-context.ts";
 import { takeNewJobs, withClaims } from "./ownership.ts";
@@ -10,13 +11,16 @@ import { type Step, stepsOf } from "./steps.ts";
 
 /**
  * Registers the jobs that have changed and waits for them. Only then does it stop those that the pack no longer has.
- * Nothing is written before every job has been parsed, and none of the new ones is found to be someone else's.
+ * Nothing is written before every job has been checked, and none of the new ones is found to be someone else's.
  */
 export async function applyPack(inputs: Inputs, context: PackWriteContext): Promise<Learned> {
   const { old, log } = context;
   const { jobs, facts, seed, outputsTime, warnings } = await renderPack(inputs, old, context);
   for (const warning of warnings) log.warn(warning);
   const { steps, removed } = await stepsOf(jobs, deploymentIn(old).jobs, context);
+  const due = steps.filter(({ isDue }) => isDue);
+  // A lone job is checked as it is registered.
+  if (due.length > 1) await forEachJob(due, (step) => refuseBrokenJob(step.inputs, step.old?.state, step.context));
 
   const reached = new Map(
     steps.map((step) => [step, step.old && !step.isDue ? deployed(step, step.old.state) : step.old]),
@@ -41,10 +45,7 @@ export async function applyPack(inputs: Inputs, context: PackWriteContext): Prom
   try {
     await withClaims(steps, context, async () => {
       await takeNewJobs(steps);
-      await forEachJob(
-        steps.filter(({ isDue }) => isDue),
-        apply,
-      );
+      await forEachJob(due, apply);
       // deregisterOnDestroy is about the end of the resource, which this is not.
       await removeJobs(removed, { ...inputs, deregisterOnDestroy: true }, context, forget);
     });

@@ -17,6 +17,7 @@ export function jobContextOf(context: PackContext, job: RenderedJob, old: Deploy
     isSecret: (key, ...rest) =>
       key === "jobspec" ? job.secretWords !== undefined : key === "triggers" && context.isSecret(key, ...rest),
     secretWords: [job.secretWords ?? [], old?.secretWords ?? []].flat(),
+    isRendered: true,
     extraMeta: ({ ID }) => ({ ...job.meta, "pack.job": ID }),
   };
 }
