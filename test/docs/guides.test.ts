@@ -19,6 +19,8 @@ const QUOTED: [string, string, number?][] = [
 /** The pages that have test files of their own. */
 const OTHERS = [
   "adding-a-resource",
+  "checks",
+  "recipes/workload-identity",
   "recipes/moving-between-stacks",
   "recipes/restart-on-change",
   "recipes/unit-tests",
