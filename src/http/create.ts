@@ -9,7 +9,7 @@ import { oncePerRun } from "./per-run.ts";
 export interface Creation<Reply, Made> extends Omit<RequestOptions, "lookUp"> {
   method?: "POST";
   path: string;
-  /** Finds the object after a lost reply: the write context's `lookUp`, or that of `amongTwins`. */
+  /** Finds the object after a lost reply: the write context's `lookUp`, or that of `createWithoutUniqueName`. */
   lookUp(): Promise<Made | undefined>;
   stateOf(reply: Reply): Made;
   /** The refusal that says that its name is taken. */
@@ -54,7 +54,7 @@ const MOST_NAMED = 3;
 const listings = oncePerRun<{ earlier: Map<string, { id: string }[]>; known: Set<string>; isBlind: boolean }>();
 
 /** Runs a create whose object, after a lost reply, is the twin that was not there before. It warns of earlier twins. */
-export async function amongTwins<Made extends { id?: string }>(
+export async function createWithoutUniqueName<Made extends { id?: string }>(
   { client, log }: { client: HttpClient; log: Log },
   { scope, list, traits, name, stray }: TwinSearch,
   create: (lookUp: () => Promise<{ id: string } | undefined>) => Promise<Made>,

@@ -41,6 +41,7 @@ export function compareClusters(recorded: Cluster, live: LiveCluster): "same" | 
   const pairs = recorded.servers.flatMap((was) => live.servers.map((is) => [was.split("/"), is.split("/")]));
   if (pairs.some(([was, is]) => was?.[1] && was[1] === is?.[1])) return "same";
   // The same cluster would have got its new keys after the recorded index. A rebuilt one gets them first of all.
-  if (live.keysIndex ? live.keysIndex <= recorded.index : live.index < recorded.index) return "other";
+  const hasGoneBack = live.keysIndex ? live.keysIndex <= recorded.index : !live.id && live.index < recorded.index;
+  if (hasGoneBack) return "other";
   return pairs.some(([was, is]) => was?.[0] === is?.[0] && !(was?.[1] && is?.[1])) ? "same" : "unsure";
 }

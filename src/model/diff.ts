@@ -32,85 +32,85 @@ export function isSame(field: Field, live: unknown, wanted: unknown): boolean {
   return changes.length === 0;
 }
 
-interface Place {
+interface Cursor {
   path: Path;
   replaces: boolean;
   changes: Change[];
 }
 
-const inside = ({ path, replaces, changes }: Place, step: string | number, field: Field): Place => ({
+const inside = ({ path, replaces, changes }: Cursor, step: string | number, field: Field): Cursor => ({
   path: [...path, step],
   replaces: replaces || Boolean(field.traits.replaces),
   changes,
 });
 
-function report({ path, replaces, changes }: Place, old: unknown, wanted: unknown): void {
+function report({ path, replaces, changes }: Cursor, old: unknown, wanted: unknown): void {
   changes.push({ path, replaces, kind: old === undefined ? "add" : wanted === undefined ? "delete" : "update" });
 }
 
 /** A declared property, for which being absent is the same as having its default or zero value. */
-function diffProperty(field: Field, old: unknown, wanted: unknown, place: Place): void {
+function diffProperty(field: Field, old: unknown, wanted: unknown, cursor: Cursor): void {
   const { computed, legacy, writeOnly, keepsZero } = field.traits;
   if (legacy || writeOnly || (old === undefined && wanted === undefined)) return;
   if (computed && (wanted === undefined || wanted === "")) return;
   if (old !== undefined && wanted !== undefined) {
-    diffValue(field, old, wanted, place);
+    diffValue(field, old, wanted, cursor);
     return;
   }
   // Only one side has it: say so once, rather than for each thing inside it.
-  const inner: Place = { ...place, changes: [] };
+  const inner: Cursor = { ...cursor, changes: [] };
   diffValue(field, old ?? unsetValue(field), wanted ?? unsetValue(field), inner);
   if (!keepsZero && inner.changes.length === 0) return;
-  report({ ...place, replaces: place.replaces || inner.changes.some((change) => change.replaces) }, old, wanted);
+  report({ ...cursor, replaces: cursor.replaces || inner.changes.some((change) => change.replaces) }, old, wanted);
 }
 
 const unsetValue = (field: Field): unknown => field.traits.default ?? zeroOf(field);
 
 /** A list item or map entry, which counts even when it is empty. */
-function diffEntry(field: Field, old: unknown, wanted: unknown, place: Place): void {
-  if (old === undefined || wanted === undefined) report(place, old, wanted);
-  else diffValue(field, old, wanted, place);
+function diffEntry(field: Field, old: unknown, wanted: unknown, cursor: Cursor): void {
+  if (old === undefined || wanted === undefined) report(cursor, old, wanted);
+  else diffValue(field, old, wanted, cursor);
 }
 
-function diffValue(field: Field, old: unknown, wanted: unknown, place: Place): void {
+function diffValue(field: Field, old: unknown, wanted: unknown, cursor: Cursor): void {
   const { shape, meaning } = field.traits;
   if (old === wanted) return;
   if (wanted === UNKNOWN || ((meaning || shape.kind === "any") && containsUnknown(wanted))) {
-    report(place, old, wanted);
+    report(cursor, old, wanted);
   } else if (meaning || shape.kind === "any") {
-    if (fingerprint(field, old) !== fingerprint(field, wanted)) report(place, old, wanted);
+    if (fingerprint(field, old) !== fingerprint(field, wanted)) report(cursor, old, wanted);
   } else if (shape.kind === "object") {
     for (const [key, child] of Object.entries(shape.fields)) {
-      diffProperty(child, asBag(old)[key], asBag(wanted)[key], inside(place, key, child));
+      diffProperty(child, asBag(old)[key], asBag(wanted)[key], inside(cursor, key, child));
     }
   } else if (shape.kind === "map") {
     const [before, after] = [asBag(old), asBag(wanted)];
     const removed = Object.keys(before).filter((key) => !Object.hasOwn(after, key));
     for (const key of Object.keys(after).concat(removed)) {
       const [was, is] = [own(before, key), own(after, key)];
-      if (was !== is) diffEntry(shape.item, was, is, inside(place, key, shape.item));
+      if (was !== is) diffEntry(shape.item, was, is, inside(cursor, key, shape.item));
     }
   } else if (shape.kind !== "list") {
-    report(place, old, wanted);
+    report(cursor, old, wanted);
   } else if (shape.form === "set") {
-    diffSet(field, shape.item, asList(old), asList(wanted), place);
+    diffSet(field, shape.item, asList(old), asList(wanted), cursor);
   } else {
     const [before, after] = [asList(old), asList(wanted)];
     const diffItem = shape.form === "single" ? diffProperty : diffEntry;
     for (let index = 0; index < Math.max(before.length, after.length); index++) {
-      diffItem(shape.item, before[index], after[index], inside(place, index, shape.item));
+      diffItem(shape.item, before[index], after[index], inside(cursor, index, shape.item));
     }
   }
 }
 
-function diffSet(field: Field, item: Field, old: unknown[], wanted: unknown[], place: Place): void {
+function diffSet(field: Field, item: Field, old: unknown[], wanted: unknown[], cursor: Cursor): void {
   const { partners, strays } = pair(field, item, old, wanted);
   for (const [index, value] of wanted.entries()) {
     // An item that gave way to another in the same position reads best as an edit of it.
     const partner = partners[index] ?? (strays.delete(index) ? old[index] : undefined);
-    diffEntry(item, partner, value, inside(place, index, item));
+    diffEntry(item, partner, value, inside(cursor, index, item));
   }
-  for (const index of strays) report(inside(place, index, item), old[index], undefined);
+  for (const index of strays) report(inside(cursor, index, item), old[index], undefined);
 }
 
 /** Finds each wanted item's partner in a set, and the positions of the items that nothing wants. */

@@ -282,3 +282,6 @@ export const isKept = ({ traits }: Field): boolean => Boolean(traits.unreadable 
 
 /** Whether it is a string that equals only itself. */
 export const isPlainText = ({ traits }: Field): boolean => traits.shape.kind === "string" && !traits.meaning;
+
+/** Inputs as a program writes them: anything with a default may be left out. */
+export type Draft<T> = T extends (infer I)[] ? Draft<I>[] : T extends object ? { [K in keyof T]?: Draft<T[K]> } : T;

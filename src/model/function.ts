@@ -1,7 +1,6 @@
 import type { Context } from "./context.ts";
-import type { Fields, Values } from "./field.ts";
+import type { Draft, Fields, Values } from "./field.ts";
 import * as f from "./fields.ts";
-import type { Draft } from "./resource.ts";
 
 /** A function. Its result also holds its inputs and an `id`; outputs that it leaves out are zero values. */
 export interface FunctionDefinition<C, I extends Fields, O extends Fields> {

@@ -1,4 +1,10 @@
-import type { Draft, Listed } from "./resource.ts";
+import type { Draft } from "./field.ts";
+
+/** An object found on the server: its import ID, and a name for people. */
+export interface Listed {
+  id: string;
+  name: string;
+}
 
 /** How `steppe import` treats a type, where that is not simply to take every object that it lists. */
 export interface ImportRules<State> {

@@ -3,8 +3,6 @@ import { fromApi } from "./api.ts";
 import type { Fields } from "./field.ts";
 import * as f from "./fields.ts";
 import type { Parts, PartsPlan } from "./parts.ts";
-import type { Resource } from "./resource.ts";
-import type { Bag } from "./value.ts";
 
 /** An object on the server that a write would overwrite. */
 export interface Existing {
@@ -105,15 +103,6 @@ export const adopt = f
 
 /** A UUID is chosen for one object and never used again, so it names that object better than anything else. */
 export const isUuid = (text: string): boolean => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
-
-/** The names of the one object that a resource owns as a whole. */
-export function namesOf<C>(resource: Resource<C>, state: Bag): string[] {
-  const own = resource.identity.owns
-    ? resource.identity.owns(state)
-    : resource.identity.id && `${resource.name} ${resource.identity.id(state)}`;
-  const byUuid = !resource.identity.id && isUuid(String(state.id)) && `${resource.name} ${state.id}`;
-  return [own, byUuid].filter((name) => typeof name === "string");
-}
 
 /** Tells an object from any other that has had its name. Where there is a time too, it tells clusters apart. */
 export function createIndexOf(object: object): string | undefined {

@@ -4,9 +4,10 @@ import type { Refusal } from "./errors.ts";
 import { type Fields, findFields, type Values } from "./field.ts";
 import * as f from "./fields.ts";
 import type { ProviderFunction } from "./function.ts";
+import type { Listed } from "./importing.ts";
 import { normalize } from "./normalize.ts";
 import type { Member } from "./releases.ts";
-import type { Listed, Resource } from "./resource.ts";
+import type { Resource } from "./resource.ts";
 import { type Bag, mapValues } from "./value.ts";
 
 export type Environment = Record<string, string | undefined>;

@@ -1,15 +1,12 @@
 import type { Comparing, Context, ResourceContext, WriteContext } from "./context.ts";
 import type { Change } from "./diff.ts";
-import type { Field, Fields, ValueOf, Values } from "./field.ts";
+import type { Draft, Field, Fields, ValueOf, Values } from "./field.ts";
 import type { Health } from "./health.ts";
-import type { ImportRules } from "./importing.ts";
-import { adopt, type Existing, type Keeper } from "./ownership.ts";
+import type { ImportRules, Listed } from "./importing.ts";
+import { adopt, type Existing, isUuid, type Keeper } from "./ownership.ts";
 import type { Bag } from "./value.ts";
 
 export type NoFields = Record<never, Field>;
-
-/** Inputs as a program writes them: anything with a default may be left out. */
-export type Draft<T> = T extends (infer I)[] ? Draft<I>[] : T extends object ? { [K in keyof T]?: Draft<T[K]> } : T;
 
 /** What a handler learned from the server. A top-level property that it leaves out keeps its value. */
 export type Live<I extends Fields, O extends Fields> = Partial<Values<I> & Values<O>> & {
@@ -21,7 +18,7 @@ export type Live<I extends Fields, O extends Fields> = Partial<Values<I> & Value
 };
 
 /** An object that `find` has found, with its resource ID. */
-export type Found<State> = Omit<State, "createIndex"> & Existing & { id: string };
+export type ExistingObject<State> = Omit<State, "createIndex"> & Existing & { id: string };
 
 type Defaults<I extends Fields> = {
   [K in keyof I as I[K] extends Field<unknown, "defaulted"> ? Exclude<K, "name"> : never]: ValueOf<I[K]>;
@@ -33,12 +30,6 @@ export type Reference<I extends Fields, O extends Fields> = Live<I, O> & Default
 /** The recorded state of a resource. */
 export type State<I extends Fields, O extends Fields> = Values<I> & Partial<Values<O>> & { id: string };
 
-/** An object found on the server: its import ID, and a name for people. */
-export interface Listed {
-  id: string;
-  name: string;
-}
-
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler that learns nothing from a write returns nothing
 type Written<I extends Fields, O extends Fields> = Promise<Live<I, O> | undefined | void>;
 type Owned<I extends Fields, O extends Fields> = Values<I> & Partial<Values<O>> & { id?: string };
@@ -49,7 +40,7 @@ export interface Identity<C, I extends Fields, O extends Fields, L> {
   /** The resource ID, where the inputs decide it. A create then first reads that ID, and refuses what it finds. */
   id?(inputs: Values<I>): string;
   /** Finds the object that is in a create's way, where reading `id` would not. */
-  find?(inputs: Values<I>, context: ResourceContext<C, Values<I>>): Promise<Found<Live<I, O>> | undefined>;
+  find?(inputs: Values<I>, context: ResourceContext<C, Values<I>>): Promise<ExistingObject<Live<I, O>> | undefined>;
   /**
    * Names the object, in the same words for every type that can own it. The default is the type and `id`. The region or
    * datacenter is no part of a name. Before a create, the state has only the inputs.
@@ -157,3 +148,12 @@ export const resourcesOf =
     const canMeetObject = (id || find || parts) && builtIn !== true;
     return canMeetObject ? { ...resource, inputs: { ...resource.inputs, adopt } } : resource;
   };
+
+/** The names of the one object that a resource owns as a whole. */
+export function namesOf<C>(resource: Resource<C>, state: Bag): string[] {
+  const own = resource.identity.owns
+    ? resource.identity.owns(state)
+    : resource.identity.id && `${resource.name} ${resource.identity.id(state)}`;
+  const byUuid = !resource.identity.id && isUuid(String(state.id)) && `${resource.name} ${state.id}`;
+  return [own, byUuid].filter((name) => typeof name === "string");
+}

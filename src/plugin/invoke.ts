@@ -1,9 +1,9 @@
 import { check } from "../model/check.ts";
 import { resultFields } from "../model/function.ts";
+import type { Listed } from "../model/importing.ts";
 import { normalize } from "../model/normalize.ts";
 import { listFilters, listObjects } from "../model/package.ts";
-import type { Listed } from "../model/resource.ts";
-import { zeroFilled } from "../model/settle.ts";
+import { zeroFilled } from "../model/spelling.ts";
 import { type Bag, containsUnknown } from "../model/value.ts";
 import { conceal, reveal } from "./secrets.ts";
 import type { Session, Task } from "./session.ts";

@@ -1,7 +1,7 @@
 /** The answers that take more than naming their parts. */
 import type { Change } from "../model/diff.ts";
+import type { Listed } from "../model/importing.ts";
 import { formatPath } from "../model/path.ts";
-import type { Listed } from "../model/resource.ts";
 import type { Request, Response } from "./protocol/methods.ts";
 
 export const withFailures = <T extends { problems: string[] }>(result: T) => ({

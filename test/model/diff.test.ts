@@ -6,7 +6,7 @@ import { formatDuration } from "../../src/model/duration.ts";
 import * as f from "../../src/model/fields.ts";
 import { normalize } from "../../src/model/normalize.ts";
 import { formatPath } from "../../src/model/path.ts";
-import { minimal, settle } from "../../src/model/settle.ts";
+import { keepProgramSpelling, minimal } from "../../src/model/spelling.ts";
 import { UNKNOWN } from "../../src/model/value.ts";
 import { holds } from "../support/property.ts";
 
@@ -139,7 +139,7 @@ test("any inputs go to the API and come back, in their own spelling and as minim
       const wanted = normalize(fields, given);
       const stored = JSON.parse(JSON.stringify(toApi(fields, wanted)));
       const live = fromApi(fields, { ...stored, Tags: stored.Tags?.toSorted(), Checks: stored.Checks?.toReversed() });
-      const state = settle(fields, wanted, live);
+      const state = keepProgramSpelling(fields, wanted, live);
       expect(state).toMatchObject(wanted);
       expect(changes(state, given)).toEqual([]);
       expect(changes(live, minimal(fields, live), {})).toEqual([]);
@@ -152,5 +152,5 @@ test("a list that is compared as a whole settles to the same state from the shor
     items: f.objectSet("", { id: f.string(), tags: f.stringSet("") }).meaning((all) => all.map(({ id }) => id)),
   };
   const live = { items: [{ id: "a", tags: [] }] };
-  expect(settle(whole, minimal(whole, live), live)).toEqual(live);
+  expect(keepProgramSpelling(whole, minimal(whole, live), live)).toEqual(live);
 });

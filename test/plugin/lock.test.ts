@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { expect, onTestFinished, test } from "vitest";
 import { ClaimsFile } from "../../src/plugin/ownership/claims-file.ts";
-import { Owner } from "../../src/plugin/ownership/owner.ts";
+import { OwnershipRules } from "../../src/plugin/ownership/rules.ts";
 import { Run } from "../../src/plugin/ownership/run.ts";
 
 async function providerOf(engine?: string) {
   const run = new Run(engine && new ClaimsFile(engine, "nomad"), {}, {});
   onTestFinished(() => run.claims.close());
   await run.claims.join(new AbortController().signal);
-  return new Owner(run, "urn", {}, undefined);
+  return new OwnershipRules(run, "urn", {}, undefined);
 }
 
 test("a lock is shared by the providers of one run, and by no others", async () => {

@@ -56,7 +56,7 @@ test("previews, errors, partial state and results keep secrets", async () => {
   expect((await box.preview({ labels: secret(UNKNOWN) })).outputs.labels).toStrictEqual(secret(UNKNOWN));
   const labels = { a: secret('two\n"lines"'), b: "provider-token" };
   await expect(box.up({ labels, fault: "before" })).rejects.toThrow('refused {"a":"[secret]","b":"[secret]"}');
-  await expect(box.up({ labels: { a: secret("hunter2") }, fault: "after" })).rejects.toThrow();
+  await expect(box.up({ labels: { a: secret("hunter2") }, fault: "after" })).rejects.toThrow("it is not healthy");
   expect(inClear(box.saved)).not.toContain("hunter2");
   expect(inClear(await provider.invokeMarked("getEcho", { text: secret("hunter2") }))).not.toContain("hunter2");
 });

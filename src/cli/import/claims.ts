@@ -1,8 +1,8 @@
 /** Which objects already have an owner, in the stack or earlier in this import. */
 import { normalize } from "../../model/normalize.ts";
-import { namesOf } from "../../model/ownership.ts";
 import { type Package, tokenOf } from "../../model/package.ts";
 import type { Resource } from "../../model/resource.ts";
+import { namesOf } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
 import { reveal } from "../../plugin/secrets.ts";
 import { attempt } from "../files.ts";

@@ -1,9 +1,10 @@
 /** Lists each type through the provider's own `list`, and gives each object to the first type that fits it. */
 import { ApiError, isRefusal } from "../../http/errors.ts";
 import { isUnavailable } from "../../http/retry.ts";
+import type { Listed } from "../../model/importing.ts";
 import { normalize } from "../../model/normalize.ts";
 import { inheriting } from "../../model/package.ts";
-import type { Listed, Resource } from "../../model/resource.ts";
+import type { Resource } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
 
 import { reveal } from "../../plugin/secrets.ts";

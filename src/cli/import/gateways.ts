@@ -6,7 +6,7 @@ import { ConsulClient } from "../../consul/client/client.ts";
 import { nameOfEntry } from "../../consul/config-entries/location.ts";
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
-import { namesOf } from "../../model/ownership.ts";
+import { namesOf } from "../../model/resource.ts";
 import { asBag, asList } from "../../model/value.ts";
 import type { JobStub } from "../../nomad/jobs/api.ts";
 import { JobHandle } from "../../nomad/jobs/handle.ts";

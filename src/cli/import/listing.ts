@@ -2,8 +2,9 @@
 import { ConsulClient } from "../../consul/client/client.ts";
 import { ignoring } from "../../http/errors.ts";
 import type { Context } from "../../model/context.ts";
+import type { Listed } from "../../model/importing.ts";
 import { listObjects, type Package } from "../../model/package.ts";
-import type { Listed, Resource } from "../../model/resource.ts";
+import type { Resource } from "../../model/resource.ts";
 import { isKeyType } from "./types.ts";
 
 export interface Filters {

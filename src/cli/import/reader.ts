@@ -5,7 +5,7 @@ import type { Change } from "../../model/diff.ts";
 import type { Resource } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
 import { diffResource } from "../../plugin/resource/diff.ts";
-import type { Found as Imported } from "../../plugin/resource/read.ts";
+import type { ReadResult } from "../../plugin/resource/read.ts";
 import { reveal } from "../../plugin/secrets.ts";
 import type { Provider } from "../provider.ts";
 import type { Found } from "./discover.ts";
@@ -26,7 +26,10 @@ export class Reader {
   }
 
   /** Gives nothing for an object that is gone. */
-  async read(resource: Resource<unknown>, importId: string): Promise<(Imported & { warnings: string[] }) | undefined> {
+  async read(
+    resource: Resource<unknown>,
+    importId: string,
+  ): Promise<(ReadResult & { warnings: string[] }) | undefined> {
     const [read, warnings] = await this.provider.import(resource.name, importId);
     return read && { ...read, warnings: [...warnings, ...check(resource.inputs, reveal(read.inputs)).problems] };
   }

@@ -1,4 +1,4 @@
-import { amongTwins, createOnce, idOf } from "../../http/create.ts";
+import { createOnce, createWithoutUniqueName, idOf } from "../../http/create.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import * as f from "../../model/fields.ts";
@@ -55,7 +55,7 @@ export const aclBindingRule = defineResource({
       traits: body,
       stray: { deleteCommand: "consul acl binding-rule delete -id", exists },
     };
-    return amongTwins(context, twins, (lookUp) =>
+    return createWithoutUniqueName(context, twins, (lookUp) =>
       createOnce(consul, { path: "/v1/acl/binding-rule", body, lookUp, stateOf: idOf }),
     );
   },

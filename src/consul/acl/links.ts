@@ -88,9 +88,9 @@ async function plan(holder: Holder, live: Bag, { list, add, remove }: LinkEdit, 
 
 const ATTEMPTS = 8;
 /** Longer than another process takes from reading a holder to writing it. */
-const SETTLE_MILLISECONDS = 1000;
+const RECHECK_MILLISECONDS = 1000;
 /** A holder that others never leave alone counts as settled once the edit has survived this many looks. */
-const SETTLE_LOOKS = 10;
+const RECHECK_LOOKS = 10;
 
 /**
  * Edits a holder's links under a lock. Where the token may not take that, another process can undo the edit with a
@@ -141,22 +141,22 @@ export async function editLinks(
       );
     });
     if (!live || wasLocked || writes === 0) return live;
-    const settled = await whenSettled(holder, live, isDone, context);
-    if (!settled || (await isDone(settled))) return settled;
+    const last = await whenUnchanged(holder, live, isDone, context);
+    if (!last || (await isDone(last))) return last;
   }
   throw new Error(`${undone}. Try again.`);
 }
 
 /** The holder once it has stopped changing, or as soon as the edit is undone. A cancellation ends the wait. */
-async function whenSettled(
+async function whenUnchanged(
   holder: Holder,
   edited: Bag,
   isDone: (live: Bag) => Promise<boolean>,
   { signal }: Operation,
 ) {
   let last = edited;
-  for (let looks = 0; looks < SETTLE_LOOKS && !signal.aborted; looks++) {
-    await sleep(SETTLE_MILLISECONDS, signal).catch(() => undefined);
+  for (let looks = 0; looks < RECHECK_LOOKS && !signal.aborted; looks++) {
+    await sleep(RECHECK_MILLISECONDS, signal).catch(() => undefined);
     const live = await holder.find();
     if (!live || !(await isDone(live)) || live.ModifyIndex === last.ModifyIndex) return live;
     last = live;

@@ -5,7 +5,7 @@ import { path } from "../../http/path.ts";
 import { fromApi } from "../../model/api.ts";
 import { diff } from "../../model/diff.ts";
 import type { Fields } from "../../model/field.ts";
-import type { Listed } from "../../model/resource.ts";
+import type { Listed } from "../../model/importing.ts";
 import type { Bag } from "../../model/value.ts";
 import { type ConsulClient, mayBeMissingAcl } from "../client/client.ts";
 import { type Scope, scopeName, tenantOf } from "../client/scope.ts";

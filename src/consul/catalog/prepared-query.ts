@@ -1,4 +1,4 @@
-import { amongTwins, createOnce, idOf } from "../../http/create.ts";
+import { createOnce, createWithoutUniqueName, idOf } from "../../http/create.ts";
 import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
@@ -99,7 +99,9 @@ export const preparedQuery = defineResource({
       body: toApi(inputs, query),
       taken: /aliases an existing/,
     } as const;
-    return amongTwins(context, twins, (lookUp) => createOnce(consul, { ...request, lookUp, stateOf: idOf }));
+    return createWithoutUniqueName(context, twins, (lookUp) =>
+      createOnce(consul, { ...request, lookUp, stateOf: idOf }),
+    );
   },
   async update(query, old, { client }) {
     const consul = client.in(query);

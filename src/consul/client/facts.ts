@@ -1,7 +1,16 @@
 /** What a provider asks about its cluster once, for all of its operations. */
+import type { HttpClient } from "../../http/client.ts";
 import { ignoring, isRefusal } from "../../http/errors.ts";
 import { oncePerRun } from "../../http/per-run.ts";
-import type { ConsulClient } from "./client.ts";
+import type { Scope } from "./scope.ts";
+
+/** What these questions need of the client, which asks them. */
+interface ConsulClient extends HttpClient {
+  readonly scope: Scope;
+  at(scope: Scope): ConsulClient;
+  in(scope: Scope): ConsulClient;
+  list<T>(path: string): Promise<T[]>;
+}
 
 const facts = oncePerRun<string>();
 

@@ -1,9 +1,6 @@
 import { readPublic, regionsAt, serversOf } from "../../http/cluster.ts";
-import { ignoring } from "../../http/errors.ts";
 import type { Places } from "../../model/cluster.ts";
 import type { ConsulClient } from "./client.ts";
-
-const NO_CA = /Connect must be enabled|CA has not finished initializing/;
 
 export const places: Places<ConsulClient> = {
   async current(client, datacenter) {
@@ -16,12 +13,12 @@ export const places: Places<ConsulClient> = {
   async cluster(client, datacenter) {
     const consul = client.at({ datacenter });
     const [roots, servers] = await Promise.all([
-      readPublic<{ TrustDomain?: string }>(consul, "/v1/connect/ca/roots").catch(ignoring(404, NO_CA)),
+      readPublic<{ TrustDomain?: string }>(consul, "/v1/connect/ca/roots"),
       serversOf(consul, {}, client.connection.authentication.logsIn),
     ]);
-    const id = roots?.body?.TrustDomain || undefined;
+    const id = roots?.body.TrustDomain || undefined;
     // The servers register themselves under this name, so its index rises with each new one.
-    const index = id ? 0 : ((await readPublic(consul, "/v1/catalog/service/consul").catch(ignoring(404)))?.index ?? 0);
+    const index = id ? 0 : ((await readPublic(consul, "/v1/catalog/service/consul"))?.index ?? 0);
     return { id, marks: [], servers, index };
   },
 };

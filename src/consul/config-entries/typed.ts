@@ -3,11 +3,10 @@
 import { isUnavailable } from "../../http/retry.ts";
 import { toApi } from "../../model/api.ts";
 import { type Change, diff } from "../../model/diff.ts";
-import type { Fields, Values } from "../../model/field.ts";
+import type { Draft, Fields, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { fromStored } from "../../model/ownership.ts";
 import type { Path } from "../../model/path.ts";
-import type { Draft } from "../../model/resource.ts";
 import { toApiOver } from "../../model/unmodelled.ts";
 import { asBag, asList, type Bag, contains, isZero } from "../../model/value.ts";
 import { namespace, partition } from "../client/scope.ts";

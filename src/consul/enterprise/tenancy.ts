@@ -2,8 +2,8 @@ import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { poller } from "../../http/poll.ts";
 import type { Operation } from "../../model/context.ts";
+import type { Listed } from "../../model/importing.ts";
 import { AlreadyExists } from "../../model/ownership.ts";
-import type { Listed } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
 import { type ConsulClient, FILTERED } from "../client/client.ts";
 
@@ -30,7 +30,7 @@ export async function findTenant(consul: ConsulClient, kind: Kind, name: string)
 }
 
 /** Waits out a deletion that is under way, and gives what then has the name. */
-async function settled(consul: ConsulClient, kind: Kind, name: string, operation: Operation) {
+async function findAfterDeletion(consul: ConsulClient, kind: Kind, name: string, operation: Operation) {
   const pause = poller(operation, Number.POSITIVE_INFINITY);
   while (true) {
     const tenant = await findAny(consul, kind, name);
@@ -40,14 +40,16 @@ async function settled(consul: ConsulClient, kind: Kind, name: string, operation
 }
 
 export async function createTenant(consul: ConsulClient, kind: Kind, name: string, body: Bag, operation: Operation) {
-  if (await settled(consul, kind, name, operation)) throw new AlreadyExists(`the ${kind} "${name}" already exists`);
+  if (await findAfterDeletion(consul, kind, name, operation))
+    throw new AlreadyExists(`the ${kind} "${name}" already exists`);
   return consul.put(`/v1/${kind}`, body, { lookUp: () => findTenant(consul, kind, name) });
 }
 
 export async function deleteTenant(consul: ConsulClient, kind: Kind, name: string, operation: Operation) {
   if (name === "default") return;
   if (await findTenant(consul, kind, name)) await consul.delete(path`/v1/${kind}/${name}`).catch(ignoring(404));
-  if (await settled(consul, kind, name, operation)) throw new Error(`Consul still has the ${kind} "${name}".`);
+  if (await findAfterDeletion(consul, kind, name, operation))
+    throw new Error(`Consul still has the ${kind} "${name}".`);
 }
 
 /** A community server has none. */

@@ -1,5 +1,5 @@
 /** What `steppe import` makes of keys. */
-import type { Listed } from "../../model/resource.ts";
+import type { Listed } from "../../model/importing.ts";
 import { type Entries, mayBeApproximate, naming } from "./entry.ts";
 
 /** Enough for any folder of settings, and few enough for a program and a diff that people can read. */

@@ -1,4 +1,4 @@
-import { amongTwins, createOnce, idOf } from "../../http/create.ts";
+import { createOnce, createWithoutUniqueName, idOf } from "../../http/create.ts";
 import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
@@ -69,7 +69,7 @@ export const aclBindingRule = defineResource({
       traits: traitsOf(rule),
       stray: { deleteCommand: "nomad acl binding-rule delete", exists: (id: string) => findRule(client, id) },
     };
-    return amongTwins(context, twins, (lookUp) =>
+    return createWithoutUniqueName(context, twins, (lookUp) =>
       createOnce(client, { path: "/v1/acl/binding-rule", body: toApi(inputs, rule), lookUp, stateOf: idOf }),
     );
   },

@@ -1,4 +1,4 @@
-import { amongTwins, createOnce } from "../../http/create.ts";
+import { createOnce, createWithoutUniqueName } from "../../http/create.ts";
 import { advising, ignoring } from "../../http/errors.ts";
 import type { Query } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
@@ -126,7 +126,7 @@ export const aclToken = defineResource({
       stray: { deleteCommand: "nomad acl token delete", exists: find },
     };
     const request = { path: "/v1/acl/token", body: toApi(inputs, token), query };
-    const { id = "", ...made } = await amongTwins(context, twins, (lookUp) =>
+    const { id = "", ...made } = await createWithoutUniqueName(context, twins, (lookUp) =>
       createOnce<ApiToken, { id?: string }>(client, { ...request, lookUp, stateOf }),
     );
     checkpoint({ id, ...made });

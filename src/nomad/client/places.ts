@@ -1,5 +1,4 @@
-import { markOf, NO_ANSWER, readIndexed, readPublic, regionsAt, serversOf } from "../../http/cluster.ts";
-import { ignoring } from "../../http/errors.ts";
+import { markOf, readEvidence, readPublic, regionsAt, serversOf } from "../../http/cluster.ts";
 import { oncePerRun } from "../../http/per-run.ts";
 import type { Places } from "../../model/cluster.ts";
 import { isUuid } from "../../model/ownership.ts";
@@ -29,14 +28,14 @@ export const places: Places<NomadClient> = {
     // A login's token does not outlast the run, so only the index of its auth method counts.
     const acl = logsIn
       ? readPublic<{ AccessorID?: string }>(client, "/v1/acl/auth-methods", query)
-      : readIndexed<{ AccessorID?: string }>(client, "/v1/acl/token/self", { query });
+      : readEvidence<{ AccessorID?: string }>(client, "/v1/acl/token/self", { query });
     const [keys, token, servers] = await Promise.all([
       // Nomad has published its keys since 1.7.
-      readPublic<{ keys: { kid: string }[] | null }>(client, "/.well-known/jwks.json", query).catch(ignoring(404)),
-      acl.catch(ignoring(...NO_ANSWER)),
+      readPublic<{ keys: { kid: string }[] | null }>(client, "/.well-known/jwks.json", query),
+      acl,
       serversOf(client, query, logsIn),
     ]);
-    const ids = [...(keys?.body?.keys?.map(({ kid }) => kid) ?? []), token?.body?.AccessorID ?? ""];
+    const ids = [...(keys?.body.keys?.map(({ kid }) => kid) ?? []), token?.body.AccessorID ?? ""];
     const index = keys ? Math.max(keys.index, token?.index ?? 0) : 0;
     return { marks: ids.filter(isUuid).map(markOf), servers, index, keysIndex: keys?.index };
   },

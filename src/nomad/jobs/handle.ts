@@ -34,8 +34,8 @@ const WAITING_FOR_CONSUL = {
 };
 
 /** Bounded, because a cluster whose schedulers are paused never finishes an evaluation. */
-const SETTLE_MILLISECONDS = 5_000;
-const USUAL_SETTLE_MILLISECONDS = 250;
+const EVALUATION_MILLISECONDS = 5_000;
+const USUAL_EVALUATION_MILLISECONDS = 250;
 
 /** The API calls about one job. */
 export class JobHandle {
@@ -113,19 +113,19 @@ export class JobHandle {
   }
 
   /** Lets the scheduler take in the last write. */
-  async settle(): Promise<void> {
-    const settles = (milliseconds: number) =>
+  async waitForEvaluations(): Promise<void> {
+    const endWithin = (milliseconds: number) =>
       this.withTimeout(milliseconds)
         .evaluations()
         .then(Boolean, () => false);
-    if ((await settles(USUAL_SETTLE_MILLISECONDS)) || (await hasNoScheduler(this.client))) return;
-    await settles(SETTLE_MILLISECONDS);
+    if ((await endWithin(USUAL_EVALUATION_MILLISECONDS)) || (await hasNoScheduler(this.client))) return;
+    await endWithin(EVALUATION_MILLISECONDS);
   }
 
   /** A purge that overtakes one of the job's evaluations can crash the server, so those go first. */
   async purge(): Promise<void> {
     await this.stop();
-    await this.settle();
+    await this.waitForEvaluations();
     await this.client.delete(this.url(), this.options({ purge: true }));
   }
 

@@ -1,6 +1,6 @@
 /** The fields and calls of dynamic host volumes, whether a plugin makes them or they are only registered. */
 
-import { amongTwins, createOnce } from "../../http/create.ts";
+import { createOnce, createWithoutUniqueName } from "../../http/create.ts";
 import { ignoring } from "../../http/errors.ts";
 import { path, withoutSlash } from "../../http/path.ts";
 import { oncePerRun } from "../../http/per-run.ts";
@@ -171,7 +171,7 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
       if (!(await hasHostVolumes(client, namespace))) throw new Error("this needs Nomad 1.10 or newer");
       const list = async () => (await listVolumes(client, namespace)).map(({ ID, Name }) => ({ id: ID, traits: Name }));
       const twins = { scope: `host volumes of ${client.region} ${namespace}`, list, traits: name };
-      const made = await amongTwins(context, twins, (lookUp) =>
+      const made = await createWithoutUniqueName(context, twins, (lookUp) =>
         createOnce<ApiWritten, { id: string }>(client, {
           path: endpoint,
           body: { Volume: toApi(inputs, wanted), PolicyOverride: wanted.policyOverride },

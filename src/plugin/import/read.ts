@@ -3,7 +3,7 @@ import { messageOf } from "../../model/errors.ts";
 import { isKept } from "../../model/field.ts";
 import { normalize } from "../../model/normalize.ts";
 import { importReference } from "../../model/package.ts";
-import { minimal } from "../../model/settle.ts";
+import { minimal } from "../../model/spelling.ts";
 import { type Bag, isZero, mapValues } from "../../model/value.ts";
 import { locate } from "../ownership/locate.ts";
 import type { ResourceCall } from "../resource/call.ts";
@@ -17,7 +17,7 @@ export async function importObject(call: ResourceCall, importId: ImportId, marke
   const found = await find(call, importId.id, hints, reveal(markedArguments));
   if (!found) return undefined;
   const { known, live } = found;
-  call.owner.identify();
+  call.ownership.identify();
   call.recordIdentity(live, false);
   const id = String(live.id ?? known.id);
   const state = call.merge(known, live);

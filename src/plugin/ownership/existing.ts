@@ -1,9 +1,10 @@
 /** The object that has a resource's name on the server, whoever made it. */
 
 import { diff } from "../../model/diff.ts";
-import { isUuid, namesOf } from "../../model/ownership.ts";
+import { isUuid } from "../../model/ownership.ts";
 import { formatPath } from "../../model/path.ts";
-import type { Found } from "../../model/resource.ts";
+import type { ExistingObject } from "../../model/resource.ts";
+import { namesOf } from "../../model/resource.ts";
 import { type Bag, mapValues } from "../../model/value.ts";
 import type { ResourceCall } from "../resource/call.ts";
 import { NOT_REPLACED } from "./messages.ts";
@@ -15,7 +16,10 @@ const quietly = (context: ResourceCall["context"]) => ({ ...context, log: { ...c
 
 export const readQuietly = ({ resource, old, context }: ResourceCall) => resource.read(old, quietly(context));
 
-export async function findExisting({ resource, context }: ResourceCall, values: Bag): Promise<Found<Bag> | undefined> {
+export async function findExisting(
+  { resource, context }: ResourceCall,
+  values: Bag,
+): Promise<ExistingObject<Bag> | undefined> {
   const { find, id: idOf, builtIn } = resource.identity;
   const quiet = { ...quietly(context), declared: undefined, isImport: true };
   if (find) return find(values, quiet);
@@ -26,8 +30,8 @@ export async function findExisting({ resource, context }: ResourceCall, values: 
 }
 
 /** Refuses an object that is in a create's way. One that may be taken over is given as the state to update from. */
-export async function takeExisting(call: ResourceCall, inputs: Bag, found: Found<Bag>) {
-  const { resource, owner, context } = call;
+export async function takeExisting(call: ResourceCall, inputs: Bag, found: ExistingObject<Bag>) {
+  const { resource, ownership, context } = call;
   const { builtIn, partOf, holdsData } = resource.identity;
   // As after an import, nothing is known of what cannot be read back.
   const located = mapValues(inputs, (value, key) => (resource.inputs[key]?.traits.unreadable ? undefined : value));
@@ -37,23 +41,23 @@ export async function takeExisting(call: ResourceCall, inputs: Bag, found: Found
   const names = found.names ?? namesOf(resource, call.placed(state));
   const createIndex = found.createIndex ?? (isUuid(found.id) ? found.id : undefined);
   const importId = resource.importIdOf?.(state) ?? state.id;
-  const isPredecessor = names.some((name) => owner.isReplacing(name));
+  const isPredecessor = names.some((name) => ownership.isReplacing(name));
   // A part has the create index of its whole, which another resource does not record.
   const existing = { names, createIndex: partOf && !isPredecessor ? undefined : createIndex, isFree };
-  await owner.assertMayOverwrite([existing], () => ({
+  await ownership.assertMayOverwrite([existing], () => ({
     what: `"${importId}"`,
     importId,
     changes: [...new Set(changes.map(({ path }) => formatPath(path.slice(0, 1))))],
   }));
-  if (holdsData && names.some((name) => owner.isReplacing(name, createIndex)) && !context.isPreview)
+  if (holdsData && names.some((name) => ownership.isReplacing(name, createIndex)) && !context.isPreview)
     throw new Error(NOT_REPLACED);
   return { state, fixed: changes.filter(({ replaces }) => replaces).map(({ path }) => formatPath(path)) };
 }
 
 /** Fails if the object under the state's name is another than the state records. It gives what it has read. */
 export async function assertSameObject(call: ResourceCall): Promise<Bag | undefined> {
-  const { owner, old } = call;
-  const found = owner.createIndexes && (await findExisting(call, old));
-  if (found?.createIndex && !owner.isRecorded(found.createIndex)) owner.reportRecreated(`"${old.id}"`);
+  const { ownership, old } = call;
+  const found = ownership.createIndexes && (await findExisting(call, old));
+  if (found?.createIndex && !ownership.isRecorded(found.createIndex)) ownership.reportRecreated(`"${old.id}"`);
   return found;
 }

@@ -16,14 +16,14 @@ const BRIEF_MILLISECONDS = 10_000;
  * `moved` says that the resource was made on another cluster, and that the stack has accepted this one.
  */
 export async function locate(call: ResourceCall, known: Bag, need: "required" | "optional"): Promise<"here" | "moved"> {
-  const { context, owner, pkg, resource, run } = call;
+  const { context, ownership, pkg, resource, run } = call;
   const { isGlobal, regionOf } = resource.identity;
   const learnPlace = async () => {
     const named = (await regionOf?.(known, context.client)) ?? known.datacenter;
     return pkg.places.current(context.client, typeof named === "string" ? named : undefined);
   };
 
-  let { place } = owner.record;
+  let { place } = ownership.record;
   let cluster = await ask(call, regionIn(place), need);
   const compared = cluster;
   if (cluster && !place) place = await (need === "optional" ? learnPlace().catch(() => undefined) : learnPlace());
@@ -32,15 +32,15 @@ export async function locate(call: ResourceCall, known: Bag, need: "required" | 
     const { region, datacenter, ...tenancy } = place;
     place = { ...(await learnPlace()), ...tenancy };
   }
-  if (cluster && place !== owner.record.place) cluster = await ask(call, regionIn(place), need);
+  if (cluster && place !== ownership.record.place) cluster = await ask(call, regionIn(place), need);
 
   call.place = place ?? {};
   context.isReachable = cluster !== undefined;
-  owner.record.place = regionIn(place) ? place : undefined;
-  owner.where = { region: isGlobal ? undefined : regionIn(place), cluster };
+  ownership.record.place = regionIn(place) ? place : undefined;
+  ownership.where = { region: isGlobal ? undefined : regionIn(place), cluster };
   if (place) context.client = pkg.places.at(context.client, place);
 
-  const recorded = owner.record.cluster;
+  const recorded = ownership.record.cluster;
   if (!recorded || !compared || (await isRecordedCluster(call, recorded, compared))) return "here";
   if (run.acceptsNewCluster) return "moved";
   run.clusters.refusal = new Error(otherClusterOf(pkg.displayName, `${pkg.name}:acceptNewCluster`));
@@ -62,20 +62,20 @@ async function ask({ context, pkg, run, connect }: ResourceCall, region: string 
 
 /** Where all keys and servers have been replaced since the state last saw them, the stack's objects are the evidence. */
 async function isRecordedCluster(call: ResourceCall, recorded: Cluster, live: LiveCluster): Promise<boolean> {
-  const { owner, run } = call;
+  const { ownership, run } = call;
   const verdict = compareClusters(recorded, live);
   if (verdict !== "unsure") return verdict === "same";
   const isRecognised = () => run.clusters.isRecognised(recorded);
   if (!isRecognised() && (await hasRecordedObject(call, recorded))) run.clusters.recognise(recorded);
-  await owner.awaitClaims(isRecognised);
+  await ownership.awaitClaims(isRecognised);
   return isRecognised();
 }
 
 async function hasRecordedObject(call: ResourceCall, { id, marks }: Cluster): Promise<boolean> {
-  const { owner, old } = call;
+  const { ownership, old } = call;
   const live = await readQuietly(call).catch(() => undefined);
   if (!live) return false;
-  if (owner.createIndexes) return [live.createIndex].flat().some((index) => owner.isRecorded(String(index)));
+  if (ownership.createIndexes) return [live.createIndex].flat().some((index) => ownership.isRecorded(String(index)));
   // A state that has only the addresses of servers cannot ask for more than that the object is there.
   return isUuid(old.id) || (!id && marks.length === 0);
 }

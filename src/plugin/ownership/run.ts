@@ -1,5 +1,5 @@
 import { type Bag, isZero } from "../../model/value.ts";
-import type { ResourceRequest } from "../resource/call.ts";
+import type { ResourceRequest } from "../resource/request.ts";
 import { SharedReads } from "../shared-reads.ts";
 import { Claims } from "./claims.ts";
 import type { ClaimsFile } from "./claims-file.ts";

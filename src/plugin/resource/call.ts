@@ -2,33 +2,21 @@ import type { Place } from "../../model/cluster.ts";
 import type { ResourceContext } from "../../model/context.ts";
 import { type Fields, isKept, zeroOf } from "../../model/field.ts";
 import { coerce, normalize } from "../../model/normalize.ts";
-import { adopt, namesOf } from "../../model/ownership.ts";
+import { adopt } from "../../model/ownership.ts";
 import { inheriting, type Package } from "../../model/package.ts";
 import { graftAll, parsePath } from "../../model/path.ts";
 import type { Resource } from "../../model/resource.ts";
-import { settle, zeroFilled } from "../../model/settle.ts";
+import { namesOf } from "../../model/resource.ts";
+import { keepProgramSpelling, zeroFilled } from "../../model/spelling.ts";
 import { nameIn, typeIn } from "../../model/urn.ts";
 import { asBag, type Bag, containsUnknown, isZero, mapValues } from "../../model/value.ts";
-import { Owner } from "../ownership/owner.ts";
+import { OwnershipRules } from "../ownership/rules.ts";
 import type { Run } from "../ownership/run.ts";
 import { conceal, reveal } from "../secrets.ts";
 import type { Connection, Session, TaskContext } from "../session.ts";
 import { closeState, type OpenState, openState } from "../state/record.ts";
 import { upgradeState } from "../state/upgrade.ts";
-
-/** What the engine sends about a resource. The bags carry their secret marks, and are empty when not sent. */
-export interface ResourceRequest {
-  urn: string;
-  type: string;
-  id?: string;
-  news?: Bag;
-  oldInputs?: Bag;
-  oldOutputs?: Bag;
-  ignoreChanges?: string[];
-  timeout?: number;
-  isPreview?: boolean;
-  abandoned?: Promise<void>;
-}
+import type { ResourceRequest } from "./request.ts";
 
 const WRITES = ["create", "update", "delete"];
 
@@ -43,7 +31,7 @@ export class ResourceCall {
   readonly resource: Resource<unknown>;
   readonly fields: Fields;
   readonly context: ResourceContext<unknown, Bag> & TaskContext;
-  readonly owner: Owner;
+  readonly ownership: OwnershipRules;
   readonly run: Run;
   readonly connect: Connection["client"];
   /** The recorded outputs with their secret marks, the `internal` ones among them. */
@@ -68,8 +56,8 @@ export class ResourceCall {
     this.#session = session;
     this.#task = context;
     this.#request = { ...request, news, oldInputs };
-    this.owner = new Owner(run, urn, state.record, context);
-    this.owner.adopts = coerce(adopt, reveal(news.adopt ?? settings.adopt)) === true;
+    this.ownership = new OwnershipRules(run, urn, state.record, context);
+    this.ownership.adopts = coerce(adopt, reveal(news.adopt ?? settings.adopt)) === true;
     this.context = {
       ...context,
       urn,
@@ -77,7 +65,7 @@ export class ResourceCall {
       isImport: false,
       isReachable: false,
       ignored: ignoreChanges.map(parsePath),
-      ownership: this.owner,
+      ownership: this.ownership,
       readOnce: (_key, read) => read(),
       isUnfinished: state.record.isUnfinished ?? false,
     };
@@ -112,10 +100,10 @@ export class ResourceCall {
   /** The recorded state. What the server never reports comes from the old inputs. */
   get old(): Bag & { id: string } {
     if (!this.#old) {
-      const { omitted = [] } = this.owner.record;
+      const { omitted = [] } = this.ownership.record;
       const standIns = mapValues(this.#request.oldInputs, (value, key) => (omitted.includes(key) ? value : undefined));
       const outputs = normalize(this.fields, reveal({ ...this.oldOutputs, ...standIns }));
-      const state = settle(this.fields, this.context.declared ?? outputs, outputs);
+      const state = keepProgramSpelling(this.fields, this.context.declared ?? outputs, outputs);
       // An object that was made with no scope stays without one, whatever the provider's settings are now.
       const scope = mapValues(this.resource.inputs, (field) => (field.traits.inherited ? zeroOf(field) : undefined));
       this.#old = { ...scope, ...state, id: this.#request.id ?? "" };
@@ -132,11 +120,11 @@ export class ResourceCall {
   get wanted(): Bag {
     const { old, given } = this;
     const { declared = old, ignored } = this.context;
-    const carried = mapValues(this.resource.inputs, ({ traits: { computed, inherited } }, key) => {
-      const isCarried = computed ? (given[key] ?? "") === "" : inherited && !given[key] && !declared[key];
-      return isCarried ? old[key] : undefined;
+    const recorded = mapValues(this.resource.inputs, ({ traits: { computed, inherited } }, key) => {
+      const isLeftToServer = computed ? (given[key] ?? "") === "" : inherited && !given[key] && !declared[key];
+      return isLeftToServer ? old[key] : undefined;
     });
-    const inputs = asBag(graftAll({ ...given, ...carried }, old, ignored));
+    const inputs = asBag(graftAll({ ...given, ...recorded }, old, ignored));
     return ignored.length === 0 ? inputs : normalize(this.resource.inputs, inputs);
   }
 
@@ -163,7 +151,7 @@ export class ResourceCall {
 
   /** Records which objects a handler has seen. A write that failed before it could tell leaves the record alone. */
   recordIdentity({ createIndex }: Bag, isUnfinished: boolean): void {
-    const { record, where } = this.owner;
+    const { record, where } = this.ownership;
     const createIndexes = createIndex ? [createIndex].flat().map(String) : undefined;
     record.cluster = where.cluster;
     if (createIndexes || !isUnfinished) record.createIndexes = createIndexes;
@@ -172,7 +160,7 @@ export class ResourceCall {
 
   /** The state after a handler learned `live` about an object that was meant to be `wanted`. */
   merge(wanted: Bag, live: Bag): Bag {
-    const state = settle(this.fields, wanted, { ...wanted, ...live });
+    const state = keepProgramSpelling(this.fields, wanted, { ...wanted, ...live });
     // A handler may work out a kept value itself, as an import does for the parts of its ID.
     const learned = mapValues(this.fields, (field, key) => (isKept(field) ? live[key] : undefined));
     return { ...learned, ...state, ...zeroFilled(this.resource.outputs ?? {}, state) };
@@ -181,7 +169,7 @@ export class ResourceCall {
   /** The state to save, with its secret marks. */
   marked(id: string | undefined, state: Bag, ...like: Bag[]): OpenState {
     const outputs = { ...conceal(this.fields, state, { like, taint: this.context.taint }), id };
-    return { outputs, record: this.owner.record };
+    return { outputs, record: this.ownership.record };
   }
 
   /** As `marked`, in the form that the engine saves. */

@@ -5,9 +5,10 @@ import { nameIn } from "../../model/urn.ts";
 import { type Bag, containsUnknown, mapValues } from "../../model/value.ts";
 import { conceal, reveal, Secret } from "../secrets.ts";
 import type { Session } from "../session.ts";
-import { type ResourceRequest, typeOf } from "./call.ts";
+import { typeOf } from "./call.ts";
 import { claimOf } from "./claim.ts";
 import { generateName, type Naming } from "./naming.ts";
+import type { ResourceRequest } from "./request.ts";
 
 /** This comes before all else, since merely going through so many entries takes seconds. */
 function countEntries(inputs: Bag): number {

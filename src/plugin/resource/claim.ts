@@ -1,8 +1,9 @@
 /** What a resource says of itself to the rest of the run, before the engine has decided what to do with it. */
 import { normalize } from "../../model/normalize.ts";
-import { namesOf, UNKNOWN_PART } from "../../model/ownership.ts";
+import { UNKNOWN_PART } from "../../model/ownership.ts";
 import { inheriting, type Package } from "../../model/package.ts";
 import type { Resource } from "../../model/resource.ts";
+import { namesOf } from "../../model/resource.ts";
 import { type Bag, containsUnknown, isBag, mapValues, UNKNOWN } from "../../model/value.ts";
 import type { Claim } from "../ownership/claims.ts";
 

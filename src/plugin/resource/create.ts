@@ -1,7 +1,7 @@
 import type { WriteContext } from "../../model/context.ts";
 import { Unreachable } from "../../model/errors.ts";
 import { AlreadyExists } from "../../model/ownership.ts";
-import type { Found } from "../../model/resource.ts";
+import type { ExistingObject } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
 import { findExisting, takeExisting } from "../ownership/existing.ts";
 import type { ResourceCall } from "./call.ts";
@@ -10,9 +10,9 @@ export type Writing = WriteContext<unknown, Bag, Bag> & { old: ResourceCall["old
 
 /** Creates the object, or takes over the one that is there as an import and an update would. */
 export async function create(call: ResourceCall, inputs: Bag, context: Writing, wasRefused = false): Promise<Bag> {
-  const { resource, run, owner } = call;
+  const { resource, run, ownership } = call;
   const { id: idOf, isUnique } = resource.identity;
-  const kind = `${resource.name} ${owner.where.region}`;
+  const kind = `${resource.name} ${ownership.where.region}`;
   const lastMade = isUnique && !wasRefused && run.lastMade.get(kind);
   // A token may be allowed to write what it cannot read.
   const unread = wasRefused && idOf ? { id: idOf(inputs) } : undefined;
@@ -33,7 +33,7 @@ export async function create(call: ResourceCall, inputs: Bag, context: Writing, 
   }
 }
 
-async function takeOver(call: ResourceCall, inputs: Bag, found: Found<Bag>, context: Writing): Promise<Bag> {
+async function takeOver(call: ResourceCall, inputs: Bag, found: ExistingObject<Bag>, context: Writing): Promise<Bag> {
   const { resource } = call;
   const { state, fixed } = await takeExisting(call, inputs, found);
   if (fixed.length > 0 && resource.update) {

@@ -1,18 +1,19 @@
-import { namesOf } from "../../model/ownership.ts";
+import { namesOf } from "../../model/resource.ts";
 import { assertSameObject } from "../ownership/existing.ts";
 import { locate } from "../ownership/locate.ts";
 import type { Session } from "../session.ts";
-import { ResourceCall, type ResourceRequest } from "./call.ts";
+import { ResourceCall } from "./call.ts";
+import type { ResourceRequest } from "./request.ts";
 
 export function deleteResource(session: Session, request: ResourceRequest): Promise<void> {
   return ResourceCall.run(session, "delete", request, async (call) => {
-    const { resource, context, owner, old } = call;
-    if (owner.isLeftBehind || (await locate(call, old, "required")) === "moved") {
+    const { resource, context, ownership, old } = call;
+    if (ownership.isLeftBehind || (await locate(call, old, "required")) === "moved") {
       return context.log.info("Nothing is deleted, because the object was made on the stack's former cluster.");
     }
-    await owner.claimAndDelete(call.owned(old), old.id, async () => {
+    await ownership.claimAndDelete(call.owned(old), old.id, async () => {
       const keeper = namesOf(resource, call.placed(old))
-        .map((name) => owner.keeperOf(name))
+        .map((name) => ownership.keeperOf(name))
         .find(Boolean);
       if (keeper) {
         await resource.handOver?.(old, keeper, context);

@@ -1,21 +1,22 @@
 import { type Change, diff } from "../../model/diff.ts";
-import { namesOf } from "../../model/ownership.ts";
 import { isUnder } from "../../model/path.ts";
+import { namesOf } from "../../model/resource.ts";
 import { type Bag, containsUnknown, isZero } from "../../model/value.ts";
 import { locate } from "../ownership/locate.ts";
 import { containsSecret, isExposed, reveal } from "../secrets.ts";
 import type { Session } from "../session.ts";
-import { ResourceCall, type ResourceRequest } from "./call.ts";
+import { ResourceCall } from "./call.ts";
 import { hasGeneratedName } from "./naming.ts";
+import type { ResourceRequest } from "./request.ts";
 
 /** Compares the new inputs with the old outputs, which is where drift and half-applied updates show. */
 export function diffResource(session: Session, request: ResourceRequest) {
   return ResourceCall.run(session, "compare", request, async (call) => {
-    const { resource, context, owner, run, old, wanted } = call;
+    const { resource, context, ownership, run, old, wanted } = call;
     const { urn, news = {} } = request;
 
     // The engine also compares during a refresh, with no Check, and then the resource may be on its way out.
-    const isChecked = owner.earlier !== undefined && owner.earlier.generation === undefined;
+    const isChecked = ownership.earlier !== undefined && ownership.earlier.generation === undefined;
     if (isChecked) run.notePredecessor(request);
     if ((await locate(call, old, run.acceptsNewCluster ? "required" : "optional")) === "moved") {
       const moved: Change = { path: ["cluster"], kind: "update", replaces: true };
@@ -27,8 +28,8 @@ export function diffResource(session: Session, request: ResourceRequest) {
     const shown = changes.length > 0 ? changes : newlySecret(call, news);
     if (isChecked) {
       const kept = isReplacement ? {} : old;
-      const generation = isReplacement ? undefined : owner.generation;
-      owner.claim(call.owned({ ...kept, ...wanted }), { had: owner.had(call.owned(old), old.id), generation });
+      const generation = isReplacement ? undefined : ownership.generation;
+      ownership.claim(call.owned({ ...kept, ...wanted }), { had: ownership.had(call.owned(old), old.id), generation });
       if (shown.length === 0 && !context.isUnfinished) run.predecessors.delete(urn);
     }
     // `replaceOnChanges` can make a replacement of any change, and only `write` can take the old object's place.

@@ -1,24 +1,25 @@
 import { diff } from "../../model/diff.ts";
 import { zeroOf } from "../../model/field.ts";
 import { normalize } from "../../model/normalize.ts";
-import { minimal } from "../../model/settle.ts";
+import { minimal } from "../../model/spelling.ts";
 import { asBag, type Bag, isZero, mapValues } from "../../model/value.ts";
 import { parseImportId } from "../import/id.ts";
 import { importObject } from "../import/read.ts";
 import { locate } from "../ownership/locate.ts";
 import { conceal, reveal, Secret } from "../secrets.ts";
 import type { Session } from "../session.ts";
-import { ResourceCall, type ResourceRequest } from "./call.ts";
+import { ResourceCall } from "./call.ts";
 import { hasGeneratedName } from "./naming.ts";
+import type { ResourceRequest } from "./request.ts";
 
-export interface Found {
+export interface ReadResult {
   id: string;
   outputs: Bag;
   inputs: Bag;
 }
 
 /** Refreshes, imports or gets a resource. Nothing found means that the object is proven gone. */
-export async function readResource(session: Session, request: ResourceRequest): Promise<Found | undefined> {
+export async function readResource(session: Session, request: ResourceRequest): Promise<ReadResult | undefined> {
   const { id = "", oldInputs = {}, oldOutputs = {} } = request;
   // An import sends no state, `get` sends the caller's arguments as both inputs and outputs, and `exists` as inputs.
   const keysOf = (bag: Bag) => Object.keys(bag).sort().join();
@@ -32,19 +33,19 @@ export async function readResource(session: Session, request: ResourceRequest): 
   );
 }
 
-async function refresh(call: ResourceCall, oldInputs: Bag): Promise<Found | undefined> {
-  const { resource, context, owner, run, old, oldOutputs } = call;
-  owner.isRefresh = true;
+async function refresh(call: ResourceCall, oldInputs: Bag): Promise<ReadResult | undefined> {
+  const { resource, context, ownership, run, old, oldOutputs } = call;
+  ownership.isRefresh = true;
   if ((await locate(call, old, "required")) === "moved") {
     context.log.info("It was made on the stack's former cluster, so it counts as gone.");
     return undefined;
   }
-  owner.identify();
-  owner.claimAsRefreshed(resource.identity.parts || resource.identity.partOf ? call.owned(old) : []);
+  ownership.identify();
+  ownership.claimAsRefreshed(resource.identity.parts || resource.identity.partOf ? call.owned(old) : []);
   const live = await resource.read(old, { ...context, readOnce: run.reads.for(context.urn) });
   if (!live) return undefined;
   const isOne = live.createIndex && !Array.isArray(live.createIndex);
-  if (isOne && !owner.isRecorded(String(live.createIndex))) owner.reportRecreated(`"${old.id}"`);
+  if (isOne && !ownership.isRecorded(String(live.createIndex))) ownership.reportRecreated(`"${old.id}"`);
   call.recordIdentity(live, context.isUnfinished);
   const state = call.merge(old, live);
 

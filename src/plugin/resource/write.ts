@@ -2,7 +2,7 @@ import { check } from "../../model/check.ts";
 import { type Change, diff } from "../../model/diff.ts";
 import { type Field, type Fields, isKept } from "../../model/field.ts";
 import { graftAll, type Path } from "../../model/path.ts";
-import { zeroFilled } from "../../model/settle.ts";
+import { zeroFilled } from "../../model/spelling.ts";
 import { asBag, type Bag, containsUnknown, mapValues } from "../../model/value.ts";
 import { Failure, reasonFor } from "../errors.ts";
 import { assertSameObject, findExisting } from "../ownership/existing.ts";
@@ -10,10 +10,11 @@ import { locate } from "../ownership/locate.ts";
 import { reveal } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { closeState, RECORD } from "../state/record.ts";
-import { ResourceCall, type ResourceRequest } from "./call.ts";
+import { ResourceCall } from "./call.ts";
 import { create, type Writing } from "./create.ts";
 import { changesOf } from "./diff.ts";
 import { preview } from "./preview.ts";
+import type { ResourceRequest } from "./request.ts";
 import { withUndeclared } from "./undeclared.ts";
 import { assertStored } from "./unstored.ts";
 
@@ -29,7 +30,7 @@ export function writeResource(session: Session, request: ResourceRequest): Promi
   const verb = request.id === undefined ? "create" : "update";
   return ResourceCall.run(session, verb, request, async (call) => {
     const { news = {} } = request;
-    const { owner, resource } = call;
+    const { ownership, resource } = call;
     const old = verb === "update" ? call.old : undefined;
     const given = old ? call.wanted : call.given;
     if (request.isPreview) {
@@ -49,8 +50,8 @@ export function writeResource(session: Session, request: ResourceRequest): Promi
       return await apply(call, inputs, old, news);
     } catch (error) {
       const isSaved = old || (error instanceof Failure && error.partial);
-      if (!isSaved) owner.claimAsFailed([], owner.earlier?.had?.generation);
-      else if (!owner.earlier?.missed) owner.claimAsFailed([], owner.generation);
+      if (!isSaved) ownership.claimAsFailed([], ownership.earlier?.had?.generation);
+      else if (!ownership.earlier?.missed) ownership.claimAsFailed([], ownership.generation);
       throw error;
     } finally {
       call.run.predecessors.delete(request.urn);
@@ -60,29 +61,29 @@ export function writeResource(session: Session, request: ResourceRequest): Promi
 
 /** Finds the place, makes sure that the write belongs there, and claims what it is to own. */
 async function begin(call: ResourceCall, inputs: Bag, old: Old): Promise<void> {
-  const { context, owner, resource, run } = call;
+  const { context, ownership, resource, run } = call;
   const need = context.isPreview ? "optional" : "required";
   const had = old ? undefined : await heldByPredecessor(call, need);
   if ((await locate(call, old ?? inputs, need)) === "moved") throw new Error(MOVED);
   if (old) {
     await assertNoReplacement(call);
-    const held = owner.had(call.owned(old), old.id);
-    if (!context.isPreview) owner.identify();
-    return owner.claim(call.owned({ ...old, ...inputs }), { had: held, generation: owner.generation });
+    const held = ownership.had(call.owned(old), old.id);
+    if (!context.isPreview) ownership.identify();
+    return ownership.claim(call.owned({ ...old, ...inputs }), { had: held, generation: ownership.generation });
   }
   if (run.clusters.refusal) throw run.clusters.refusal;
-  owner.identify();
-  owner.claim(call.owned(inputs), { had });
-  if (resource.identity.partOf || had?.region !== owner.where.region) return;
-  owner.record.replaced = [had?.replaced ?? [], had?.createIndexes ?? []].flat().slice(-MOST_REPLACED);
+  ownership.identify();
+  ownership.claim(call.owned(inputs), { had });
+  if (resource.identity.partOf || had?.region !== ownership.where.region) return;
+  ownership.record.replaced = [had?.replaced ?? [], had?.createIndexes ?? []].flat().slice(-MOST_REPLACED);
 }
 
 /** What the resource that this create replaces has on this cluster. Options such as `replaceWith` skip its Diff. */
 async function heldByPredecessor({ predecessor }: ResourceCall, need: "required" | "optional") {
   if (!predecessor) return undefined;
-  const { owner, old } = predecessor;
-  if ((await locate(predecessor, old, need)) === "here") return owner.had(predecessor.owned(old), old.id);
-  owner.leaveBehind();
+  const { ownership, old } = predecessor;
+  if ((await locate(predecessor, old, need)) === "here") return ownership.had(predecessor.owned(old), old.id);
+  ownership.leaveBehind();
   return undefined;
 }
 
@@ -98,7 +99,7 @@ async function assertNoReplacement(call: ResourceCall): Promise<void> {
 }
 
 async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
-  const { resource, owner } = call;
+  const { resource, ownership } = call;
   let keptPaths: Path[] = [];
   const record = (learned: Bag, isUnfinished: boolean) => {
     // Only a refresh takes into the state what others have set.
@@ -106,9 +107,9 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
     const id = old?.id ?? live.id ?? resource.identity.id?.(inputs);
     if (typeof id !== "string" || id === "") throw new TypeError(`${resource.name} gave no ID`);
     const state = call.merge({ ...mapValues(resource.outputs ?? {}, (_, key) => old?.[key]), ...inputs }, live);
-    const [names, { generation }] = [call.owned({ ...state, id }), owner];
-    if (isUnfinished) owner.claimAsFailed(names, generation);
-    else owner.claim(names, { had: owner.earlier?.had, generation, stage: old ? undefined : "created" });
+    const [names, { generation }] = [call.owned({ ...state, id }), ownership];
+    if (isUnfinished) ownership.claimAsFailed(names, generation);
+    else ownership.claim(names, { had: ownership.earlier?.had, generation, stage: old ? undefined : "created" });
     call.recordIdentity(live, isUnfinished);
     return { id, ...call.marked(id, state, news) };
   };
@@ -128,7 +129,7 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
     },
   };
   try {
-    const written = await owner.withRemovalLock(async () => {
+    const written = await ownership.withRemovalLock(async () => {
       if (!old) return create(call, inputs, context);
       const kept = await withUndeclared(call, inputs, reveal(news), await assertSameObject(call));
       keptPaths = kept.paths;

@@ -9,7 +9,7 @@ import { attributeName, memberName } from "./names.ts";
 /** The bridge's numbers for Terraform's value types. */
 const TYPES = { boolean: 1, integer: 2, number: 3, string: 4, list: 5, map: 6, set: 7, any: 8 };
 
-interface Place {
+interface Nesting {
   pkg: Package;
   owners: string[];
   isOutput: boolean;
@@ -50,25 +50,25 @@ function split(entries: [string, Described][]): Described {
   return { schema: mapValues(all, ({ schema }) => schema), info: mapValues(all, ({ info }) => info) };
 }
 
-function attributes(fields: Fields, place: Place): Described {
+function attributes(fields: Fields, nesting: Nesting): Described {
   const entries = Object.entries(fields).filter(([, field]) => isPublic(field));
   return split(
     entries.map(([key, field]) => {
       const { shape, required, computed, replaces, secret } = field.traits;
-      const { schema, info } = typeOf(field, { ...place, owners: [...place.owners, key] });
-      const presence = place.isOutput ? { computed: true } : required ? { required } : { optional: true, computed };
+      const { schema, info } = typeOf(field, { ...nesting, owners: [...nesting.owners, key] });
+      const presence = nesting.isOutput ? { computed: true } : required ? { required } : { optional: true, computed };
       return [
-        attributeName(place.pkg, place.owners, key, shape.kind === "list"),
+        attributeName(nesting.pkg, nesting.owners, key, shape.kind === "list"),
         { schema: { ...schema, ...presence, forceNew: replaces, sensitive: secret }, info: { ...info, name: key } },
       ];
     }),
   );
 }
 
-function typeOf({ traits: { shape } }: Field, place: Place): Described {
+function typeOf({ traits: { shape } }: Field, nesting: Nesting): Described {
   if (shape.kind === "object") {
     // Terraform has a block, of which it allows one. The converter looks for its names with or without an index.
-    const { schema, info: fields } = attributes(shape.fields, place);
+    const { schema, info: fields } = attributes(shape.fields, nesting);
     return {
       schema: { type: TYPES.list, maxItems: 1, element: { resource: schema } },
       info: { maxItemsOne: true, fields, element: { fields } },
@@ -79,9 +79,9 @@ function typeOf({ traits: { shape } }: Field, place: Place): Described {
   const type = TYPES[shape.kind === "list" && shape.form === "set" ? "set" : shape.kind];
   const item = shape.item.traits.shape;
   if (shape.kind === "list" && item.kind === "object") {
-    const { schema, info: fields } = attributes(item.fields, place);
+    const { schema, info: fields } = attributes(item.fields, nesting);
     return { schema: { type, element: { resource: schema } }, info: { element: { fields } } };
   }
-  const { schema, info } = typeOf(shape.item, place);
+  const { schema, info } = typeOf(shape.item, nesting);
   return { schema: { type, element: { schema } }, info: { element: info } };
 }

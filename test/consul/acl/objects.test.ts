@@ -145,7 +145,7 @@ test("a token whose create was cut off is taken up by the next run, and a forced
   const tokens = async () => (await agent.api("GET", "/v1/acl/tokens")).filter((each) => each.Description === "killed");
   // As after a kill, the run never learns that the token was made.
   proxy.breakNext(/^PUT/, { status: 400, afterActing: true });
-  await expect(token.up(inputs)).rejects.toThrow();
+  await expect(token.up(inputs)).rejects.toThrow("answered 400 to PUT /v1/acl/token");
   expect(token.saved).toBeUndefined();
 
   await lossy.configure();

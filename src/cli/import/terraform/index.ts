@@ -1,7 +1,8 @@
 /** Finds on the cluster the objects that a Terraform state manages. */
 import { isUnavailable } from "../../../http/retry.ts";
-import { isUuid, namesOf } from "../../../model/ownership.ts";
+import { isUuid } from "../../../model/ownership.ts";
 import type { Resource } from "../../../model/resource.ts";
+import { namesOf } from "../../../model/resource.ts";
 import { mapValues } from "../../../model/value.ts";
 import { memberName } from "../../../plugin/terraform/names.ts";
 import type { Client, Product } from "../../cluster.ts";

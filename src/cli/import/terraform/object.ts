@@ -1,7 +1,7 @@
 /** Joins what Terraform's state says of one object with what the cluster says. */
 import { type Field, type Fields, findFields, isKept } from "../../../model/field.ts";
 import { isUnder } from "../../../model/path.ts";
-import { minimal } from "../../../model/settle.ts";
+import { minimal } from "../../../model/spelling.ts";
 import { type Bag, mapValues } from "../../../model/value.ts";
 import { formatImportId, type ImportId } from "../../../plugin/import/id.ts";
 import { withSecretMarks } from "../../../plugin/import/secret-marks.ts";

@@ -7,7 +7,7 @@ import { asJson } from "../../host.ts";
  * `pulumi install` ignores a project's `plugins`, and downloads the plugin of every SDK that says it has one. Pulumi's
  * own site has no version of Steppe's, so an SDK that names no other address must say that there is nothing to get.
  */
-function settleDownload(file: string, key?: string): void {
+function declareDownload(file: string, key?: string): void {
   const manifest = JSON.parse(readFileSync(file, "utf8"));
   const plugin = key ? manifest[key] : manifest;
   plugin.resource = Boolean(plugin.server);
@@ -24,13 +24,13 @@ export const COMPILER_FLAGS = ["--declarationMap", "false", "--sourceMap", "fals
 export function finishNodeSdk(sources: string, name: string): string {
   const compiled = join(sources, "bin");
   copyFileSync(join(sources, "package.json"), join(compiled, "package.json"));
-  settleDownload(join(compiled, "package.json"), "pulumi");
+  declareDownload(join(compiled, "package.json"), "pulumi");
   describe(compiled, name);
   return compiled;
 }
 
 export function finishPythonSdk(sources: string, name: string): string {
-  settleDownload(join(sources, `pulumi_${name}`, "pulumi-plugin.json"));
+  declareDownload(join(sources, `pulumi_${name}`, "pulumi-plugin.json"));
   // pyproject.toml names a README that the generator does not write, and pip warns of that.
   describe(sources, name);
   return sources;
@@ -38,7 +38,7 @@ export function finishPythonSdk(sources: string, name: string): string {
 
 /** Gives the package the place that it has in the published module. */
 export function finishGoSdk(sources: string, name: string): string {
-  settleDownload(join(sources, name, "pulumi-plugin.json"));
+  declareDownload(join(sources, name, "pulumi-plugin.json"));
   mkdirSync(join(sources, "go"));
   renameSync(join(sources, name), join(sources, "go", name));
   return sources;

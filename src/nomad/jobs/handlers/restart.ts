@@ -29,7 +29,7 @@ export async function restartIfFailed(
 
   if (isBatch(live) && live.Status === "dead" && (hasFailures || allocations.length === 0)) {
     await handle.stop();
-    await handle.settle();
+    await handle.waitForEvaluations();
     return true;
   }
   if (isService && live.Status === "dead" && hasFailures && unmanaged.floating.length === 0) {

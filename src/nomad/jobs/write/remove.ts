@@ -29,7 +29,7 @@ export async function removeJob(old: JobState, context: JobContext): Promise<voi
   await removeCopy(handle, old, context);
   if (live && !old.purgeOnDestroy && !(stamp?.isCurrent && isThisStack(stamp, ownership))) {
     // The stamp lets this stack purge the job later, to make room for one of another kind.
-    await handle.settle();
+    await handle.waitForEvaluations();
     const stopped = await handle.find();
     if (stopped?.Stop) await writeStamp(handle, stopped, ownership);
   }

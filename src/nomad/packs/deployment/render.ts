@@ -47,7 +47,7 @@ export async function renderPack(
   const jobs: RenderedJob[] = [];
   for (const template of renderer.templates) {
     const last = before.jobs.find((job) => job.template === template);
-    const { text, isSecret, time } = await steadily(
+    const { text, isSecret, time } = await renderWithStableTime(
       (time) => renderer.render(template, time),
       last?.inputs.jobspec,
       last?.time,
@@ -67,7 +67,11 @@ export async function renderPack(
 
   const warnings = new Set(renderer.warnings);
   const warn = (message: string) => warnings.add(message);
-  const outputs = await steadily((time) => renderer.renderOutputs(warn, time), old?.outputs, before.outputsTime);
+  const outputs = await renderWithStableTime(
+    (time) => renderer.renderOutputs(warn, time),
+    old?.outputs,
+    before.outputsTime,
+  );
   if (outputs.isSecret) context.hide(outputs.text);
   return {
     jobs,
@@ -81,7 +85,7 @@ export async function renderPack(
 }
 
 /** A template's `now` stays what it was, for as long as that gives the same text. */
-async function steadily(
+async function renderWithStableTime(
   render: (time?: number) => Promise<Rendered>,
   lastText?: string,
   lastTime?: number,

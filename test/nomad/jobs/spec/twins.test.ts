@@ -6,7 +6,7 @@ import { addressOf, differences, exchange, purge, storedAfresh } from "../../../
 import { check } from "../../../../src/model/check.ts";
 import type { Field } from "../../../../src/model/field.ts";
 import { parseJson } from "../../../../src/model/json.ts";
-import { minimal } from "../../../../src/model/settle.ts";
+import { minimal } from "../../../../src/model/spelling.ts";
 import { asBag, asList, isBag, isZero, mapValues } from "../../../../src/model/value.ts";
 import { drivers } from "../../../../src/nomad/jobs/spec/drivers/index.ts";
 import { type JobSpec, jobToSpec, specField, specToJob } from "../../../../src/nomad/jobs/spec/index.ts";

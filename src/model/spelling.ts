@@ -3,31 +3,31 @@ import { type Field, type Fields, isKept, isPlainText, zeroOf } from "./field.ts
 import { asBag, asList, type Bag, isBag, isZero, mapValues, own } from "./value.ts";
 
 /** The server's values, in the program's spelling and order wherever the meaning is the same. */
-export function settle(fields: Fields, wanted: Bag, live: Bag): Bag {
+export function keepProgramSpelling(fields: Fields, wanted: Bag, live: Bag): Bag {
   return mapValues(fields, (field, key) => {
     if (field.traits.writeOnly) return undefined;
     if (isKept(field)) return wanted[key] ?? (field.traits.local ? live[key] : undefined);
-    return settleValue(field, wanted[key], live[key]);
+    return spelledAsWanted(field, wanted[key], live[key]);
   });
 }
 
-function settleValue(field: Field, wanted: unknown, live: unknown): unknown {
+function spelledAsWanted(field: Field, wanted: unknown, live: unknown): unknown {
   const { shape, meaning, computed } = field.traits;
   if (wanted === undefined || wanted === live || (computed && wanted === "")) return live;
   if (!meaning && !isZero(live)) {
-    if (shape.kind === "object") return settle(shape.fields, asBag(wanted), asBag(live));
+    if (shape.kind === "object") return keepProgramSpelling(shape.fields, asBag(wanted), asBag(live));
     if (shape.kind === "map") {
       if (isPlainText(shape.item)) return live;
-      return mapValues(asBag(live), (item, key) => settleValue(shape.item, own(asBag(wanted), key), item));
+      return mapValues(asBag(live), (item, key) => spelledAsWanted(shape.item, own(asBag(wanted), key), item));
     }
     if (shape.kind === "list") {
       const [items, liveItems] = [asList(wanted), asList(live)];
-      if (shape.form !== "set") return liveItems.map((item, index) => settleValue(shape.item, items[index], item));
+      if (shape.form !== "set") return liveItems.map((item, index) => spelledAsWanted(shape.item, items[index], item));
       const { partners, strays } = pair(field, shape.item, liveItems, items);
       const others = liveItems.filter((_, index) => strays.has(index));
       // An item that took another's place takes its position too, and with that any secret mark.
       const placed = partners.flatMap((item, index) =>
-        item === undefined ? others.splice(0, 1) : [settleValue(shape.item, items[index], item)],
+        item === undefined ? others.splice(0, 1) : [spelledAsWanted(shape.item, items[index], item)],
       );
       return [...placed, ...others];
     }

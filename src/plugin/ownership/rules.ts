@@ -23,7 +23,7 @@ import type { Run } from "./run.ts";
 const QUIET_MILLISECONDS = 200;
 const MOST_PAUSES = 25;
 
-export class Owner implements Ownership {
+export class OwnershipRules implements Ownership {
   readonly record: StateRecord;
   /** Where the resource's objects are, for comparing claims. */
   where: Where = {};
