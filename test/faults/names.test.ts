@@ -121,10 +121,12 @@ describe.each(singles)("on $product", ({ product, agent, entries }) => {
         }),
       );
       const imports = fc.asyncProperty(importIds, async (importId) => {
-        await providers[product].import(name, importId.toWellFormed()).catch((error) => {
-          expect(error.message).toMatch(/^Could not import|does not exist$/);
-          expectClear(error);
-        });
+        const resource = providers[product].resource(name);
+        const failure = await resource.import(importId.toWellFormed()).catch((error) => error);
+        // Only settings and built-in objects can have such an ID, and they are then really there.
+        if (!failure) return void expect(await resource.refresh()).toEqual([]);
+        expectClear(failure);
+        expect(failure.message).not.toMatch(/answered (405|30\d)|HTML page|not JSON|Invalid URL/);
       });
       await holds(imports, 15);
     },

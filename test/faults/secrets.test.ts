@@ -12,9 +12,6 @@ const singles = await Promise.all([useSingle("nomad"), useSingle("consul")]);
 const SHORTEST = 8;
 const COMMON = /^(service-\w+|complete|transparent|management)$/;
 
-/** A run goes on when it cannot tell which cluster or leader it has reached, so a fault there would show no error. */
-const PROBE = /\/v1\/(regions|status\/peers|catalog\/datacenters|session\/info\/)$/;
-
 const mapTexts = (value: unknown, change: (text: string) => unknown): unknown => {
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
   if (value instanceof Secret) return value;
@@ -54,22 +51,21 @@ describe.each(singles)("with every string secret, nothing of $product shows one"
 
     /** Lets an operation fail at each of its requests in turn, first for a moment and then for good, until it is done. */
     async function throughEchoes(operation: () => Promise<unknown>) {
-      const refused = new Set<string>();
+      const statuses = new Map<string, number[]>();
       for (let isDone = false; !isDone; ) {
         await provider.configure();
-        const statuses = [429, 400];
-        let target: string | undefined;
+        let wasRefused = false;
         proxy.fault = (request) => {
           const kind = `${request.method} ${request.url.replace(/\?.*|[\da-f]{8}[\da-f-]*/g, "")}`;
-          if (!refused.has(kind) && !PROBE.test(kind)) target ??= kind;
-          if (kind !== target || statuses.length === 0) return undefined;
-          refused.add(kind);
-          return echo(statuses.shift(), request);
+          if (!statuses.has(kind)) statuses.set(kind, [429, 400]);
+          const status = statuses.get(kind).shift();
+          wasRefused ||= status === 400;
+          return status && echo(status, request);
         };
         isDone = await operation().then(
           () => true,
           (error) => {
-            if (!target) throw error;
+            if (!wasRefused) throw error;
             echoes++;
             shown.push(error.message);
             return false;

@@ -5,7 +5,7 @@ import type { Cluster } from "../support/cluster.ts";
 import type { Provider } from "../support/driver.ts";
 import { eventually } from "../support/eventually.ts";
 import { known } from "../support/lifecycle.ts";
-import type { Proxy as FaultProxy } from "../support/proxy.ts";
+import type { Proxy as FaultProxy, Seen } from "../support/proxy.ts";
 import type { Entry, Product } from "./catalogue.ts";
 import { inventory } from "./inventory.ts";
 import { expectNoFailure, failuresOf, type Member, prepareStack, stepsOf } from "./stack.ts";
@@ -21,8 +21,24 @@ export interface Site {
 /** The leader dies as this write of a run is on its way, with others in the middle of being applied. */
 const FATAL_WRITE = 6;
 
-/** The page fails the operation that meets it, or hides from a diff that a job has to be replaced. */
-const FROM_404_PAGE = /404 Not Found|could not see when it planned this update/;
+/** The provider gives up on a request that has failed for this long, which a slow election can bring about. */
+const RETRY_MILLISECONDS = 30_000;
+
+interface Injected extends Seen {
+  isPage: boolean;
+  time: number;
+}
+
+/** Whether a fault that this run has met accounts for the failure. */
+function isExplained(member: Member, message: string, injected: Injected[], failedAt: number): boolean {
+  return injected.some(({ method, url, body, isPage, time }) => {
+    const isNamed = message.includes(`${method} ${url.replace(/\?.*/, "")}`);
+    if (!isPage) return (isNamed || /cannot reach/.test(message)) && failedAt - time > RETRY_MILLISECONDS;
+    // The page can also hide from a diff that a job has to be replaced.
+    const hidesMove = /could not see when it planned/.test(message) && `${url} ${body}`.includes(member.name);
+    return (isNamed && message.includes("404 Not Found")) || hidesMove;
+  });
+}
 
 export async function runRound(site: Site, provider: Provider, weather: Weather, round: number): Promise<void> {
   const { product, cluster, proxy, entries } = site;
@@ -35,18 +51,25 @@ export async function runRound(site: Site, provider: Provider, weather: Weather,
   async function stormy(operation: (member: Member) => Promise<unknown>, killsLeader = false) {
     await Promise.all([provider.configure(), cluster.findLeader()]);
     let writes = 0;
+    const injected: Injected[] = [];
     let recovery: Promise<void> | undefined;
     proxy.fault = (request) => {
       if (killsLeader && request.method !== "GET" && ++writes === FATAL_WRITE)
         recovery = cluster.killLeader({ mayWinAgain });
-      return weather.fault(request);
+      const fault = weather.fault(request);
+      if (fault) injected.push({ ...request, isPage: fault.status === 404, time: Date.now() });
+      return fault;
     };
-    const failures = await failuresOf(stack, operation);
+    const unexplained = await failuresOf(stack, (member) =>
+      operation(member).catch((error) => {
+        if (!isExplained(member, error.message, injected, Date.now())) throw error;
+      }),
+    );
     proxy.fault = undefined;
     expect(Boolean(recovery), "whether the leader was killed").toBe(killsLeader);
     if (recovery) weather.count("leader killed");
     await recovery;
-    expect([...failures.values()].filter((message) => !FROM_404_PAGE.test(message))).toEqual([]);
+    expect([...unexplained.values()]).toEqual([]);
     await provider.configure();
   }
 

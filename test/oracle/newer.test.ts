@@ -154,7 +154,8 @@ test.each([" edge", "shop/edge ", "shop/..%2Fedge"])(
     );
     await using strict = await Provider.start("consul", settingsFor("consul", front));
     await expect(strict.create("Keys", inputs)).rejects.toThrow("disable_kv_key_validation");
-    expect(await consulAgent.api("GET", "/v1/kv/?keys").catch(() => [])).not.toContain(path);
+    await consulAgent.api("PUT", "/v1/kv/witness", "a");
+    expect(await consulAgent.api("GET", "/v1/kv/?keys")).toEqual(["witness"]);
 
     await strict.configure(settingsFor("consul", consulAgent));
     const keys = await strict.create("Keys", inputs);

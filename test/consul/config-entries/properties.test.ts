@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { consul } from "../../../src/consul/index.ts";
-import type { Field } from "../../../src/model/field.ts";
+import { type Field, findFields } from "../../../src/model/field.ts";
 import { asBag, asList, isZero } from "../../../src/model/value.ts";
 import { stopAfterAll, useConsul } from "../../support/agents.ts";
 import { useProvider } from "../../support/driver.ts";
@@ -27,7 +27,16 @@ test.each(newerFields)("$type sends its newer properties under their names", asy
 
 test.each(newerFields)("$type says which Consul its newer properties need", async ({ type, inputs }) => {
   const failure = await community.create(type, inputs).then(() => "created", String);
-  expect(failure).toMatch(/needs Consul (Enterprise|1\.[\d.]+ or newer)/);
+  const { inputs: fields } = consul.resources.find(({ name }) => name === type);
+  const given = JSON.stringify(inputs);
+  const needs = findFields(fields, ({ traits }) => traits.since).filter(([path]) =>
+    given.includes(`"${path.split(".").at(-1)}"`),
+  );
+  const [, release] = /needs Consul (Enterprise(?: [\d.]+\d)?|[\d.]+\d)/.exec(failure) ?? [];
+  expect(
+    needs.map(([, { traits }]) => traits.since),
+    failure,
+  ).toContain(release);
   expect(failure).not.toContain("Check the spelling");
 });
 
