@@ -30,7 +30,7 @@ test("the support table names every resource", () => {
 
 test.each([nomad, consul])("the page on switching names what $name adds", (pkg) => {
   const textOf = (name: string) => pages.find(({ file }) => file === join("docs", name)).text;
-  const [, additions] = textOf("switching.md").split(/^## (?:Additions|Differences in both)/m);
+  const [, additions] = textOf("switching-details.md").split(/^## (?:Additions|Differences in both)/m);
   const { members, inputs } = additionsOf(pkg);
   // A write-only input brings its version, and the page sums up the settings of upstreams.
   const added = Object.values(inputs).flatMap((paths) => paths.filter((path) => !/WoVersion$|^upstream/.test(path)));

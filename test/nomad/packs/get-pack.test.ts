@@ -84,7 +84,7 @@ describe("variables", () => {
     }
   });
 
-  test("a file's optional attributes, null and the pack's own name are taken as docs/packs.md lists", async () => {
+  test("a file's optional attributes, null and the pack's own name are taken as docs/packs-details.md lists", async () => {
     const disks = variable("disks", "type = list(object({ size = optional(number, 8), zone = optional(string) }))");
     const varFiles = [join(write({ "a.hcl": "disks = [{}]\ndemo.name = null" }), "a.hcl")];
     expect(await render(ALL, disks + variable("name", 'default = "a"'), { varFiles })).toBe(
