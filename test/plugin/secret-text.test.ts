@@ -18,6 +18,8 @@ const digest = (seed: unknown, encoding: "base64" | "base64url" | "hex") =>
 test.each([
   'DB_PASSWORD = "«made up»"',
   'env { DB_PWD = "«pw»" }',
+  'STRIPE_KEY = "«made-up»"',
+  `web:«$2y$05$${"a.".repeat(26)}»`,
   'SECRET_KEY_BASE = "«made-up»"',
   'PGPASSWORD = "«a\\"b»"',
   'password = "«$ecret»"',
@@ -61,6 +63,8 @@ test.each([
   'password_file = "/secrets/password"',
   'destination = "secrets/db.env"',
   "disable_token = true",
+  'PARTITION_KEY = "customer"',
+  '{{ $apiKey := printf "%s/key" $app }}',
   'token_ttl = "1h"',
   'token = ""',
   'TOKEN_URL = "https://example.com/token"',

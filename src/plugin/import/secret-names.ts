@@ -10,12 +10,16 @@ const LAST_WORD = new RegExp(
   `(^| )(${anyOf("pass pw pwd psk creds salt encrypt requirepass masterauth authorization")})( \\d+)?$|` +
     `(passphrase|token|credentials?|(${KINDS_OF_KEY}) ?keys?)( \\d+)?$`,
 );
+/** A key that is named after a service, such as `STRIPE_KEY`, is secret too. These kinds are not. */
+const NAMED_KEY = new RegExp(
+  `(?<!${anyOf("public pub partition sort primary foreign cache routing lock label tag meta")}) key$`,
+);
 const ANY_WORD = /(password|passwd|secret)s?( |$)/;
 /** A name that ends in one of these is about a secret, and holds none. */
 const ABOUT_A_SECRET = new RegExp(
   ` (${anyOf(`
     file path dir url uri name names ttl length min max enabled disabled required policy mode type version engine
-    mount provider backend store manager arn ref env user username encoder encryption authentication mb`)})$`,
+    mount provider backend store manager arn ref env user username encoder encryption authentication realm mb`)})$`,
 );
 const SECRET_FOLDER = /(^|\/)(secrets?|credentials|creds|passwords|tokens)\/./i;
 
@@ -26,7 +30,8 @@ export function isSecretName(name: string): boolean {
     .toLowerCase()
     .replace(/[^a-z\d]+/g, " ")
     .trim();
-  return SECRET_FOLDER.test(name) || LAST_WORD.test(words) || (ANY_WORD.test(words) && !ABOUT_A_SECRET.test(words));
+  if (SECRET_FOLDER.test(name) || LAST_WORD.test(words) || NAMED_KEY.test(words)) return true;
+  return ANY_WORD.test(words) && !ABOUT_A_SECRET.test(words);
 }
 
 const SWITCH = /^(true|false|null|none|nil|yes|no|on|off)$/i;

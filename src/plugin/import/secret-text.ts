@@ -1,5 +1,6 @@
 /** Finds the parts of a text that look like secrets: by the name that they are given, by their form, or by entropy. */
 import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+import { byEntropy, SHORTEST_TOKEN } from "./entropy.ts";
 import { isLiteral, isSecretName } from "./secret-names.ts";
 
 export interface Span {
@@ -59,6 +60,8 @@ function* byName(text: string): Generator<Span> {
       if (index < reached || !isSecretName(name)) continue;
       const at = index + naming.length;
       const quoted = spanOf(QUOTED.map((form) => matchAt(form, text, at)).find(Boolean));
+      // A template gives its variable an expression, unless that is in quotes.
+      if (!quoted && text.charAt(index - 1) === "$") continue;
       const isSetting = matchAt(STARTS_LINE, text, index) && !/["'<]/.test(text.charAt(index - 1) + naming.charAt(0));
       const span = quoted ?? spanOf(matchAt(isSetting ? REST_OF_LINE : WORD, text, at));
       const value = span && text.slice(span.start, span.end).trim();
@@ -78,6 +81,8 @@ const FORMS = [
   /\bBearer (?<value>[\w.~+/=-]{16,9999})/dg,
   /\b(?<value>eyJ[\w-]{8,9999}\.[\w-]{8,9999}\.[\w-]{0,9999})/dg,
   /(?<value>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,9}-----(?:[^-]|-(?!-)){0,20000}(?:-----END [A-Z ]{1,40}-----)?)/dg,
+  // A hashed password, as crypt and htpasswd write it.
+  /(?<value>\$(?:2[abxy]|apr1|argon2\w{1,2}|[156y])\$[\w$./=,+]{20,200})/dg,
   // The library knows these only at their usual lengths.
   /\b(?<value>(?:[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abps]-|hv[bs]\.)[\w-]{8,9999})/dg,
 ];
@@ -89,8 +94,6 @@ const byForm = (text: string): Span[] =>
 
 /** The first obeys comments in the text. The others report a whole address, of which only the password is secret. */
 const UNUSED_RULES = /-(filter-comments|basicauth|database-connection-string)$/;
-/** No rule of the library, and no test of entropy, can judge a shorter text. */
-const SHORTEST_TOKEN = 20;
 
 type Rule = (typeof rules)[number];
 type Source = Parameters<NonNullable<ReturnType<Rule["create"]>["file"]>>[0];
@@ -123,41 +126,6 @@ function byLibrary(text: string): Span[] {
     start,
     end: end + (matchAt(REST_OF_TOKEN, text, end)?.[0].length ?? 0),
   }));
-}
-
-const TOKEN = new RegExp(String.raw`(?<![\w+/-])[\w+/-]{${SHORTEST_TOKEN},8192}(?![\w+/-])={0,2}`, "g");
-const PUBLIC_BLOCK = /-----BEGIN (?![A-Z ]{0,20}PRIVATE)[A-Z\d ]{1,40}-----[^-]*/g;
-/** What stands before random text that is no secret. */
-const PUBLIC_LABEL =
-  /(sha\d*|md5|checksum|digest|hash|fingerprint|commit|revision|version|etag|ssh-\w+|nistp\d+|pub(lic)?.?key|(\b|_|(?<=[a-z])(?=I))(uu)?ids?)\W{0,12}$/i;
-
-function byEntropy(text: string, name: string): Span[] {
-  const rest = text.replace(PUBLIC_BLOCK, (block) => " ".repeat(block.length));
-  return [...rest.matchAll(TOKEN)].flatMap(({ 0: token, index: start }) => {
-    const before = start === 0 ? name : rest.slice(Math.max(0, start - 40), start);
-    return looksRandom(token) && !PUBLIC_LABEL.test(before) ? [{ start, end: start + token.length }] : [];
-  });
-}
-
-const classOf = (character: string) => (character <= "9" ? "digit" : character <= "Z" ? "upper" : "lower");
-
-/** Random text has many different characters, and goes between capitals, small letters and digits more often than words do. */
-function looksRandom(token: string): boolean {
-  // Forty hexadecimal digits are a Git commit.
-  if (/^[\da-f]+$/i.test(token)) return token.length >= 32 && token.length !== 40 && entropyOf(token) >= 3;
-  const [classes, runs] = [new Set<string>(), token.match(/[A-Z]+|[a-z]+|\d+/g) ?? []];
-  for (const run of runs) classes.add(classOf(run.charAt(0)));
-  const separators = token.match(/[_/-]/g)?.length ?? 0;
-  const changes = (runs.length - separators) / token.length;
-  // A name with a number or a digest in it has one case, and separators.
-  const isMixed = classes.has("upper") && classes.has("lower");
-  return entropyOf(token) >= 3.7 && (isMixed ? changes >= 0.43 : separators === 0 && changes >= 0.25);
-}
-
-/** Shannon's, in bits for each character. */
-function entropyOf(token: string): number {
-  const shares = [...Map.groupBy(token, (character) => character).values()].map(({ length }) => length / token.length);
-  return shares.reduce((sum, share) => sum - share * Math.log2(share), 0);
 }
 
 const STRING = /(?<!\\)"(?<value>[^"\\\n]*(?:\\.[^"\\\n]*)*)"/dg;

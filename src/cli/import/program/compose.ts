@@ -1,5 +1,3 @@
-/** Turns imported objects into a program. Nothing here reads or writes a file. */
-import { capitalize } from "../../../model/api.ts";
 import type { Field, Traits } from "../../../model/field.ts";
 import { canonicalJson } from "../../../model/json.ts";
 import type { Path } from "../../../model/path.ts";
@@ -9,6 +7,7 @@ import { reveal, Secret } from "../../../plugin/secrets.ts";
 import type { Dependency } from "../discover.ts";
 import type { Named } from "../names.ts";
 import { type Language, PLACEHOLDER, placeholderOf } from "./languages.ts";
+import { SecretKeys } from "./secret-keys.ts";
 import { Code } from "./syntax.ts";
 
 /** A text with secrets in it. Its file has a placeholder for each, which the program fills from the configuration. */
@@ -28,22 +27,22 @@ export interface Program {
   /** The jobspecs and policies that it reads, by name. */
   files: Map<string, string>;
   /** The values that it needs in the stack's configuration, and that are not there yet. */
-  secrets: Map<string, { value: string; owner: Named }>;
+  secrets: SecretKeys["added"];
   /** For each object that has `unreadMaps`, the key of the configuration that holds each. */
   unreadKeys: Map<Named, Record<string, string>>;
 }
 
-/** `config` is what the stack's configuration holds already. A key with another value is left to its owner. */
+/** `config` is what the stack's configuration holds already. */
 export function compose(pkg: string, objects: Named[], language: Language, config: Map<string, unknown>): Program {
   const composer = new Composer(pkg, objects, language, config);
   for (const object of objects) composer.declare(object);
-  const { declarations, files, secrets, unreadKeys, hasSecrets, hasPlaceholders } = composer;
+  const { declarations, files, keys, unreadKeys, hasPlaceholders } = composer;
   const preamble = (folder: string) =>
-    language.preamble(pkg, { folder: files.size > 0 ? folder : undefined, hasSecrets, hasPlaceholders });
+    language.preamble(pkg, { folder: files.size > 0 ? folder : undefined, hasSecrets: keys.isUsed, hasPlaceholders });
   return {
     source: (folder) => `${[...preamble(folder), ...declarations].filter(Boolean).join("\n\n")}\n`,
     files,
-    secrets,
+    secrets: keys.added,
     unreadKeys,
   };
 }
@@ -51,19 +50,14 @@ export function compose(pkg: string, objects: Named[], language: Language, confi
 /** More instances of one block than these get a list of their own, so that the program does not grow with their square. */
 const MOST_INLINE = 3;
 
-/** These steps of a path add nothing to the name of a secret. */
-const CONTAINERS: unknown[] = ["hcl2", "vars", "subkeys", "value"];
-
 class Composer {
   readonly declarations: string[] = [];
   readonly files = new Map<string, string>();
-  readonly secrets: Program["secrets"] = new Map();
+  readonly keys: SecretKeys;
   readonly unreadKeys: Program["unreadKeys"] = new Map();
-  hasSecrets = false;
   hasPlaceholders = false;
   readonly #pkg: string;
   readonly #language: Language;
-  readonly #config: Map<string, unknown>;
   readonly #objects: Named[];
   readonly #indexes = new Map<string, Map<unknown, Named[]>>();
   readonly #progress = new Map<Named, "begun" | "declared">();
@@ -77,7 +71,7 @@ class Composer {
     this.#objects = objects;
     this.#byAddress = new Map(objects.map((object) => [object.address, object]));
     this.#language = language;
-    this.#config = new Map(config);
+    this.keys = new SecretKeys(config);
   }
 
   /** Declares an object once, after those that it refers to. */
@@ -161,7 +155,7 @@ class Composer {
 
   #secret(object: Named, path: Path, field: Field | undefined, value: unknown): Code {
     const isText = typeof value === "string";
-    const [input, key] = [String(path[0]), this.#keyFor(object, path, isText ? value : canonicalJson(value))];
+    const [input, key] = [String(path[0]), this.keys.for(object, path, isText ? value : canonicalJson(value))];
     if (object.unreadMaps?.includes(input))
       this.unreadKeys.set(object, { ...this.unreadKeys.get(object), [input]: key });
     return new Code(this.#language.secret(key, field, isText));
@@ -172,28 +166,12 @@ class Composer {
     if (new RegExp(PLACEHOLDER).test(text) || !text.isWellFormed()) return this.#secret(object, path, field, text);
     const pieces = spans.flatMap(({ start, end, name }, index) => [
       text.slice(spans[index - 1]?.end ?? 0, start),
-      placeholderOf(this.#keyFor(object, [name ?? "secret"], text.slice(start, end))),
+      placeholderOf(this.keys.for(object, [name ?? "secret"], text.slice(start, end))),
     ]);
     const open = pieces.join("") + text.slice(spans.at(-1)?.end);
     const file = this.#file(object, field?.traits.fileEnding, open);
     this.hasPlaceholders = true;
     return new Code(this.#language.filled(file?.text ?? this.#language.syntax.text(open)));
-  }
-
-  /** The key of the configuration that holds this value. */
-  #keyFor(owner: Named, path: Path, value: string): string {
-    const words = path
-      .filter((step) => !CONTAINERS.includes(step))
-      .join(" ")
-      .split(/[^A-Za-z\d]+/);
-    const wanted =
-      owner.variable + words.map((word) => capitalize(/[a-z]/.test(word) ? word : word.toLowerCase())).join("");
-    let key = wanted;
-    for (let count = 2; this.#config.has(key) && this.#config.get(key) !== value; count++) key = `${wanted}${count}`;
-    if (!this.#config.has(key)) this.secrets.set(key, { value, owner });
-    this.#config.set(key, value);
-    this.hasSecrets = true;
-    return key;
   }
 
   #file({ variable }: Named, ending: string | undefined, text: unknown): Code | undefined {
