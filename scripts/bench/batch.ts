@@ -9,6 +9,8 @@ interface Member {
   urn: string;
   given: Struct;
   id: string;
+  /** What Check last gave. */
+  news?: Struct;
   inputs?: Struct;
   outputs?: Struct;
 }
@@ -35,13 +37,22 @@ export class Batch {
     return batch;
   }
 
+  /** The same resources and their state in the next run, which has a new plugin process and an edited program. */
+  edited(plugin: Plugin, programs: Bag[]): Batch {
+    const batch = new Batch(plugin, "", []);
+    for (const [index, member] of this.#members.entries())
+      batch.#members.push({ ...member, given: encode(programs[index] ?? {}) });
+    return batch;
+  }
+
   check(): Promise<number> {
     return this.#step(
       "Check",
-      ({ urn, given, inputs }) => new pb.CheckRequest().setUrn(urn).setNews(given).setOlds(inputs),
+      ({ urn, given, inputs, outputs }) =>
+        new pb.CheckRequest().setUrn(urn).setNews(given).setOlds(inputs).setOldOutputs(outputs),
       (member, bytes) => {
         const response = pb.CheckResponse.deserializeBinary(bytes);
-        member.inputs = response.getInputs();
+        member.news = response.getInputs();
         return response.getFailuresList().length === 0;
       },
     );
@@ -50,10 +61,10 @@ export class Batch {
   create(): Promise<number> {
     return this.#step(
       "Create",
-      ({ urn, inputs }) => new pb.CreateRequest().setUrn(urn).setProperties(inputs),
+      ({ urn, news }) => new pb.CreateRequest().setUrn(urn).setProperties(news),
       (member, bytes) => {
         const response = pb.CreateResponse.deserializeBinary(bytes);
-        Object.assign(member, { id: response.getId(), outputs: response.getProperties() });
+        Object.assign(member, { id: response.getId(), inputs: member.news, outputs: response.getProperties() });
         return member.id !== "";
       },
     );
@@ -62,17 +73,19 @@ export class Batch {
   preview(): Promise<number> {
     return this.#step(
       "Create",
-      ({ urn, inputs }) => new pb.CreateRequest().setUrn(urn).setProperties(inputs).setPreview(true),
+      ({ urn, news }) => new pb.CreateRequest().setUrn(urn).setProperties(news).setPreview(true),
       (_, bytes) => pb.CreateResponse.deserializeBinary(bytes).hasProperties(),
     );
   }
 
-  diff(): Promise<number> {
+  diff({ hasChanges = false } = {}): Promise<number> {
     return this.#step(
       "Diff",
-      ({ urn, id, inputs, outputs }) =>
-        new pb.DiffRequest().setUrn(urn).setId(id).setOlds(outputs).setOldInputs(inputs).setNews(inputs),
-      (_, bytes) => pb.DiffResponse.deserializeBinary(bytes).getChanges() !== pb.DiffResponse.DiffChanges.DIFF_SOME,
+      ({ urn, id, news, inputs, outputs }) =>
+        new pb.DiffRequest().setUrn(urn).setId(id).setOlds(outputs).setOldInputs(inputs).setNews(news),
+      (_, bytes) =>
+        (pb.DiffResponse.deserializeBinary(bytes).getChanges() === pb.DiffResponse.DiffChanges.DIFF_SOME) ===
+        hasChanges,
     );
   }
 
@@ -89,11 +102,17 @@ export class Batch {
     );
   }
 
-  update(): Promise<number> {
+  update({ isPreview = false } = {}): Promise<number> {
     return this.#step(
       "Update",
-      ({ urn, id, inputs, outputs }) =>
-        new pb.UpdateRequest().setUrn(urn).setId(id).setOlds(outputs).setOldInputs(inputs).setNews(inputs),
+      ({ urn, id, news, inputs, outputs }) =>
+        new pb.UpdateRequest()
+          .setUrn(urn)
+          .setId(id)
+          .setOlds(outputs)
+          .setOldInputs(inputs)
+          .setNews(news)
+          .setPreview(isPreview),
       (_, bytes) => pb.UpdateResponse.deserializeBinary(bytes).hasProperties(),
     );
   }

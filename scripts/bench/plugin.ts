@@ -22,6 +22,7 @@ export interface Plugin {
 }
 
 const PREFIX_BYTES = 5;
+const PROVIDER_ID = "0b5e7a52-6f0c-4c1e-9d55-3f6f1d0a8c21";
 
 /** An engine that takes every log line and says nothing. */
 export async function startSilentEngine() {
@@ -67,7 +68,7 @@ export async function startPlugin({ command, parameter }: Subject, engine: strin
     await plugin.call("Parameterize", new pb.ParameterizeRequest().setArgs(args).serializeBinary());
   }
   const configure = new pb.ConfigureRequest().setArgs(encode(settings)).setAcceptsecrets(true).setSendsOldInputs(true);
-  await plugin.call("Configure", configure.serializeBinary());
+  await plugin.call("Configure", configure.setId(PROVIDER_ID).serializeBinary());
   return plugin;
 }
 
