@@ -15,6 +15,15 @@ const typed = (type: string, ...expressions: string[]): Case[] =>
   expressions.map((expression) => ({ expression, type }));
 
 const working: Record<string, Case[]> = {
+  // The grammar is not shown a long stretch of text.
+  "long strings": ["a", '😀 \\" ', " ", "$${a}\\n"].flatMap((piece) => {
+    const long = piece.repeat(250);
+    return untyped(
+      `"${long}"`,
+      `{ "${long}" = "${long}\${~ 1 ~}${long}%{ if true }${long}%{ endif }" }`,
+      `<<-E\n\n  ${long}\n  E1\n   \${"${long}"}${long}\r\n  E`,
+    );
+  }),
   strings: untyped(
     '" # a // b /* c */ "',
     String.raw`"\n\t\"\\\u00e9\U0001F600 😀 \\n"`,

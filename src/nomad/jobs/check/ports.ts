@@ -22,6 +22,16 @@ const labelsOf = (owner: Part): string[] =>
 
 const ownLabelsOf = (task: Part) => labelsOf(task.get("Resources"));
 
+const prefixedLabels = new WeakMap<Part, string[]>();
+
+/** A task sees the ports of another task's own network with that task's name before them. */
+function prefixedLabelsIn(group: Part): string[] {
+  const ofTask = (task: Part) => ownLabelsOf(task).map((label) => `${task.get("Name").text}_${label}`);
+  const labels = prefixedLabels.get(group) ?? group.get("Tasks").items.flatMap(ofTask);
+  prefixedLabels.set(group, labels);
+  return labels;
+}
+
 const portMapOf = (task: Part) =>
   task
     .get("Config")
@@ -83,11 +93,8 @@ function checkVariable(group: Part, part: Part, name: string, use: Use = {}): Fi
   const [, prefix = "", label] = PORT_VARIABLE.exec(name) ?? [];
   if (!label || ADDED_BY_NOMAD.test(label)) return [];
   const labels = [...labelsOf(group), ...(use.task ? ownLabelsOf(use.task) : [])];
-  // The ports of another task's own network have that task's name before them.
-  const siblings = group
-    .get("Tasks")
-    .items.flatMap((task) => ownLabelsOf(task).map((one) => `${task.get("Name").text}_${one}`));
-  if (![...labels, ...siblings].some((known) => cleaned(known) === cleaned(label))) {
+  const isAmong = (known: string[]) => known.some((one) => cleaned(one) === cleaned(label));
+  if (!isAmong(labels) && !isAmong(prefixedLabelsIn(group))) {
     return [lacking(part, label, labels, use.severity, use.offset)];
   }
   if (!use.isInConfig || !CLEANED.test(prefix) || label === cleaned(label)) return [];

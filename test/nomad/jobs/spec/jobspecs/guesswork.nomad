@@ -1,6 +1,6 @@
-# Steppe refuses a file function that depends on an iterator inside try(), which the Nomad CLI can evaluate.
+# Steppe refuses a path that needs formatdate(), which the Nomad CLI can evaluate.
 job "guesswork" {
-  meta = { for name in ["greeting"] : name => try(file("nested/${name}.txt"), "none") }
+  meta = { year = basename(formatdate("YYYY", "2030-01-02T15:04:05Z")) }
 
   group "web" {
     task "main" {
