@@ -20,10 +20,10 @@ export class Batch {
   readonly #plugin: Plugin;
   readonly #members: Member[];
 
-  constructor(plugin: Plugin, token: string, programs: Bag[]) {
+  constructor(plugin: Plugin, token: string, programs: Bag[], name = "r") {
     this.#plugin = plugin;
     this.#members = programs.map((inputs, index) => ({
-      urn: `urn:pulumi:bench::bench::${token}::r${index}`,
+      urn: `urn:pulumi:bench::bench::${token}::${name}${index}`,
       given: encode(inputs),
       id: "",
     }));

@@ -8,25 +8,36 @@ import { say } from "../run.ts";
 import { consulFloor, policies, prefix, startUp } from "./consul.ts";
 import { driftedSecrets, manyPrefixes, tokensBesideTwins } from "./growth.ts";
 import { type Figures, medians } from "./measure.ts";
+import { checkCost, judgeMistakes } from "./mistakes.ts";
 import { jobSecrets, jobs, waitLag } from "./nomad.ts";
 import { packRenders } from "./packs.ts";
 import { intentionsOfDestination, servicesOfNode } from "./parts.ts";
 import { findPeer } from "./peer.ts";
 import { type Subject, startSilentEngine } from "./plugin.ts";
-import { reportCommands, reportConsul, reportGrowth, reportNomad, reportPacks, reportStatus } from "./report.ts";
+import {
+  reportCheckCost,
+  reportCommands,
+  reportConsul,
+  reportGrowth,
+  reportMistakes,
+  reportNomad,
+  reportPacks,
+  reportStatus,
+} from "./report.ts";
 import { largePrefix, mixedStack, wholeCommands } from "./stack.ts";
 import { withLargeStack } from "./status.ts";
 
 const [POLICIES, KEYS, JOBS, RESOURCES] = [1000, 10_000, 200, 300];
 const [SERVICES, INTENTIONS] = [500, 400];
-const PARTS = ["consul", "nomad", "packs", "growth", "commands", "status"];
+const PARTS = ["consul", "nomad", "packs", "mistakes", "growth", "commands", "status"];
 
 const command = new Command("./dev bench")
   .addArgument(new Argument("[parts...]", "what to measure").choices(PARTS).default(PARTS))
   .option("--rounds <count>", "how many rounds each median is taken over", Number, 3)
+  .option("--patience <seconds>", "how long `nomad job run` gets for each mistake; it needs over 600", Number, 30)
   .parse();
 const parts: string[] = command.processedArgs[0];
-const { rounds } = command.opts<{ rounds: number }>();
+const { rounds, patience } = command.opts<{ rounds: number; patience: number }>();
 if (process.platform !== "linux")
   command.error("The benchmark reads CPU time and memory from /proc, so it needs Linux.");
 
@@ -79,6 +90,12 @@ if (parts.includes("nomad")) {
 if (parts.includes("packs")) {
   const on = (directory: string) => () => packRenders(steppe(directory, "nomad"), engine);
   reportPacks(await compete({ Standalone: on(standalone), "Node.js": on(node) }));
+}
+
+if (parts.includes("mistakes")) {
+  const on = (directory: string) => () => checkCost(steppe(directory, "nomad"));
+  reportCheckCost(await compete({ Standalone: on(standalone), "Node.js": on(node) }));
+  reportMistakes(await judgeMistakes(steppe(node, "nomad"), patience), patience);
 }
 
 if (parts.includes("growth")) {

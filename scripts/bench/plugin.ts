@@ -3,6 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import http2 from "node:http2";
 import { createInterface } from "node:readline";
+import engineMessages from "@pulumi/pulumi/proto/engine_pb.js";
 import pb from "@pulumi/pulumi/proto/provider_pb.js";
 import type { Bag } from "../../src/model/value.ts";
 import { withoutClusterVariables } from "../environment.ts";
@@ -25,10 +26,19 @@ const PREFIX_BYTES = 5;
 const PROVIDER_ID = "0b5e7a52-6f0c-4c1e-9d55-3f6f1d0a8c21";
 
 /** An engine that takes every log line and says nothing. */
-export async function startSilentEngine() {
+export async function startSilentEngine(onWarning?: (urn: string, message: string) => void) {
   const server = http2.createServer().on("session", (session) => session.on("error", () => undefined).unref());
   server.on("stream", (stream) => {
-    stream.on("error", () => undefined).resume();
+    stream.on("error", () => undefined);
+    const chunks: Buffer[] = [];
+    stream.on("data", (chunk: Buffer) => onWarning && chunks.push(chunk));
+    stream.on("end", () => {
+      if (chunks.length === 0) return;
+      const line = engineMessages.LogRequest.deserializeBinary(
+        new Uint8Array(Buffer.concat(chunks).subarray(PREFIX_BYTES)),
+      );
+      if (line.getSeverity() === engineMessages.LogSeverity.WARNING) onWarning?.(line.getUrn(), line.getMessage());
+    });
     stream.respond({ ":status": 200, "content-type": "application/grpc" }, { waitForTrailers: true });
     stream.on("wantTrailers", () => stream.sendTrailers({ "grpc-status": "0" })).end(Buffer.alloc(PREFIX_BYTES));
   });

@@ -1,5 +1,6 @@
 /** Prints the figures as Markdown tables, each beside its target. */
 import type { Figures } from "./measure.ts";
+import type { MistakeRow, Verdict } from "./mistakes.ts";
 
 function print(title: string, head: string[], rows: string[][]): void {
   const lines = [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
@@ -68,6 +69,61 @@ export function reportPacks(builds: Record<string, Figures>): void {
     `50 ms: ${verdict(Number(figures.render) < 50)}`,
   ]);
   print("Rendering a pack", ["Build", "A process's first render", "Each later one", "Target"], rows);
+}
+
+export function reportCheckCost(builds: Record<string, Figures>): void {
+  const rows = Object.entries(builds).map(([build, figures]) => [
+    build,
+    show(figures, "usual"),
+    show(figures, "tenfold"),
+    `20 ms: ${verdict(Number(figures.usual) < 20)}`,
+  ]);
+  print("What the checks add to a job's preview", ["Build", "2 tasks", "20 tasks", "Target for 2"], rows);
+}
+
+export function reportMistakes(rows: MistakeRow[], patience: number): void {
+  const cells = ({ when, seconds = 0, isNamed }: Verdict, most: number) => {
+    const time =
+      seconds < 10
+        ? `${seconds.toFixed(1)} s`
+        : seconds < 120
+          ? `${seconds.toFixed(0)} s`
+          : `${(seconds / 60).toFixed(0)} min`;
+    const words = {
+      error: "Preview: error",
+      warning: "Preview: warning",
+      wait: `${time} after Nomad`,
+      validate: "`validate`",
+      plan: "`plan`",
+      run: `\`run\`, after ${time}`,
+      passed: "Never: `run` succeeds",
+    };
+    return [when ? words[when] : `Not in ${most} s`, isNamed ? "yes" : "no"];
+  };
+  const table = rows.map(({ label, steppe, cli }) => [label, ...cells(steppe, 60), ...cells(cli, patience)]);
+  print("Everyday mistakes", ["Mistake", "Steppe knows", "Named", "The Nomad CLI knows", "Named"], table);
+
+  const count = (side: "steppe" | "cli", test: (verdict: Verdict) => boolean) =>
+    rows.filter((row) => test(row[side])).length;
+  const early = (side: "steppe" | "cli") =>
+    count(side, ({ when }) => /^(error|warning|validate|plan)$/.test(`${when}`));
+  const named = (side: "steppe" | "cli") => count(side, ({ isNamed }) => isNamed);
+  const late = rows.length - early("steppe");
+  const quick = count("steppe", ({ when, seconds }) => when === "wait" && Number(seconds) <= 10);
+  print(
+    `Of these ${rows.length}`,
+    ["", "Steppe", "Nomad CLI", "Target"],
+    [
+      [
+        "Known before the job is registered",
+        `${early("steppe")}`,
+        `${early("cli")}`,
+        `20: ${verdict(early("steppe") >= 20)}`,
+      ],
+      ["Of the rest, known within 10 s of Nomad", `${quick} of ${late}`, "", `all: ${verdict(quick === late)}`],
+      ["Named", `${named("steppe")}`, `${named("cli")}`, `all: ${verdict(named("steppe") === rows.length)}`],
+    ],
+  );
 }
 
 export function reportGrowth(usual: Figures, tenfold: Figures): void {
