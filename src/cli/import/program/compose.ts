@@ -1,3 +1,4 @@
+/** Turns imported objects into a program. Nothing here reads or writes a file. */
 import type { Field, Traits } from "../../../model/field.ts";
 import { canonicalJson } from "../../../model/json.ts";
 import type { Path } from "../../../model/path.ts";
