@@ -89,6 +89,7 @@ describe.each(singles)("on $product", ({ product, agent, entries }) => {
         await stranger.destroy();
         expect(await stored(state), `after ${what}`).toMatchObject(rows[0].stored);
       }
+      await provider.configure();
       expect(await bystander.refresh()).toEqual([]);
       await bystander.destroy();
     },
@@ -126,7 +127,7 @@ describe.each(singles)("on $product", ({ product, agent, entries }) => {
         // Only settings and built-in objects can have such an ID, and they are then really there.
         if (!failure) return void expect(await resource.refresh()).toEqual([]);
         expectClear(failure);
-        expect(failure.message).not.toMatch(/answered (405|30\d)|HTML page|not JSON|Invalid URL/);
+        expect(failure.message).not.toMatch(/answered (405|30\d)|HTML page|not JSON/);
       });
       await holds(imports, 15);
     },

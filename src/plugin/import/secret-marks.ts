@@ -5,7 +5,10 @@ import { Secret } from "../secrets.ts";
 import type { SecretPlaces } from "./id.ts";
 import { secretsIn } from "./secret-text.ts";
 
-/** The inputs, with a mark on each value that looks like a secret or is at one of the given places. */
+/**
+ * The values of the inputs that look like secrets or are at one of the given places, each with a mark. The other texts
+ * are left out, since `conceal` would take them for the program's own plaintext.
+ */
 export function withSecretMarks(fields: Fields, inputs: Bag, places: SecretPlaces = {}): Bag {
   // The keys of a KeyPrefix are known by their whole paths.
   const folder = String(inputs.pathPrefix ?? "");
@@ -15,14 +18,14 @@ export function withSecretMarks(fields: Fields, inputs: Bag, places: SecretPlace
       // A key or a header is an object, whose value is known by its path or its name.
       const name = /^values?$/.test(key) ? folder + (bag.path ?? bag.name ?? "") : key;
       const place = own(asBag(places), key);
-      return place !== true && isIdentifier(field, key) ? bag[key] : mark(field, bag[key], name, place);
+      return place !== true && isIdentifier(field, key) ? undefined : mark(field, bag[key], name, place);
     });
   }
 
   function mark(field: Field | undefined, value: unknown, name: string, place: unknown): unknown {
     if (isZero(value) || field?.traits.secret) return value;
     if (place === true) return new Secret(value);
-    if (typeof value === "string") return secretsIn(value, name).length > 0 ? new Secret(value) : value;
+    if (typeof value === "string") return secretsIn(value, name).length > 0 ? new Secret(value) : undefined;
     const shape = field?.traits.shape;
     const item = shape && "item" in shape ? shape.item : undefined;
     // An argument of a command is known by the flag before it.

@@ -79,7 +79,9 @@ export class ResourceCall {
     const maskedOutputs = mapValues(state.outputs, (value, key) =>
       resource.outputs?.[key]?.traits.derivedFrom ? undefined : value,
     );
-    const marked = [news, oldInputs, maskedOutputs].filter((bag): bag is Bag => !isZero(bag));
+    // A create may read the object that it replaces.
+    const replaced = verb === "create" ? session.connection.run.predecessors.get(urn)?.oldInputs : undefined;
+    const marked = [news, oldInputs, maskedOutputs, replaced].filter((bag): bag is Bag => !isZero(bag));
     const action = `${verb} ${resource.name} "${verb === "import" ? id : nameIn(urn)}"`;
     return session.run({ action, urn, member: resource, marked, timeout, isPreview, abandoned }, async (context) => {
       const { claims } = session.connection.run;

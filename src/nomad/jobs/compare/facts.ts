@@ -33,7 +33,8 @@ export async function compareJob(
     ? { differs: true, plan: undefined }
     : await differenceOf(revision, context.isUnfinished);
   // A replacement that was forced must run the job anew, although nothing in it has changed.
-  const isForced = live && !differs && !live.Stop && ownership.isReplacing(nameOf(live), String(live.CreateIndex));
+  const isForced =
+    !state && live && !differs && !live.Stop && ownership.isReplacing(nameOf(live), String(live.CreateIndex));
   const edited = isEdited(revision, context.isUnfinished);
   const asksForMore = old && (goalOf(inputs) !== goalOf(old) || inputs.promote !== old.promote);
   // An update that was killed leaves the program's edit live, and nobody has seen how its rollout ended.
