@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build, type Plugin } from "esbuild";
 import { root } from "../paths.ts";
@@ -9,11 +9,26 @@ export interface Bundle {
   inputs: string[];
 }
 
-/** One executable's whole code as CommonJS, which both Node.js and Bun load fastest. */
-export async function bundle(name: string, url?: string): Promise<Bundle> {
+/**
+ * Large modules that few runs of a plugin need, by the name of their bundle. Node.js reads and hashes a whole file to
+ * load any of it, so each has a file of its own, which the executables share.
+ */
+export const loadedOnUse: Record<string, string> = {
+  "aws-credentials": "@aws-sdk/credential-providers",
+  "aws-hash": "@smithy/hash-node",
+  "aws-signature": "@smithy/signature-v4",
+  openpgp: "openpgp",
+  "proto-loader": "@grpc/proto-loader",
+  secretlint: "@secretlint/secretlint-rule-preset-recommend",
+  wasm: "./src/hcl/wasm.ts",
+  yaml: "yaml",
+};
+
+/** A module and what it imports as CommonJS, which both Node.js and Bun load fastest. */
+export async function bundle(entry: string, url?: string): Promise<Bundle> {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
-    entryPoints: [`src/bin/${name}.ts`],
+    entryPoints: [entry],
     bundle: true,
     platform: "node",
     format: "cjs",
@@ -30,13 +45,25 @@ export async function bundle(name: string, url?: string): Promise<Bundle> {
       STEPPE_DOWNLOAD_URL: JSON.stringify(url) ?? "undefined",
     },
     banner: { js: '"use strict";var __url=require("node:url").pathToFileURL(__filename).href;' },
-    plugins: [embedWasm, dropUnusedFormatter],
+    plugins: [requireOnUse, embedWasm, dropUnusedFormatter],
     metafile: true,
     write: false,
     logLevel: "error",
   });
   return { code: outputFiles.map(({ text }) => text).join(""), inputs: Object.keys(metafile.inputs) };
 }
+
+const requireOnUse: Plugin = {
+  name: "require-on-use",
+  setup(bundler) {
+    for (const [name, module] of Object.entries(loadedOnUse)) {
+      const isFile = module.startsWith(".");
+      bundler.onResolve({ filter: new RegExp(isFile ? `/${basename(module)}$` : `^${module}$`) }, ({ kind }) =>
+        kind === "entry-point" ? undefined : { path: `./${name}.cjs`, external: true },
+      );
+    }
+  },
+};
 
 /** jsonc-parser 3.3 builds its formatter's tables when it loads, and does not declare that it has no side effects. */
 const dropUnusedFormatter: Plugin = {

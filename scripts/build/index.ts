@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { makeIfStale, writeAtomically } from "../files.ts";
 import { dist, root } from "../paths.ts";
-import { bundle, embeddedPackages } from "./bundle.ts";
+import { bundle, embeddedPackages, loadedOnUse } from "./bundle.ts";
 import { launcher, windowsLauncher } from "./launcher.ts";
 import { thirdPartyNotices } from "./notices.ts";
 
@@ -31,10 +31,13 @@ export function buildExecutables({ directory, url } = usualBuild): Promise<strin
     const inputs = embeddedPackages.map((name) => `node_modules/${name}`);
     // Without this, the launchers would be read as ES modules, like the rest of the package.
     await writeAtomically(join(bin, "package.json"), '{ "type": "commonjs" }\n');
-    for (const name of executables) {
-      const bundled = await bundle(name, url);
+    const entries = { ...loadedOnUse, ...Object.fromEntries(executables.map((name) => [name, `src/bin/${name}.ts`])) };
+    for (const [name, entry] of Object.entries(entries)) {
+      const bundled = await bundle(entry, url);
       inputs.push(...bundled.inputs);
       await writeAtomically(join(bin, `${name}.cjs`), bundled.code);
+    }
+    for (const name of executables) {
       await writeAtomically(join(bin, name), launcher(name, executables), 0o755);
       await writeAtomically(join(bin, `${name}.cmd`), windowsLauncher(name));
     }
