@@ -175,3 +175,16 @@ test.each(["this release", "the first release"])(
     expect(await job.refresh()).toEqual(["jobspec"]);
   },
 );
+
+test("a run has Nomad parse a jobspec once, unless each reading gives another job", async () => {
+  const parsesFor = async (id: string, parts: object) => {
+    await provider
+      .create("Job", { jobspec: hcl(id, parts) })
+      .then((job) => job.preview({ jobspec: `#\n${hcl(id, parts)}` }));
+    const texts = proxy.requests.filter(({ url, body }) => url.includes("/jobs/parse") && body.includes(id));
+    return { all: texts.length, distinct: new Set(texts.map(({ body }) => String(body))).size };
+  };
+  expect(await parsesFor("parsed-once", {})).toEqual({ all: 2, distinct: 2 });
+  const random = await parsesFor("parsed-anew", { task: "meta {\n id = uuidv4()\n }" });
+  expect(random.all).toBeGreaterThan(random.distinct);
+});

@@ -14,7 +14,7 @@ import { goalOf, hasNewSource } from "../options.ts";
 import { type JobSpec, specToJob } from "../spec/index.ts";
 import { isBareJsonJob, parseJsonJob } from "./json.ts";
 import { maskOf } from "./mask.ts";
-import { namespaceIn, parserOf } from "./parser.ts";
+import { cached, namespaceIn, parserOf } from "./parser.ts";
 import { saltFor, triggersMeta } from "./triggers.ts";
 
 /** The job that a program asks for. */
@@ -127,7 +127,10 @@ async function read(inputs: Inputs, old: JobState | undefined, context: JobConte
   try {
     const fileVariables = await variablesIn(varFiles);
     const filesystem = allowFs ? (await import("./files.ts")).filesystemIn(process.cwd()) : undefined;
-    const { job, read, assignments } = await evaluate({ text, vars, fileVariables, filesystem }, parse);
+    const { job, read, assignments } = await evaluate(
+      { text, vars, fileVariables, filesystem },
+      cached(context.client, parse),
+    );
     const recipe = (await isRandom(text)) ? [text, vars, read, ...varFiles] : undefined;
     return { job, recipe, files: read, assignments };
   } catch (error) {

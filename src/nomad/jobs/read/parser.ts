@@ -1,7 +1,9 @@
-import type { Parse } from "../../../hcl/jobspec/evaluate.ts";
+import { isRandom, type Parse } from "../../../hcl/jobspec/evaluate.ts";
 import { type ApiError, ignoring, isRefusal } from "../../../http/errors.ts";
+import { perRun } from "../../../http/per-run.ts";
 import type { NomadClient, NomadConnection } from "../../client/client.ts";
 import type { Job } from "../api.ts";
+import { digest } from "../content.ts";
 
 const lastPermitted = new WeakMap<NomadConnection, string>();
 
@@ -38,6 +40,21 @@ export function parserOf(client: NomadClient, likely: (string | undefined)[], ca
     throw denial;
   };
 }
+
+const parsedJobs = perRun(() => new Map<string, Job>());
+
+/** Diff and Update both read an edited job's old and new jobspec, so a run keeps what Nomad made of each. */
+export const cached =
+  (client: NomadClient, parse: Parse<Job>): Parse<Job> =>
+  async (hcl, variables) => {
+    if ((await isRandom(hcl)) || (await isRandom(variables))) return parse(hcl, variables);
+    const key = digest([hcl, variables]);
+    const job = parsedJobs(client).get(key);
+    if (job) return { job };
+    const result = await parse(hcl, variables);
+    if ("job" in result) parsedJobs(client).set(key, result.job);
+    return result;
+  };
 
 /** The first namespace that the text seems to name. It is only a guess. */
 export const namespaceIn = (text: string): string | undefined => /\bnamespace"?\s*[=:]\s*"([\w-]+)"/i.exec(text)?.[1];
