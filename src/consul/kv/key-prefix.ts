@@ -8,6 +8,7 @@ import { warningOfInexact } from "./importing.ts";
 import {
   contentsOf,
   entriesOf,
+  keysOf,
   partWay,
   readPrefix,
   transitionOf,
@@ -75,7 +76,7 @@ export const keyPrefix = defineResource({
     if (twice.length > 0) context.log.warn(`subkeyCollection overrides subkeys for ${naming(twice)}.`);
     return entryProblems(entriesOf(prefix), subkeyCollection, context.log);
   },
-  identity: { parts: (prefix) => Array.from(entriesOf(prefix).keys(), keyNamesIn(prefix)) },
+  identity: { parts: (prefix) => keysOf(prefix).map(keyNamesIn(prefix)) },
 
   async diff(prefix, old, { client, changes }) {
     if (changes.some(({ replaces }) => replaces))
@@ -103,8 +104,8 @@ export const keyPrefix = defineResource({
   },
   async read(known, context) {
     const prefix = { ...known, pathPrefix: known.pathPrefix ?? (known.id === "/" ? "" : known.id) };
-    const recorded = entriesOf(prefix);
-    const expected = [...recorded.keys()];
+    const expected = keysOf(prefix);
+    const recorded = new Set(expected);
     const found = await inRecordedScope(known, context, (consul) => readPrefix(consul, prefix.pathPrefix, expected));
     if (found.size === 0 && expected.length > 0) return undefined;
     const live = context.isImport ? found : withoutOtherFolders(found, prefix.pathPrefix, expected);

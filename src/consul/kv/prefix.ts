@@ -1,6 +1,6 @@
 /** The two forms in which a KeyPrefix holds its keys, and what it means to own a prefix. */
 import { AlreadyExists } from "../../model/ownership.ts";
-import { mapValues, own } from "../../model/value.ts";
+import { mapValues, own, setOwn } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import type { Scope } from "../client/scope.ts";
 import type { Stored } from "./entry.ts";
@@ -18,9 +18,15 @@ export interface Prefix extends Scope {
 
 export function entriesOf({ pathPrefix, subkeys = {}, subkeyCollection = [] }: Prefix): Entries {
   const entries: Entries = new Map();
-  for (const [path, value] of Object.entries(subkeys)) entries.set(pathPrefix + path, { value });
+  for (const path in subkeys) entries.set(pathPrefix + path, { value: subkeys[path] ?? "" });
   for (const entry of subkeyCollection) entries.set(pathPrefix + entry.path, entry);
   return entries;
+}
+
+/** The keys of `entriesOf`, at a fraction of its cost. */
+export function keysOf({ pathPrefix, subkeys = {}, subkeyCollection = [] }: Prefix): string[] {
+  const listed = subkeyCollection.map(({ path }) => path).filter((path) => !Object.hasOwn(subkeys, path));
+  return [...Object.keys(subkeys), ...new Set(listed)].map((path) => pathPrefix + path);
 }
 
 /** Pulumi 3.277 takes time in the square of a map's size, but not of a list's. */
@@ -34,19 +40,19 @@ export function contentsOf(live: Store, known: Prefix, isImport: boolean) {
   const isBetterListed = (path: string, { Flags }: Stored) =>
     (Flags || live.size > LARGEST_MAP) && own(known.subkeys ?? {}, path) === undefined;
   const listed = new Set(known.subkeyCollection?.map(({ path }) => path));
-  const subkeys: [string, string][] = [];
+  const subkeys: Record<string, string> = {};
   const subkeyCollection: Prefix["subkeyCollection"] = [];
   for (const [key, stored] of live) {
     const path = key.slice(known.pathPrefix.length);
     if (listed.has(path) || (isImport && isBetterListed(path, stored))) {
       subkeyCollection.push({ path, ...entryOf(stored) });
       const overridden = own(known.subkeys ?? {}, path);
-      if (overridden !== undefined) subkeys.push([path, overridden]);
+      if (overridden !== undefined) setOwn(subkeys, path, overridden);
     } else {
-      subkeys.push([path, textOf(stored)]);
+      setOwn(subkeys, path, textOf(stored));
     }
   }
-  return { subkeys: Object.fromEntries(subkeys), subkeyCollection };
+  return { subkeys, subkeyCollection };
 }
 
 /** The prefix `shop` also matches the keys in `shop-two/`. That folder is someone else's, unless a recorded key is in it. */
