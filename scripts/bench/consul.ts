@@ -8,7 +8,7 @@ import { type Plugin, type Subject, startPlugin } from "./plugin.ts";
 const STARTS = 9;
 const OPERATIONS_PER_TRANSACTION = 128;
 
-const policiesOf = (count: number) =>
+export const policiesOf = (count: number) =>
   Array.from({ length: count }, (_, index) => ({
     name: `policy-${index}`,
     description: `Reads the keys of app ${index}`,

@@ -5,6 +5,7 @@ import { Argument, Command } from "commander";
 import { buildExecutables } from "../build/index.ts";
 import { buildStandalone } from "../build/standalone.ts";
 import { say } from "../run.ts";
+import { doctor, importJobs, importPolicies, useSdk } from "./cli.ts";
 import { consulFloor, policies, prefix, startUp } from "./consul.ts";
 import { driftedSecrets, manyPrefixes, tokensBesideTwins } from "./growth.ts";
 import { type Figures, medians } from "./measure.ts";
@@ -16,36 +17,53 @@ import { findPeer } from "./peer.ts";
 import { type Subject, startSilentEngine } from "./plugin.ts";
 import {
   reportCheckCost,
+  reportCheckpoints,
   reportCommands,
   reportConsul,
   reportGrowth,
   reportMistakes,
   reportNomad,
   reportPacks,
+  reportSizes,
   reportStatus,
 } from "./report.ts";
-import { largePrefix, mixedStack, wholeCommands } from "./stack.ts";
+import { firstUp, mixedStack, wholeCommands } from "./stack.ts";
 import { withLargeStack } from "./status.ts";
+import { writeTables } from "./tables.ts";
+import { editedJobs, editedPack } from "./updates.ts";
 
 const [POLICIES, KEYS, JOBS, RESOURCES] = [1000, 10_000, 200, 300];
 const [SERVICES, INTENTIONS] = [500, 400];
-const PARTS = ["consul", "nomad", "packs", "mistakes", "growth", "commands", "status"];
+const USUAL_PARTS = ["consul", "nomad", "updates", "packs", "growth", "commands", "cli", "status"];
+/** These spend their time in the Nomad CLI and in Pulumi. */
+const OTHER_PARTS = ["mistakes", "checkpoints"];
 
 const command = new Command("./dev bench")
-  .addArgument(new Argument("[parts...]", "what to measure").choices(PARTS).default(PARTS))
-  .option("--rounds <count>", "how many rounds each median is taken over", Number, 3)
+  .addArgument(
+    new Argument("[parts...]", "what to measure").choices([...USUAL_PARTS, ...OTHER_PARTS]).default(USUAL_PARTS),
+  )
+  .option(
+    "--rounds <count>",
+    "how many rounds each median is taken over (default: 3, and 1 for the slow parts)",
+    Number,
+  )
   .option("--patience <seconds>", "how long `nomad job run` gets for each mistake; it needs over 600", Number, 30)
+  .option("--write", "also put the tables into docs/performance.md")
   .parse();
 const parts: string[] = command.processedArgs[0];
-const { rounds, patience } = command.opts<{ rounds: number; patience: number }>();
+const { patience, write, ...options } = command.opts<{ rounds?: number; patience: number; write?: true }>();
 if (process.platform !== "linux")
   command.error("The benchmark reads CPU time and memory from /proc, so it needs Linux.");
+
+// A part that fails leaves the tables of those before it.
+if (write) process.on("exit", writeTables);
 
 const [engine, node, standalone] = [await startSilentEngine(), await buildExecutables(), await buildStandalone()];
 const steppe = (directory: string, name: string): Subject => ({ command: join(directory, `pulumi-resource-${name}`) });
 
 /** The contenders take turns in every round, so that a change in the machine's load hits them alike. */
-async function compete<Name extends string>(contenders: Record<Name, () => Promise<Figures>>) {
+async function compete<Name extends string>(contenders: Record<Name, () => Promise<Figures>>, usualRounds = 3) {
+  const { rounds = usualRounds } = options;
   const results = new Map<string, Figures[]>();
   for (let round = 1; round <= rounds; round++) {
     for (const [name, measure] of Object.entries<() => Promise<Figures>>(contenders)) {
@@ -56,12 +74,19 @@ async function compete<Name extends string>(contenders: Record<Name, () => Promi
   return Object.fromEntries([...results].map(([name, all]) => [name, medians(all)])) as Record<Name, Figures>;
 }
 
+/** Both builds at the usual size, and the Node.js build at ten times that. */
+const atBothSizes = (measure: (build: string, scale: number) => Promise<Figures>) =>
+  compete(
+    { standalone: () => measure(standalone, 1), node: () => measure(node, 1), tenfold: () => measure(node, 10) },
+    1,
+  );
+
 const onConsul = async (subject: Subject, scale = 1) => ({
   ...(await policies(subject, engine, POLICIES * scale)),
   ...(await prefix(subject, engine, KEYS * scale)),
 });
 
-console.log(`${cpus().length} cores (${cpus()[0]?.model}), Node.js ${process.version}, medians of ${rounds} rounds`);
+console.log(`${cpus().length} cores (${cpus()[0]?.model}), Node.js ${process.version}`);
 
 if (parts.includes("consul")) {
   const { bridge, provider } = await findPeer();
@@ -79,12 +104,27 @@ if (parts.includes("consul")) {
 }
 
 if (parts.includes("nomad")) {
-  const subject = steppe(standalone, "nomad");
-  const { waits, refreshes } = await compete({
-    waits: () => waitLag(subject, engine),
-    refreshes: () => jobs(subject, engine, JOBS),
+  const on = (build: string) => async () => ({
+    ...(await waitLag(steppe(build, "nomad"), engine)),
+    ...(await jobs(steppe(build, "nomad"), engine, JOBS)),
   });
-  reportNomad({ ...waits, ...refreshes });
+  reportNomad(await compete({ standalone: on(standalone), node: on(node) }, 1));
+}
+
+if (parts.includes("updates")) {
+  const figures = await atBothSizes(async (build, scale) => ({
+    ...(await editedJobs(steppe(build, "nomad"), engine, JOBS * scale)),
+    ...(await editedPack(steppe(build, "nomad"), engine, 50 * scale)),
+  }));
+  const labels = {
+    jobsPreview: "Preview 200 edited jobs",
+    jobsUpdate: "Update them",
+    jobsCpu: "Provider CPU for both",
+    packPreview: "Preview a pack of 50 edited jobs",
+    packUpdate: "Update it",
+    packCpu: "Provider CPU for both",
+  };
+  reportSizes("Updates", labels, figures);
 }
 
 if (parts.includes("packs")) {
@@ -109,20 +149,50 @@ if (parts.includes("growth")) {
     ...(await jobs(steppe(standalone, "nomad"), engine, JOBS * scale)),
     ...(await jobSecrets(steppe(standalone, "nomad"), engine, 100 * scale)),
   });
-  const { usual, tenfold } = await compete({ usual: at(1), tenfold: at(10) });
+  const { usual, tenfold } = await compete({ usual: at(1), tenfold: at(10) }, 1);
   reportGrowth(usual, tenfold);
 }
 
 if (parts.includes("commands")) {
   const { bridge, provider } = await findPeer();
-  const stacks = { "300 mixed resources": mixedStack(RESOURCES), "10,000 keys": largePrefix(KEYS) };
-  for (const [name, program] of Object.entries(stacks)) {
-    const figures = await compete({
-      standalone: () => wholeCommands(steppe(standalone, "consul"), engine, program),
-      peer: () => wholeCommands({ command: bridge, parameter: provider }, engine, program),
-    });
-    reportCommands(name, figures);
-  }
+  const on = (subject: Subject) => () => wholeCommands(subject, engine, mixedStack(RESOURCES));
+  const peer = on({ command: bridge, parameter: provider });
+  reportCommands(
+    await compete({ standalone: on(steppe(standalone, "consul")), node: on(steppe(node, "consul")), peer }, 1),
+  );
+}
+
+if (parts.includes("checkpoints")) {
+  const up =
+    (count: number, env = {}) =>
+    () =>
+      firstUp(node, mixedStack(count), env);
+  const ways = {
+    "600 resources": up(600),
+    "600, with `PULUMI_SKIP_CHECKPOINTS=true`": up(600, { PULUMI_SKIP_CHECKPOINTS: "true" }),
+    "600, with `PULUMI_DIY_BACKEND_ZSTD=true`": up(600, { PULUMI_DIY_BACKEND_ZSTD: "true" }),
+    "150, as one of four stacks": up(150),
+  };
+  reportCheckpoints(await compete(ways, 1));
+}
+
+if (parts.includes("cli")) {
+  const figures = await atBothSizes(async (build, scale) => ({
+    ...(await importPolicies(join(build, "steppe"), 300 * scale)),
+    ...(await importJobs(join(build, "steppe"), 50 * scale)),
+    ...(await doctor(join(build, "steppe"), 100 * scale)),
+    // Nearly all of its time is npm's and the compiler's, whatever the build.
+    ...(build === node && (await useSdk(join(build, "steppe"), 100 * scale))),
+  }));
+  const labels = {
+    consulImport: "`steppe import consul`, 300 policies",
+    consulFrom: "The same with `--from`",
+    nomadImport: "`steppe import nomad`, 50 jobs",
+    nomadFrom: "The same with `--from`",
+    doctor: "`steppe doctor`, in a project of 100 files",
+    sdk: "`steppe use --sdk nomad`, in the same",
+  };
+  reportSizes("The steppe command", labels, figures);
 }
 
 if (parts.includes("status")) {

@@ -35,16 +35,21 @@ export function medians(rounds: Figures[]): Figures {
 
 const MILLISECONDS_PER_TICK = 10;
 
+/** The sum of a field of `/proc/<pid>/stat` and the next: a time in user mode, and in the kernel. */
+function cpuIn(pid: number, field: number): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8")
+    .replace(/^.*\) /, "")
+    .split(" ");
+  return (Number(fields[field - 3]) + Number(fields[field - 2])) * MILLISECONDS_PER_TICK;
+}
+
+export const cpuOfEndedChildren = (): number => cpuIn(process.pid, 16);
+
 /** The CPU time and peak resident memory of a process and its descendants, as Linux counts them. */
 export function usageOf(pid: number): { cpuMilliseconds: number; peakMegabytes: number } {
   const read = (file: string) => readFileSync(`/proc/${pid}/${file}`, "utf8");
-  const [user, system] = read("stat")
-    .replace(/^.*\) /, "")
-    .split(" ")
-    .slice(11, 13)
-    .map(Number);
   const usage = {
-    cpuMilliseconds: ((user ?? 0) + (system ?? 0)) * MILLISECONDS_PER_TICK,
+    cpuMilliseconds: cpuIn(pid, 14),
     peakMegabytes: Number(/VmHWM:\s*(\d+)/.exec(read("status"))?.[1]) / 1024,
   };
   const children = readdirSync(`/proc/${pid}/task`).flatMap(

@@ -1,11 +1,7 @@
 /** Prints the figures as Markdown tables, each beside its target. */
 import type { Figures } from "./measure.ts";
 import type { MistakeRow, Verdict } from "./mistakes.ts";
-
-function print(title: string, head: string[], rows: string[][]): void {
-  const lines = [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
-  console.log(`\n${title}\n\n${lines.join("\n")}`);
-}
+import { print } from "./tables.ts";
 
 function show(figures: Figures, name: string): string {
   const value = figures[name];
@@ -19,46 +15,68 @@ const verdict = (isMet: boolean) => (isMet ? "met" : "**missed**");
 
 /** Each measure, and how many times better than the peer the standalone build is meant to be. */
 const TARGETS: [name: string, label: string, factor: number][] = [
-  ["start", "Start to configured", 3],
+  ["start", "Start to configured", 3.5],
   ["create", "Create 1,000 ACL policies", 6],
-  ["compare", "Check and diff them", 3],
-  ["refresh", "Refresh them", 6],
-  ["cpu", "Provider CPU for all of that", 6],
+  ["compare", "Check and diff them", 4],
+  ["refresh", "Refresh them", 8],
+  ["cpu", "Provider CPU for all of that", 8],
   ["memory", "Peak memory for all of that", 1.4],
-  ["write", "Write a prefix of 10,000 keys", 10],
+  ["write", "Write a prefix of 10,000 keys", 14],
   ["diff", "Diff it", 7],
-  ["read", "Refresh it", 5],
+  ["read", "Refresh it", 6],
 ];
 
-export function reportConsul(all: Record<"standalone" | "node" | "peer" | "floor", Figures>): void {
+type Contenders<Others extends string = never> = Record<"node" | "standalone" | Others, Figures>;
+
+const BESIDE_PEER = ["Peer", "Node.js build", "Peer ÷ Node.js", "Standalone", "Peer ÷ standalone"];
+
+const besidePeer = ({ peer, node, standalone }: Contenders<"peer">, name: string) => [
+  show(peer, name),
+  ...[node, standalone].flatMap((build) => [show(build, name), ratio(peer[name], build[name]).toFixed(2)]),
+];
+
+export function reportConsul(all: Contenders<"peer" | "floor">): void {
   const { standalone, node, peer, floor } = all;
+  const nodeStart = `; Node.js in 1.3 of the peer's time: ${verdict(ratio(node.start, peer.start) <= 1.3)}`;
   const rows = TARGETS.map(([name, label, factor]) => {
-    const gain = ratio(peer[name], standalone[name]);
-    const figures = [peer, floor, node, standalone].map((each) => show(each, name));
-    return [label, ...figures, gain.toFixed(2), `${factor}: ${verdict(gain >= factor)}`];
+    const target = `${factor}: ${verdict(ratio(peer[name], standalone[name]) >= factor)}`;
+    return [label, show(floor, name), ...besidePeer(all, name), name === "start" ? target + nodeStart : target];
   });
-  print("Consul", ["Work", "Peer", "Floor", "Node.js build", "Standalone", "Peer ÷ standalone", "Target"], rows);
-  const start = ratio(node.start, peer.start);
-  console.log(
-    `\nThe Node.js build starts in ${start.toFixed(2)} of the peer's time; at most 1.3: ${verdict(start <= 1.3)}.`,
-  );
+  print("Consul", ["Work", "Floor", ...BESIDE_PEER, "Target"], rows);
 }
 
-export function reportNomad(figures: Figures): void {
-  const cost = ratio(figures.jobs, figures.bareJobs);
+export function reportNomad({ node, standalone }: Contenders): void {
+  const builds = (name: string) => [show(node, name), show(standalone, name)];
+  const isNearFloor = ratio(standalone.jobs, standalone.bareJobs) <= 2;
   print(
     "Nomad",
-    ["Work", "Floor", "Standalone", "Target"],
+    ["Work", "Floor", "Node.js build", "Standalone", "Target"],
     [
       [
         "From a deployment's verdict to the answer",
         "",
-        show(figures, "lag"),
-        `50 ms: ${verdict(Number(figures.lag) <= 50)}`,
+        ...builds("lag"),
+        `50 ms: ${verdict(Number(standalone.lag) <= 50)}`,
       ],
-      ["Refresh 200 jobs", show(figures, "bareJobs"), show(figures, "jobs"), `twice the floor: ${verdict(cost <= 2)}`],
+      ["Refresh 200 jobs", show(standalone, "bareJobs"), ...builds("jobs"), `twice the floor: ${verdict(isNearFloor)}`],
     ],
   );
+}
+
+function growthOf(usual: Figures, tenfold: Figures, name: string): string[] {
+  const growth = ratio(tenfold[name], usual[name]);
+  return [show(tenfold, name), growth.toFixed(1), `12: ${verdict(growth <= 12)}`];
+}
+
+/** Both builds at the size that each label names, and the Node.js build at ten times that. */
+export function reportSizes(title: string, labels: Record<string, string>, all: Contenders<"tenfold">): void {
+  const rows = Object.entries(labels).map(([name, label]) => [
+    label,
+    show(all.standalone, name),
+    show(all.node, name),
+    ...growthOf(all.node, all.tenfold, name),
+  ]);
+  print(title, ["Work", "Standalone", "Node.js build", "At ten times the size", "Growth", "Target"], rows);
 }
 
 export function reportPacks(builds: Record<string, Figures>): void {
@@ -140,21 +158,18 @@ export function reportGrowth(usual: Figures, tenfold: Figures): void {
     jobSecrets: "Preview a typed job with 100 secrets",
   };
   const measures = [...TARGETS.filter(([name]) => name in tenfold), ...Object.entries(labels)];
-  const rows = measures.map(([name, label]) => {
-    const growth = ratio(tenfold[name], usual[name]);
-    return [label, show(tenfold, name), growth.toFixed(1), `12: ${verdict(growth <= 12)}`];
-  });
+  const rows = measures.map(([name, label]) => [label, ...growthOf(usual, tenfold, name)]);
   print("Growth", ["Work", "At ten times the size", "Growth", "Target"], rows);
 }
 
-export function reportCommands(stack: string, { standalone, peer }: Record<"standalone" | "peer", Figures>): void {
-  const rows = Object.keys(standalone).map((name) => [
-    `\`pulumi ${name}\``,
-    show(peer, name),
-    show(standalone, name),
-    ratio(peer[name], standalone[name]).toFixed(2),
-  ]);
-  print(`Whole commands on ${stack}`, ["Command", "Peer", "Standalone", "Peer ÷ standalone"], rows);
+export function reportCommands(all: Contenders<"peer">): void {
+  const rows = Object.keys(all.peer).map((name) => [`\`pulumi ${name}\``, ...besidePeer(all, name)]);
+  print("Whole commands", ["Command", ...BESIDE_PEER], rows);
+}
+
+export function reportCheckpoints(ways: Record<string, Figures>): void {
+  const rows = Object.entries(ways).map(([way, figures]) => [way, show(figures, "up"), show(figures, "cpu")]);
+  print("Checkpoints", ["First `pulumi up`", "Time", "CPU time"], rows);
 }
 
 export function reportStatus(figures: Figures): void {

@@ -3,7 +3,7 @@ import { CustomResource } from "@pulumi/pulumi";
 import { openProject } from "../pulumi/project.ts";
 import { createStack, type Program, providerConfig } from "../pulumi/stack.ts";
 import { keysOf, withConsul, withPlugin } from "./consul.ts";
-import { type Figures, timed } from "./measure.ts";
+import { cpuOfEndedChildren, type Figures, timed } from "./measure.ts";
 import type { Subject } from "./plugin.ts";
 
 class Resource extends CustomResource {}
@@ -23,8 +23,20 @@ export const mixedStack = (count: number) => () => {
   }
 };
 
-export const largePrefix = (count: number) => () =>
-  void declare("KeyPrefix", "keys", { pathPrefix: "bench/", subkeys: Object.fromEntries(keysOf(count)) });
+/** The CPU time is that of Pulumi and the plugins that it ran, which Linux adds to this process's once they end. */
+export function firstUp(plugins: string, program: Program, env: Record<string, string>): Promise<Figures> {
+  return withConsul(async (agent) => {
+    const project = await openProject({ plugins, env });
+    try {
+      const stack = await createStack(project, program, providerConfig({ consul: agent }));
+      const before = cpuOfEndedChildren();
+      const [up] = await timed(() => stack.up());
+      return { up, cpu: cpuOfEndedChildren() - before };
+    } finally {
+      await project.stop();
+    }
+  });
+}
 
 /** Pulumi attaches to a plugin that is started for each command, since the peer must first be told what to be. */
 export function wholeCommands(subject: Subject, engine: string, program: Program): Promise<Figures> {
