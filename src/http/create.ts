@@ -36,7 +36,7 @@ export async function createOnce<Reply, Made>(client: HttpClient, creation: Crea
 }
 
 /** A kind of object that nothing makes unique but the ID that the server chooses. */
-export interface TwinSearch {
+export interface DuplicateSearch {
   /** Names what `list` gives. The creates of one run that have the same scope share one listing. */
   scope: string;
   /** Objects are twins when their traits are equal. */
@@ -51,30 +51,30 @@ export interface TwinSearch {
 /** There may be a great many, and a few say enough. */
 const MOST_NAMED = 3;
 
-const listings = oncePerRun<{ earlier: Map<string, { id: string }[]>; known: Set<string>; isBlind: boolean }>();
+const listings = oncePerRun<{ earlier: Map<string, { id: string }[]>; known: Set<string>; isListRefused: boolean }>();
 
 /** Runs a create whose object, after a lost reply, is the twin that was not there before. It warns of earlier twins. */
 export async function createWithoutUniqueName<Made extends { id?: string }>(
   { client, log }: { client: HttpClient; log: Log },
-  { scope, list, traits, name, stray }: TwinSearch,
+  { scope, list, traits, name, stray }: DuplicateSearch,
   create: (lookUp: () => Promise<{ id: string } | undefined>) => Promise<Made>,
 ): Promise<Made> {
   const key = canonicalJson(traits);
-  const { earlier, known, isBlind } = await listings(client, scope, async () => {
+  const { earlier, known, isListRefused } = await listings(client, scope, async () => {
     const listed = await list().catch(ignoring(403));
     const all = listed ?? [];
     return {
-      isBlind: !listed,
+      isListRefused: !listed,
       earlier: Map.groupBy(all, ({ traits }) => canonicalJson(traits)),
       known: new Set(all.map(({ id }) => id)),
     };
   });
   const lookUp = async () => {
-    if (isBlind) throw new Error("the reply was lost, and the token may not list what was there before");
+    if (isListRefused) throw new Error("the reply was lost, and the token may not list what was there before");
     const added = (await list()).filter((object) => !known.has(object.id) && object.name === name);
-    const [twin, other] = added.filter(({ traits }) => canonicalJson(traits) === key);
-    if (other) throw new Error(`the reply was lost, and both ${twin?.id} and ${other.id} match the request`);
-    return twin && { id: twin.id };
+    const [match, other] = added.filter(({ traits }) => canonicalJson(traits) === key);
+    if (other) throw new Error(`the reply was lost, and both ${match?.id} and ${other.id} match the request`);
+    return match && { id: match.id };
   };
   // Resources with equal inputs take turns, so that neither can mistake the other's object for its own.
   const made = await client.exclusively(`${scope} ${key}`, async () => {

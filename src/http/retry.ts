@@ -75,16 +75,16 @@ export async function withRetries<T>(
   let mayHaveActed = false;
   let lastFault: Error | undefined;
   /** Adds what the caller cannot know: what the time was spent on, and that a write may have landed. */
-  const unsettled = (error: Error) => {
+  const withRetryDetails = (error: Error) => {
     const isCutShort = error === signal.reason;
     const cause = isCutShort && lastFault ? `. The last failure: ${lastFault.message}` : "";
-    const advice = mayHaveActed && (once ?? (lookUp && UNSETTLED));
+    const advice = mayHaveActed && (once ?? (lookUp && MAY_BE_APPLIED));
     return cause || advice ? new Error([error.message + cause, advice].filter(Boolean).join("\n")) : error;
   };
   // An object that is not found now is lost to the state, so even a lasting failure gets a few more tries.
   const look = async (count = 1): Promise<T | undefined> =>
     lookUp?.().catch(async (error) => {
-      if (count === LOOK_UP_TRIES || signal.aborted || isUnavailable(error)) throw unsettled(error);
+      if (count === LOOK_UP_TRIES || signal.aborted || isUnavailable(error)) throw withRetryDetails(error);
       await sleep(backOff(count), signal).catch(() => undefined);
       return look(count + 1);
     });
@@ -104,22 +104,22 @@ export async function withRetries<T>(
         if (isRateLimit(error)) firstFault = Math.max(firstFault, lastSuccess());
         if (error instanceof ConnectionError && !hasAnswered()) unanswered++;
         const isOver = unanswered === FIRST_CONTACT_TRIES || Date.now() - firstFault > PASSING_FAULT_SECONDS * 1000;
-        if (isOver) throw unsettled(error);
+        if (isOver) throw withRetryDetails(error);
       } else if (isAwaited && retryWhile) {
         firstFault = undefined;
         if (Date.now() - started > retryWhile.seconds * 1000) throw amended(error, retryWhile.advice);
       } else {
         // A repeat can be refused because the first try did land, later than we looked.
-        if (signal.aborted) throw unsettled(error);
+        if (signal.aborted) throw withRetryDetails(error);
         const found = mayHaveActed ? await look() : undefined;
         if (found === undefined) throw error;
         return found;
       }
 
       lastFault = error;
-      log.status(isAwaited ? `waiting: ${firstLine(error.message)}` : `retrying: ${gist(error)}`);
+      log.status(isAwaited ? `waiting: ${firstLine(error.message)}` : `retrying: ${summaryOf(error)}`);
       await sleep(backOff(count), signal).catch((reason: Error) => {
-        throw unsettled(reason);
+        throw withRetryDetails(reason);
       });
       const found = kind === "uncertain" ? await look() : undefined;
       if (found !== undefined) return found;
@@ -128,7 +128,7 @@ export async function withRetries<T>(
 }
 
 /** A passing fault without the rest of the reply, which may echo a secret in a form that no mask knows. */
-function gist(error: Error): string {
+function summaryOf(error: Error): string {
   if (!(error instanceof ApiError)) return firstLine(error.message) ?? "";
   const words = [TURNED_AWAY, INTERRUPTED, BROKEN_LINK].map((known) => known.exec(error.text)?.[0]).find(Boolean);
   return [error.summary, words].filter(Boolean).join(": ");
@@ -137,7 +137,7 @@ function gist(error: Error): string {
 /** With the first item, where a list of errors follows. */
 const firstLine = (message: string) => message.replace(/: *\n {2}\* /, ": ").split("\n")[0];
 
-const UNSETTLED = "The write may have been applied: if the object exists, bring it in with `pulumi import`.";
+const MAY_BE_APPLIED = "The write may have been applied: if the object exists, bring it in with `pulumi import`.";
 
 /** `error` is a refusal, or a connection that broke. */
 function amended(error: Error, advice: string | undefined): Error {

@@ -17,16 +17,16 @@ export interface PartsPlan {
   /** The resource's own, and no longer wanted. Nothing else may be removed. */
   removed: string[];
   /** As `removed`, but another resource of the stack has claimed them. */
-  spared: string[];
+  claimedByOthers: string[];
   /** On the server, and neither recorded nor wanted. */
   unowned: string[];
 }
 
 export function planParts({ recorded, wanted, live }: Parts, isClaimed: (key: string) => boolean): PartsPlan {
-  const plan: PartsPlan = { inTheWay: [], removed: [], spared: [], unowned: [] };
+  const plan: PartsPlan = { inTheWay: [], removed: [], claimedByOthers: [], unowned: [] };
   for (const key of live.keys()) {
     if (!recorded.has(key)) plan[wanted.has(key) ? "inTheWay" : "unowned"].push(key);
-    else if (!wanted.has(key)) plan[isClaimed(key) ? "spared" : "removed"].push(key);
+    else if (!wanted.has(key)) plan[isClaimed(key) ? "claimedByOthers" : "removed"].push(key);
   }
   return plan;
 }

@@ -33,7 +33,7 @@ export type State<I extends Fields, O extends Fields> = Values<I> & Partial<Valu
 // biome-ignore lint/suspicious/noConfusingVoidType: a handler that learns nothing from a write returns nothing
 type Written<I extends Fields, O extends Fields> = Promise<Live<I, O> | undefined | void>;
 type Owned<I extends Fields, O extends Fields> = Values<I> & Partial<Values<O>> & { id?: string };
-type Writing<C, I extends Fields, O extends Fields> = WriteContext<C, Values<I>, Live<I, O>>;
+type WriteContextOf<C, I extends Fields, O extends Fields> = WriteContext<C, Values<I>, Live<I, O>>;
 
 /** Which objects a resource owns, and where they are. `docs/ownership.md` gives the rules that follow from it. */
 export interface Identity<C, I extends Fields, O extends Fields, L> {
@@ -115,10 +115,10 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   previewUnknown?(known: Partial<Values<I>>, context: Context<C>): void;
 
   /** Creates or updates, for an API that does both with one call. An object that is taken over comes as `old`. */
-  write?(inputs: Values<I>, context: Writing<C, I, O> & { old: State<I, O> | undefined }): Written<I, O>;
-  create?(inputs: Values<I>, context: Writing<C, I, O>): Written<I, O>;
+  write?(inputs: Values<I>, context: WriteContextOf<C, I, O> & { old: State<I, O> | undefined }): Written<I, O>;
+  create?(inputs: Values<I>, context: WriteContextOf<C, I, O>): Written<I, O>;
   /** Also called with nothing changed, to resume after a partial failure. */
-  update?(inputs: Values<I>, old: State<I, O>, context: Writing<C, I, O>): Written<I, O>;
+  update?(inputs: Values<I>, old: State<I, O>, context: WriteContextOf<C, I, O>): Written<I, O>;
   /** Gives `undefined` only when the object is proven gone. */
   read(known: Reference<I, O> & NoInfer<L>, context: ResourceContext<C, Values<I>>): Promise<Live<I, O> | undefined>;
   /** Succeeds when the object is already gone. */

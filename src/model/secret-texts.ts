@@ -17,7 +17,7 @@ export function leavesOf(value: unknown): string[] {
 
 /** A function that replaces each of these secrets, in any form in which a server may quote it. */
 export function hiding(secrets: readonly string[]): (text: string) => string {
-  const forms = new Finder(secrets.flatMap(echoes));
+  const forms = new Finder(secrets.flatMap(quotedForms));
   return (text) => {
     let [masked, offset] = ["", 0];
     for (const [start, end] of forms.matchesIn(text)) {
@@ -69,7 +69,7 @@ export class Finder {
 }
 
 /** The forms in which a server may quote a secret: whole, escaped, encoded, or one line or JSON value of it. */
-function echoes(secret: string): string[] {
+function quotedForms(secret: string): string[] {
   const lines = secret.split("\n").map((line) => line.trim());
   const parts = [secret.trim(), ...lines.filter((line) => line.length >= SHORTEST_LINE), ...jsonValues(secret)];
   return [

@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 
 /** Letter case and the separators between words do not count. */
-const skeleton = (name: string) => name.toLowerCase().replace(/[_-]/g, "");
+const normalized = (name: string) => name.toLowerCase().replace(/[_-]/g, "");
 
 /** The edits between two names. A swap of two neighbouring letters counts as one, since it is one slip of the hand. */
 function edits(a: string, b: string): number {
@@ -12,11 +12,11 @@ function edits(a: string, b: string): number {
 
 /** The known name that this one is a slip away from: one edit, or two in a name of eight letters or more. */
 export function closestName(name: string, known: Iterable<string>): string | undefined {
-  const wanted = skeleton(name);
+  const wanted = normalized(name);
   let limit = wanted.length >= 8 ? 2 : wanted.length >= 2 ? 1 : 0;
   let closest: string | undefined;
   for (const candidate of known) {
-    const other = skeleton(candidate);
+    const other = normalized(candidate);
     if (candidate === name || Math.abs(other.length - wanted.length) > limit) continue;
     const count = edits(wanted, other);
     if (count <= limit) [closest, limit] = [candidate, count - 1];
@@ -31,7 +31,7 @@ export function didYouMean(name: string, known: Iterable<string>): string {
 }
 
 /** The names that are one edit away, for known names that can be tested but not listed. */
-export function slipsOf(name: string): string[] {
+export function typosOf(name: string): string[] {
   const letters = ["", ..."abcdefghijklmnopqrstuvwxyz_-"].map((letter) =>
     /[a-z]/.test(name) ? letter : letter.toUpperCase(),
   );
@@ -40,5 +40,5 @@ export function slipsOf(name: string): string[] {
     const swapped = head + tail.charAt(1) + tail.charAt(0) + tail.slice(2);
     return [swapped, ...letters.flatMap((letter) => [head + letter + tail, head + letter + tail.slice(1)])];
   });
-  return [name.toLowerCase(), name.toUpperCase(), ...edited.flat()].filter((slip) => slip !== name);
+  return [name.toLowerCase(), name.toUpperCase(), ...edited.flat()].filter((typo) => typo !== name);
 }

@@ -3,14 +3,15 @@ import { MAX_DEPTH } from "../model/limits.ts";
 import { checkLength, LimitError, spend, spendOnBytes } from "./budget.ts";
 import { toText } from "./bytes.ts";
 import { show } from "./format.ts";
-import { type Parameter, TemplateFunction } from "./function.ts";
 import { type Source, SourceError } from "./source.ts";
 import type { Command, Node, Operand, Pipeline, Template } from "./syntax.ts";
 import {
+  Callable,
   integerOf,
   isDict,
   isList,
   isTrue,
+  type Parameter,
   Sized,
   Struct,
   sortedEntries,
@@ -21,7 +22,7 @@ import {
 
 /** What a template can call. */
 export interface Library {
-  function(name: string): TemplateFunction | undefined;
+  function(name: string): Callable | undefined;
   template(name: string): Template | undefined;
 }
 
@@ -151,8 +152,8 @@ class Execution {
       if (value === undefined) return undefined;
       const member = memberOf(value, name, head.fields[index - 1]);
       const isLast = index === head.fields.length - 1;
-      isCalled = member instanceof TemplateFunction;
-      if (!(member instanceof TemplateFunction)) value = member;
+      isCalled = member instanceof Callable;
+      if (!(member instanceof Callable)) value = member;
       else value = isLast ? this.#call(name, member, command, dot, piped) : this.#call(name, member, bare, dot, []);
     }
     if (!isCalled && args.length + piped.length > 0) throw new Error("this is not a function, but has arguments");
@@ -179,7 +180,7 @@ class Execution {
     return this.#call(name, callee, command, dot, piped);
   }
 
-  #call(name: string, callee: TemplateFunction, { head, args }: Command, dot: Result, piped: Result[]): Value {
+  #call(name: string, callee: Callable, { head, args }: Command, dot: Result, piped: Result[]): Value {
     const values = args.map((operand, index) => this.#argument(operand, callee.fixed[index] ?? callee.rest, dot));
     this.#at = head.at;
     try {
@@ -225,7 +226,7 @@ class Execution {
   }
 }
 
-function memberOf(value: Value, name: string, parent: string | undefined): Value | TemplateFunction {
+function memberOf(value: Value, name: string, parent: string | undefined): Value | Callable {
   if (isDict(value)) return value.has(name) ? (value.get(name) ?? null) : zeroItem(value);
   const member = value instanceof Struct ? value.member(name) : undefined;
   if (member !== undefined) return member;

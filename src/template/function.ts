@@ -1,32 +1,31 @@
 /** How the functions of a template declare their parameters, and how arguments are held to them. */
 import { checkCount, checkLength, spend, spendOnBytes } from "./budget.ts";
-import { asNil, type Dict, isDict, isList, type List, typeOf, type Value } from "./values.ts";
+import {
+  type Arguments,
+  asNil,
+  Callable,
+  type Dict,
+  isDict,
+  isList,
+  type Parameter,
+  typeOf,
+  type Value,
+} from "./values.ts";
 
-interface Arguments {
-  any: Value;
-  string: string;
-  int: number;
-  float64: number;
-  bool: boolean;
-  list: List;
-  dict: Dict;
-}
-
-export type Parameter = keyof Arguments;
 type ArgumentsOf<P extends readonly Parameter[]> = { -readonly [K in keyof P]: Arguments[P[K]] };
 
-export class TemplateFunction {
+export class TemplateFunction extends Callable {
   readonly fixed: readonly Parameter[];
   readonly rest: Parameter | undefined;
   readonly #body: (...args: never) => Value;
 
   constructor(fixed: readonly Parameter[], rest: Parameter | undefined, body: (...args: never) => Value) {
+    super();
     this.fixed = fixed;
     this.rest = rest;
     this.#body = body;
   }
 
-  /** An argument is `undefined` when it is the nil that a pipeline gives. */
   call(given: (Value | undefined)[]): Value {
     const { fixed, rest } = this;
     if (given.length < fixed.length || (!rest && given.length > fixed.length)) {

@@ -1,7 +1,6 @@
 /** Go's values, as far as a template can tell them apart. */
 import { deeper, spendOnBytes } from "./budget.ts";
 import { toBytes } from "./bytes.ts";
-import type { TemplateFunction } from "./function.ts";
 
 /** A bigint is an `int`, a number a `float64`, and null a nil interface. Strings hold bytes (see bytes.ts). */
 export type Value = null | boolean | string | bigint | number | Sized | List | Dict | Struct;
@@ -27,10 +26,31 @@ export class Sized {
   }
 }
 
+/** The types that a parameter can have, by their names in Go. */
+export interface Arguments {
+  any: Value;
+  string: string;
+  int: number;
+  float64: number;
+  bool: boolean;
+  list: List;
+  dict: Dict;
+}
+
+export type Parameter = keyof Arguments;
+
+/** A function, or a method of a struct. */
+export abstract class Callable {
+  abstract readonly fixed: readonly Parameter[];
+  abstract readonly rest: Parameter | undefined;
+  /** An argument is `undefined` when it is the nil that a pipeline gives. */
+  abstract call(given: (Value | undefined)[]): Value;
+}
+
 /** A value with fixed fields and methods. */
 export abstract class Struct {
   abstract readonly type: string;
-  abstract member(name: string): Value | TemplateFunction | undefined;
+  abstract member(name: string): Value | Callable | undefined;
   /** What it prints as, and what its JSON is made from. */
   abstract plain(): Value;
 }

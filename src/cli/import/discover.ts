@@ -6,29 +6,12 @@ import { normalize } from "../../model/normalize.ts";
 import { inheriting } from "../../model/package.ts";
 import type { Resource } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
-
 import { reveal } from "../../plugin/secrets.ts";
 import { causeOf, reasonOf } from "../provider.ts";
 import { Claims } from "./claims.ts";
 import { type Filters, listType } from "./listing.ts";
+import type { Importable } from "./object.ts";
 import type { Reader } from "./reader.ts";
-
-export interface Found extends Listed {
-  resource: Resource<unknown>;
-  /** As `pulumi import` will record them, with their secret marks. */
-  inputs: Bag;
-  outputs: Bag;
-  /** The texts that are secret as a whole, since nobody knows which part of them is the secret. */
-  whollySecret?: string[] | undefined;
-  /** The inputs that are secret maps, and that an import cannot read from the cluster. */
-  unreadMaps?: string[];
-  /** Its address in Terraform. */
-  address?: string;
-  dependencies?: Dependency[];
-}
-
-/** The addresses of the instances of one block in Terraform. All that depend on them share one set. */
-export type Dependency = ReadonlySet<string>;
 
 export interface Remark {
   type?: string;
@@ -38,7 +21,7 @@ export interface Remark {
 
 /** What a look at the cluster gives. */
 export interface Findings {
-  found: Found[];
+  found: Importable[];
   /** Objects that are left out on purpose. */
   skipped: Remark[];
   /** What the token or the server would not show. */
@@ -58,7 +41,7 @@ export interface Search {
 }
 
 export class Discovery implements Findings {
-  found: Found[] = [];
+  found: Importable[] = [];
   readonly skipped: Remark[] = [];
   readonly unseen: Remark[] = [];
   readonly warnings: Remark[] = [];
@@ -70,7 +53,7 @@ export class Discovery implements Findings {
     this.#claims = new Claims();
   }
 
-  async take(resources: Resource<unknown>[]): Promise<void> {
+  async discover(resources: Resource<unknown>[]): Promise<void> {
     for (const resource of resources) {
       const before = this.found.length;
       const listed = await this.#list(resource);
@@ -137,16 +120,16 @@ export class Discovery implements Findings {
   }
 }
 
-export const stateOf = ({ outputs }: Found): Bag & { id: string } => ({
+export const stateOf = ({ outputs }: Importable): Bag & { id: string } => ({
   ...reveal(outputs),
   id: String(reveal(outputs.id)),
 });
 
-export const remarkOn = ({ resource, id, address }: Found, reason: string): Remark =>
+export const remarkOn = ({ resource, id, address }: Importable, reason: string): Remark =>
   address ? { id: address, reason } : { type: resource.name, id, reason };
 
 interface Trial {
-  object: Found;
+  object: Importable;
   warnings: string[];
 }
 

@@ -15,13 +15,14 @@ import { resolveConnection } from "../connection.ts";
 import type { Host } from "../host.ts";
 import { packages } from "../packages.ts";
 import { Provider, reasonOf } from "../provider.ts";
-import { type Discovery, type Found, remarkOn } from "./discover.ts";
+import { type Discovery, remarkOn } from "./discover.ts";
+import type { Importable } from "./object.ts";
 
 /** Each kind of entry, and its block in a job. */
 const KINDS = { "ingress-gateway": "Ingress", "terminating-gateway": "Terminating" };
 
 interface Gateway {
-  object: Found;
+  object: Importable;
   kind: string;
   name: string;
   namespace?: string;
@@ -53,7 +54,7 @@ export async function leaveOutNomadGateways(
   }
 }
 
-function gatewayOf(object: Found): Gateway[] {
+function gatewayOf(object: Importable): Gateway[] {
   const state = reveal(object.outputs);
   const [name = "", namespace, partition] = [state.name, state.namespace, state.partition].map((part) =>
     String(part ?? ""),

@@ -45,7 +45,7 @@ export async function importCluster(name: PackageName, options: ImportOptions, g
   const wantsProgram = options.program && project && file;
   const language = wantsProgram ? languageOf(project, file) : undefined;
   // These two bring in the rules that find secrets, which no other command needs.
-  const [{ withSecretsApart }, { takeFromState }] = await Promise.all([
+  const [{ withSecretsApart }, { discoverInState }] = await Promise.all([
     import("./secrets.ts"),
     import("./terraform/index.ts"),
   ]);
@@ -59,7 +59,7 @@ export async function importCluster(name: PackageName, options: ImportOptions, g
       ownToken: "accessor" in access ? access.accessor : undefined,
       progress: (type, count) => count > 0 && host.err(`${String(count).padStart(6)}  ${type}\n`),
     };
-    const move = instances && (await takeFromState(instances, product, types, options, search));
+    const move = instances && (await discoverInState(instances, product, types, options, search));
     const findings = move ?? (await discover(types, search, access, options, host));
     const found = await search.reader.each(findings.found, (object) => withSecretsApart(object, search.reader));
     return { move, findings, found };
@@ -104,8 +104,8 @@ async function discover(
   host: Host,
 ) {
   const discovery = new Discovery(search);
-  discovery.unseen.push(...blindSpots(access));
-  await discovery.take(types);
+  discovery.unseen.push(...accessLimits(access));
+  await discovery.discover(types);
   await leaveOutNomadGateways(discovery, search.reader.provider, options.stack, host);
   return discovery;
 }
@@ -128,11 +128,11 @@ function reach(
     host.err(mask(`Reading ${pkg.displayName} at ${client.endpoint.address}\n`));
     await refuseOtherProduct(product, client);
     const access = await accessOf(product, connection, client);
-    return { access, filters: await withNamespaces(pkg, options, context, blindSpots(access).length === 0) };
+    return { access, filters: await withNamespaces(pkg, options, context, accessLimits(access).length === 0) };
   });
 }
 
-function blindSpots({ kind }: Access): Remark[] {
+function accessLimits({ kind }: Access): Remark[] {
   if (kind === "anonymous") return [{ reason: "there is no token, so only what anyone may read is listed" }];
   if (kind !== "limited") return [];
   return [{ reason: "the token is not a management token, so whatever its policies hide is missing" }];

@@ -1,7 +1,7 @@
 import { capitalize } from "../../model/api.ts";
 import { tokenOf } from "../../model/package.ts";
 import type { StackResource } from "../stack.ts";
-import type { Found } from "./discover.ts";
+import type { Importable } from "./object.ts";
 
 const LONGEST = 60;
 
@@ -19,7 +19,7 @@ function uniquely(separator: string) {
   };
 }
 
-export interface Named extends Found {
+export interface Named extends Importable {
   /** Goes into the URN. */
   logicalName: string;
   /** Is valid in any language. */
@@ -33,7 +33,7 @@ export const importEntry = (pkg: { name: string }, { resource, variable, logical
   id,
 });
 
-export function withNames<F extends Found>(
+export function withNames<F extends Importable>(
   pkg: { name: string },
   found: F[],
   inStack: Pick<StackResource, "type" | "name">[] = [],

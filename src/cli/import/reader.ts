@@ -8,7 +8,7 @@ import { diffResource } from "../../plugin/resource/diff.ts";
 import type { ReadResult } from "../../plugin/resource/read.ts";
 import { reveal } from "../../plugin/secrets.ts";
 import type { Provider } from "../provider.ts";
-import type { Found } from "./discover.ts";
+import type { Importable } from "./object.ts";
 
 const CALLS_AT_ONCE = 16;
 
@@ -35,13 +35,13 @@ export class Reader {
   }
 
   /** The request by which the engine would ask about these inputs, once the object is imported. */
-  request({ resource, inputs, outputs }: Found, news: Bag) {
+  request({ resource, inputs, outputs }: Importable, news: Bag) {
     const [urn, id] = [this.provider.newUrn(resource.name), String(reveal(outputs.id))];
     return { urn, type: "", id, news, oldInputs: inputs, oldOutputs: outputs, isPreview: true };
   }
 
   /** What a program with these inputs would change. */
-  async changes(object: Found, news: Bag): Promise<Change[]> {
+  async changes(object: Importable, news: Bag): Promise<Change[]> {
     return (await diffResource(this.provider.session, this.request(object, reveal(news)))).changes;
   }
 }

@@ -5,14 +5,14 @@ import { positionAt } from "../../model/position.ts";
 import { asBag, type Bag, isBag, mapValues, own } from "../../model/value.ts";
 import { type Span, secretsIn, unescaped } from "../../plugin/import/secret-text.ts";
 import { containsSecret, Secret } from "../../plugin/secrets.ts";
-import type { Found } from "./discover.ts";
+import type { Importable } from "./object.ts";
 import { MixedText } from "./program/compose.ts";
 import type { Reader } from "./reader.ts";
 
 const MOST_LINES = 20;
 
 /** The text of a file input, if it is secret only because of these spans. */
-function suspectText({ resource, inputs, whollySecret }: Found, key: string) {
+function suspectText({ resource, inputs, whollySecret }: Importable, key: string) {
   const [value, traits] = [inputs[key], resource.inputs[key]?.traits];
   if (!traits?.fileEnding || traits.secret || whollySecret?.includes(key)) return undefined;
   const text = value instanceof Secret && typeof value.value === "string" ? value.value : "";
@@ -21,7 +21,7 @@ function suspectText({ resource, inputs, whollySecret }: Found, key: string) {
 }
 
 /** Each secret in a field that is not declared secret, such as `jobspec, line 12` or `key shop/db/password`. */
-function placesOfSecrets(object: Found): string[] {
+function placesOfSecrets(object: Importable): string[] {
   return Object.entries(object.inputs).flatMap(([key, value]) => {
     const suspect = suspectText(object, key);
     if (!suspect) return placesIn(own(object.resource.inputs, key), value, [key]);
@@ -45,12 +45,12 @@ function placesIn(field: Field | undefined, value: unknown, path: Path): string[
 }
 
 /** The object with the inputs for its program, which give the same object as the imported ones. */
-export async function withSecretsApart(object: Found, reader: Reader) {
+export async function withSecretsApart(object: Importable, reader: Reader) {
   if (!containsSecret(object.inputs)) return { ...object, hasSecrets: false, places: [] };
   return { ...object, inputs: await inputsFor(object, reader), hasSecrets: true, places: placesOfSecrets(object) };
 }
 
-async function inputsFor(object: Found, reader: Reader): Promise<Bag> {
+async function inputsFor(object: Importable, reader: Reader): Promise<Bag> {
   const jobspec = object.inputs.json ? undefined : suspectText(object, "jobspec");
   // A span is in a quoted string, where a backslash starts an escape, or in a heredoc, where it does not.
   for (const decode of jobspec ? [unescaped, String] : []) {

@@ -5,8 +5,8 @@ import { asBag, asList } from "../../model/value.ts";
 import type { ConnectionOptions } from "../connection.ts";
 import { UsageError } from "../host.ts";
 import type { PackageName } from "../packages.ts";
-import type { Found } from "./discover.ts";
 import { type Filters, keyPrefixes } from "./listing.ts";
+import type { Importable } from "./object.ts";
 import { isKeyType, type TypeOptions } from "./types.ts";
 
 export interface ImportOptions extends ConnectionOptions, TypeOptions, Filters {
@@ -49,7 +49,7 @@ export function refuseMisuse(name: PackageName, options: ImportOptions, types: R
 export function hintsFor(
   options: ImportOptions,
   types: Resource<unknown>[],
-  found: Found[],
+  found: Importable[],
   hasOurSdk: boolean,
 ): string[] {
   const isFlagged = options.address || options.token || options.set;
@@ -72,7 +72,7 @@ export function hintsFor(
 }
 
 /** The type, or the inputs, that the published SDK lacks. */
-function additionsIn({ resource, inputs }: Found): string[] {
+function additionsIn({ resource, inputs }: Importable): string[] {
   if (resource.addition) return [resource.name];
   const has = (value: unknown, [key, ...rest]: string[]): boolean =>
     key === undefined

@@ -49,13 +49,13 @@ export const aclBindingRule = defineResource({
     };
     const exists = (id: string) => consul.find(path`/v1/acl/binding-rule/${id}`);
     const body = toApi(inputs, rule);
-    const twins = {
+    const duplicates = {
       scope: `rules of ${tenantOf(rule)}/${rule.authMethod}`,
       list,
       traits: body,
       stray: { deleteCommand: "consul acl binding-rule delete -id", exists },
     };
-    return createWithoutUniqueName(context, twins, (lookUp) =>
+    return createWithoutUniqueName(context, duplicates, (lookUp) =>
       createOnce(consul, { path: "/v1/acl/binding-rule", body, lookUp, stateOf: idOf }),
     );
   },

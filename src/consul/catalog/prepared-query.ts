@@ -92,14 +92,14 @@ export const preparedQuery = defineResource({
     const consul = context.client.in(query);
     const list = async () =>
       (await listQueries(consul)).map(({ ID, Name, Service }) => ({ id: ID, traits: [Name, Service.Service] }));
-    const twins = { scope: `queries of ${consul.scope.datacenter}`, list, traits: [query.name, query.service] };
+    const duplicates = { scope: `queries of ${consul.scope.datacenter}`, list, traits: [query.name, query.service] };
     const request = {
       method: "POST",
       path: "/v1/query",
       body: toApi(inputs, query),
       taken: /aliases an existing/,
     } as const;
-    return createWithoutUniqueName(context, twins, (lookUp) =>
+    return createWithoutUniqueName(context, duplicates, (lookUp) =>
       createOnce(consul, { ...request, lookUp, stateOf: idOf }),
     );
   },

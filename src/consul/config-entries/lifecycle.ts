@@ -35,7 +35,7 @@ async function keptSources(context: EntryContext, location: Location, sources: R
   const [wanted, live] = [byName(location, sources.wanted), byName(location, sources.live)];
   const isAsWanted = (name: string) =>
     differences(location, { Sources: [live.get(name)] }, { Sources: [wanted.get(name)] }).length === 0;
-  const { spared, unowned } = await context.ownership.plan({
+  const { claimedByOthers, unowned } = await context.ownership.plan({
     recorded: byName(location, sources.recorded),
     wanted,
     live,
@@ -46,7 +46,7 @@ async function keptSources(context: EntryContext, location: Location, sources: R
       return { what: `an intention from "${from}"`, importId: `${from}/${location.name}` };
     },
   });
-  return [...spared, ...unowned].map((name) => live.get(name) ?? {});
+  return [...claimedByOthers, ...unowned].map((name) => live.get(name) ?? {});
 }
 
 /** Reads an entry, without the intentions that a refresh leaves to other resources of the stack. */

@@ -18,7 +18,7 @@ export const entriesOf = (keys?: Key[]): Entries =>
   new Map(writtenKeys(keys).map(({ path, value = "", flags }) => [path, { value, flags }]));
 
 /** The keys that leave the program and asked to be deleted, and those that leave it and stay in Consul. */
-export function departures(old: Key[] = [], wanted: Key[] = []) {
+export function keysLeaving(old: Key[] = [], wanted: Key[] = []) {
   const remaining = new Set(wanted.map(({ path }) => path));
   const leaving = old.filter(({ path }) => !remaining.has(path));
   const removed = new Set(leaving.filter((key) => key.delete).map(({ path }) => withoutLeadingSlash(path)));

@@ -9,14 +9,14 @@ import {
   contentsOf,
   entriesOf,
   keysOf,
-  partWay,
+  partlyWritten,
   readPrefix,
   transitionOf,
   withoutOtherFolders,
   yieldIfSecond,
 } from "./prefix.ts";
 import { listKeys } from "./read.ts";
-import { cas, entryProblems, flags, foresee, logChanges, refuseInexactMove, UNREACHABLE } from "./review.ts";
+import { cas, entryProblems, flags, logChanges, refuseInexactMove, UNREACHABLE, warnOfKeysInTheWay } from "./review.ts";
 import type { Hooks } from "./sync.ts";
 import { refreshedIndexes, sync } from "./sync.ts";
 
@@ -87,7 +87,7 @@ export const keyPrefix = defineResource({
     const consul = context.client.in(prefix);
     const transition = transitionOf(consul, old, prefix);
     if (old && (old.subkeyCollection?.length || prefix.subkeyCollection?.length)) logChanges(transition, context.log);
-    await foresee(consul, transition, context);
+    await warnOfKeysInTheWay(consul, transition, context);
   },
 
   async write(prefix, context) {
@@ -96,7 +96,7 @@ export const keyPrefix = defineResource({
     const [consul, id] = [client.in(prefix), pathPrefix || "/"];
     const transition = transitionOf(consul, old, prefix);
     const hooks: Hooks = {
-      onInterrupted: (sent, { createIndex }) => checkpoint({ id, createIndex, ...partWay(old, prefix, sent) }),
+      onInterrupted: (sent, { createIndex }) => checkpoint({ id, createIndex, ...partlyWritten(old, prefix, sent) }),
       afterFirst: old ? undefined : (written, before) => yieldIfSecond(consul, pathPrefix, written, before, context),
     };
     const { createIndex } = await sync(consul, { ...transition, ...hooks }, context);

@@ -6,7 +6,7 @@ import { keyNamesIn, naming } from "./entry.ts";
 import { byFolder, warningOfInexact } from "./importing.ts";
 import * as list from "./key-list.ts";
 import { listKeys, readKeys } from "./read.ts";
-import { cas, entryProblems, flags, foresee, logChanges, refuseInexactMove } from "./review.ts";
+import { cas, entryProblems, flags, logChanges, refuseInexactMove, warnOfKeysInTheWay } from "./review.ts";
 import type { Held, Transition } from "./sync.ts";
 import { refreshedIndexes, sync } from "./sync.ts";
 
@@ -45,7 +45,7 @@ function transitionOf({ keys: old = [], __borrowed }: Recorded = {}, keys: list.
     cas,
     recorded: list.entriesOf(old),
     wanted: list.entriesOf(keys),
-    removed: list.departures(old, keys).removed,
+    removed: list.keysLeaving(old, keys).removed,
     borrowed: new Set(__borrowed),
     borrowable: new Set(keys.filter((key) => !key.delete).map(({ path }) => path)),
     importId: (paths) => (paths.length === 1 ? list.importIdOf(paths.join()) : JSON.stringify(paths.slice(0, 10))),
@@ -82,7 +82,7 @@ export const keys = defineResource({
   async preview(given, old, context) {
     const transition = transitionOf(old, given.keys);
     if (old) logChanges(transition, context.log);
-    await foresee(context.client.in(given), transition, context);
+    await warnOfKeysInTheWay(context.client.in(given), transition, context);
   },
 
   async write(given, context) {
@@ -100,7 +100,7 @@ export const keys = defineResource({
     };
     const { createIndex, borrowed } = await sync(consul, { ...transitionOf(old, keys, cas), onInterrupted }, context);
     checkpoint({ id, createIndex, __borrowed: borrowed });
-    const { kept } = list.departures(old?.keys, keys);
+    const { kept } = list.keysLeaving(old?.keys, keys);
     if (kept.length > 0) log.info(staying(kept));
     return { var: list.variables(keys, await readKeys(consul, list.pathsOf(keys.filter(({ name }) => name)))) };
   },
@@ -119,7 +119,7 @@ export const keys = defineResource({
   },
   async delete(old, context) {
     await inRecordedScope(old, context, (consul) => sync(consul, transitionOf(old, [], old.cas), context));
-    const { kept } = list.departures(old.keys);
+    const { kept } = list.keysLeaving(old.keys);
     if (kept.length > 0) context.log.info(staying(kept));
   },
   async list({ prefix }, { client }) {

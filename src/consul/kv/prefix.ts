@@ -64,7 +64,7 @@ export function withoutOtherFolders(live: Store, prefix: string, recorded: strin
 }
 
 /** The old contents, but the new ones for the keys that an interrupted write reached. */
-export function partWay(old: Prefix | undefined, wanted: Prefix, applied: Set<string>) {
+export function partlyWritten(old: Prefix | undefined, wanted: Prefix, applied: Set<string>) {
   const part = (prefix: Prefix | undefined, isApplied: boolean) => {
     const isTaken = (path: string) => applied.has(wanted.pathPrefix + path) === isApplied;
     return {

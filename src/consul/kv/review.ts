@@ -59,7 +59,11 @@ export function logChanges({ recorded, wanted, removed }: Transition, log: Log):
 }
 
 /** Warns of the keys that are in the way. Their namespace, or the cluster, may not exist yet. */
-export async function foresee(consul: ConsulClient, transition: Transition, context: KvContext): Promise<void> {
+export async function warnOfKeysInTheWay(
+  consul: ConsulClient,
+  transition: Transition,
+  context: KvContext,
+): Promise<void> {
   const adds = transition.needsEmpty || [...transition.wanted.keys()].some((key) => !transition.recorded.has(key));
   if (adds && context.isReachable) await plan(consul, { ...transition, removed: [] }, context).catch(() => undefined);
 }

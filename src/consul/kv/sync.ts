@@ -76,7 +76,8 @@ export async function plan(consul: ConsulClient, transition: Transition, { owner
     inspect,
     describe,
   });
-  if (parts.spared.length > 0) log.info(`Kept in Consul for another resource of this stack: ${naming(parts.spared)}.`);
+  if (parts.claimedByOthers.length > 0)
+    log.info(`Kept in Consul for another resource of this stack: ${naming(parts.claimedByOthers)}.`);
 
   const writes = [...changed, ...parts.removed].flatMap(
     (key) => writeFor(key, { ...transition, recorded }, live) ?? [],

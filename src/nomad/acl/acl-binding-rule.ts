@@ -63,13 +63,13 @@ export const aclBindingRule = defineResource({
 
   create(rule, context) {
     const { client } = context;
-    const twins = {
+    const duplicates = {
       scope: `rules of ${rule.authMethod}`,
       list: () => listRules(client, rule.authMethod),
       traits: traitsOf(rule),
       stray: { deleteCommand: "nomad acl binding-rule delete", exists: (id: string) => findRule(client, id) },
     };
-    return createWithoutUniqueName(context, twins, (lookUp) =>
+    return createWithoutUniqueName(context, duplicates, (lookUp) =>
       createOnce(client, { path: "/v1/acl/binding-rule", body: toApi(inputs, rule), lookUp, stateOf: idOf }),
     );
   },

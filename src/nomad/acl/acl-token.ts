@@ -118,7 +118,7 @@ export const aclToken = defineResource({
     const query = await homeOf(client, token);
     if (token.accessorId) return upload(token, query, context);
     const find = (id: string) => client.find<ApiToken>(tokenUrl(id), { query });
-    const twins = {
+    const duplicates = {
       scope: `tokens of ${query?.region ?? client.region}`,
       list: () => listTokens(client, query),
       traits: traitsOf(token),
@@ -126,7 +126,7 @@ export const aclToken = defineResource({
       stray: { deleteCommand: "nomad acl token delete", exists: find },
     };
     const request = { path: "/v1/acl/token", body: toApi(inputs, token), query };
-    const { id = "", ...made } = await createWithoutUniqueName(context, twins, (lookUp) =>
+    const { id = "", ...made } = await createWithoutUniqueName(context, duplicates, (lookUp) =>
       createOnce<ApiToken, { id?: string }>(client, { ...request, lookUp, stateOf }),
     );
     checkpoint({ id, ...made });

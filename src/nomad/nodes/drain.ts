@@ -27,12 +27,12 @@ import {
 } from "./api.ts";
 import {
   describeMigration,
-  describeResident,
+  describeNodeAllocation,
   groupOf,
   type Migratable,
   type Migration,
   migrationsIn,
-  type Resident,
+  type NodeAllocation,
 } from "./migrations.ts";
 
 export interface DrainOptions {
@@ -115,7 +115,7 @@ export class Drain {
     const { log, restartTimeout } = this.#context;
     const deadlineSeconds = milliseconds(this.#options.drainDeadline) / 1000;
     restartTimeout(0);
-    const services = (await this.#residents()).filter((one) => isActive(one) && one.Job?.Type === "service");
+    const services = (await this.#allocations()).filter((one) => isActive(one) && one.Job?.Type === "service");
     if (!this.#node.DrainStrategy) {
       const isElsewhere = ({ allocation }: Migration) => allocation.NodeID !== this.#node.ID;
       const late = await this.#awaitMigrations(services, isElsewhere, deadlineSeconds);
@@ -153,13 +153,14 @@ export class Drain {
   /** Gives false if the node went down or away first. */
   async #awaitEmpty(deadline: number): Promise<boolean> {
     const wait = poller(this.#context, FOREVER);
-    const mustGo = (one: Resident) => isActive(one) && !(this.#options.ignoreSystemJobs && one.Job?.Type === "system");
+    const mustGo = (one: NodeAllocation) =>
+      isActive(one) && !(this.#options.ignoreSystemJobs && one.Job?.Type === "system");
     let lull = { left: -1, since: 0, limit: 0 };
     while (true) {
-      const left = (await this.#residents()).filter(mustGo);
+      const left = (await this.#allocations()).filter(mustGo);
       const node = await findNode(this.#context.client, this.#node.ID);
       if (!node || !isUp(node)) return false;
-      const details = left.map(describeResident);
+      const details = left.map(describeNodeAllocation);
       if (!node.DrainStrategy && (isEligible(node) || node.LastDrain?.Status === "canceled"))
         throw new Error(listing(`someone cancelled the drain of ${describeNode(node)}`, details));
       // A token sees only the allocations of its own namespaces, so it is the end of the drain that proves the rest.
@@ -177,14 +178,14 @@ export class Drain {
     }
   }
 
-  async #residents(): Promise<Resident[]> {
-    return (await this.#context.client.get<Resident[] | null>(nodeUrl(this.#node.ID, "allocations"))) ?? [];
+  async #allocations(): Promise<NodeAllocation[]> {
+    return (await this.#context.client.get<NodeAllocation[] | null>(nodeUrl(this.#node.ID, "allocations"))) ?? [];
   }
 
   /** Waits while a migration in the groups of these allocations passes the test. Describes those that outlast the time. */
-  async #awaitMigrations(residents: Resident[], test: (migration: Migration) => boolean, seconds: number) {
+  async #awaitMigrations(allocations: NodeAllocation[], test: (migration: Migration) => boolean, seconds: number) {
     const wait = poller(this.#context, seconds);
-    for (let open = residents; ; ) {
+    for (let open = allocations; ; ) {
       const migrations = (await this.#migrations(open)).filter(test);
       const details = migrations.map(describeMigration);
       const summary = `${count(migrations)} on the way to another node`;
@@ -195,8 +196,8 @@ export class Drain {
   }
 
   /** The unfinished migrations in the groups of these allocations. */
-  async #migrations(residents: Resident[]): Promise<Migration[]> {
-    const groups = new Map(residents.map((one) => [groupKey(one), one])).values();
+  async #migrations(allocations: NodeAllocation[]): Promise<Migration[]> {
+    const groups = new Map(allocations.map((one) => [groupKey(one), one])).values();
     const found = [...groups].map(async ({ JobID: id, Namespace: namespace, TaskGroup }) => {
       const handle = new JobHandle(this.#context.client, { id, namespace });
       const [job, allocations] = await Promise.all([handle.find(), handle.allocations()]);

@@ -7,14 +7,14 @@ export interface Migratable extends Allocation {
 }
 
 /** An allocation as a node lists it, with its job. */
-export interface Resident extends Migratable {
+export interface NodeAllocation extends Migratable {
   Job?: {
     Type: string;
     TaskGroups?: { Name: string; Count: number; EphemeralDisk?: { Migrate?: boolean } | null }[] | null;
   } | null;
 }
 
-export const groupOf = ({ Job, TaskGroup }: Resident) => Job?.TaskGroups?.find(({ Name }) => Name === TaskGroup);
+export const groupOf = ({ Job, TaskGroup }: NodeAllocation) => Job?.TaskGroups?.find(({ Name }) => Name === TaskGroup);
 
 const wasDrained = ({ DesiredTransition }: Migratable) => Boolean(DesiredTransition?.Migrate);
 
@@ -60,7 +60,7 @@ const STATES: Record<Migration["state"], string> = {
 export const describeMigration = ({ allocation, state }: Migration): string => `${nameOf(allocation)} ${STATES[state]}`;
 
 /** Why an allocation is still on a node that drains. */
-export function describeResident(allocation: Resident): string {
+export function describeNodeAllocation(allocation: NodeAllocation): string {
   const reasons: Record<string, string> = {
     service: "waits for the rest of its group to be healthy",
     system: "is of a system job, which goes last",

@@ -84,7 +84,7 @@ async function replaceItems(old: Variable, wanted: Items, context: Context) {
   const { client, ownership, log } = context;
   let kept: string[] = [];
   const edit = async (live: Items) => {
-    const { spared, unowned } = await ownership.plan({
+    const { claimedByOthers, unowned } = await ownership.plan({
       recorded: recordedKeys(old, live),
       wanted: new Set(Object.keys(wanted)),
       live: new Set(Object.keys(live)),
@@ -92,7 +92,7 @@ async function replaceItems(old: Variable, wanted: Items, context: Context) {
       inspect: (key) => ({ isFree: live[key] === wanted[key] }),
       describe: () => ({ what: `an item that the program adds to "${old.path}"`, importId: variableId(old) }),
     });
-    kept = [...spared, ...unowned];
+    kept = [...claimedByOthers, ...unowned];
     if (kept.length > 0) log.info(`Items that this resource does not own stay in the variable: ${kept.length}.`);
     return { ...mapValues(live, (value, key) => (kept.includes(key) ? value : undefined)), ...wanted };
   };

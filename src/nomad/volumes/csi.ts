@@ -36,7 +36,7 @@ import {
 type Address = { id: string; namespace: string };
 type Old = CsiVolume & Address;
 type Calling = Context<NomadClient>;
-type Writing = WriteContext<NomadClient, unknown, { __secretsUnknown?: boolean }> & { old: Old | undefined };
+type VolumeWriteContext = WriteContext<NomadClient, unknown, { __secretsUnknown?: boolean }> & { old: Old | undefined };
 
 /** A plugin that the same run deploys needs time to start, and a busy one asks to be called again. */
 const PLUGIN_NOT_READY =
@@ -73,7 +73,7 @@ async function read(known: Partial<CsiVolume> & Address, client: NomadClient, is
 }
 
 /** Both calls make the volume if Nomad has none of that ID, and update it otherwise. */
-const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: Writing) => {
+const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: VolumeWriteContext) => {
   const { client, old, checkpoint, log } = context;
   const address = { id: wanted.volumeId, namespace: wanted.namespace };
   const live = old && (await findVolume(client, old));
@@ -145,7 +145,7 @@ async function deregister({ id, namespace }: Address, { client }: Calling) {
 /** For the resources that only tell Nomad of storage that exists. */
 export const registrationHandlers = {
   ...shared,
-  async write(wanted: CsiVolume, context: Writing) {
+  async write(wanted: CsiVolume, context: VolumeWriteContext) {
     if (!context.old) await whenPluginReported(wanted.pluginId, context);
     return writer("")(wanted, context);
   },

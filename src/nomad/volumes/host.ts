@@ -81,7 +81,7 @@ interface ApiWritten extends Warned {
 type Volume = Values<typeof hostVolumeFields> & { policyOverride?: boolean };
 type Address = { id: string; namespace: string };
 type Old = Volume & Address & { capacityBytes?: number };
-type Writing = WriteContext<NomadClient, unknown, Partial<ReturnType<typeof stateOf>>>;
+type VolumeWriteContext = WriteContext<NomadClient, unknown, Partial<ReturnType<typeof stateOf>>>;
 
 const volumeUrl = (id: string) => path`/v1/volume/host/${withoutSlash(id)}`;
 
@@ -165,13 +165,13 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
     async preview(wanted: Volume, old: Old | undefined, { client }: Context<NomadClient>) {
       if (old) refuseChanges(wanted, old, await findVolume(client, old).catch(unlessUnavailable));
     },
-    async create(wanted: Volume, context: Writing) {
+    async create(wanted: Volume, context: VolumeWriteContext) {
       const { client } = context;
       const { name, namespace, nodeId } = wanted;
       if (!(await hasHostVolumes(client, namespace))) throw new Error("this needs Nomad 1.10 or newer");
       const list = async () => (await listVolumes(client, namespace)).map(({ ID, Name }) => ({ id: ID, traits: Name }));
-      const twins = { scope: `host volumes of ${client.region} ${namespace}`, list, traits: name };
-      const made = await createWithoutUniqueName(context, twins, (lookUp) =>
+      const duplicates = { scope: `host volumes of ${client.region} ${namespace}`, list, traits: name };
+      const made = await createWithoutUniqueName(context, duplicates, (lookUp) =>
         createOnce<ApiWritten, { id: string }>(client, {
           path: endpoint,
           body: { Volume: toApi(inputs, wanted), PolicyOverride: wanted.policyOverride },
@@ -191,7 +191,7 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
       });
       return whenReady({ namespace, ...made }, context);
     },
-    async update(wanted: Volume, old: Old, context: Writing) {
+    async update(wanted: Volume, old: Old, context: VolumeWriteContext) {
       const { client } = context;
       const query = { namespace: old.namespace };
       const live = await client.get<ApiVolume>(volumeUrl(old.id), { query });
@@ -223,13 +223,13 @@ export function hostVolumeHandlers(verb: "create" | "register", inputs: Fields) 
   };
 }
 
-function written(reply: ApiWritten, { log }: Writing) {
+function written(reply: ApiWritten, { log }: VolumeWriteContext) {
   passOnWarnings(log, reply);
   return stateOf(reply.Volume);
 }
 
 /** Jobs can use a volume only once its node has reported it. */
-async function whenReady(state: Address, { client, checkpoint, log }: Writing) {
+async function whenReady(state: Address, { client, checkpoint, log }: VolumeWriteContext) {
   checkpoint(state);
   const versions = client.watch<ApiVolume>(volumeUrl(state.id), { query: { namespace: state.namespace } });
   while (true) {

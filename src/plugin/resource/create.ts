@@ -6,10 +6,15 @@ import type { Bag } from "../../model/value.ts";
 import { findExisting, takeExisting } from "../ownership/existing.ts";
 import type { ResourceCall } from "./call.ts";
 
-export type Writing = WriteContext<unknown, Bag, Bag> & { old: ResourceCall["old"] | undefined };
+export type AnyWriteContext = WriteContext<unknown, Bag, Bag> & { old: ResourceCall["old"] | undefined };
 
 /** Creates the object, or takes over the one that is there as an import and an update would. */
-export async function create(call: ResourceCall, inputs: Bag, context: Writing, wasRefused = false): Promise<Bag> {
+export async function create(
+  call: ResourceCall,
+  inputs: Bag,
+  context: AnyWriteContext,
+  wasRefused = false,
+): Promise<Bag> {
   const { resource, run, ownership } = call;
   const { id: idOf, isUnique } = resource.identity;
   const kind = `${resource.name} ${ownership.where.region}`;
@@ -33,7 +38,12 @@ export async function create(call: ResourceCall, inputs: Bag, context: Writing, 
   }
 }
 
-async function takeOver(call: ResourceCall, inputs: Bag, found: ExistingObject<Bag>, context: Writing): Promise<Bag> {
+async function takeOver(
+  call: ResourceCall,
+  inputs: Bag,
+  found: ExistingObject<Bag>,
+  context: AnyWriteContext,
+): Promise<Bag> {
   const { resource } = call;
   const { state, fixed } = await takeExisting(call, inputs, found);
   if (fixed.length > 0 && resource.update) {
@@ -46,7 +56,7 @@ async function takeOver(call: ResourceCall, inputs: Bag, found: ExistingObject<B
 }
 
 /** A create can fail after its write. If the state did not hold the object then, the next run would refuse it. */
-async function checkpointIfMade({ lookUp, checkpoint }: Writing): Promise<void> {
+async function checkpointIfMade({ lookUp, checkpoint }: AnyWriteContext): Promise<void> {
   const made = await lookUp()
     .catch(lookUp)
     .catch(() => undefined);

@@ -11,7 +11,7 @@ import { reveal } from "../secrets.ts";
 import type { Session } from "../session.ts";
 import { closeState, RECORD } from "../state/record.ts";
 import { ResourceCall } from "./call.ts";
-import { create, type Writing } from "./create.ts";
+import { type AnyWriteContext, create } from "./create.ts";
 import { changesOf } from "./diff.ts";
 import { preview } from "./preview.ts";
 import type { ResourceRequest } from "./request.ts";
@@ -151,7 +151,7 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
 }
 
 /** Without `update`, only a change that the state alone takes in gets here, and a read is all that it needs. */
-async function update(call: ResourceCall, inputs: Bag, old: NonNullable<Old>, context: Writing) {
+async function update(call: ResourceCall, inputs: Bag, old: NonNullable<Old>, context: AnyWriteContext) {
   const { write, update, read } = call.resource;
   return { ...(await (write ? write(inputs, context) : update ? update(inputs, old, context) : read(old, context))) };
 }

@@ -5,8 +5,8 @@ import type { Path } from "../../../model/path.ts";
 import { isBag, mapValues, own } from "../../../model/value.ts";
 import type { Span } from "../../../plugin/import/secret-text.ts";
 import { reveal, Secret } from "../../../plugin/secrets.ts";
-import type { Dependency } from "../discover.ts";
 import type { Named } from "../names.ts";
+import type { Dependency } from "../object.ts";
 import { type Language, PLACEHOLDER, placeholderOf } from "./languages.ts";
 import { SecretKeys } from "./secret-keys.ts";
 import { Code } from "./syntax.ts";
@@ -190,11 +190,11 @@ class Composer {
     const isInScope = ({ outputs }: Named, scope: string) =>
       outputs[scope] === undefined || (outputs[scope] || "default") === (from.outputs[scope] || "default");
     for (const output of refersTo.outputs) {
-      const namesakes = this.#index(refersTo.type, output).get(value) ?? [];
+      const sameName = this.#index(refersTo.type, output).get(value) ?? [];
       const [object, another] =
-        namesakes.length > 1
-          ? namesakes.filter((one) => isInScope(one, "namespace") && isInScope(one, "partition"))
-          : namesakes;
+        sameName.length > 1
+          ? sameName.filter((one) => isInScope(one, "namespace") && isInScope(one, "partition"))
+          : sameName;
       if (!object || another) continue;
       this.declare(object);
       const { syntax } = this.#language;

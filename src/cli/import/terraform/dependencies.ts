@@ -1,5 +1,5 @@
 /** The state says which blocks each instance depends on. This finds the instances that are meant. */
-import type { Dependency } from "../discover.ts";
+import type { Dependency } from "../object.ts";
 import type { Instance } from "./state.ts";
 
 /** Gives the function that lists the dependencies of one of these instances among the others. */

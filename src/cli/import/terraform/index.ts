@@ -8,7 +8,7 @@ import { type Findings, IN_STACK, refusalOf, type Search, stateOf } from "../dis
 import type { ImportOptions } from "../usage.ts";
 import { candidatesIn, REFRESH } from "./candidates.ts";
 import { dependenciesAmong } from "./dependencies.ts";
-import { type Candidate, type Taken, takeObject } from "./object.ts";
+import { type Candidate, type ImportableInstance, readCandidate } from "./object.ts";
 import type { Instance } from "./state.ts";
 
 export interface Move extends Findings {
@@ -20,7 +20,7 @@ export interface Move extends Findings {
   covered: Map<string, string | undefined>;
 }
 
-export async function takeFromState(
+export async function discoverInState(
   instances: Instance[],
   product: Product,
   types: Resource<unknown>[],
@@ -40,7 +40,7 @@ export async function takeFromState(
   const skip = ({ address }: Instance, reason: string) => void move.skipped.push({ id: address, reason });
   const candidates = await candidatesIn(instances, product, types, options, reader.provider, skip);
   const results = await reader.each(candidates, (candidate) =>
-    takeObject(candidate, reader).catch((error) => {
+    readCandidate(candidate, reader).catch((error) => {
       if (isUnavailable(causeOf(error))) throw error;
       move.unseen.push({ id: candidate.instance.address, reason: refusalOf(error) });
       return "unseen" as const;
@@ -57,7 +57,7 @@ export async function takeFromState(
   }
 
   const owners = new Map<string, string>();
-  const taken = candidates.flatMap(({ instance }, index): [Instance, Taken][] => {
+  const accepted = candidates.flatMap(({ instance }, index): [Instance, ImportableInstance][] => {
     const [object, { address }] = [results[index], instance];
     if (object === "unseen") return [];
     if (!object) move.gone.add(address);
@@ -85,8 +85,8 @@ export async function takeFromState(
     return [[instance, object]];
   });
 
-  const dependenciesOf = dependenciesAmong(taken.map(([instance]) => instance));
-  move.found = taken.map(([instance, object]) => ({
+  const dependenciesOf = dependenciesAmong(accepted.map(([instance]) => instance));
+  move.found = accepted.map(([instance, object]) => ({
     ...object,
     address: instance.address,
     dependencies: dependenciesOf(instance),
@@ -99,7 +99,10 @@ const OTHER_JOB =
   "the job of this name has another create index, so it is another cluster's or was registered anew. To take it,";
 
 /** Whether the cluster has the very object of the state, where that can be told from a namesake. */
-function isSameObject({ attributes: { id, create_index } }: Candidate, found: Taken | undefined): boolean | undefined {
+function isSameObject(
+  { attributes: { id, create_index } }: Candidate,
+  found: ImportableInstance | undefined,
+): boolean | undefined {
   if (isUuid(String(id))) return found !== undefined;
   return create_index && found ? create_index === stateOf(found).createIndex : undefined;
 }

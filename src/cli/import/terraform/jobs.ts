@@ -6,13 +6,13 @@ import { readJob } from "../../../nomad/jobs/read/desired.ts";
 import { ResourceCall } from "../../../plugin/resource/call.ts";
 import { containsSecret, reveal, Secret } from "../../../plugin/secrets.ts";
 import { reasonOf } from "../../provider.ts";
-import type { Found } from "../discover.ts";
+import type { Importable } from "../object.ts";
 import type { Reader } from "../reader.ts";
-import type { Outcome } from "./object.ts";
+import type { Outcome } from "./outcome.ts";
 import { JOB_SOURCE } from "./types.ts";
 
 /** `declared` has the state's inputs in their shortest form, with their secret marks. */
-export async function withOwnText(job: Found, declared: Bag, reader: Reader): Promise<Outcome> {
+export async function withOwnText(job: Importable, declared: Bag, reader: Reader): Promise<Outcome> {
   const { namespace, ...options } = mapValues(job.inputs, (value, key) =>
     JOB_SOURCE.includes(key) ? undefined : value,
   );
@@ -38,7 +38,7 @@ export async function withOwnText(job: Found, declared: Bag, reader: Reader): Pr
 const STARTS_AGAIN = "it is dead, and the first `pulumi up` registers it again, as Terraform's next apply would";
 const NOT_ITS_TEXT = "the program has the job as Nomad holds it, since Terraform's text cannot be read here";
 
-function editedFields(job: Found, inputs: Bag, reader: Reader): Promise<string[]> {
+function editedFields(job: Importable, inputs: Bag, reader: Reader): Promise<string[]> {
   return ResourceCall.run(reader.provider.session, "compare", reader.request(job, inputs), async (call) => {
     // The plugin has erased the types of the job's fields and of its client.
     const { wanted, old, context } = call as unknown as { wanted: Inputs; old: JobState; context: JobContext };

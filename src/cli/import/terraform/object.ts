@@ -6,11 +6,12 @@ import { type Bag, mapValues } from "../../../model/value.ts";
 import { formatImportId, type ImportId } from "../../../plugin/import/id.ts";
 import { withSecretMarks } from "../../../plugin/import/secret-marks.ts";
 import { conceal, containsSecret, reveal } from "../../../plugin/secrets.ts";
-import type { Found } from "../discover.ts";
+import type { Importable } from "../object.ts";
 import type { Reader } from "../reader.ts";
 import type { Translation } from "./attributes.ts";
 import { withOwnText } from "./jobs.ts";
 import type { LinkList } from "./links.ts";
+import type { Outcome } from "./outcome.ts";
 import type { Instance } from "./state.ts";
 import { type Declared, type TypeRules, typeRules } from "./types.ts";
 import { MOUNT_FLAGS, unreadOptions, withUnread } from "./unread.ts";
@@ -24,16 +25,10 @@ export interface Candidate extends Declared {
   elsewhere: Bag;
 }
 
-export interface Outcome extends Pick<Found, "inputs" | "whollySecret" | "unreadMaps"> {
-  /** The fields in which the cluster differs from the state. */
-  differences: string[];
-  warnings: string[];
-}
-
-export interface Taken extends Found, Outcome {}
+export interface ImportableInstance extends Importable, Outcome {}
 
 /** Gives nothing for an object that is gone. */
-export async function takeObject(candidate: Candidate, reader: Reader): Promise<Taken | undefined> {
+export async function readCandidate(candidate: Candidate, reader: Reader): Promise<ImportableInstance | undefined> {
   const { instance, translation, inputs, links } = candidate;
   const { resource } = translation;
   const rules = typeRules[`${reader.provider.pkg.name}.${resource.name}`] ?? {};
@@ -90,7 +85,12 @@ function hintsOf({ translation: { resource }, links }: Candidate, declared: Bag)
 }
 
 /** The fields in which the cluster differs from the state, of those that it reveals. */
-async function differencesOf(object: Found, candidate: Candidate, rules: TypeRules, reader: Reader): Promise<string[]> {
+async function differencesOf(
+  object: Importable,
+  candidate: Candidate,
+  rules: TypeRules,
+  reader: Reader,
+): Promise<string[]> {
   const { translation, inputs, links } = candidate;
   if (rules.differences) return rules.differences(inputs, reveal(object.outputs));
   // A list that is left wholly to attachments is theirs to answer for.

@@ -3,7 +3,7 @@ import { type Field, type Fields, findFields, isKept } from "../../../model/fiel
 import { graft } from "../../../model/path.ts";
 import { asBag, type Bag, isZero } from "../../../model/value.ts";
 import { containsSecret, reveal } from "../../../plugin/secrets.ts";
-import type { Found } from "../discover.ts";
+import type { Importable } from "../object.ts";
 
 /** Nomad says of a CSI volume only whether it has these. */
 export const MOUNT_FLAGS = "mountOptions.mountFlags";
@@ -30,13 +30,13 @@ export function unreadOptions(fields: Fields, declared: Bag): Bag {
 }
 
 /** The imported inputs, with the secrets that the cluster does not reveal. `declared` is `inputs` with secret marks. */
-export function withUnread({ resource, inputs: imported, outputs }: Found, inputs: Bag, declared: Bag) {
+export function withUnread({ resource, inputs: imported, outputs }: Importable, inputs: Bag, declared: Bag) {
   const fields = resource.inputs;
   const secrets = pathsOf(fields, ({ traits }) => traits.secret && !traits.whenGiven);
-  const carried = [...new Set([...secrets, ...keptIn(fields)])].filter(
+  const unreadSecrets = [...new Set([...secrets, ...keptIn(fields)])].filter(
     (path) => containsSecret(valueAt(declared, path)) && isZero(valueAt(reveal(outputs), path)),
   );
-  const { unreadMaps = [], others = [] } = Object.groupBy(carried, (path) =>
+  const { unreadMaps = [], others = [] } = Object.groupBy(unreadSecrets, (path) =>
     fields[path]?.traits.shape.kind === "map" ? "unreadMaps" : "others",
   );
   const writeOnly = pathsOf(fields, ({ traits }) => traits.writeOnly && traits.local).filter((path) =>
@@ -45,7 +45,7 @@ export function withUnread({ resource, inputs: imported, outputs }: Found, input
   // An update of an imported CSI volume is refused until the program says what its secrets are.
   const noSecrets = fields.secrets && !inputs.secretsWoVersion ? { secrets: {} } : {};
   return {
-    inputs: withValues({ ...imported, ...noSecrets }, declared, carried),
+    inputs: withValues({ ...imported, ...noSecrets }, declared, unreadSecrets),
     unreadMaps,
     warnings: [
       ...others.map(

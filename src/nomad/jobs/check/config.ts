@@ -7,7 +7,7 @@ import { closestName } from "../../../model/suggest.ts";
 import { asBag, isBag, mapValues, own } from "../../../model/value.ts";
 import { typedDriver } from "../spec/drivers/index.ts";
 import { configName } from "../spec/drivers/settings.ts";
-import { errorIfSlip, type Finding, finding } from "./finding.ts";
+import { errorIfTypo, type Finding, finding } from "./finding.ts";
 import type { Part } from "./part.ts";
 import type { Task } from "./tasks.ts";
 
@@ -42,7 +42,7 @@ function checkBlock({ traits: { shape, validate } }: Field, block: Part, subject
     const suggestion = closestName(name, Object.keys(byName));
     meant.add(suggestion);
     const advice = "The task fails to start, unless its client is newer than Nomad 1.11 and has it.";
-    return [finding(errorIfSlip(suggestion), part, message, { suggestion, advice })];
+    return [finding(errorIfTypo(suggestion), part, message, { suggestion, advice })];
   });
 
   const problems = Object.entries(byName)

@@ -27,6 +27,6 @@ export const finding = (severity: Severity, { path }: Part, message: string, det
 });
 
 /** A name that is a slip away from a known one is a mistake. Any other may be right. */
-export const errorIfSlip = (suggestion: string | undefined): Severity => (suggestion ? "error" : "warning");
+export const errorIfTypo = (suggestion: string | undefined): Severity => (suggestion ? "error" : "warning");
 
 export const listed = (names: Iterable<string>): string => [...new Set(names)].sort().join(", ") || "none";

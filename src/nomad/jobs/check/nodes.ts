@@ -53,7 +53,7 @@ const volumesOf = (group: Part, type: "host" | "csi") =>
     .filter((volume) => (volume.get("Type").text || "host") === type)
     .map((volume) => ({ volume, source: volume.get("Source").text + (volume.get("PerAlloc").isSet ? "[0]" : "") }));
 
-function isMade(type: "host" | "csi", source: string, { handle, run }: Surroundings): Promise<boolean> {
+function isCreatedInRun(type: "host" | "csi", source: string, { handle, run }: Surroundings): Promise<boolean> {
   const { namespace } = handle.address;
   const [types, prefix, name] =
     type === "host"
@@ -74,7 +74,7 @@ export async function checkHostVolumes(group: Part, surroundings: Surroundings):
   const present = (await onNodes(surroundings))?.volumes;
   const findings: Finding[] = [];
   for (const { volume, source } of volumesOf(group, "host")) {
-    if (!present || present.includes(source) || (await isMade("host", source, surroundings))) continue;
+    if (!present || present.includes(source) || (await isCreatedInRun("host", source, surroundings))) continue;
     const message = `no node has the host volume "${source}", and this run does not make it`;
     const made = surroundings.run
       .names("host volume named ")
@@ -99,7 +99,7 @@ export async function awaitsVolume(
   };
   for (const type of ["host", "csi"] as const) {
     for (const { source } of volumesOf(group, type)) {
-      if (isMissing[type](source) && (await isMade(type, source, surroundings))) return true;
+      if (isMissing[type](source) && (await isCreatedInRun(type, source, surroundings))) return true;
     }
   }
   return false;

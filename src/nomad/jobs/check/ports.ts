@@ -1,7 +1,7 @@
 /** Finds the port labels that a job names and its group lacks. */
 import { closestName } from "../../../model/suggest.ts";
 import { typedDriver } from "../spec/drivers/index.ts";
-import { errorIfSlip, type Finding, finding, listed, type Severity } from "./finding.ts";
+import { errorIfTypo, type Finding, finding, listed, type Severity } from "./finding.ts";
 import { variablesIn } from "./interpolation.ts";
 import type { Part } from "./part.ts";
 import type { Task } from "./tasks.ts";
@@ -43,7 +43,7 @@ function lacking(part: Part, label: string, labels: string[], severity?: Severit
   const suggestion = closestName(label, labels);
   const advice = `Add it to the group's network block, which has these ports: ${listed(labels)}.`;
   const details = { suggestion, advice, offset };
-  return finding(severity ?? errorIfSlip(suggestion), part, `the group has no port "${label}"`, details);
+  return finding(severity ?? errorIfTypo(suggestion), part, `the group has no port "${label}"`, details);
 }
 
 export const checkGroupPorts = (group: Part): Finding[] => [

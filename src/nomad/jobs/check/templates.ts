@@ -4,7 +4,7 @@ import { SourceError } from "../../../template/source.ts";
 import type { TemplateFile } from "../../../template/syntax.ts";
 import type { Call } from "../../../template/task/calls.ts";
 import { sprigNames, TASK_FUNCTIONS } from "../../../template/task/functions.ts";
-import { errorIfSlip, type Finding, finding } from "./finding.ts";
+import { errorIfTypo, type Finding, finding } from "./finding.ts";
 import type { Part } from "./part.ts";
 import type { Task, Template } from "./tasks.ts";
 
@@ -36,7 +36,7 @@ function unknownFunction(data: Part, { name, at }: Call, sprig: Set<string>): Fi
   const suggestion = sprig.has(prefixed) ? prefixed : closestName(name, [...TASK_FUNCTIONS.keys(), ...sprig]);
   const advice = `The task fails to start, unless its client is newer than Nomad 1.11 and has it. ${OTHER_DELIMITERS}`;
   const details = { offset: at, suggestion, advice };
-  return finding(errorIfSlip(suggestion), data, `a task's template has no function "${name}"`, details);
+  return finding(errorIfTypo(suggestion), data, `a task's template has no function "${name}"`, details);
 }
 
 function checkArguments(data: Part, { name, args, at, isConditional }: Call): Finding[] {

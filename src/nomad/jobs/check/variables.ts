@@ -1,7 +1,7 @@
 /** The Nomad variables that a job reads: whether they will exist, have their items, and may be read. */
 import { oncePerRun } from "../../../http/per-run.ts";
 import { UNKNOWN_PART } from "../../../model/ownership.ts";
-import { closestName, slipsOf } from "../../../model/suggest.ts";
+import { closestName, typosOf } from "../../../model/suggest.ts";
 import { type ApiVariable, itemName, keyDigest, variableName, variableUrl } from "../../variables/api.ts";
 import { ownVariablePaths } from "../variable-access.ts";
 import { type Surroundings, skipIfRefused } from "./cluster.ts";
@@ -66,7 +66,7 @@ async function checkContents(reads: CertainRead[], address: Address, surrounding
       return [];
     // A run announces only the digests of its items' names.
     const made = new Set(run.names(variableName(address)));
-    const suggestion = closestName(name, live) ?? slipsOf(name).find((slip) => made.has(itemName(address, slip)));
+    const suggestion = closestName(name, live) ?? typosOf(name).find((typo) => made.has(itemName(address, typo)));
     const message = `${describe(address)} has no item "${name}", which renders as nothing`;
     return [finding("warning", part, message, { offset: at, suggestion })];
   });

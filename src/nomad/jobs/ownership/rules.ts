@@ -7,7 +7,7 @@ import type { JobHandle } from "../handle.ts";
 import { nameOf } from "../state.ts";
 import { type Author, parseStamp, type Stamp, stampOn, writeStamp } from "./stamp.ts";
 
-type Owning = Pick<JobContext, "log" | "ownership">;
+type OwnershipContext = Pick<JobContext, "log" | "ownership">;
 
 const isThisResource = (author: Author | undefined, ownership: Ownership): boolean =>
   author?.generation !== undefined && ownership.isThisResource(author.generation);
@@ -49,7 +49,7 @@ export const isRecreated = (live: LiveJob, old: JobState, stamp: Stamp | undefin
 export async function assertMayOverwrite(
   handle: JobHandle,
   { live, old, isAsWanted }: { live: LiveJob; old?: JobState; isAsWanted?: boolean },
-  { ownership }: Owning,
+  { ownership }: OwnershipContext,
 ): Promise<Stamp | undefined> {
   if (live.Stop) return undefined;
   const stamp = await stampOn(handle, live, old?.__ownedAt);
@@ -72,7 +72,7 @@ export async function assertMayOverwrite(
 }
 
 /** Stamps a job that already is what the program asks for, so that the resource that had it no longer deletes it. */
-export async function markTaken(handle: JobHandle, live: LiveJob, { ownership, log }: Owning) {
+export async function markTaken(handle: JobHandle, live: LiveJob, { ownership, log }: OwnershipContext) {
   const stamp = await stampOn(handle, live);
   const ownedAt = Math.max(live.JobModifyIndex, stamp?.since ?? 0);
   const isMarked = stamp?.isCurrent && stamp.generation === ownership.generation;
@@ -89,7 +89,12 @@ export async function markTaken(handle: JobHandle, live: LiveJob, { ownership, l
 }
 
 /** A rename that was taken back has left its stamp on the job, which would keep the first resource from deleting it. */
-export async function returnStamp(handle: JobHandle, live: LiveJob, { generation }: Keeper, { ownership }: Owning) {
+export async function returnStamp(
+  handle: JobHandle,
+  live: LiveJob,
+  { generation }: Keeper,
+  { ownership }: OwnershipContext,
+) {
   const stamp = await stampOn(handle, live);
   // A keeper that is still to be created writes its own.
   if (generation === undefined || stamp?.generation === generation || !isThisStack(stamp, ownership)) return;

@@ -4,7 +4,7 @@ import type { Bag } from "../../../model/value.ts";
 import { type JobSpec, job, type Task } from "./blocks/job.ts";
 import { typedDriverIn, withConfig, withTypedDriver } from "./drivers/index.ts";
 import { withoutImplied } from "./implied.ts";
-import { handDown, withoutInherited } from "./inherited.ts";
+import { applyInherited, withoutInherited } from "./inherited.ts";
 import { decode, encode } from "./kinds.ts";
 
 export type { JobSpec };
@@ -15,7 +15,7 @@ export const isJobSpec = (spec: unknown): spec is JobSpec =>
   check({ spec: specField.required() }, { spec }).problems.length === 0;
 
 /** The job to send to Nomad's API: what its HCL parser makes of the same job. */
-export const specToJob = (spec: JobSpec): Bag => encode(job, handDown(withConfigs(spec)));
+export const specToJob = (spec: JobSpec): Bag => encode(job, applyInherited(withConfigs(spec)));
 
 /** What a person would write to get this stored job, with `driver` and `config` for every task. Registering it changes nothing. */
 export const jobToSpec = (stored: object): JobSpec => withoutImplied(withoutInherited(decode(job, stored)));
@@ -37,6 +37,6 @@ export const withTypedDrivers = (spec: JobSpec): JobSpec => mapTasks(spec, (task
 /** The job with typed drivers for the tasks that have one in `model`. */
 export const withDriversAsIn = (model: JobSpec, spec: JobSpec, options?: { mayLose: boolean }): JobSpec =>
   mapTasks(spec, (task, group) => {
-    const twin = model.groups.find(({ name }) => name === group)?.tasks?.find(({ name }) => name === task.name);
-    return twin && typedDriverIn(twin) ? withTypedDriver(task, options) : task;
+    const modelTask = model.groups.find(({ name }) => name === group)?.tasks?.find(({ name }) => name === task.name);
+    return modelTask && typedDriverIn(modelTask) ? withTypedDriver(task, options) : task;
   });

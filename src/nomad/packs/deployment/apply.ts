@@ -3,7 +3,7 @@ import { applyJob } from "../../jobs/handlers/apply.ts";
 import { refuseBrokenJob } from "../../jobs/handlers/preflight.ts";
 import type { Inputs, Learned, PackWriteContext } from "../fields.ts";
 import { forEachJob } from "./job-context.ts";
-import { takeNewJobs, withClaims } from "./ownership.ts";
+import { assertNewJobsMayBeWritten, withClaims } from "./ownership.ts";
 import { type DeployedJob, deploymentIn, recordOf } from "./record.ts";
 import { removeJobs } from "./remove.ts";
 import { renderPack } from "./render.ts";
@@ -44,7 +44,7 @@ export async function applyPack(inputs: Inputs, context: PackWriteContext): Prom
   };
   try {
     await withClaims(steps, context, async () => {
-      await takeNewJobs(steps);
+      await assertNewJobsMayBeWritten(steps);
       await forEachJob(due, apply);
       // deregisterOnDestroy is about the end of the resource, which this is not.
       await removeJobs(removed, { ...inputs, deregisterOnDestroy: true }, context, forget);

@@ -28,8 +28,8 @@ export const labelOf = (job: RenderedJob & Partial<DeployedJob>): string => job.
 export async function forEachJob<J extends RenderedJob, T>(jobs: J[], work: (job: J) => Promise<T>): Promise<T[]> {
   const failures: string[] = [];
   const errors: unknown[] = [];
-  const settled = await Promise.allSettled(jobs.map(work));
-  const results = settled.flatMap((result, index) => {
+  const outcomes = await Promise.allSettled(jobs.map(work));
+  const results = outcomes.flatMap((result, index) => {
     if (result.status === "fulfilled") return [result.value];
     // A fault of Steppe's own is reported as such.
     if (result.reason instanceof TypeError) throw result.reason;

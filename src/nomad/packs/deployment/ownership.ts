@@ -15,7 +15,7 @@ const nameOf = ({ old, address: { id, namespace, region }, context }: Step) =>
 
 /**
  * Claims the jobs, and runs `work` unless another resource of the stack wants one of the new ones too.
- * Whether a job on the server is in the way shows only in its stamp, which `takeNewJobs` reads.
+ * Whether a job on the server is in the way shows only in its stamp, which `assertNewJobsMayBeWritten` reads.
  */
 export function withClaims<T>(
   steps: Step[],
@@ -39,7 +39,7 @@ export function withClaims<T>(
 }
 
 /** Refuses the whole pack if a job is in the way of one of its new ones, so that it is not half deployed. */
-export async function takeNewJobs(steps: Step[]): Promise<void> {
+export async function assertNewJobsMayBeWritten(steps: Step[]): Promise<void> {
   await forEachJob(
     steps.filter(({ old }) => !old),
     async (step) => {

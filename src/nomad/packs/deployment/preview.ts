@@ -4,7 +4,7 @@ import { messageOf } from "../../../model/errors.ts";
 import { previewJob } from "../../jobs/handlers/preview.ts";
 import type { Inputs, Learned, PackContext, PackState } from "../fields.ts";
 import { forEachJob } from "./job-context.ts";
-import { takeNewJobs, withClaims } from "./ownership.ts";
+import { assertNewJobsMayBeWritten, withClaims } from "./ownership.ts";
 import { deploymentIn } from "./record.ts";
 import { renderPack } from "./render.ts";
 import { stepsOf } from "./steps.ts";
@@ -14,8 +14,8 @@ export async function previewPack(inputs: Inputs, old: PackState | undefined, co
   const { log } = context;
   let certain: Learned = {};
   try {
-    const { jobs, facts, areOutputsUnsettled, warnings } = await renderPack(inputs, old, context);
-    certain = { ...facts, outputs: areOutputsUnsettled ? undefined : facts.outputs };
+    const { jobs, facts, doOutputsVary, warnings } = await renderPack(inputs, old, context);
+    certain = { ...facts, outputs: doOutputsVary ? undefined : facts.outputs };
     for (const warning of warnings) log.warn(warning);
     if (old?.commit && facts.commit && old.commit !== facts.commit) {
       log.info(`The pack moves from commit ${old.commit.slice(0, 12)} to ${facts.commit.slice(0, 12)}.`);
@@ -24,7 +24,7 @@ export async function previewPack(inputs: Inputs, old: PackState | undefined, co
     const { steps, removed } = await stepsOf(jobs, deploymentIn(old).jobs, context);
     const due = steps.filter(({ isDue }) => isDue);
     await withClaims(steps, context, async () => {
-      await takeNewJobs(steps);
+      await assertNewJobsMayBeWritten(steps);
       await forEachJob(due, (step) => previewJob(step.inputs, step.old?.state, step.context));
     });
     for (const { state } of removed) log.info(`Job "${state.id}" is no longer in the pack, and will be stopped.`);

@@ -14,7 +14,7 @@ export async function removeJobs(
 ): Promise<void> {
   const { ownership } = context;
   const named = new Map(jobs.map((job) => [identityOf(job.state), job]));
-  const { spared } = await ownership.plan({
+  const { claimedByOthers } = await ownership.plan({
     recorded: named,
     wanted: new Set(),
     live: named,
@@ -25,7 +25,7 @@ export async function removeJobs(
     const state = { ...job.state, deregisterOnDestroy, purgeOnDestroy, stopChildren };
     const keeper = ownership.keeperOf(name);
     if (keeper) await handOverJob(state, keeper, own);
-    else if (!spared.includes(name)) await removeJob(state, own);
+    else if (!claimedByOthers.includes(name)) await removeJob(state, own);
     onGone?.(job);
   });
 }

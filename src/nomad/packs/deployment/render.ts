@@ -16,7 +16,7 @@ export interface RenderedPack {
   /** The resource's outputs that follow from the pack alone. */
   facts: Required<Pick<Learned, "name" | "packName" | "packVersion" | "commit" | "outputs">>;
   /** Another render would give other `outputs`. */
-  areOutputsUnsettled: boolean;
+  doOutputsVary: boolean;
   warnings: string[];
 }
 
@@ -78,7 +78,7 @@ export async function renderPack(
     seed,
     outputsTime: outputs.time,
     facts: { name, packName, packVersion, commit: location.commit ?? "", outputs: outputs.text },
-    areOutputsUnsettled:
+    doOutputsVary:
       (outputs.isRandom && !before.seed) || (outputs.time !== undefined && outputs.time !== before.outputsTime),
     warnings: [...warnings],
   };
