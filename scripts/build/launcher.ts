@@ -25,9 +25,12 @@ ${dispatch(JSON.stringify(name), executables, ".")}
 setTimeout(() => flushCompileCache?.(), 200).unref();
 `;
 
-/** The entry of the standalone build, which is one file and does what the name that it was started by says. */
+/**
+ * The entry of the standalone build, which is one file and does what the name that it was started by says. The build
+ * holds Bun's JIT back while the modules load, since that code runs once.
+ */
 export const standaloneEntry = (executables: string[], bin: string) =>
-  dispatch('require("node:path").basename(process.argv0, ".exe")', executables, bin);
+  `${dispatch('require("node:path").basename(process.argv0, ".exe")', executables, bin)}\nBun.unsafe.setJITPolicy(1);`;
 
 /**
  * Code that loads the bundle that the expression `name` stands for. A wheel cannot hold links, and PATH may hold

@@ -26,6 +26,7 @@ export async function buildStandalone(build = usualBuild, platform = thisPlatfor
     await writeFile(entry, standaloneEntry(executables, "../bin"));
     // A plugin starts in the user's project, whose .env and bunfig.toml are none of its business.
     const flags = ["--compile", "--bytecode", "--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"];
+    flags.push("--compile-jit-policy=32");
     if (platform !== thisPlatform) flags.push(...(await crossCompiling(platform)));
     await run(bun, ["build", ...flags, entry, "--outfile", steppe], { cwd: out });
     await rm(entry);
