@@ -1,7 +1,10 @@
 /** Runs a plugin and calls it with bytes that were encoded beforehand, so that the client costs next to nothing. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
 import http2 from "node:http2";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import engineMessages from "@pulumi/pulumi/proto/engine_pb.js";
 import pb from "@pulumi/pulumi/proto/provider_pb.js";
@@ -49,8 +52,10 @@ export async function startSilentEngine(onWarning?: (urn: string, message: strin
 
 /** Starts a plugin and configures it, as the engine does. */
 export async function startPlugin({ command, parameter }: Subject, engine: string, settings: Bag): Promise<Plugin> {
+  // A killed plugin leaves its file of claims, which every later plugin would list.
+  const TMPDIR = mkdtempSync(join(tmpdir(), "steppe-bench-"));
   const child = spawn(command, [engine], {
-    env: withoutClusterVariables(process.env),
+    env: { ...withoutClusterVariables(process.env), TMPDIR },
     stdio: ["ignore", "pipe", "ignore"],
     detached: true,
   });
@@ -71,6 +76,7 @@ export async function startPlugin({ command, parameter }: Subject, engine: strin
       // The whole group, since the bridge has the Terraform provider as its child.
       process.kill(-pid, "SIGKILL");
       await once(child, "exit");
+      rmSync(TMPDIR, { recursive: true });
     },
   };
   if (parameter) {
