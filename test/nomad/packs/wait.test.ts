@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
 import { useProvider } from "../../support/driver.ts";
+import { eventually } from "../../support/eventually.ts";
 import { byHand, hcl, noRetry, update } from "../jobs/jobs.ts";
 import { readingJob } from "../jobs/watch/fixtures.ts";
 import { pack, variable, write } from "./packs.ts";
@@ -44,3 +45,15 @@ test("with failFast, a pack fails at a job's first unhealthy allocation, and nam
     expect(resource.logged(severity)).toContain(`shop.nomad.tpl: ${cause}`);
   expect(await jobs.get("shop", "/deployment")).toMatchObject({ Status: "failed" });
 });
+
+test.each(["Job", "Pack"])(
+  "a healthy %s that is scaled to none is no change, though Nomad calls it dead",
+  async (type) => {
+    const jobspec = hcl(`none-${type}`, { group: "count = 0" });
+    const source = type === "Job" ? { jobspec } : { source: write(pack({ "templates/a.nomad.tpl": jobspec })) };
+    const inputs = { ...source, waitFor: "healthy" };
+    const resource = await provider.create(type, inputs);
+    await eventually(async () => expect((await jobs.get(`none-${type}`)).Status).toBe("dead"));
+    expect([await resource.refresh(), (await resource.preview(inputs)).op]).toEqual([[], "same"]);
+  },
+);

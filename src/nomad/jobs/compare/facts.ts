@@ -48,7 +48,8 @@ export async function compareJob(
     isOtherKind,
     finishes: finishes(job),
     isUnproven: Boolean(asksForMore || wasKilled),
-    hasExited: live?.Status === "dead" && !live.Stop && !isBatch(live),
+    hasExited:
+      live?.Status === "dead" && !live.Stop && !isBatch(live) && Boolean(live.TaskGroups?.some(({ Count }) => Count)),
     isIgnored: old !== undefined && ignoresJob(context) && !hasNewSource(inputs, old),
     wantsStop: Boolean(job.Stop),
   };
@@ -65,6 +66,8 @@ export function recordedFacts(inputs: Partial<Inputs>, old: JobState, context: J
   // The state does not tell a job that has ended from one that Nomad has collected since.
   const isDead = old.status === "dead" && !hasDrifted;
   const hasEnded = isDead && isBatch({ ID: old.id, Type: old.type });
+  // Nomad calls a job dead whose groups all have a count of 0.
+  const wantsNone = old.taskGroups?.every(({ count }) => !count);
   return {
     ...wishesOf(inputs, context),
     live: old.stop ? "stopped" : hasEnded ? "missing" : "present",
@@ -74,7 +77,7 @@ export function recordedFacts(inputs: Partial<Inputs>, old: JobState, context: J
     isOtherKind: false,
     finishes: hasEnded,
     isUnproven: false,
-    hasExited: isDead && !hasEnded && !old.stop,
+    hasExited: isDead && !hasEnded && !old.stop && !wantsNone,
     isIgnored: ignoresJob(context),
     wantsStop: isStopped,
   };

@@ -56,7 +56,7 @@ export function recordOf(deployment: Deployment): Learned {
   const brief = jobs.map(({ secretWords, inputs, state: { jobspec, taskGroups, constraints, ...state }, ...job }) => ({
     ...job,
     inputs: { ...inputs, jobspec: undefined },
-    state,
+    state: { ...state, taskGroups: taskGroups?.map(({ count }) => ({ count })) },
   }));
   return {
     jobs: jobs.map(({ template, state: { id, namespace = "", status = "", version = 0, endpoints = [] } }) => ({
