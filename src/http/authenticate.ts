@@ -8,11 +8,11 @@ import { poller } from "./poll.ts";
 export interface Credentials<Client> {
   waitForReady: string | undefined;
   token: string;
-  /** Gives a token. It passes each secret that it learns to `hide`, since all waiting operations get its error. */
+  /** Returns a token, and passes each secret that it learns to `hide`, because all waiting operations get its error. */
   logIn?(client: Client, hide: (secret: string) => void): Promise<string>;
 }
 
-/** How either product refuses a dead token. Most of these have other causes too. */
+/** The refusals that either product gives to an invalid token. Most of them have other causes too. */
 const MAY_BE_DEAD = /Permission denied|ACL (token )?(not found|expired)|Cannot find .* to delete/i;
 
 /** The token of one configured provider, which all of its operations share. */
@@ -42,7 +42,7 @@ export class Authentication<Client extends HttpClient> {
     return this.logsIn ? "" : this.#credentials.token;
   }
 
-  /** The step before every request. It waits for the cluster and logs in, each once, and gives the token. */
+  /** Runs before every request: waits for the cluster and logs in, each only once, and returns the token. */
   async token(client: Client, operation: Operation, isAnonymous = false): Promise<string> {
     const { token, logIn } = this.#credentials;
     const hideAll = () => {
@@ -64,7 +64,7 @@ export class Authentication<Client extends HttpClient> {
   async hasExpired(client: Client, token: string, refusal: unknown): Promise<boolean> {
     if (!this.logsIn || !isRefusal(refusal, MAY_BE_DEAD)) return false;
     const login = this.#login;
-    // Another operation may have found it out already.
+    // Another operation may have replaced the login already.
     if ((await login) !== token) return true;
     const isDead = await client.get("/v1/acl/token/self", { token }).then(
       () => false,
@@ -117,7 +117,7 @@ async function whyNotReady(endpoint: Endpoint, token: string, signal: AbortSigna
     const headers = endpoint.tokenHeader(token);
     const { status, bytes } = await endpoint.send({ method: "GET", target: "/v1/status/leader", headers, signal });
     if (status === 200) return /^"[^"]+"/.test(bytes.toString()) ? undefined : "the cluster has no leader";
-    // Any other refusal will not pass by waiting, and the real request explains it better.
+    // Waiting will not end any other refusal, and the real request explains it better.
     return status >= 500 || status === 429 || status === 404 ? `it answered ${status}` : undefined;
   } catch (error) {
     if (error instanceof TlsError) throw error;

@@ -33,7 +33,7 @@ export function bunTransport(route: Route): Transport {
     send: (request, signal) =>
       send(request, signal).catch((error: NodeJS.ErrnoException) => {
         if (error.code === "EPROTO") return explainHandshake(error, signal);
-        // What follows the code is advice for the programmer.
+        // The text after the code is advice for programmers, not for users.
         throw error.code && error.message.startsWith(error.code)
           ? Object.assign(error, { message: error.code })
           : error;
@@ -47,7 +47,8 @@ export function bunTransport(route: Route): Transport {
  * with PUT. It cannot do that with a body that is a stream.
  */
 function unrepeatable(headers: Outgoing["headers"], bytes: Buffer) {
-  // Bun's "direct" stream ends with its last byte. Another kind may still be open at the reply, which costs the connection.
+  // Bun 1.5's "direct" stream ends with its last byte. Another kind may still be open at the reply, which costs the
+  // connection.
   const source: object = {
     type: "direct",
     pull(sink: { write(bytes: Buffer): void; end(): void }) {

@@ -9,13 +9,13 @@ import type { RawReply } from "./transport.ts";
 
 export interface RequestOptions<T = unknown> extends RetryOptions<T> {
   query?: Query;
-  /** Sent as JSON; a Buffer is sent as it is. */
+  /** The body is sent as JSON, unless it is a Buffer. */
   body?: unknown;
   /** Gives the reply's text instead of parsing it as JSON. */
   text?: boolean;
   /** Replaces the client's token; the empty string sends none. */
   token?: string;
-  /** Makes it a blocking query, which the server may hold for this long. */
+  /** Makes the request a blocking query, which the server may hold for this long. */
   holdMilliseconds?: number;
   /** A failure status whose JSON body is an answer like any other. */
   acceptedStatus?: number;
@@ -26,7 +26,7 @@ export interface RequestOptions<T = unknown> extends RetryOptions<T> {
 export interface Reply<T> {
   /** Integers past 2^53 are bigints. An empty body is `undefined`. */
   body: T;
-  /** Empty when `lookUp` gave the body. */
+  /** The headers are empty when `lookUp` gave the body. */
   headers: IncomingHttpHeaders;
 }
 
@@ -38,7 +38,7 @@ export interface Refused {
   path: string;
 }
 
-/** Short enough to outlast no proxy's idle timeout. */
+/** This is shorter than the usual idle timeouts of proxies. */
 const HOLD_MILLISECONDS = 25_000;
 const POLL_MILLISECONDS = 200;
 
@@ -99,7 +99,7 @@ export abstract class HttpClient {
     try {
       return await withRetries(attempt, { ...options, lookUp: lookUpReply }, { signal, log: { status } }, history);
     } finally {
-      // The engine would go on showing a fault that has passed.
+      // Without this, the engine would go on showing a fault that has passed.
       if (hasStatus) status("");
     }
   }
@@ -185,5 +185,5 @@ function describePage(html: string): string {
   return title ? `an HTML page ("${title.trim()}")` : "an HTML page";
 }
 
-/** Follows the server's words with a sentence of ours. */
+/** Adds a sentence of advice to the server's message. */
 export const advise = (words: string, advice: string): string => `${words.replace(/\.$/, "")}. ${advice}`;

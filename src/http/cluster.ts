@@ -12,7 +12,7 @@ export const markOf = (uuid: string): string => uuid.slice(0, 13);
 /** A proxy's page may be a passing fault, or its answer to every path that it does not pass on. */
 const TRIES_FOR_PAGE = 3;
 
-/** Gives nothing if the server, the token or a proxy withholds the answer for good. Any passing fault is retried. */
+/** Returns nothing if the server, the token or a proxy withholds the answer for good. A temporary fault is retried. */
 export async function readEvidence<T>(client: HttpClient, path: string, options: RequestOptions<string>) {
   for (let tries = 0; tries < TRIES_FOR_PAGE; tries++) {
     const reply = await client.request("GET", path, { ...options, text: true }).catch((error) => {
@@ -35,7 +35,9 @@ export const readPublic = <T>(client: HttpClient, path: string, query: Query = {
 
 const regionsOf = perRun<{ names?: string[] }>(() => ({}));
 
-/** Only an answer is shared, since a call that may not wait for the cluster must not fail one that may. */
+/**
+ * Calls share only a successful answer, because a call that may not wait for the cluster must not fail one that may.
+ */
 export async function regionsAt(client: HttpClient, path: string): Promise<string[]> {
   const regions = regionsOf(client);
   regions.names ??= (await client.get<string[] | null>(path, { query: { region: undefined }, token: "" })) ?? [];

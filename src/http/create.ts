@@ -28,32 +28,35 @@ export async function createOnce<Reply, Made>(client: HttpClient, creation: Crea
   };
   try {
     const { body } = await client.request<unknown>(method, path, { ...options, lookUp: look });
-    // Only the server's own reply is left in the body when nothing was found.
+    // If the look-up found nothing, the body is the server's own reply.
     return found ?? stateOf(body as Reply);
   } catch (error) {
     throw taken && isRefusal(error, taken) ? new AlreadyExists(error.message) : error;
   }
 }
 
-/** A kind of object that nothing makes unique but the ID that the server chooses. */
+/** How to find duplicates of an object whose only unique field is the ID that the server chooses. */
 export interface DuplicateSearch {
   /** Names what `list` gives. The creates of one run that have the same scope share one listing. */
   scope: string;
-  /** Objects are twins when their traits are equal. */
+  /** Objects are duplicates when their traits are equal. */
   list(): Promise<{ id: string; traits: unknown; name?: string }[]>;
   traits: unknown;
-  /** A generated name, which tells this run's object from the twin that an earlier run made. */
+  /** A generated name, which tells this run's object from a duplicate that an earlier run made. */
   name?: string;
-  /** For the warning, where twins are seldom meant: the command that deletes one, without the ID. */
+  /** For types where duplicates are seldom intended, a warning gives this delete command, followed by the ID. */
   stray?: { deleteCommand: string; exists(id: string): Promise<unknown> };
 }
 
-/** There may be a great many, and a few say enough. */
+/** There may be many duplicates, and the warnings name only this many. */
 const MOST_NAMED = 3;
 
 const listings = oncePerRun<{ earlier: Map<string, { id: string }[]>; known: Set<string>; isListRefused: boolean }>();
 
-/** Runs a create whose object, after a lost reply, is the twin that was not there before. It warns of earlier twins. */
+/**
+ * Runs a create. After a lost reply, its object is the match that was not there before. Earlier duplicates get a
+ * warning.
+ */
 export async function createWithoutUniqueName<Made extends { id?: string }>(
   { client, log }: { client: HttpClient; log: Log },
   { scope, list, traits, name, stray }: DuplicateSearch,

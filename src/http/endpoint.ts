@@ -23,12 +23,15 @@ export interface EndpointSettings extends TlsSettings {
 export interface RawRequest extends Outgoing {
   /** How long the server may hold a blocking query. */
   holdMilliseconds?: number;
-  /** A read by an operation that has written. It goes ahead after a cancellation, so that the write is recorded. */
+  /**
+   * The request is a read by an operation that has written. It is sent even after a cancellation, so that the write is
+   * recorded.
+   */
   followsWrite?: boolean;
   signal: AbortSignal;
 }
 
-/** Two lanes of this size let two provider processes stay under Nomad's 100 connections for each address. */
+/** Two queues of this size keep two provider processes under Nomad's limit of 100 connections for each address. */
 const LANE_SIZE = 24;
 const ANSWER_MILLISECONDS = 60_000;
 /** A write whose operation times out gets this long to finish, so that what it made can be recorded. */
@@ -37,14 +40,14 @@ const WRITE_GRACE_MILLISECONDS = 2000;
 /** One server address with its connection pool, shared by all operations. It never follows a redirect. */
 export class Endpoint {
   readonly product: string;
-  /** For messages: it holds no credentials. */
+  /** The address for messages, without credentials. */
   readonly address: string;
   /** What a gateway may echo of basic authentication: the whole of it, and the password. */
   readonly credentials: string[];
   /** Consul limits reads and writes separately. */
   readonly throttles = { read: new Throttle(), write: new Throttle() };
   readonly locks = new Locks();
-  /** Blocking queries have a lane of their own, so that long waits never starve other calls. */
+  /** Blocking queries have a queue of their own, so that long waits never starve other calls. */
   readonly #blockingLane = pLimit(LANE_SIZE);
   /** Until the API has answered once, a refused connection most likely means a wrong address. */
   hasAnswered = false;

@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { Refusal, Unreachable } from "../model/errors.ts";
 
-/** A refusal with all that a client may judge it by. */
+/** A refusal, with all the details that a client needs to classify it. */
 export class ApiError extends Refusal {
-  /** Such as `Nomad answered 403 to GET /v1/jobs`. It has none of the reply's text. */
+  /** The status and the request, without the reply's text: `Nomad answered 403 to GET /v1/jobs`. */
   readonly summary: string;
   readonly headers: IncomingHttpHeaders;
   /** The error as it was before any `withAdvice`. */
@@ -15,7 +15,7 @@ export class ApiError extends Refusal {
     this.headers = reply.headers;
   }
 
-  /** A copy with more lines. Several operations may share one error, so none changes it. */
+  /** Returns a copy with more lines. Several operations may share one error, so none may change it. */
   withAdvice(...lines: string[]): ApiError {
     const message = [this.message, ...lines].join("\n");
     return Object.assign(new ApiError(this.summary, "", this), { message, original: this.original });
@@ -68,7 +68,10 @@ export const advising =
     throw isExpected ? error.withAdvice(advice) : error;
   };
 
-/** The servers wrap every level of a nested error in "1 error occurred: *". This keeps only the lists that list. */
+/**
+ * The servers wrap every level of a nested error in "1 error occurred: *". This keeps only the lists that have several
+ * errors.
+ */
 export const unnested = (words: string): string =>
   words
     .replace(/\b1 (error occurred|warning):\s*\* /g, "")
@@ -97,7 +100,7 @@ export function connectionError(cause: SocketError, product: string, address: st
   if (code === "ERR_TLS_CERT_ALTNAME_INVALID") {
     return failTls(`its TLS certificate is for another name (${words}). Use that name, or set tlsServerName.`);
   }
-  // OpenSSL writes these with spaces, and Bun's BoringSSL with underscores.
+  // OpenSSL writes these alerts with spaces, and Bun's BoringSSL with underscores.
   if (/alert.(certificate.required|bad.certificate|unknown.ca|handshake.failure)/i.test(words)) {
     return failTls(
       "it wants a TLS client certificate that it trusts. Set certFile and keyFile, or certPem and keyPem.",
@@ -110,7 +113,7 @@ export function connectionError(cause: SocketError, product: string, address: st
     return failTls("it does not speak TLS. Use an http:// address.");
   }
   if (code === "ERR_PROXY_TUNNEL") {
-    // The runtime's own words may hold the proxy's password.
+    // The runtime's own message may hold the proxy's password.
     const status = cause.status ?? cause.statusCode ?? 502;
     return fail(`the proxy answered ${status} to CONNECT. Check HTTPS_PROXY and NO_PROXY.`, status >= 500);
   }

@@ -29,7 +29,7 @@ export function nodeTransport({ url, socketPath, proxy, tls }: Route): Transport
 }
 
 const agentOptions = ({ serverName, rejectUnauthorized, checkServerIdentity, ...material }: TlsOptions) => ({
-  // Given as text, the certificates would be parsed for each connection and copied for each request.
+  // If the certificates were given as text, they would be parsed for each connection and copied for each request.
   secureContext: createSecureContext(material),
   // TLS's extension for the server's name cannot carry an IP address.
   servername: isIP(serverName) ? "" : serverName,

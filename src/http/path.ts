@@ -6,7 +6,7 @@ export function path(parts: TemplateStringsArray, ...names: (string | string[])[
   return parts.reduce((built, part, index) => built + escapeName(names[index - 1] ?? "") + part);
 }
 
-/** Both servers decode and then tidy a path, so such a name leads to some other object even when escaped. */
+/** Both servers decode and then clean a path, so such a name leads to another object even when it is escaped. */
 export const isUnreachable = (name: string): boolean => /^\/|\/\/|(^|\/)\.\.?(\/|$)/.test(name);
 
 function escapeName(name: string | string[]): string {
@@ -21,7 +21,10 @@ function escapeName(name: string | string[]): string {
   return segments.map((segment) => encodeURIComponent(segment.toWellFormed())).join("/");
 }
 
-/** For an ID with paths below it, such as `<id>/delete`. The servers route by the decoded path, so escaping is no help. */
+/**
+ * Refuses a slash in an ID that has paths below it, such as `<id>/delete`. The servers route by the decoded path, so
+ * escaping is no help.
+ */
 export function withoutSlash(id: string): string {
   if (id.includes("/")) throw new Error(`${JSON.stringify(id)} cannot be used as an ID: it has a "/"`);
   return id;

@@ -13,7 +13,7 @@ export function perRun<T>(make: () => T): (client: HttpClient) => T {
   };
 }
 
-/** For what a run asks the server only once for each key. */
+/** Caches what a run asks the server, once for each key. */
 export function oncePerRun<T>() {
   const memoOf = perRun(() => new Memo<T>());
   return (client: HttpClient, key: string, ask: () => Promise<T>): Promise<T> => memoOf(client).get(key, ask);

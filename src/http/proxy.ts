@@ -1,4 +1,6 @@
-/** The environment's proxy, chosen as the Nomad and Consul CLIs choose it. Node.js's own rules exempt fewer hosts. */
+/**
+ * The environment's proxy, chosen as the Nomad and Consul CLIs choose it. Node.js 24's own rules exempt fewer hosts.
+ */
 import { BlockList, isIP } from "node:net";
 import type { Environment } from "../model/package.ts";
 
@@ -38,7 +40,7 @@ function isInSubnet(address: string, network: string, bits: string | undefined):
     if (bits) subnet.addSubnet(network, Number(bits), familyOf(network));
     else subnet.addAddress(network, familyOf(network));
   } catch {
-    // It is a name, or malformed.
+    // The text is a host name, or is malformed.
     return false;
   }
   return subnet.check(address, familyOf(address));

@@ -6,7 +6,7 @@ export interface RetryWhile {
   refusal: RegExp;
   /** Unlimited waits end with the operation's timeout. */
   seconds: number;
-  /** Added to the error when the wait runs out. */
+  /** This advice is added to the error when the wait runs out. */
   advice?: string;
 }
 
@@ -29,12 +29,12 @@ export interface Caller {
 /** What the provider's other requests have learned of the server. */
 interface History {
   hasAnswered(): boolean;
-  /** When it last let a request like this one through. */
+  /** When the server last accepted a request like this one. */
   lastSuccess(): number;
 }
 
 const PASSING_FAULT_SECONDS = 30;
-/** Counted rather than timed, since a cluster in an election can hold one try for many seconds. */
+/** Tries are counted rather than timed, because a cluster in an election can hold one try for many seconds. */
 const FIRST_CONTACT_TRIES = 7;
 const LOOK_UP_TRIES = 3;
 
@@ -48,7 +48,9 @@ const INTERRUPTED =
 const BROKEN_LINK =
   /(^|rpc error[\w ]*: )(msgpack \w+ error[^:]*: )?((unexpected )?EOF$|(read|write|dial) tcp|failed to (get conn|start stream)|stream closed|session shutdown|i\/o |connection (is shut down|write timeout))/;
 
-/** Whether a failure may pass, and if so whether the server may have acted. Many lasting errors arrive as 500 too. */
+/**
+ * Whether a failure may be temporary, and if so whether the server may have acted. Many permanent errors are a 500 too.
+ */
 function classify(error: unknown): "lasting" | "unsent" | "uncertain" {
   if (error instanceof ConnectionError) return !error.isPassing ? "lasting" : error.wasSent ? "uncertain" : "unsent";
   if (!(error instanceof ApiError)) return "lasting";
@@ -62,7 +64,7 @@ function classify(error: unknown): "lasting" | "unsent" | "uncertain" {
 export const isUnavailable = (error: unknown): boolean =>
   error instanceof ConnectionError || classify(error) !== "lasting";
 
-/** Runs an attempt until it succeeds, fails for good, or has met passing faults for too long. */
+/** Runs an attempt until it succeeds, fails for good, or has met temporary faults for too long. */
 export async function withRetries<T>(
   attempt: () => Promise<T>,
   { lookUp, once, retryWhile }: RetryOptions<T>,
@@ -74,7 +76,7 @@ export async function withRetries<T>(
   let unanswered = 0;
   let mayHaveActed = false;
   let lastFault: Error | undefined;
-  /** Adds what the caller cannot know: what the time was spent on, and that a write may have landed. */
+  /** Adds what the caller cannot know: what the time was spent on, and that a write may have been applied. */
   const withRetryDetails = (error: Error) => {
     const isCutShort = error === signal.reason;
     const cause = isCutShort && lastFault ? `. The last failure: ${lastFault.message}` : "";
@@ -100,7 +102,7 @@ export async function withRetries<T>(
 
       if (kind !== "lasting") {
         firstFault ??= Date.now();
-        // A server that limits the rate is not failing for as long as others get through.
+        // A rate limit does not count as a fault for as long as other requests get through.
         if (isRateLimit(error)) firstFault = Math.max(firstFault, lastSuccess());
         if (error instanceof ConnectionError && !hasAnswered()) unanswered++;
         const isOver = unanswered === FIRST_CONTACT_TRIES || Date.now() - firstFault > PASSING_FAULT_SECONDS * 1000;
@@ -109,7 +111,7 @@ export async function withRetries<T>(
         firstFault = undefined;
         if (Date.now() - started > retryWhile.seconds * 1000) throw amended(error, retryWhile.advice);
       } else {
-        // A repeat can be refused because the first try did land, later than we looked.
+        // A repeat can be refused because the first try was applied after the look-up.
         if (signal.aborted) throw withRetryDetails(error);
         const found = mayHaveActed ? await look() : undefined;
         if (found === undefined) throw error;
@@ -127,14 +129,14 @@ export async function withRetries<T>(
   }
 }
 
-/** A passing fault without the rest of the reply, which may echo a secret in a form that no mask knows. */
+/** Describes a temporary fault without the rest of the reply, which may quote a secret in a form that no mask knows. */
 function summaryOf(error: Error): string {
   if (!(error instanceof ApiError)) return firstLine(error.message) ?? "";
   const words = [TURNED_AWAY, INTERRUPTED, BROKEN_LINK].map((known) => known.exec(error.text)?.[0]).find(Boolean);
   return [error.summary, words].filter(Boolean).join(": ");
 }
 
-/** With the first item, where a list of errors follows. */
+/** The first line of a message, with the first item if a list of errors follows. */
 const firstLine = (message: string) => message.replace(/: *\n {2}\* /, ": ").split("\n")[0];
 
 const MAY_BE_APPLIED = "The write may have been applied: if the object exists, bring it in with `pulumi import`.";

@@ -15,7 +15,7 @@ export class Throttle {
   lastSuccess = 0;
   #gap = 0;
   #nextStart = 0;
-  /** Requests that left before the gap last grew say nothing about the new gap. */
+  /** Requests that were sent before the gap last grew say nothing about the new gap. */
   #widenings = 0;
   readonly #queue = pLimit(1);
 
@@ -34,7 +34,7 @@ export class Throttle {
   }
 
   async #takeTurn(signal: AbortSignal): Promise<void> {
-    // Whether a request of an operation that has ended still goes out is for the endpoint to say.
+    // The endpoint decides whether a request is still sent after its operation has ended.
     while (Date.now() < this.#nextStart && !signal.aborted) {
       await sleep(this.#nextStart - Date.now(), signal).catch(() => undefined);
     }

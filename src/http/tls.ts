@@ -18,7 +18,7 @@ export interface TlsSettings {
   skipVerify?: boolean;
 }
 
-/** The settings that exclude each other, as problems. */
+/** Returns a problem for each set of settings that exclude each other. */
 export const tlsConflicts = (settings: TlsSettings) =>
   (["ca", "cert", "key"] as const).map(
     (part) => Boolean(settings[`${part}File`] && settings[`${part}Pem`]) && `${part}File conflicts with ${part}Pem`,

@@ -18,7 +18,7 @@ export interface Outgoing {
   body?: string | Buffer;
 }
 
-/** What came back, before anything is made of it. */
+/** The reply, before it is parsed. */
 export interface RawReply {
   status: number;
   headers: IncomingHttpHeaders;

@@ -17,7 +17,7 @@ export function apiPath(key: string, { traits: { api } }: Field): string[] {
 
 export const capitalize = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
-/** A request body. It leaves out what is local or unset, since servers refuse empty fields that they do not know. */
+/** A request body. Local and unset fields are left out, since servers refuse empty fields that they do not know. */
 export function toApi<F extends Fields>(fields: F, values: Partial<Values<F>>): Bag {
   const body: Bag = {};
   for (const [key, field] of Object.entries(fields)) {
@@ -56,7 +56,7 @@ export function keyIn(object: Bag, name: string): string | undefined {
 
 const valueUnder = (parent: unknown, name: string): unknown => asBag(parent)[keyIn(asBag(parent), name) ?? name];
 
-/** The values in a server's object. What it lacks is given as the default or zero value; local fields are left out. */
+/** The values in a server's object. A missing field gets the default or zero value; local fields are left out. */
 export function fromApi<F extends Fields>(fields: F, object: object): Values<F>;
 export function fromApi<F extends Fields>(fields: F, object: object | undefined): Values<F> | undefined;
 export function fromApi(fields: Fields, object: object | undefined): Bag | undefined {

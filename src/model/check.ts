@@ -43,7 +43,7 @@ function checkObject(fields: Fields, bag: Bag, path: Path, findings: Findings): 
       if (required) findings.problems.push(`${formatPath(at)} is required`);
       continue;
     }
-    // Asking for what happens anyway deserves no warning.
+    // An input that asks for what happens anyway gets no warning.
     if (legacy && !isZero(value) && value !== assumed)
       findings.warnings.push(`${formatPath(at)} has no effect: ${legacy}`);
     else if (deprecated && !isZero(value)) findings.warnings.push(`${formatPath(at)} is deprecated: ${deprecated}`);

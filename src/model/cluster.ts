@@ -20,7 +20,7 @@ export interface Places<C> {
 export interface Cluster {
   /** Consul's trust domain, which never changes. */
   id?: string;
-  /** Nomad's signing keys and the token's accessor. Each is unique, and each is replaced in time. */
+  /** Nomad's signing keys and the token's accessor. Each is unique, but each is replaced at some point. */
   marks: string[];
   /** Each server's Raft address, then its ID after a slash if the token may read that. */
   servers: string[];
@@ -40,7 +40,7 @@ export function compareClusters(recorded: Cluster, live: LiveCluster): "same" | 
   if (!recorded.id && recorded.marks.length + recorded.servers.length === 0) return "same";
   const pairs = recorded.servers.flatMap((was) => live.servers.map((is) => [was.split("/"), is.split("/")]));
   if (pairs.some(([was, is]) => was?.[1] && was[1] === is?.[1])) return "same";
-  // The same cluster would have got its new keys after the recorded index. A rebuilt one gets them first of all.
+  // The same cluster gets new keys after the recorded index. A rebuilt one creates them at a low index.
   const hasGoneBack = live.keysIndex ? live.keysIndex <= recorded.index : !live.id && live.index < recorded.index;
   if (hasGoneBack) return "other";
   return pairs.some(([was, is]) => was?.[0] === is?.[0] && !(was?.[1] && is?.[1])) ? "same" : "unsure";

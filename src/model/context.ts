@@ -44,8 +44,8 @@ export interface ResourceContext<Client, Inputs> extends Context<Client> {
   restartTimeout(extraSeconds: number): void;
   ownership: Ownership;
   /**
-   * For reading an object that holds many resources. In a refresh, all that give the same key share one answer, until
-   * the run writes anything. They must not change it. Any other call reads anew.
+   * Reads an object that holds many resources. In a refresh, all calls with the same key share one answer until the run
+   * writes anything, so they must not change it. Outside a refresh, each call reads again.
    */
   readOnce: ReadOnce;
   /** Whether the last create or update failed after a `checkpoint`. */
@@ -64,6 +64,6 @@ export interface WriteContext<Client, Inputs, Live> extends ResourceContext<Clie
 export interface Comparing {
   /** What differs, field by field. */
   changes: Change[];
-  /** The inputs are the state's own, and not a program's. */
+  /** Whether the inputs come from the state, and not from a program. */
   isRefresh?: boolean;
 }

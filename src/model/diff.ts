@@ -48,7 +48,7 @@ function report({ path, replaces, changes }: Cursor, old: unknown, wanted: unkno
   changes.push({ path, replaces, kind: old === undefined ? "add" : wanted === undefined ? "delete" : "update" });
 }
 
-/** A declared property, for which being absent is the same as having its default or zero value. */
+/** Compares a declared property, for which being absent is the same as having its default or zero value. */
 function diffProperty(field: Field, old: unknown, wanted: unknown, cursor: Cursor): void {
   const { computed, legacy, writeOnly, keepsZero } = field.traits;
   if (legacy || writeOnly || (old === undefined && wanted === undefined)) return;
@@ -57,7 +57,7 @@ function diffProperty(field: Field, old: unknown, wanted: unknown, cursor: Curso
     diffValue(field, old, wanted, cursor);
     return;
   }
-  // Only one side has it: say so once, rather than for each thing inside it.
+  // A value that only one side has is one change, not a change for each thing inside it.
   const inner: Cursor = { ...cursor, changes: [] };
   diffValue(field, old ?? unsetValue(field), wanted ?? unsetValue(field), inner);
   if (!keepsZero && inner.changes.length === 0) return;
@@ -66,7 +66,7 @@ function diffProperty(field: Field, old: unknown, wanted: unknown, cursor: Curso
 
 const unsetValue = (field: Field): unknown => field.traits.default ?? zeroOf(field);
 
-/** A list item or map entry, which counts even when it is empty. */
+/** Compares a list item or map entry, which counts even when it is empty. */
 function diffEntry(field: Field, old: unknown, wanted: unknown, cursor: Cursor): void {
   if (old === undefined || wanted === undefined) report(cursor, old, wanted);
   else diffValue(field, old, wanted, cursor);
@@ -106,7 +106,7 @@ function diffValue(field: Field, old: unknown, wanted: unknown, cursor: Cursor):
 function diffSet(field: Field, item: Field, old: unknown[], wanted: unknown[], cursor: Cursor): void {
   const { partners, strays } = pair(field, item, old, wanted);
   for (const [index, value] of wanted.entries()) {
-    // An item that gave way to another in the same position reads best as an edit of it.
+    // An item that another has replaced in the same position is easiest to read as an edit.
     const partner = partners[index] ?? (strays.delete(index) ? old[index] : undefined);
     diffEntry(item, partner, value, inside(cursor, index, item));
   }
@@ -126,7 +126,9 @@ export function pair(field: Field, item: Field, live: unknown[], wanted: unknown
   };
 }
 
-/** The same text for values of the same meaning. What the server computes inside an object is left out. */
+/**
+ * Returns the same text for values of the same meaning. Fields that the server computes inside an object are left out.
+ */
 const fingerprint = (field: Field, value: unknown): string => canonicalJson(meaningOf(field, value));
 
 function meaningOf(field: Field, given: unknown): unknown {

@@ -23,5 +23,5 @@ export function causeOfType<E>(type: abstract new (...args: never[]) => E, error
   return error instanceof Error ? causeOfType(type, error.cause) : undefined;
 }
 
-/** The words of whatever was thrown. */
+/** The message of whatever was thrown. */
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -69,7 +69,7 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     this.traits = traits;
   }
 
-  /** Whether it, or a field inside it, is declared secret. */
+  /** Whether the field, or a field inside it, is declared secret. */
   get declaresSecret(): boolean {
     const { secret, shape } = this.traits;
     this.#declaresSecret ??= secret ?? fieldsIn(shape).some((field) => field.declaresSecret);
@@ -88,7 +88,7 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with<T, "required">({ required: true });
   }
 
-  /** Only needed inside a function's result, where fields are otherwise promised to be present. */
+  /** This is only needed inside a function's result, where fields are otherwise promised to be present. */
   optional() {
     return this.with<T, "optional">({ required: false });
   }
@@ -97,7 +97,10 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with<T, "defaulted">({ default: value });
   }
 
-  /** What the server takes when it is left out. Unlike a default, it is only documented: never filled in or sent. */
+  /**
+   * The value that the server uses when the field is left out. Unlike a default, it is only documented: never filled in
+   * or sent.
+   */
   assumed(value: T) {
     return this.with({ assumed: value, keepsZero: true });
   }
@@ -111,42 +114,51 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with({ secretIfUndeclared: true });
   }
 
-  /** A change to it, or to anything inside it, replaces the resource. */
+  /** A change to the field, or to anything inside it, replaces the resource. */
   replaces() {
     return this.with({ replaces: true });
   }
 
-  /** The server chooses it when the program does not. Leaving it out is never a change. */
+  /** The server chooses the value when the program does not. Leaving the field out is never a change. */
   computed() {
     return this.with({ computed: true });
   }
 
-  /** Managed only while the program gives it: taking it out is a change, never having given it is not. */
+  /**
+   * The field is managed only while the program gives it: removing it is a change, but never having given it is not.
+   */
   whenGiven() {
     return this.with({ whenGiven: true });
   }
 
-  /** When it is left out, a new object takes the provider's setting of the same name, and keeps that for life. */
+  /**
+   * When the field is left out, a new object takes the provider's setting of the same name, and keeps that for life.
+   */
   inherited() {
     return this.with({ inherited: true, whenGiven: true });
   }
 
-  /** Sent, but the server never gives it back. It is kept from the inputs, and adopted after an import. */
+  /**
+   * The field is sent, but the server never returns it. Its value is kept from the inputs, and adopted after an import.
+   */
   unreadable() {
     return this.with({ unreadable: true });
   }
 
-  /** Not part of the API object: an option for the provider, or a part of the URL. It is kept from the inputs. */
+  /**
+   * The field is not in the API object: it is an option for the provider, or a part of the URL. It is kept from the
+   * inputs.
+   */
   local() {
     return this.with({ local: true });
   }
 
-  /** Passed to writes, but never compared and never put among the outputs. */
+  /** The field is passed to writes, but never compared and never put among the outputs. */
   writeOnly() {
     return this.with({ writeOnly: true });
   }
 
-  /** `0`, `false`, `""`, `[]` or `{}` means something else than leaving it out. */
+  /** `0`, `false`, `""`, `[]` or `{}` differs from leaving the field out. */
   keepsZero() {
     return this.with({ keepsZero: true });
   }
@@ -170,7 +182,7 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with({ deprecated: advice });
   }
 
-  /** Only older SDKs send it. It is accepted with this warning, and otherwise ignored. */
+  /** Only older SDKs send the field. It is accepted with this warning, and otherwise ignored. */
   legacy(warning: string) {
     return this.with({ legacy: warning, local: true });
   }
@@ -180,7 +192,7 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with({ addition: true });
   }
 
-  /** The first server release that has it: `1.17`, or `Enterprise 1.17`. */
+  /** The first server release that has the field: `1.17`, or `Enterprise 1.17`. */
   since(release: string) {
     return this.with({ since: release });
   }
@@ -190,7 +202,7 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with({ env: variables });
   }
 
-  /** It names a resource of this type by one of these outputs, so an imported program gives a reference. */
+  /** The field names a resource of this type by one of these outputs, so an imported program gives a reference. */
   refersTo(type: string, ...outputs: string[]) {
     return this.with({ refersTo: { type, outputs } });
   }
@@ -200,7 +212,7 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with({ fileEnding: ending });
   }
 
-  /** Its API name, where that is not the capitalised property name. Dots reach into nested objects. */
+  /** The field's API name, where that is not the capitalised property name. Dots reach into nested objects. */
   api(name: string) {
     return this.with({ api: name });
   }
@@ -215,7 +227,7 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with({ sharedTypeName: name });
   }
 
-  /** Its name in C#, where no member of a class can be named as the class is. */
+  /** The field's name in C#, where no member of a class can be named as the class is. */
   csharpName(name: string) {
     return this.with({ csharpName: name });
   }
@@ -277,10 +289,10 @@ export function zeroOf({ traits: { shape } }: Field): unknown {
   }
 }
 
-/** Whether the state keeps the program's value, for want of one from the server. */
+/** Whether the state keeps the program's value, because the server returns none. */
 export const isKept = ({ traits }: Field): boolean => Boolean(traits.unreadable || traits.local);
 
-/** Whether it is a string that equals only itself. */
+/** Whether the field is a string that equals only itself. */
 export const isPlainText = ({ traits }: Field): boolean => traits.shape.kind === "string" && !traits.meaning;
 
 /** Inputs as a program writes them: anything with a default may be left out. */

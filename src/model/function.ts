@@ -7,14 +7,14 @@ export interface FunctionDefinition<C, I extends Fields, O extends Fields> {
   name: string;
   description: string;
   deprecated?: string;
-  /** The bridged provider lacks it, so a program that uses it needs Steppe. */
+  /** The bridged provider lacks this function, so a program that uses it needs Steppe. */
   addition?: true;
   /** The first server release that has it: `1.17`, or `Enterprise 1.17`. */
   since?: string;
   example: Draft<Values<NoInfer<I>>>;
   inputs: I;
   outputs: O;
-  /** Giving nothing makes the result empty, without even the inputs. */
+  /** If this returns nothing, the result is empty, without even the inputs. */
   call(inputs: Values<I>, context: Context<C>): Promise<(Values<O> & Partial<Values<I>> & { id?: string }) | undefined>;
 }
 

@@ -3,13 +3,13 @@ export interface Health {
   job: string;
   namespace: string;
   version: number;
-  /** Allocations, without canaries that await promotion. */
+  /** The number of healthy allocations, without canaries that await promotion. */
   healthy: number;
   wanted: number;
   canaries: number;
   isHealthy: boolean;
   /** What the numbers do not say, such as "stopped". */
   note?: string;
-  /** Why it is not healthy, in lines. */
+  /** Why the job is not healthy, in lines. */
   causes?: string[];
 }

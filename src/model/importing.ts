@@ -8,19 +8,22 @@ export interface Listed {
 
 /** How `steppe import` treats a type, where that is not simply to take every object that it lists. */
 export interface ImportRules<State> {
-  /** It is never chosen, since its objects belong to this: another type, or words such as "the agent". */
+  /** The type is never imported, since its objects belong to this: another type, or words such as "the agent". */
   partOf?: string;
-  /** It covers the same objects as these types, and takes their place only when the user asks for it. */
+  /** The type covers the same objects as these types, and replaces them only when the user asks for it. */
   insteadOf?: string[];
-  /** It also takes what this type lists, unless the user asks for that one. */
+  /** The type also takes the objects that this other type lists, unless the user asks for that one. */
   alsoTakes?: string;
-  /** A type that can own all of its objects too. That one gets what is left, or all when the user prefers it. */
+  /**
+   * Another type that can own all of these objects too. It gets the objects that are left, or all when the user prefers
+   * it.
+   */
   generic?: string;
-  /** It gets an object before any other type that could own it. */
+  /** The type gets an object before any other type that could own it. */
   goesFirst?: true;
-  /** Its objects are the namespaces that the others are in. */
+  /** The type's objects are the namespaces that other objects are in. */
   isNamespace?: true;
-  /** It holds keys of the key/value store, and so is listed only under a prefix that the user gives. */
+  /** The type holds keys of the key/value store, and so is listed only under a prefix that the user gives. */
   holdsKeys?: true;
   /** For a type whose listed objects are parts, of which one resource takes many. */
   group?: {

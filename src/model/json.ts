@@ -10,7 +10,7 @@ declare global {
 }
 
 const LONG_NUMBER = /(?:^|[:,[])\s*-?\d{16}/;
-/** Every number that may be past 2^53, and whatever looks like one inside a string. */
+/** Matches every number that may be past 2^53, and whatever looks like one inside a string. */
 const LARGE_NUMBERS = /[:,[]\s*(-?(?:\d{16}|[\d.]+[eE])[\d.eE+-]*)/g;
 
 /** Like `JSON.parse`, but takes a BOM, and an integer that a double cannot hold becomes a bigint. */
@@ -75,7 +75,7 @@ export function jsonObjectProblem(text: string): string | undefined {
   }
 }
 
-/** The runtimes' own messages will not do: both quote the text, and Bun's gives no position. */
+/** The runtimes' own messages are not used: both quote the text, and Bun 1.5's gives no position. */
 function syntaxProblem(json: string): string {
   let first: string | undefined;
   const onError = (code: ParseErrorCode, _offset: number, _length: number, line: number, column: number) => {

@@ -21,7 +21,10 @@ export interface Package<C = unknown, S extends Fields = Fields> {
   settings: S;
   /** Rules that span the settings that the program gives. */
   check(settings: Values<S>): (string | false | undefined)[];
-  /** Reaches no server, so that a preview works before the cluster exists. Each operation gets its own client. */
+  /**
+   * Connecting reaches no server, so that a preview works before the cluster exists. Each operation gets its own
+   * client.
+   */
   connect(settings: Values<S>, environment: Environment): (operation: Operation) => C;
   /** The API's names of the fields that a refusal says the server does not know; none, if it lacks the endpoint. */
   lacking?(refusal: Refusal, member: Member): string[] | undefined;
@@ -42,7 +45,7 @@ export interface Package<C = unknown, S extends Fields = Fields> {
  */
 export type BareIds<C> = Record<string, BareId<C>["resolve"]>;
 
-/** As a method, it lets a package with its own client pass for one of any client. */
+/** Declared as a method, this lets a package with its own client type pass for a package of any client. */
 interface BareId<C> {
   resolve(id: string, args: Bag, context: Context<C>): Promise<string[]>;
 }

@@ -12,13 +12,16 @@ export interface Parts {
 }
 
 export interface PartsPlan {
-  /** Wanted and on the server, but not the resource's. Writing one would overwrite what someone else made. */
+  /**
+   * The parts that are wanted and on the server, but not the resource's. Writing one would overwrite someone else's
+   * part.
+   */
   inTheWay: string[];
-  /** The resource's own, and no longer wanted. Nothing else may be removed. */
+  /** The resource's own parts that are no longer wanted. Nothing else may be removed. */
   removed: string[];
-  /** As `removed`, but another resource of the stack has claimed them. */
+  /** The parts that would be `removed`, but that another resource of the stack has claimed. */
   claimedByOthers: string[];
-  /** On the server, and neither recorded nor wanted. */
+  /** The parts on the server that are neither recorded nor wanted. */
   unowned: string[];
 }
 

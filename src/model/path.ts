@@ -7,7 +7,7 @@ export function formatPath(path: Path): string {
   const step = (key: string | number, index: number) => {
     if (typeof key === "number") return `[${key}]`;
     if (/^[A-Za-z_]\w*$/.test(key)) return index === 0 ? key : `.${key}`;
-    // The engine's parser knows one escape only.
+    // The parser of Pulumi 3.277 knows one escape only.
     return `["${key.replaceAll('"', '\\"')}"]`;
   };
   return path.map(step).join("");
@@ -41,6 +41,6 @@ export function graft(target: unknown, source: unknown, [step, ...rest]: Path): 
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
 
-/** As `graft`, for several patterns. */
+/** Like `graft`, for several patterns. */
 export const graftAll = (target: unknown, source: unknown, patterns: Path[]): unknown =>
   patterns.reduce((grafted, pattern) => graft(grafted, source, pattern), target);

@@ -1,4 +1,4 @@
-/** Counted from 1, as Nomad reports it. */
+/** A line and a column, counted from 1 as Nomad reports them. */
 export interface Position {
   readonly line: number;
   readonly column: number;

@@ -17,7 +17,7 @@ export interface Member {
   inputs: Fields;
 }
 
-/** As much of a package as is needed here. */
+/** The part of a package that this file needs. */
 interface Package {
   displayName: string;
   resources: Member[];
@@ -28,7 +28,7 @@ interface Package {
 interface Need {
   /** Dots lead into objects and lists. */
   path: string;
-  /** The same in the API's names. */
+  /** The same path in the API's names. */
   apiPath: string;
   since: string;
 }
@@ -58,7 +58,7 @@ export function needsOf(fields: Fields): Need[] {
 const release = ({ displayName }: Pick<Package, "displayName">, since: string) =>
   `${displayName} ${since}${/\d$/.test(since) ? " or newer" : ""}`;
 
-/** One spelling for `Routes[0].ExternalSNI` and `routes.external_sni`. */
+/** Gives `Routes[0].ExternalSNI` and `routes.external_sni` one spelling. */
 const folded = (path: string) => path.toLowerCase().replace(/_|\[.*?\]/g, "");
 
 /** The next step after a refusal, if the server said that it does not know a field or an endpoint. */
@@ -82,7 +82,7 @@ export function releaseAdvice(pkg: Package, member: Member, error: unknown): str
   return [...new Set(advice)];
 }
 
-/** Whether the values set an input that needs a release. An older server may accept that, and drop it without a word. */
+/** Whether the values set an input that needs a release. An older server may accept that, and drop it silently. */
 export function needsRelease(fields: Fields, values: Bag): boolean {
   return Object.entries(fields).some(([key, field]) => {
     const { local, since } = field.traits;
@@ -93,7 +93,7 @@ export function needsRelease(fields: Fields, values: Bag): boolean {
   });
 }
 
-/** What is wrong, if a change that is left after a write is to an input that needs a release. */
+/** Describes a change that is left after a write, if its input needs a newer release. */
 export function unstoredProblem(pkg: Package, fields: Fields, { path, kind }: Change): string | undefined {
   const dotted = `${path.filter((step) => typeof step === "string").join(".")}.`;
   const need = needsOf(fields).findLast((need) => dotted.startsWith(`${need.path}.`));

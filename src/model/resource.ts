@@ -11,7 +11,7 @@ export type NoFields = Record<never, Field>;
 /** What a handler learned from the server. A top-level property that it leaves out keeps its value. */
 export type Live<I extends Fields, O extends Fields> = Partial<Values<I> & Values<O>> & {
   id?: string;
-  /** From `createIndexOf`. A resource that is made of parts gives those of all its parts. */
+  /** The result of `createIndexOf`. A resource that is made of parts gives those of all its parts. */
   createIndex?: string | number | string[];
   /** The Raft index of its creation, for a type that `isUnique`. */
   madeAt?: number;
@@ -46,11 +46,15 @@ export interface Identity<C, I extends Fields, O extends Fields, L> {
    * datacenter is no part of a name. Before a create, the state has only the inputs.
    */
   owns?(state: Owned<I, O>): string | undefined;
-  /** Names what it owns that other resources can own singly. Its handlers plan those with `ownership.plan`. */
+  /**
+   * Names the parts of the object that other resources can own singly. The handlers plan those with `ownership.plan`.
+   */
   parts?(state: Owned<I, O>): string[];
-  /** Names the object that it is one part of, and whose create index it has. */
+  /** Names the object that the resource is one part of, and whose create index it has. */
   partOf?(state: Owned<I, O>): string;
-  /** Names what jobs can use once the resource exists, for their checks. It owns nothing under these names. */
+  /**
+   * Names what jobs can use once the resource exists, for their checks. The resource owns nothing under these names.
+   */
   provides?(inputs: Values<I>): string[];
   /** The object has data or a secret that its inputs do not give, so writing over it does not replace it. */
   holdsData?: true;
@@ -58,7 +62,7 @@ export interface Identity<C, I extends Fields, O extends Fields, L> {
   isUnique?: true;
   /** Whether the object always exists, so that a create is never refused. */
   builtIn?: true | ((inputs: Values<I>) => boolean);
-  /** Whether it is one object in all the regions or datacenters of a federation. */
+  /** Whether the object is the same one in all the regions or datacenters of a federation. */
   isGlobal?: true;
   /** The region or datacenter of a new object, where that is not simply the provider's. */
   regionOf?(known: Partial<Values<I>> & Partial<L>, client: C): Promise<string | undefined> | string | undefined;
@@ -72,13 +76,13 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
   name: string;
   description: string;
   deprecated?: string;
-  /** The bridged provider lacks it, so a program that uses it needs Steppe. */
+  /** The bridged provider lacks this resource, so a program that uses it needs Steppe. */
   addition?: true;
   /** The first server release that has it: `1.17`, or `Enterprise 1.17`. */
   since?: string;
-  /** Its own handlers fail if the server drops an input, so a write is not read back for that. */
+  /** The resource's handlers fail by themselves if the server drops an input, so a write is not read back for that. */
   checksStored?: true;
-  /** Its handlers change only what the program gives, so an update need not carry over what others have set. */
+  /** The handlers change only what the program gives, so an update need not copy what others have set. */
   editsInPlace?: true;
   example: Draft<Values<NoInfer<I>>>;
   /** The form of the import ID, such as `<path>@<namespace>`. */
@@ -91,39 +95,42 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
 
   /** Inputs that follow from others, used where the program leaves them out. It may see only some inputs. */
   defaults?(inputs: Partial<Values<I>>): Partial<Values<I>>;
-  /** Rules that span fields. It gives a sentence for each problem; anything falsy is skipped. */
+  /** Rules that span fields. The result has a sentence for each problem; anything falsy is skipped. */
   check?(inputs: Values<I>, context: Context<C> & { urn: string }): (string | false | undefined)[];
 
   identity?: Identity<C, I, O, NoInfer<L>>;
 
   /** The import ID, where that is not the resource ID. */
   importIdOf?(state: State<I, O>): string;
-  /** Takes an import ID apart. What it gives is added to the reference that `read` gets, `id` included. */
+  /** Parses an import ID. The result is added to the reference that `read` gets, `id` included. */
   parseId?(importId: string): L;
   /** Leaves out of an import the inputs that the others imply. */
   trim?(inputs: Partial<Values<I>>): Partial<Values<I>>;
 
-  /** Corrects the changes found field by field. It is not asked while an input is unknown. */
+  /** Corrects the changes found field by field. It is not called while an input is unknown. */
   diff?(
     inputs: Values<I>,
     old: State<I, O>,
     context: ResourceContext<C, Values<I>> & Comparing,
   ): Promise<{ changes: Change[]; deleteFirst?: boolean }> | { changes: Change[]; deleteFirst?: boolean };
-  /** May ask the server, log a plan, fail, and give the outputs that it can foresee. Not asked while an input is unknown. */
+  /**
+   * May ask the server, log a plan, fail, and return the outputs that it can predict. It is not called while an input
+   * is unknown.
+   */
   preview?(inputs: Values<I>, old: State<I, O> | undefined, context: ResourceContext<C, Values<I>>): Written<I, O>;
-  /** Stands in for `preview` while an input is unknown, to log what the update will do. It sees the known inputs. */
+  /** Runs instead of `preview` while an input is unknown, to log what the update will do. It sees the known inputs. */
   previewUnknown?(known: Partial<Values<I>>, context: Context<C>): void;
 
   /** Creates or updates, for an API that does both with one call. An object that is taken over comes as `old`. */
   write?(inputs: Values<I>, context: WriteContextOf<C, I, O> & { old: State<I, O> | undefined }): Written<I, O>;
   create?(inputs: Values<I>, context: WriteContextOf<C, I, O>): Written<I, O>;
-  /** Also called with nothing changed, to resume after a partial failure. */
+  /** This is also called with nothing changed, to resume after a partial failure. */
   update?(inputs: Values<I>, old: State<I, O>, context: WriteContextOf<C, I, O>): Written<I, O>;
   /** Gives `undefined` only when the object is proven gone. */
   read(known: Reference<I, O> & NoInfer<L>, context: ResourceContext<C, Values<I>>): Promise<Live<I, O> | undefined>;
   /** Succeeds when the object is already gone. */
   delete(old: State<I, O>, context: ResourceContext<C, Values<I>>): Promise<unknown>;
-  /** Stands in for `delete` when another resource of the run keeps the object. */
+  /** Runs instead of `delete` when another resource of the run keeps the object. */
   handOver?(old: State<I, O>, keeper: Keeper, context: ResourceContext<C, Values<I>>): Promise<void>;
   /** The importable objects, without built-in and derived ones. Names that lack the prefix are dropped afterwards. */
   list(filters: Values<Q> & { prefix?: string }, context: Context<C>): Promise<Listed[]>;

@@ -5,7 +5,7 @@ export const HIDDEN = "[secret]";
 /** Shorter texts occur in any message by chance, so they are masked only in quotes. */
 const SHORTEST = 4;
 const SHORT_IN_QUOTES = /"([^"]{1,3})(?=")/g;
-/** Looking for a secret all through another would take quadratic time where the text repeats itself. */
+/** Searching for a secret all through another would take quadratic time where the text repeats itself. */
 const LONGEST_OVERLAP = 64;
 const SHORTEST_LINE = 8;
 
@@ -85,7 +85,7 @@ function asJsonText(text: string): string[] {
   return [escaped, escaped.replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`)];
 }
 
-/** As one segment of a path, as several, and in a query. */
+/** The text as it is escaped in one segment of a path, in several, and in a query. */
 function asUrlText(text: string): string[] {
   const segment = encodeURIComponent(text);
   return [segment, segment.replaceAll("%2F", "/"), new URLSearchParams({ "": text }).toString().slice(1)];

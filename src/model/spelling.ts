@@ -25,7 +25,7 @@ function spelledAsWanted(field: Field, wanted: unknown, live: unknown): unknown 
       if (shape.form !== "set") return liveItems.map((item, index) => spelledAsWanted(shape.item, items[index], item));
       const { partners, strays } = pair(field, shape.item, liveItems, items);
       const others = liveItems.filter((_, index) => strays.has(index));
-      // An item that took another's place takes its position too, and with that any secret mark.
+      // An item that replaced another takes its position too, and so keeps any secret mark.
       const placed = partners.flatMap((item, index) =>
         item === undefined ? others.splice(0, 1) : [spelledAsWanted(shape.item, items[index], item)],
       );

@@ -3,14 +3,14 @@ import { distance } from "fastest-levenshtein";
 /** Letter case and the separators between words do not count. */
 const normalized = (name: string) => name.toLowerCase().replace(/[_-]/g, "");
 
-/** The edits between two names. A swap of two neighbouring letters counts as one, since it is one slip of the hand. */
+/** The edits between two names. A swap of two neighbouring letters counts as one, since it is one typo. */
 function edits(a: string, b: string): number {
   const count = distance(a, b);
   const at = [...a].findIndex((letter, index) => letter !== b[index]);
   return count === 2 && a.slice(0, at) + a[at + 1] + a[at] + a.slice(at + 2) === b ? 1 : count;
 }
 
-/** The known name that this one is a slip away from: one edit, or two in a name of eight letters or more. */
+/** The known name of which this one may be a typo: one edit away, or two in a name of eight letters or more. */
 export function closestName(name: string, known: Iterable<string>): string | undefined {
   const wanted = normalized(name);
   let limit = wanted.length >= 8 ? 2 : wanted.length >= 2 ? 1 : 0;

@@ -1,4 +1,4 @@
-/** Values as TypeScript and Python source. Any text comes out as it went in. */
+/** Writes values as TypeScript and Python source. Any text survives unchanged. */
 import type { Field, Fields } from "./field.ts";
 import { type Bag, isBag, own } from "./value.ts";
 
@@ -56,12 +56,12 @@ export const typescript: Syntax = {
   constant: String,
 };
 
-/** The SDK puts an underscore after these. Two of them are keywords only in Python 2. */
+/** The Python SDK puts an underscore after these names. Two of them are keywords only in Python 2. */
 const PYTHON_KEYWORDS = new Set(
   `and as assert async await break class continue def del elif else except exec finally for from global if import in is
   lambda nonlocal not or pass print raise return try while with yield`.split(/\s+/),
 );
-/** A run of capitals is one word, but for its last where that starts another. A plural's "s" starts none. */
+/** A run of capitals is one word, except that its last letter may start another. A plural's "s" starts no word. */
 const WORD_START = /(?<=[a-z\d])[A-Z]|(?<=[A-Z])[A-Z](?=[a-rt-z])/g;
 const PYTHON_CONSTANTS: Record<string, string> = { true: "True", false: "False", null: "None" };
 
@@ -83,7 +83,7 @@ export function unfolded([open, close]: string, parts: string[], { indent }: Syn
   return `${open}\n${lines.join("")}${indent.repeat(depth)}${close}`;
 }
 
-/** The same, but on one line if they fit. */
+/** Like `unfolded`, but on one line if the parts fit. */
 export function enclose(brackets: string, parts: string[], syntax: Syntax, depth = 0, padding = ""): string {
   const line = parts.join(", ");
   if (parts.length === 0) return brackets;

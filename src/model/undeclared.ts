@@ -12,7 +12,7 @@ interface Versions<T> {
   live: T;
 }
 
-/** The others are never read back, or their handlers decide. */
+/** Other fields are never read back, or their handlers decide about them. */
 export const mayBeSetByOthers = ({ traits }: Field): boolean =>
   !(traits.local || traits.secret || traits.unreadable || traits.writeOnly || traits.whenGiven || traits.replaces);
 

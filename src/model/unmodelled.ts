@@ -4,13 +4,13 @@ import { isSame, pair } from "./diff.ts";
 import { Field, type Fields, type Values } from "./field.ts";
 import { asBag, asList, type Bag, contains, isBag, isZero, mapValues } from "./value.ts";
 
-/** Both servers keep these for themselves, at any depth. */
+/** Both servers maintain these fields themselves, at any depth. */
 const BOOKKEEPING = /^((Create|Modify)(Index|Time)|(Content)?Hash)$/;
 
 /** What the servers show in the place of a secret. */
 const PLACEHOLDERS: unknown[] = ["redacted", "[REDACTED]", "<hidden>"];
 
-/** As `toApi`, for a write over the `live` object, if there is one. */
+/** Like `toApi`, for a write over the `live` object, if there is one. */
 export const toApiOver = <F extends Fields>(
   fields: F,
   values: Partial<Values<F>>,
@@ -73,7 +73,9 @@ function byApiName(fields: Fields): Map<string, Field> {
 
 const read = (field: Field, value: unknown): unknown => fromApi({ value: field.api("Value") }, { Value: value }).value;
 
-/** The live item that each sent one continues: by its key, by being unchanged, or by its name or place in an ordered list. */
+/**
+ * Finds the live item for each sent one: by its key, by being unchanged, or by its name or position in an ordered list.
+ */
 function partnersOf(list: Field, item: Field, sent: unknown[], held: unknown[]): unknown[] {
   const [wanted = [], live = []] = [sent, held].map((items) => items.map((each) => asBag(read(item, each))));
   const heldAs = new Map<unknown, unknown>(live.map((value, index) => [value, held[index]]));

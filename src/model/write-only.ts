@@ -6,7 +6,7 @@ import { asBag, isZero } from "./value.ts";
 type Pair<N extends string, T> = Record<`${N}Wo`, Field<T, "optional">> &
   Record<`${N}WoVersion`, Field<number, "optional">>;
 
-/** The two inputs. `value` gives the first one's type. */
+/** Declares the two inputs. `value` gives the first one's type. */
 export const writeOnlyForm = <N extends string, T>(name: N, value: Field<T, "optional">) =>
   ({
     [`${name}Wo`]: value
@@ -23,7 +23,7 @@ export const writeOnlyForm = <N extends string, T>(name: N, value: Field<T, "opt
     // The compiler widens a computed key to `string`.
   }) as Pair<N, T>;
 
-/** The rules between the two forms, among the values of one object. */
+/** Checks the rules between the two forms, among the values of one object. */
 export function checkWriteOnly(name: string, object: object | undefined) {
   const [plain, hidden, version] = ["", "Wo", "WoVersion"].map((suffix) => !isZero(asBag(object)[name + suffix]));
   return [

@@ -39,7 +39,10 @@ function findingsFor({ pkg }: Session, settings: Bag) {
   return { problems: [...problems, ...broken.filter((problem) => typeof problem === "string")], warnings };
 }
 
-/** The inputs go back as they came, but for secret marks: they are saved, so nothing of the environment is added. */
+/**
+ * The inputs are returned as they came, apart from secret marks. They are saved, so nothing from the environment is
+ * added.
+ */
 export function checkConfig(session: Session, urn: string, args: Bag) {
   const fields = session.pkg.settings;
   return session.run({ action: "check the provider's settings", urn, marked: [args] }, ({ log }) => {
@@ -52,7 +55,7 @@ export function checkConfig(session: Session, urn: string, args: Bag) {
   });
 }
 
-/** No setting replaces the provider, for that would replace all of its resources. */
+/** No setting replaces the provider, because that would replace all of its resources. */
 export function diffConfig({ pkg }: Session, olds: Bag, news: Bag) {
   const [before = {}, after = {}] = [olds, news].map((args) =>
     normalize(pkg.settings, reveal(decodeSettings(pkg.settings, args))),

@@ -6,7 +6,7 @@ export type Severity = "status" | "info" | "warning";
 const [INFO, WARNING] = [1, 2];
 const DEADLINE_MILLISECONDS = 5000;
 
-/** The way back to the Pulumi engine, which shows a provider's messages. */
+/** The connection back to the Pulumi engine, which shows a provider's messages. */
 export class Engine {
   readonly address: string;
   readonly #channel: Channel;
@@ -16,7 +16,7 @@ export class Engine {
     this.#channel = new Channel(address);
   }
 
-  /** Never fails: a lost message must not fail the work that it is about. */
+  /** Logging never fails, because a lost message must not fail the work that it is about. */
   async log(severity: Severity, urn: string, message: string): Promise<void> {
     const request = {
       severity: severity === "warning" ? WARNING : INFO,
@@ -27,7 +27,7 @@ export class Engine {
     try {
       await this.#channel.send("/pulumirpc.Engine/Log", logRequest.encode(request), DEADLINE_MILLISECONDS);
     } catch {
-      // The address is not one.
+      // The engine's address is not valid.
     }
   }
 
@@ -42,7 +42,7 @@ export class Engine {
       const metadata = { "steppe-padding": "0".repeat(bytes) };
       return await channel.send("/pulumirpc.Engine/GetRootResource", Buffer.alloc(0), DEADLINE_MILLISECONDS, metadata);
     } catch {
-      // The address is not one.
+      // The engine's address is not valid.
       return false;
     } finally {
       channel.close();

@@ -23,7 +23,7 @@ export async function main(pkg: Package): Promise<void> {
   };
   for (const signal of ["SIGINT", "SIGTERM", "SIGBREAK"]) process.once(signal, shutDown);
   if (engineAddress) whenEngineDies(shutDown);
-  // Setting up `process.stdout` would take longer than the write.
+  // Setting up `process.stdout` would take longer than the write itself.
   writeSync(1, `${port}\n`);
 }
 

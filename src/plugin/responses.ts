@@ -1,4 +1,4 @@
-/** The answers that take more than naming their parts. */
+/** The responses that need more work than filling in their fields. */
 import type { Change } from "../model/diff.ts";
 import type { Listed } from "../model/importing.ts";
 import { formatPath } from "../model/path.ts";
@@ -23,7 +23,7 @@ export function diffResponse(diff: {
   // The engine takes one entry for each path.
   const byPath = new Map<string, { kind: number; replaces: boolean }>();
   for (const { path, kind, replaces } of changes) {
-    // It cannot read a step that is empty or ends in a backslash, so the change goes to the parent.
+    // Pulumi 3.277 cannot parse a step that is empty or ends in a backslash, so the change is reported on the parent.
     const end = path.findIndex((step) => step === "" || String(step).endsWith("\\"));
     const shown = formatPath(end < 0 ? path : path.slice(0, end));
     const earlier = byPath.get(shown);

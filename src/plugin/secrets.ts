@@ -29,9 +29,9 @@ export function isSecretAt(marked: unknown, [step, ...rest]: Path): boolean {
   return marked instanceof Secret || isSecretAt(child(marked, step), rest);
 }
 
-/** Whether `stored` has in clear what the program marks as secret in `given`. */
+/** Whether `stored` has in plaintext what the program marks as secret in `given`. */
 export function isExposed(field: Field | undefined, given: unknown, stored: unknown): boolean {
-  // A declared secret's mark is ours and not the program's, and state from the bridged providers may lack it.
+  // Steppe, not the program, marks a declared secret, and state from the bridged providers may lack that mark.
   if (field?.traits.secret || stored instanceof Secret || isZero(stored)) return false;
   if (given instanceof Secret) return contains(stored, (item) => typeof item !== "object" && !isZero(item));
   if (!Array.isArray(given) && !isBag(given)) return false;

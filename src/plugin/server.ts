@@ -19,7 +19,8 @@ export async function serve(pkg: Package, environment: Environment, engineAddres
   const server = await listen(handlers, (error, limit) => statusOf(error, limit, session.engine));
   const stop = async () => {
     session.cancel();
-    // On Bun an orderly shutdown waits for the engine to hang up, so it is only for answers that are still owed.
+    // On Bun 1.5 an orderly shutdown waits for the engine to hang up, so it is used only while calls await their
+    // answers.
     if (session.isBusy) await server.drain();
     server.close();
     await session.disconnect();

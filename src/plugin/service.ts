@@ -23,7 +23,7 @@ export type Service = UnaryService & { List(request: Incoming<"List">): Promise<
 const CAPABILITIES = { acceptSecrets: true, acceptResources: true, supportsPreview: true, supportsAutonaming: true };
 const NAMING_MODES = ["propose", "enforce", "disable"] as const;
 
-/** What answers each of the engine's calls. */
+/** The handlers of the engine's calls. */
 export function providerService(session: Session): Service {
   const { pkg } = session;
   const useEngine = ({ engineAddress }: { engineAddress: string }) => {

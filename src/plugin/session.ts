@@ -13,7 +13,7 @@ import type { Run } from "./ownership/run.ts";
 import { isSecretAt } from "./secrets.ts";
 
 const DEFAULT_TIMEOUT_SECONDS = 15 * 60;
-/** Less than the engine gives a plugin to shut down. */
+/** This is less than the engine gives a plugin to shut down. */
 const DISCONNECT_SECONDS = 2;
 const LONGEST_TIMER_MILLISECONDS = 2 ** 31 - 1;
 
@@ -26,7 +26,7 @@ export interface Connection {
 }
 
 export interface Task {
-  /** Follows "Could not": `create Namespace "web"`. */
+  /** The words that follow "Could not": `create Namespace "web"`. */
   action: string;
   urn?: string;
   /** The resource or function, whose declarations say which release a refused request needs. */
@@ -141,7 +141,7 @@ export class Session {
     } finally {
       clearTimeout(timer);
       await flush();
-      // Only now, since a shutdown waits for no call that has stopped counting.
+      // The call stops counting only now, because a shutdown waits only for the calls that are counted.
       this.#running.delete(controller);
     }
   }

@@ -15,7 +15,7 @@ export class SharedReads {
     return <T>(key: string, read: () => Promise<T>) => {
       this.#forgetIfWritten();
       let shared = this.#reads.get(key);
-      // A resource that asks a second time wants news.
+      // A resource that asks a second time needs a fresh answer.
       if (!shared || shared.readers.has(urn)) {
         shared = { answer: read(), readers: new Set() };
         this.#reads.set(key, shared);

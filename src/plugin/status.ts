@@ -26,7 +26,7 @@ function statusWithin(limit: number, error: unknown): Status {
   const [reason, room] = [reasonFor(error), limit - OVERHEAD];
   const partial = error instanceof Failure ? error.partial : undefined;
   if (!partial) return { code: UNKNOWN, message: shorten(reason, room) };
-  // The engine shows the trailer's copy of the message, so that one gets the larger share. The rest is for the state.
+  // The engine shows the trailer's copy of the message, so that copy gets more room. The rest is for the state.
   const message = shorten(reason, room / 16);
   const trailerRoom = ((room - escapedSize(message)) * 3) / 4;
   return { code: UNKNOWN, message, details: partialTrailer(UNKNOWN, shorten(reason, room / 4), partial, trailerRoom) };

@@ -20,7 +20,7 @@ const stateOf = (method: ApiAuthMethod, hide: (secret: string) => void) => ({
   createIndex: createIndexOf(method),
 });
 
-/** Time for the same run to delete the rules that name the method without depending on it. */
+/** The same run gets this long to delete binding rules that name the method without depending on it. */
 const RULES_SECONDS = 10;
 const RULES_ADVICE = "Delete them first, or give them the method's name output, so that Pulumi does.";
 

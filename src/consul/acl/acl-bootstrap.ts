@@ -18,7 +18,7 @@ const reset = (index = "<the reset index that Consul then reports>") =>
 
 const stateOf = (token: ApiToken) => ({ id, accessorId: token.AccessorID, secretId: secretOf(token) });
 
-/** The cluster as a whole: the bootstrap token is global, and in the default namespace. */
+/** A client for the whole cluster, because the bootstrap token is global and in the default namespace. */
 const clusterOf = (client: ConsulClient) => client.at({});
 
 function mayHaveLanded(error: unknown): boolean {

@@ -114,7 +114,7 @@ export const aclToken = defineResource({
       const consul = old.local ? atAgent(client) : await client.inPrimary();
       return (await tokenWithSecret(consul, secret))?.AccessorID === old.id;
     };
-    // Giving the secret that the token already has, or no longer giving it, changes only the state.
+    // Adding the token's present secret to the program, or removing it, changes only the state.
     const keepsSecret = !secret || (await hasSecret(secret));
     const keepsAccessor = declared?.accessorId && token.accessorId?.trim() === old.id;
     return {
@@ -144,7 +144,7 @@ export const aclToken = defineResource({
     const body = await links.added(consul, toApi({ ...fields, secretId }, { ...token, accessorId: id }), token);
     const created = await putToken(consul, "/v1/acl/token", body, { lookUp });
     checkpoint({ id, ...stateOf(created, token) });
-    // The second write shows that this token is no stray.
+    // The second write marks the token as recorded, so that no later create adopts it (see strays.ts).
     if (!token.accessorId) await tokenHolder(consul, id).write(created);
   },
   async update(token, { id }, context) {

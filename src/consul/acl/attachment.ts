@@ -81,7 +81,7 @@ export function defineAttachment({ from: [from, fromDescription], scope, holder,
     read: async (known, context) => (await find(known, context)) && {},
     delete: (old, context) =>
       editLinks(holderOf(old, context.client), [{ list, add: [], remove: [endsOf(old)[1]] }], context),
-    // An imported holder brings its links along, and each link must have one owner.
+    // Importing a role, token or namespace imports its links too, and each link must have one owner.
     list: async () => [],
   });
 }

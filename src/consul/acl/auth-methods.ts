@@ -48,7 +48,7 @@ const credentialsIn = (settings: unknown): string[] =>
     typeof value === "string" && CREDENTIAL.test(key) ? [value] : credentialsIn(value),
   );
 
-/** An auth method's values. Consul gives its credentials back, so those are passed to `hide`. */
+/** An auth method's values. Consul returns the method's credentials in plaintext, so they are passed to `hide`. */
 export function authMethodValues(method: ApiAuthMethod, hide: (secret: string) => void) {
   const settings = method.Config ?? {};
   // `configJson` holds a line break as `\n`.

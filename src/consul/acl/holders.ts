@@ -1,4 +1,4 @@
-/** Roles and tokens, as holders of links. */
+/** Roles and tokens, as objects that hold links to policies and roles. */
 import type { RequestOptions } from "../../http/client.ts";
 import { path } from "../../http/path.ts";
 import type { Bag } from "../../model/value.ts";
@@ -27,14 +27,16 @@ export type ApiToken = Bag & {
   AuthMethod?: string;
 };
 
-/** Consul ignores `?dc=` when it writes a token, so a local one is always in the agent's own datacenter. */
+/** Consul 1.14.11 ignores `?dc=` when it writes a token, so a local token is always in the agent's own datacenter. */
 export const atAgent = (consul: ConsulClient): ConsulClient => consul.at({ ...consul.scope, datacenter: undefined });
 
-/** The primary is not asked: it knows nothing of a local token, and the provider's own token may be one. */
+/** The primary datacenter is not asked: it has no local tokens, and the provider's own token may be local. */
 export const findLocalToken = (consul: ConsulClient, accessorId: string) =>
   atAgent(consul).find<ApiToken>(path`/v1/acl/token/${accessorId}`);
 
-/** A local token exists in one datacenter only. Of any other, the primary is asked unless the copy is as expected. */
+/**
+ * A local token exists in one datacenter only. A global one is read from the primary, unless the copy is as expected.
+ */
 export function findToken(
   consul: ConsulClient,
   accessorId: string,

@@ -40,7 +40,7 @@ export const identities = {
     .since("1.17"),
 };
 
-/** The same, as functions give them. */
+/** The identity fields, as functions return them. */
 export const identityResults = {
   ...identities,
   templatedPolicies: f

@@ -40,7 +40,7 @@ export interface Holder {
   /** Its ID, or for a namespace its name. */
   id: string;
   consul: ConsulClient;
-  /** The original, never a copy that may lag. */
+  /** Reads the original object, never a replica that may lag. */
   find(): Promise<Bag | undefined>;
   write(body: Bag): Promise<Bag>;
 }
@@ -70,7 +70,7 @@ export interface LinkEdit {
   remove: string[];
 }
 
-/** A program gives a link by either of two names, so each live link is matched with the references to it. */
+/** A program names a link by its target's ID or name, so each live link is matched with the references to it. */
 async function plan(holder: Holder, live: Bag, { list, add, remove }: LinkEdit, ownership: Ownership) {
   const links = new Map(list.of(live).map((link) => [link.ID ?? link.Name ?? "", link]));
   const among = (references: string[]) => new Map([...links].filter(([, link]) => isAmong(references, link)));
@@ -87,15 +87,15 @@ async function plan(holder: Holder, live: Bag, { list, add, remove }: LinkEdit, 
 }
 
 const ATTEMPTS = 8;
-/** Longer than another process takes from reading a holder to writing it. */
+/** This is longer than another process takes between reading a holder and writing it. */
 const RECHECK_MILLISECONDS = 1000;
-/** A holder that others never leave alone counts as settled once the edit has survived this many looks. */
+/** If others keep changing a holder, the edit counts as lasting once it has survived this many reads. */
 const RECHECK_LOOKS = 10;
 
 /**
- * Edits a holder's links under a lock. Where the token may not take that, another process can undo the edit with a
- * write from an earlier read, so it is checked until the holder has settled.
- * `rewrite` gives the rest of the holder, where that changes too. The result is `undefined` if the holder is gone.
+ * Edits a holder's links under a lock. If the token may not take the lock, another process can undo the edit by writing
+ * from an earlier read, so the edit is checked until the holder stops changing. `rewrite` gives the rest of the holder,
+ * where that changes too. The result is `undefined` if the holder is gone.
  */
 export async function editLinks(
   holder: Holder,
@@ -147,7 +147,7 @@ export async function editLinks(
   throw new Error(`${undone}. Try again.`);
 }
 
-/** The holder once it has stopped changing, or as soon as the edit is undone. A cancellation ends the wait. */
+/** Returns the holder once it has stopped changing, or as soon as the edit is undone. A cancellation ends the wait. */
 async function whenUnchanged(
   holder: Holder,
   edited: Bag,

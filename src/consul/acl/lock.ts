@@ -15,14 +15,14 @@ import type { ConsulClient } from "../client/client.ts";
 const ABANDONED_MILLISECONDS = 30_000;
 const RENEWAL_MILLISECONDS = 6000;
 const REQUEST_MILLISECONDS = 5000;
-/** Enough tries to outlast an election, and fewer where someone waits for a cancelled run to end. */
+/** A release gets enough tries to outlast an election, and fewer while the user waits for a cancelled run to end. */
 const [RELEASE_TRIES, RELEASE_TRIES_IF_CANCELLED] = [7, 3];
 
 const deniedLocks = perRun(() => new Set<string>());
 
 /**
- * Takes the lock of this name, and gives the function that releases it, which tells whether the lock was held all along.
- * It gives nothing to a token that may not take it.
+ * Takes the named lock, and returns a function that releases it and tells whether the lock was held throughout. Returns
+ * nothing if the token may not take the lock.
  */
 export async function takeLock(client: ConsulClient, name: string, operation: Operation) {
   if (deniedLocks(client).has(name)) return undefined;
@@ -32,7 +32,7 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
     const [lock] = (await consul.find<{ Value: string; ModifyIndex: number }[]>(url, { signal })) ?? [];
     return lock && { index: lock.ModifyIndex, isOurs: lock.Value === owner.toString("base64") };
   };
-  /** Runs a request on the lock, if it is still this one's. The operation's own signal may have ended. */
+  /** Runs a request on the lock, if this call still holds it. The operation's own signal may have aborted by now. */
   const ifHeld = async (request: (options: RequestOptions) => Promise<unknown>) => {
     const signal = AbortSignal.timeout(REQUEST_MILLISECONDS);
     const lock = await findLock(signal);
@@ -47,7 +47,7 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
     renewedAt = Date.now();
     const renew = async () => {
       const started = Date.now();
-      // Consul skips a write that changes nothing, so the flags carry the time.
+      // Consul skips a write that changes nothing, so the flags carry the time to make each renewal a change.
       const put = ({ query, signal }: RequestOptions) =>
         consul.put(url, owner, { query: { ...query, flags: started }, signal });
       if (await ifHeld(put).catch(() => false)) renewedAt = started;
@@ -58,7 +58,7 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
     return release;
   };
 
-  // A lock that cannot be released is taken over in time, so the edit under it does not fail for that.
+  // A lock that cannot be released expires by itself, so a failed release does not fail the edit.
   const release = async () => {
     clearInterval(renewal);
     const isTooYoungToLose = Date.now() - renewedAt < ABANDONED_MILLISECONDS;
@@ -87,7 +87,7 @@ export async function takeLock(client: ConsulClient, name: string, operation: Op
       .catch(ignoring(403, /No path to datacenter/))
       .catch(giveUp);
     if (isTaken === undefined) return void deniedLocks(client).add(name);
-    // After a lost reply, the write was repeated and met its own first try.
+    // If a reply was lost, the repeated write may have failed against its own first try.
     const lock = isTaken ? undefined : await findLock().catch(giveUp);
     if (isTaken || lock?.isOurs) return hold();
     if (lock?.index !== seen.index) seen = { index: lock?.index ?? 0, since: Date.now() };

@@ -68,7 +68,7 @@ export function byUniqueName<F extends Fields>(kind: "policy" | "role", fields: 
     owns: (object: Named) => `${kind} ${tenantOf(object)}/${object.name.toLowerCase()}`,
     isGlobal: true as const,
     isUnique: true as const,
-    // An absence needs no proof, since Consul would refuse the create.
+    // A missing object needs no proof here, because Consul refuses to create a duplicate.
     async find(object: Named, { client }: { client: ConsulClient }) {
       const primary = await client.in(object).inPrimary();
       const found = await primary

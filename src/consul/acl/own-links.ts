@@ -26,9 +26,11 @@ export const linkField = (type: "AclPolicy" | "AclRole", description: string) =>
 type References<K extends string> = Partial<Record<K, string[]>>;
 type OwnerContext<K extends string> = ResourceContext<ConsulClient, References<K>>;
 
-/** What a holder's own resource does about its links. `lists` has an entry for each of its `linkField` inputs. */
+/**
+ * Manages the links that a role, token or namespace declares itself. `lists` has an entry for each `linkField` input.
+ */
 export function ownLinks<K extends string>(lists: [input: K, list: LinkList, unnamed?: keyof Link][]) {
-  /** The links in the spelling of `known`. Others are given by name, unless the list says otherwise. */
+  /** The live links, spelt as in `known`. Any other link is given by name, unless its list says otherwise. */
   const spelled = (live: Bag, known: References<K>) => {
     const values: References<K> = {};
     for (const [key, list, unnamed = "Name"] of lists) {
@@ -49,7 +51,7 @@ export function ownLinks<K extends string>(lists: [input: K, list: LinkList, unn
         id ? asList(asBag(state)[key]).map((to) => linkName(state, id, list, String(to))) : [],
       ),
 
-    /** The same for a refresh, which also names the links of a list that is left to attachments. */
+    /** Like `spelled`, for a refresh, which also names the links of a list that is left to attachments. */
     refreshed(live: Bag, known: References<K>, { declared, log }: OwnerContext<K>) {
       for (const [key, list] of lists) {
         const names = list.of(live).map(({ Name, ID }) => Name ?? ID);
@@ -66,7 +68,7 @@ export function ownLinks<K extends string>(lists: [input: K, list: LinkList, unn
       return linked;
     },
 
-    /** Rewrites the holder. Of its links, only those go that the program used to give and no longer does. */
+    /** Rewrites the holder. A link is removed only if the program used to give it and no longer does. */
     async update(holder: Holder, inputs: References<K>, context: OwnerContext<K>, rewrite: (live: Bag) => Bag) {
       const { declared, ignored } = context;
       const edits = lists.map(([key, list]): LinkEdit => {

@@ -1,7 +1,7 @@
 /**
  * A run that is killed in a token's create leaves a token that no state holds. So the accessor ID starts with a digest
  * of the resource's URN, and the token is written a second time once its reply has arrived. A token with that start
- * that was written only once is a stray, and the next create takes it up.
+ * that was written only once is left over from such a run, and the next create adopts it.
  */
 import { hash, randomUUID } from "node:crypto";
 import { oncePerRun } from "../../http/per-run.ts";

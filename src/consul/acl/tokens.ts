@@ -19,7 +19,7 @@ export const secretOf = ({ SecretID }: ApiToken): string | undefined =>
 export const isBootstrapToken = ({ Description }: ApiToken): boolean =>
   Description === "Bootstrap Token (Global Management)";
 
-/** The token that has this secret, if any. Asking needs no rights. */
+/** The token that has this secret, if any. The request needs no permission. */
 export const tokenWithSecret = (consul: ConsulClient, secret: string): Promise<ApiToken | undefined> =>
   consul
     .get<ApiToken>("/v1/acl/token/self", { token: secret.trim() })

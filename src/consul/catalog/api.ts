@@ -55,7 +55,7 @@ export const notEmpty = (text: string) => (text === "" ? "cannot be empty" : und
 /** Consul takes the names of nodes, and the IDs of services and checks, without regard to case. */
 export const caseless = (id: string): string => id.toLowerCase();
 
-/** These name objects for `context.ownership`. */
+/** These functions name objects for `context.ownership`. */
 export const nodeName = ({ partition }: Scope, node: string): string =>
   `node ${partition || "default"}/${caseless(node)}`;
 
@@ -66,7 +66,7 @@ export const nameOnNode = (scope: Scope, node: string, kind: "service" | "check"
 export async function visibleNode(consul: ConsulClient, name: string): Promise<CatalogNode | undefined> {
   type Reply = { Node: ApiNode; Services: Record<string, ApiService> | null } | null;
   const { body: found, headers } = await consul.request<Reply>("GET", path`/v1/catalog/node/${name}`);
-  // For a name that no node has, such as "db", Consul gives the node whose ID starts with it.
+  // For a name that no node has, such as "db", Consul 1.14.11 returns the node whose ID starts with it.
   if (found?.Node.Node.toLowerCase() !== name.toLowerCase()) return undefined;
   return { node: found.Node, services: new Map(Object.entries(found.Services ?? {})), isFiltered: FILTERED in headers };
 }
@@ -94,7 +94,9 @@ async function provenNode(consul: ConsulClient, name: string): Promise<CatalogNo
   return late && { node: late.Node, services: new Map() };
 }
 
-/** The catalog's own endpoints answer alike for what is missing and what is hidden. A transaction does not. */
+/**
+ * The catalog's endpoints give the same answer for a missing object and a hidden one. A transaction tells them apart.
+ */
 async function getProven<R>(
   consul: ConsulClient,
   operation: object,
@@ -111,7 +113,7 @@ async function getProven<R>(
   return results[0];
 }
 
-/** Without transactions, the proof is that Consul would have said if it had hidden a part of the node. */
+/** Without transactions, an absence is proven only by Consul not marking the node's answer as filtered. */
 async function proveNothingHidden(consul: ConsulClient, node: string, what: string): Promise<undefined> {
   const { headers } = await consul.request("GET", path`/v1/catalog/node/${node}`);
   if (FILTERED in headers) throw notPermitted(`read all of node "${node}"`, "node:read and service:read");
@@ -129,7 +131,7 @@ const write = async (consul: ConsulClient, verb: "register" | "deregister", body
 
 export const register = (consul: ConsulClient, body: Bag) => write(consul, "register", body);
 
-/** Registering replaces the whole node, so what the program has no say in is sent back as it was. */
+/** Registering replaces the whole node, so the fields that the program does not manage are sent back unchanged. */
 export function registerNode(consul: ConsulClient, name: string, address: string, live?: ApiNode, meta = live?.Meta) {
   const body = { Node: name, Address: address, NodeMeta: meta };
   return register(consul, withUnmodelled({}, body, live, /^(Meta|Datacenter|Partition|PeerName)$/));
@@ -147,9 +149,9 @@ export async function createNode(consul: ConsulClient, name: string, address: st
     : new Error(`Consul refused the node: ${rejection.What}`);
 }
 
-/** Removing a node would remove the services on it, so it stays for as long as it has any. */
+/** Removing a node would remove its services, so a node stays for as long as it has any. */
 export async function removeNode(consul: ConsulClient, name: string, operation: Operation): Promise<void> {
-  // This run may be deleting them at the same moment.
+  // This run may be deleting those services at the same moment.
   const pause = poller(operation, 3);
   while (true) {
     const live = await findNode(consul, name);
@@ -164,7 +166,9 @@ export async function removeNode(consul: ConsulClient, name: string, operation: 
   }
 }
 
-/** Consul marks no answer to the anonymous token as filtered. It does refuse that token a service's config entry. */
+/**
+ * Consul 1.14.11 never marks an answer to the anonymous token as filtered, but does refuse it a service's config entry.
+ */
 async function mayHideServices(consul: ConsulClient, { isFiltered }: CatalogNode): Promise<boolean> {
   const { logsIn, givenToken } = consul.connection.authentication;
   if (isFiltered || consul.scope.token || logsIn || givenToken) return Boolean(isFiltered);
@@ -174,19 +178,19 @@ async function mayHideServices(consul: ConsulClient, { isFiltered }: CatalogNode
   );
 }
 
-/** Without a `part`, it removes the node with everything on it. */
+/** Without a `part`, this removes the node with everything on it. */
 export async function deregister(
   consul: ConsulClient,
   node: string,
   part?: { ServiceID: string } | { CheckID: string },
 ) {
-  // Consul would take an empty ID for none.
+  // Consul would treat an empty ID as no ID, and remove the whole node.
   if (part && Object.values(part).includes("")) throw new Error("the ID of a service or check is empty");
-  // This is what a token that may not write the node is told of a part that is already gone.
+  // Consul gives this refusal for a part that is already gone, if the token may not write the node.
   await write(consul, "deregister", { Node: node, ...part }).catch(ignoring(/Unknown (service|check)/));
 }
 
-/** The names of the nodes that no agent keeps up. */
+/** The names of the nodes that run no agent. */
 export async function externalNodes(consul: ConsulClient): Promise<string[]> {
   const query = { filter: `CheckID == "${AGENT_CHECK}"` };
   const agents = new Set((await consul.list<ApiCheck>("/v1/health/state/any", { query })).map(({ Node }) => Node));

@@ -40,7 +40,7 @@ async function read(known: Partial<Entry> & { id: string }, context: EntryContex
   const ids = known.services?.map(idOf) ?? [];
   const live = await inRecordedScope(known, context, (consul) => catalog.findNode(consul, node, ids));
   if (!live) return undefined;
-  // Other services may share the node. Only an import takes them all.
+  // Other services may share the node. Only an import records them all.
   const own = [...live.services.values()].filter(({ ID }) => !known.node || ids.includes(ID));
   const services = own.map((each) => fromApi(service, withOnePortField(each)));
   return { node, address: live.node.Address, services, createIndex: createIndexOf(live.node) };
@@ -76,7 +76,7 @@ export const catalogEntry = defineResource({
 
   identity: {
     id: entryId,
-    // Its services go even when another resource has taken over the node.
+    // The entry's services are removed even when another resource has taken over the node.
     owns: () => undefined,
     parts: (entry) => [
       catalog.nodeName(entry, entry.node),

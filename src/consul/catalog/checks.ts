@@ -98,7 +98,7 @@ export function checkToApi(check: Check, recorded: Check | undefined, live: ApiC
 
 const UNIQUE = "Check IDs are unique on a node, so give this one another checkId.";
 
-/** Consul moves a check to whichever service registers its ID last, so the checks of a whole node are in question. */
+/** Consul moves a check to whichever service registers its ID last, so the checks of the whole node are compared. */
 export function planChecks(
   service: Scope & { node: string; serviceId: string; checks?: { checkId: string }[] },
   recorded: { checkId: string }[] | undefined,

@@ -21,7 +21,7 @@ import {
 } from "./api.ts";
 import { checkFromApi, checks, checkToApi, planChecks } from "./checks.ts";
 
-/** The bridged provider marks its services so, and people filter on that. */
+/** The bridged provider marks its services with this meta, and users filter on it. */
 const [SOURCE_KEY, SOURCE] = ["external-source", "terraform"];
 
 export const port = f
@@ -151,14 +151,14 @@ export async function registerInstance(
   return { checks: registered };
 }
 
-/** Where the service is, which the request says in other ways. */
+/** These fields say where the service is. The request gives that in other ways. */
 const PLACE = /^(Datacenter|Namespace|Partition|PeerName)$/;
 
-/** The body that registers a service again. One `port` takes the place of several. */
+/** The body that registers a service again. A single `port` replaces a list of ports. */
 export function registration<F extends Fields>(fields: F, values: Partial<Values<F>>, live: ApiService | undefined) {
   const body = toApiOver(fields, values, live, PLACE);
   return body.Port ? { ...body, Ports: undefined } : body;
 }
 
-/** Consul may repeat the default one of several ports as `Port`, but takes only one of the two. */
+/** Consul may repeat the default port of a list as `Port`, but accepts only one of the two fields. */
 export const withOnePortField = (live: ApiService): ApiService => (live.Ports?.length ? { ...live, Port: 0 } : live);

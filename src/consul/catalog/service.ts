@@ -43,7 +43,7 @@ export const service = defineResource({
   },
   trim: (inputs) => ({ ...inputs, serviceId: inputs.serviceId === inputs.name ? undefined : inputs.serviceId }),
 
-  // With no checks from the server, this finds only those that two services of the program give.
+  // The preview reads no checks from the server, so it finds only a check that two services of the program declare.
   preview: async (service, old, { client, ownership }) =>
     void (await planChecks(
       { ...service, ...client.in(service).scope, serviceId: idOf(service) },

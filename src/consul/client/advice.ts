@@ -1,4 +1,4 @@
-/** The next step after each of Consul's refusals that any call can meet. */
+/** The advice for each of Consul's refusals that any call can meet. */
 
 import { advise, type Refused } from "../../http/client.ts";
 import type { Refusal } from "../../model/errors.ts";
@@ -7,14 +7,17 @@ import { isPrintable } from "./names.ts";
 
 export const CHECK_TOKEN = "Check the provider's token (token or CONSUL_HTTP_TOKEN)";
 
-/** By where the request's token came from. */
+/** The advice depends on where the request's token came from. */
 const CHECKS = {
   own: "Check the token given here",
   login: "Check the token that the provider's login gets from its binding rules",
   given: CHECK_TOKEN,
 };
 
-/** What guards each path. Consul names it by itself since 1.12, except for intentions and prepared queries. */
+/**
+ * The permission that each path needs. Consul names it by itself since 1.12, except for intentions and prepared
+ * queries.
+ */
 const PERMISSIONS: [RegExp, string][] = [
   [/^\/v1\/acl\//, "acl"],
   [/^\/v1\/kv\//, "key"],
@@ -31,7 +34,7 @@ export function lacking({ status, text }: Refusal, { since }: Member): string[] 
     ([, key = ""]) => key,
   );
   if (keys.length > 0) return keys;
-  // An old Consul has no words for an endpoint that it lacks.
+  // An old Consul sends no message for an endpoint that it lacks.
   const isBare = since?.startsWith("Enterprise") && status === 404 && text === "";
   return isBare || /not a recognized HTTP API endpoint/.test(text) ? [] : undefined;
 }

@@ -1,4 +1,4 @@
-/** For the calls that take their namespace and partition in the body, and not in the query. */
+/** The scope of calls that take their namespace and partition in the body, and not in the query. */
 import type { Bag } from "../../model/value.ts";
 import type { ConsulClient } from "./client.ts";
 import { tenantOf } from "./scope.ts";

@@ -1,6 +1,7 @@
 /**
- * A server that becomes leader just after a restart answers before it has caught up with its own log. For a moment it
- * gives old settings, denies that objects and tokens exist, and reports changes that it has not made.
+ * In Consul 1.14.11, a server that becomes leader just after a restart answers before it has caught up with its own
+ * log. For a moment it gives old settings, denies that objects and tokens exist, and reports changes that it has not
+ * made.
  */
 
 import type { HttpClient, Reply } from "../../http/client.ts";
@@ -13,11 +14,11 @@ import { isUnavailable } from "../../http/retry.ts";
 const ELECTION_MILLISECONDS = 1000;
 const CATCH_UP_MILLISECONDS = 500;
 
-/** Such a leader answers these wrongly, with no error. */
+/** A leader that has not caught up answers these requests wrongly, with no error. */
 const SILENTLY_MISJUDGED = [
-  // Consul ignores `?consistent` here.
+  // Consul 1.14.11 ignores `?consistent` on these paths.
   /^GET \/v1\/(connect\/ca|operator\/autopilot)\/configuration$/,
-  // It skips these when it sees nothing to do.
+  // Consul skips these writes when its outdated state shows nothing to change.
   /^PUT \/v1\/(config|connect\/ca\/configuration|catalog\/deregister)$/,
   /^DELETE (?!\/v1\/kv\/)/,
 ];
@@ -25,13 +26,13 @@ const SILENTLY_MISJUDGED = [
 /** Any token may ask for this session, and gets an empty list once the leader has caught up. */
 const NO_SESSION = "/v1/session/info/ffffffff-ffff-ffff-ffff-ffffffffffff";
 
-/** A consistent read of these waits for the leader to catch up, as that of the session does. */
+/** A consistent read of these paths waits for the leader to catch up, as a read of the session does. */
 const WAITS_FOR_LEADER = /^\/v1\/(acl\/(policy|role|token|auth-method|binding-rule)|config|kv|session|catalog\/node)\//;
-/** No server restarts and wins an election in this time, so a read that recent speaks for the present leader. */
+/** No server restarts and wins an election in this time, so a read this recent came from the present leader. */
 const SAME_LEADER_MILLISECONDS = 200;
 
 interface Leader {
-  /** When it last answered a read that waits for it to catch up. */
+  /** When the leader last answered a read that waits for it to catch up. */
   caughtUpAt: number;
 }
 
@@ -49,14 +50,14 @@ interface Call {
   isConsistent: boolean;
   /** The leader of the request's datacenter. */
   leader: Leader;
-  /** It was already repeated for as long as its refusal could pass. */
+  /** The request was already repeated for as long as its refusal could be temporary. */
   wasRetried: boolean;
   signal: AbortSignal;
   /** A consistent read, with the request's token and datacenter. */
   read(path: string): Promise<unknown>;
 }
 
-/** Sends a request, and once more if its answer may have come from such a leader. */
+/** Sends a request, and sends it once more if the answer may have come from a leader that had not caught up. */
 export async function sendToCaughtUpLeader<T>(send: () => Promise<Reply<T>>, call: Call): Promise<Reply<T>> {
   const { method, path, wasRetried, signal } = call;
   const mayBeMisjudged = SILENTLY_MISJUDGED.some((request) => request.test(`${method} ${path}`));
@@ -70,7 +71,7 @@ export async function sendToCaughtUpLeader<T>(send: () => Promise<Reply<T>>, cal
     if (!mayBeMisjudged || !wasHeld() || signal.aborted) return first;
   } catch (error) {
     if (isRefusal(error, 404)) noteRead(call, error);
-    // Of one ACL object, "ACL not found" says that it is missing, and `find` sorts that out.
+    // For a single ACL object, "ACL not found" can mean that it is missing, and `find` checks that.
     const isAclRead = method === "GET" && /^\/v1\/acl\/[\w-]+\//.test(path);
     const isTokenUnknown = isRefusal(error, /ACL not found$/) && !isAclRead;
     const isRefusedWrite = method !== "GET" && isRefusal(error, 500) && !isUnavailable(error) && !wasRetried;
@@ -79,7 +80,7 @@ export async function sendToCaughtUpLeader<T>(send: () => Promise<Reply<T>>, cal
   await sleep(CATCH_UP_MILLISECONDS, signal);
   if (mayBeMisjudged || method !== "GET") await awaitLeader(call);
   const second = await send();
-  // A check-and-set fails against its own first try, if that did land.
+  // A repeated check-and-set fails if its first try was applied.
   return first && second.body === false ? first : second;
 }
 
@@ -89,7 +90,7 @@ function noteRead({ method, path, isConsistent, leader }: Call, { headers }: Pic
   if (hasWaited) leader.caughtUpAt = performance.now();
 }
 
-/** A refusal, as by a proxy that passes only some paths, is left for the request itself to meet. */
+/** A refusal, as from a proxy that passes only some paths, is ignored here, so that the request itself reports it. */
 async function awaitLeader({ read, leader }: Call): Promise<void> {
   if (performance.now() - leader.caughtUpAt < SAME_LEADER_MILLISECONDS) return;
   await read(NO_SESSION).catch((error) => {

@@ -12,7 +12,7 @@ import type { Scope } from "./scope.ts";
 /** What all operations of one configured provider share. */
 export interface ConsulConnection {
   endpoint: Endpoint;
-  /** For calls that name no scope: the provider's datacenter, and the environment's namespace and partition. */
+  /** The scope of calls that name none: the provider's datacenter, and the environment's namespace and partition. */
   defaults: Scope;
   /** The namespace that new objects take: the provider's `namespace`, else the environment's. */
   namespace: string | undefined;
@@ -35,7 +35,7 @@ export class ConsulClient extends HttpClient {
     this.#operation = operation;
   }
 
-  /** A client for the scope that some inputs name. What they leave empty stays as it is. */
+  /** A client for the scope that some inputs name. An empty input keeps this client's value. */
   in({ datacenter, namespace, partition, token }: Scope): ConsulClient {
     return this.at({
       datacenter: datacenter || this.scope.datacenter,
@@ -74,7 +74,7 @@ export class ConsulClient extends HttpClient {
     });
   }
 
-  /** The object, or `undefined` when Consul itself says that there is none to a token that could see it. */
+  /** The object, or `undefined` when Consul itself reports it missing to a token that could see it. */
   async find<T>(path: string, options?: RequestOptions<T>): Promise<T | undefined> {
     try {
       return await this.get(path, options);
@@ -99,7 +99,7 @@ export class ConsulClient extends HttpClient {
     return primary === this ? copy : primary.find(path, options);
   }
 
-  /** A client for the originals of replicated objects. It is this one, unless this one reads copies. */
+  /** A client for the originals of replicated objects: this one, unless this one reads replicas. */
   async inPrimary(): Promise<ConsulClient> {
     const datacenter = await primaryDatacenter(this);
     return datacenter && datacenter !== (await this.datacenter()) ? this.in({ datacenter }) : this;
@@ -112,7 +112,7 @@ export class ConsulClient extends HttpClient {
     return body ?? [];
   }
 
-  /** A list of roles is refused to a dead or weak token. The object is then asked for again, with that settled. */
+  /** Consul refuses the list of roles to an invalid or weak token. Once that is ruled out, the object is read again. */
   async #confirmMissingAcl<T>(path: string, options?: RequestOptions<T>): Promise<T | undefined> {
     await this.get("/v1/acl/roles", { token: options?.token, query: { policy: NO_POLICY } });
     return this.get(path, options).catch((error) => (mayBeMissingAcl(error) ? undefined : Promise.reject(error)));
@@ -141,7 +141,7 @@ export class ConsulClient extends HttpClient {
   }
 }
 
-/** "ACL not found" is said both of a missing object and of a caller whose own token is gone. */
+/** Consul says "ACL not found" both when the object is missing and when the caller's own token is gone. */
 export const mayBeMissingAcl = (error: unknown): boolean =>
   isRefusal(error, /ACL not found/) || (isRefusal(error, 404) && error.text === "");
 

@@ -4,7 +4,7 @@ import { ignoring, isRefusal } from "../../http/errors.ts";
 import { oncePerRun } from "../../http/per-run.ts";
 import type { Scope } from "./scope.ts";
 
-/** What these questions need of the client, which asks them. */
+/** The part of the client that these requests need. */
 interface ConsulClient extends HttpClient {
   readonly scope: Scope;
   at(scope: Scope): ConsulClient;
@@ -31,7 +31,7 @@ export const agentDatacenter = (consul: ConsulClient): Promise<string> =>
     return (await agentConfig(client))?.Datacenter ?? nearest();
   });
 
-/** The datacenter that ACLs and config entries are written in. It may be empty when that is the scope's own. */
+/** The datacenter that ACLs and config entries are written in. The result may be empty if that is the scope's own. */
 export function primaryDatacenter(consul: ConsulClient): Promise<string> {
   const { datacenter } = consul.scope;
   return fact(consul, `primary of ${datacenter ?? ""}`, async (client) => {
@@ -65,7 +65,7 @@ export async function reportsFiltering(consul: ConsulClient): Promise<boolean> {
       .catch((error) => (isRefusal(error, /ACL support disabled/) ? "no ACLs" : ignoring(400, 403, 404)(error)));
     if (typeof self === "string") return "whole";
     if (!self || self.AccessorID === ANONYMOUS) return undefined;
-    // Any token can tell a release that has peerings, which came in 1.13, from one that does not know the path.
+    // Peerings came in 1.13. Any token can tell whether the server knows their path.
     const hasPeerings = await client.get("/v1/peerings").then(
       () => true,
       (error) => isRefusal(error, /peering|denied/i) && error.status !== 404,

@@ -81,7 +81,7 @@ export function servicesFor(login: Login, environment: Environment): Record<Serv
   };
 }
 
-/** What the settings name wins over the environment, and that over the SDK's own search. */
+/** Credentials in the settings win over those in the environment, which win over the SDK's own search. */
 function credentialsFor(login: Login, environment: Environment, sts: Service): CredentialProvider {
   const agent = proxyOptions(proxyFor(sts.url, environment));
   const requestHandler = { httpAgent: agent, httpsAgent: agent };

@@ -7,7 +7,7 @@ import type { Settings } from "./settings.ts";
 type Hide = (secret: string) => void;
 type Method = Scope & { authMethod: string; meta?: Record<string, string> };
 
-/** The login that the settings ask for, if any. It gives a token's secret. */
+/** The login that the settings ask for, if any. The login returns a token's secret. */
 export function loginFor({ authJwt, authLoginAws }: Settings, environment: Environment) {
   if (authLoginAws) {
     const sign = async () => (await import("./login-aws.ts")).signedIdentity(authLoginAws, environment);
@@ -31,7 +31,7 @@ async function logIn(client: ConsulClient, { authMethod, meta, ...scope }: Metho
   // The login belongs to the provider, not to the scope of the resource that happens to need it first.
   const consul = client.at(client.connection.defaults).in(scope);
   const body = { AuthMethod: authMethod, BearerToken: bearerToken, Meta: meta };
-  // A repeat is harmless: nobody ever learns the secret of a token whose reply was lost.
+  // A repeated login is harmless, because nobody ever learns the secret of a token whose reply was lost.
   const { SecretID: token } = await consul.post<{ SecretID: string }>("/v1/acl/login", body, { token: "" });
   hide(token);
   // A server that has not heard of the token yet would refuse it, and its agent would remember the refusal.

@@ -2,7 +2,10 @@ import { path } from "../../http/path.ts";
 
 export const isPrintable = (text: string): boolean => !/[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/u.test(text);
 
-/** Consul stores any name that comes in a request's body, even one that no URL can reach again to read or delete it. */
+/**
+ * Consul 1.14.11 stores any name that comes in a request's body, even one that no URL can reach again to read or delete
+ * it.
+ */
 export function refuseUnreachable(name: string): void {
   path`${name}`;
   if (!isPrintable(name)) {

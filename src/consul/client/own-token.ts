@@ -3,7 +3,7 @@ import type { Context } from "../../model/context.ts";
 import type { ConsulClient } from "./client.ts";
 import type { Scope } from "./scope.ts";
 
-/** Works in a recorded scope. The state can outlive the `token` in it, and the provider's then stands in. */
+/** Works in the scope that the state records. If the recorded `token` is no longer valid, the provider's is used. */
 export async function inRecordedScope<T>(
   scope: Scope,
   { client, log }: Context<ConsulClient>,

@@ -39,7 +39,7 @@ export async function transactReads<R>(consul: ConsulClient, operations: object[
   });
 }
 
-/** Consul says this of a `get` before it applies ACLs, so unlike an empty answer it proves an absence. */
+/** Consul reports a missing key before it applies ACLs, so this rejection proves an absence, unlike an empty answer. */
 export const isAbsence = ({ What }: Rejection): boolean => What.endsWith("doesn't exist");
 
 export const isStale = ({ What }: Rejection): boolean => What.endsWith("index is stale");

@@ -21,7 +21,7 @@ export function inBothForms(settings: Bag) {
   return { configJson: canonicalJson(settings), config: isFlat ? mapValues(settings, String) : {} };
 }
 
-/** The outputs hold both forms. Only the one that the program uses is compared. */
+/** The outputs hold both forms, but only the form that the program uses is compared. */
 export const diffGivenForm = ({ configJson }: Forms, _old: unknown, { changes }: { changes: Change[] }) => ({
   changes: changes.filter(({ path }) => path[0] !== (configJson ? "config" : "configJson")),
 });

@@ -4,7 +4,7 @@ import { asBag, type Bag, contains, isBag, isZero, mapValues } from "../../model
 import { factsOf } from "./kinds.ts";
 import type { Tenancy } from "./location.ts";
 
-/** One spelling for `ExternalSNI`, `externalSni` and `external_sni`. */
+/** Gives `ExternalSNI`, `externalSni` and `external_sni` one spelling. */
 export const fold = (key: string): string => key.toLowerCase().replaceAll("_", "");
 
 export const valueAt = (bag: Bag, foldedKey: string): unknown =>
@@ -32,7 +32,7 @@ export function bodyOf(kind: string, entry: Bag): Bag {
 
 /** Drops each namespace and partition that only repeats the entry's own, as Consul Enterprise fills them in. */
 export function relativeTo(home: Tenancy, body: Bag): Bag {
-  // What lies in a peer does not take after the entry.
+  // A reference into a peer does not inherit the entry's namespace and partition.
   const { namespace, partition }: Tenancy = valueAt(body, "peer") ? {} : home;
   return mapValues(body, (value, key) => {
     const name = fold(key);
@@ -46,7 +46,10 @@ export function relativeTo(home: Tenancy, body: Bag): Bag {
   });
 }
 
-/** Adds to an update what others have set in the live entry, where the program and the state have never had anything. */
+/**
+ * Adds to an update the fields that others have set in the live entry, and that neither the program nor the state has
+ * had.
+ */
 export function withUndeclared(wanted: Bag, live: Bag, recorded: unknown[]): { body: Bag; kept: Path[] } {
   const [body, kept]: [Bag, Path[]] = [{ ...wanted }, []];
   for (const [key, value] of Object.entries(live)) {

@@ -12,7 +12,7 @@ const match = {
   method: f.string("The HTTP method. Without it, all match.").meaning((method) => method.toUpperCase()),
   path: f
     .object("The path. Without it, all match.", comparison("path", "exact", "prefix", "regex"))
-    // Consul stores the prefix `/` for none.
+    // Consul stores a missing path as the prefix `/`.
     .meaning(({ match, value }) => (match ? [match, value] : ["prefix", "/"])),
   headers: f.objectList("Headers that must match.", {
     name: f.string("The header's name.").required(),

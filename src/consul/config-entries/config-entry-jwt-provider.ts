@@ -10,7 +10,7 @@ const tlsCertificates = f.object("How the key server's certificate is verified. 
     filename: f.string("A file on each proxy."),
     environmentVariable: f.string("An environment variable of each proxy."),
     inlineString: f.source("The CA, as PEM."),
-    // Consul takes text for bytes, and gives them back in base64.
+    // Consul accepts text for these bytes, and returns them in base64.
     inlineBytes: f
       .string("The same, which Consul stores as bytes.")
       .convert<string>({ fromApi: (base64) => Buffer.from(base64, "base64").toString() }),

@@ -6,7 +6,7 @@ import { defineTypedEntry } from "./typed.ts";
 const { exact, regex } = headerMatch;
 const { retryOn, ...otherRetries } = retries;
 
-/** An unset one reads as `0s`, and is not sent: an older Consul would refuse the key. */
+/** An unset timeout reads as `0s` and is not sent, because an older Consul would refuse the key. */
 const timeout = (description: string) =>
   f
     .duration(description)

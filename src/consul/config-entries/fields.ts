@@ -86,7 +86,7 @@ export const passiveHealthCheck = {
   enforcingConsecutiveGatewayFailure: threshold("The chance, in percent, that such a run ejects one."),
 };
 
-/** Here a limit of 0 is one, unlike in an ingress gateway. */
+/** Here 0 is a real limit, unlike in an ingress gateway. */
 export const upstreamLimits = {
   ...mapValues(connectionLimits, (limit) => limit.keepsZero()),
   passiveHealthCheck: f.object("When to stop using a failing instance.", passiveHealthCheck).since("2.1").addition(),
@@ -112,7 +112,7 @@ export const prioritizeByLocality = f
 /** Data that Consul passes on without looking into it. */
 export const freeForm = (description: string) => f.map(description, f.any().meaning(unwrapped));
 
-/** The same, where the published SDKs allow only text. */
+/** Like `freeForm`, where the published SDKs allow only text. */
 export const freeText = (description: string) =>
   f.map(
     description,

@@ -15,7 +15,7 @@ export const gatewayTls = {
   sds,
 };
 
-/** Names another entry, which is a `what`. */
+/** The fields that name another entry. `what` describes that entry. */
 export const reference = (what: string, kind: string) => ({
   kind: f.string(`The kind of the ${what}'s entry.`).default(kind),
   name: f.string(`The ${what}'s name.`).required(),
@@ -34,7 +34,7 @@ export const backend = {
   limits: f.object("Limits on the traffic to it, in place of the gateway's `defaults`.", upstreamLimits).since("2.0"),
 };
 
-/** It is on when the block is left out, so an empty block is not the same. */
+/** External authorization is on when the block is left out, so an empty block differs from a missing one. */
 export const extAuthz = (description: string) =>
   f
     .object(description, { enabled: f.boolean("Whether requests are checked.").required() })

@@ -1,4 +1,6 @@
-/** Consul refuses to take a service's protocol away while a gateway needs it, and does not say which gateway. */
+/**
+ * Consul refuses to remove a service's protocol while a gateway needs it, and Consul 1.14.11 does not name the gateway.
+ */
 
 import { isRefusal } from "../../http/errors.ts";
 import { shellWord } from "../../model/text.ts";

@@ -30,7 +30,7 @@ const inputs = {
 type Ends = Omit<Values<typeof inputs>, "action">;
 
 interface ApiIntention {
-  /** Only those that were made through this API have one. */
+  /** Only intentions that were created through this API have an ID. */
   ID?: string;
   SourceName: string;
   DestinationName: string;
@@ -51,7 +51,7 @@ const findById = (consul: ConsulClient, id: string) =>
 async function findByEnds(consul: ConsulClient, wanted: Ends): Promise<ApiIntention | undefined> {
   const name = `${wanted.destinationNamespace}/${wanted.destinationName}`;
   const matches = await inPrimary(consul, async (primary) => {
-    // A match would take a slash in the service's name for the end of a namespace.
+    // Consul's match endpoint would read a slash in the service's name as the end of a namespace.
     if (wanted.destinationName.includes("/")) return primary.list<ApiIntention>("/v1/connect/intentions");
     const query = { by: "destination", name };
     return (await primary.get<Record<string, ApiIntention[] | null>>("/v1/connect/intentions/match", { query }))[name];
@@ -59,7 +59,7 @@ async function findByEnds(consul: ConsulClient, wanted: Ends): Promise<ApiIntent
   return matches?.find((match) => nameOf(fromApi(inputs, match)) === nameOf(wanted));
 }
 
-/** Writing a destination as a config entry keeps its intentions, and takes their IDs away. */
+/** Writing a destination as a config entry keeps its intentions, but removes their IDs. */
 async function warnIfConverted(consul: ConsulClient, old: Ends, { log }: Operation): Promise<void> {
   const successor = await findByEnds(consul, old);
   if (!successor || successor.ID) return;

@@ -2,13 +2,13 @@
 import { own } from "../../model/value.ts";
 
 interface KindFacts {
-  /** The first Consul that has it. */
+  /** The first Consul release that has the kind. */
   since: string;
-  /** It belongs to a partition, not to a namespace. */
+  /** Entries of this kind belong to a partition, not to a namespace. */
   isPartitionWide?: true;
   /** The only name that Consul takes. */
   fixedName?: string;
-  /** Consul's controllers keep a `Status` in it. */
+  /** Consul's controllers keep a `Status` in entries of this kind. */
   hasStatus?: true;
 }
 

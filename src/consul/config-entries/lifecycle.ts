@@ -1,4 +1,4 @@
-/** What the generic and the typed resources do alike. */
+/** The handlers that the generic and the typed resources share. */
 
 import type { ResourceContext, WriteContext } from "../../model/context.ts";
 import * as f from "../../model/fields.ts";
@@ -30,7 +30,7 @@ export const partsOf = (location: Location, body: Bag): string[] =>
 const byName = (location: Location, sources: Bag[]) =>
   new Map(sources.map((source) => [nameOfSource(location, source), source]));
 
-/** The live intentions that stay beside the `wanted` ones, since they are not this resource's to remove. */
+/** The live intentions that stay beside the `wanted` ones, because this resource does not own them. */
 async function keptSources(context: EntryContext, location: Location, sources: Record<keyof Parts, Bag[]>) {
   const [wanted, live] = [byName(location, sources.wanted), byName(location, sources.live)];
   const isAsWanted = (name: string) =>
@@ -59,7 +59,7 @@ export async function readEntry({ client, ownership }: EntryContext, location: L
   return { ...entry, Sources: [...live.values()] };
 }
 
-/** Writes an entry over the `recorded` one, or where there is none. It gives what Consul made of it. */
+/** Writes an entry over the `recorded` one, or creates it. Returns the entry as Consul stored it. */
 export async function writeEntry(
   context: WriteContext<ConsulClient, unknown, object>,
   location: Location,
@@ -86,7 +86,7 @@ export async function writeEntry(
   }
   checkpoint({});
   const stored = await find();
-  // Only a refresh takes the others' intentions into the state.
+  // Only a refresh adds other owners' intentions to the state.
   return stored && wanted.size > 0 ? { ...stored, Sources: sourcesOf(stored).filter(isWanted) } : stored;
 }
 

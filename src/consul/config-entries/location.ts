@@ -23,7 +23,7 @@ function tenancyOf({ kind, name, namespace, partition }: Location): Tenancy {
 export const clientFor = (client: ConsulClient, location: Location): ConsulClient =>
   client.in(tenancyOf({ ...location, namespace: location.namespace || client.scope.namespace }));
 
-/** The same for the generic and the typed resources, so that an entry can move from one to the other. */
+/** The generic and the typed resources share this name, so that an entry can move from one to the other. */
 export function nameOfEntry(location: Location): string {
   const { partition, namespace } = tenancyOf(location);
   // Consul takes `Web` and `web` for the same entry.

@@ -10,7 +10,7 @@ import type { Location } from "./location.ts";
 /** Consul keeps a split's weight as a 32-bit float, rounded to hundredths. */
 export const roundWeight = (weight: number): number => Math.round(Math.fround(Math.fround(weight) * 100)) / 100;
 
-/** What Consul fills in or works out, by kind and folded path. `true` is any value. */
+/** The fields that Consul fills in or computes, by kind and folded path. `true` stands for any value. */
 const FILLED_IN: Record<string, string | true> = {
   "service-intentions sources.type": "consul",
   "service-intentions sources.precedence": true,
@@ -26,12 +26,12 @@ const FILLED_IN: Record<string, string | true> = {
   "jwt-provider clockskewseconds": "30",
 };
 
-/** Where 0 or false is a setting of its own, by kind and folded path. */
+/** The fields in which 0 or false differs from unset, by kind and folded path. */
 const KEEPS_ZERO =
   /(\.limits|^api-gateway defaults)\.max\w+$|\.(\w*consecutive\w+|maxejectionpercent)$|extauthz\.enabled$|^rate-limit config\.\w+rate$/;
 const ALIASES: Record<string, string> = { peername: "peer" };
 
-/** A structure of Consul's: each field's meaning and spelling, under its folded key. */
+/** One of Consul's structures: each field's meaning and spelling, under its folded key. */
 class Block extends Map<string, { key: string; value: unknown }> {}
 
 interface Reading {
@@ -133,8 +133,8 @@ export const differences = (location: Location, before: Bag, after: Bag): Path[]
   differing(location, before, after, false);
 
 /**
- * Whether a program's new text could mean something else than its last. Neither went through Consul, so nothing
- * needs to be forgiven that a newer Consul might care about: a `false` in a new field, the case of a key in a new kind.
+ * Whether the program's new text could differ in meaning from its last one. Neither text went through Consul, so every
+ * difference counts that a newer Consul might care about: a `false` in a new field, or the case of a key in a new kind.
  */
 export const isEdited = (location: Location, before: Bag, after: Bag): boolean =>
   factsOf(location.kind)

@@ -1,4 +1,7 @@
-/** What Consul's refusals of config entries mean. It gives most of them as 500, so they are told apart by their text. */
+/**
+ * What Consul's refusals of config entries mean. Consul 1.14.11 gives most of them status 500, so they are told apart
+ * by their text.
+ */
 import { ApiError } from "../../http/errors.ts";
 import type { RetryWhile } from "../../http/retry.ts";
 import { factsOf } from "./kinds.ts";
@@ -17,7 +20,7 @@ const CONFLICTS = [
   "config entry referenced by",
 ];
 
-/** Consul checks each write against the other entries, which the same update may be about to put right. */
+/** Consul checks each write against the other entries, which the same update may be about to fix. */
 export const waitingForOtherEntries: RetryWhile = {
   refusal: new RegExp(CONFLICTS.join("|"), "i"),
   seconds: 20,

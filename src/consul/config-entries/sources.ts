@@ -8,7 +8,7 @@ import { deleteEntry, findEntry, putEntry } from "./store.ts";
 
 export const INTENTIONS = "service-intentions";
 
-/** What Consul shows in a source, and works out itself or refuses in a write. */
+/** The fields of a source that Consul computes itself, or refuses in a write. */
 export const SET_BY_CONSUL = /^(Precedence|Legacy\w+)$/;
 
 export const sourcesOf = (entry: Bag | undefined): Bag[] => asList(valueAt(entry ?? {}, "sources")).map(asBag);
@@ -48,6 +48,6 @@ export function editSources(
   });
 }
 
-/** Removes the sources that fail the test. The entry goes with the last one. */
+/** Removes the sources that fail the test. The entry is deleted with its last source. */
 export const keepSources = (context: Context<ConsulClient>, destination: Location, test: (source: Bag) => boolean) =>
   editSources(context, destination, (sources) => (sources.every(test) ? undefined : sources.filter(test)));

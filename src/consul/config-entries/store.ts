@@ -40,7 +40,7 @@ export async function findEntry(client: ConsulClient, location: Location): Promi
   return inPrimary(scoped, read).catch(explaining(location.kind));
 }
 
-/** With `cas`, it gives false when the entry's `ModifyIndex` is no longer that. */
+/** With `cas`, this returns false if the entry's `ModifyIndex` has changed. */
 export async function putEntry(
   client: ConsulClient,
   location: Location,
@@ -61,7 +61,7 @@ export async function putEntry(
     .catch(kind.endsWith("-defaults") ? namingGateways(client) : undefined);
 }
 
-/** With `cas`, it gives false when the entry's `ModifyIndex` is no longer that. */
+/** With `cas`, this returns false if the entry's `ModifyIndex` has changed. */
 export async function deleteEntry(client: ConsulClient, location: Location, cas?: number): Promise<boolean> {
   const consul = clientFor(client, location);
   return (
@@ -72,15 +72,18 @@ export async function deleteEntry(client: ConsulClient, location: Location, cas?
 export const listKind = (client: ConsulClient, kind: string): Promise<Entry[]> =>
   client.list<Entry>(path`/v1/config/${kind}`).catch(explaining(kind));
 
-/** As `listKind`, but a server that lacks the kind has no such entries. */
+/** Like `listKind`, but returns an empty list if the server lacks the kind. */
 export const listIfSupported = async (client: ConsulClient, kind: string): Promise<Entry[]> =>
   (await listKind(client, kind).catch(ignoring(UNKNOWN_KIND, /enterprise/i))) ?? [];
 
-/** Only the leader itself can list entries of all kinds at once. Any other agent is asked for each known kind. */
+/**
+ * In Consul 1.14.11, only the leader itself can list entries of all kinds at once. Any other agent is asked for each
+ * known kind.
+ */
 export async function listAllKinds(client: ConsulClient): Promise<Entry[]> {
   const all = await client.list<Entry>("/v1/config/").catch(ignoring(400, 404, 500));
   const entries = all ?? (await Promise.all(knownKinds.map((kind) => listIfSupported(client, kind)))).flat();
-  // Consul derives these from API gateways and their routes.
+  // Consul derives these entries from API gateways and their routes.
   return entries.filter(({ Kind }) => Kind !== "bound-api-gateway");
 }
 

@@ -75,7 +75,7 @@ export async function putExports(client: ConsulClient, wanted: Location & Export
 export const deleteExports = (client: ConsulClient, location: Location) =>
   clientFor(client, location).delete(pathOf(location)).catch(ignoring(MISSING)).catch(explain);
 
-/** A server without this API has none. */
+/** A server without this API gives an empty list. */
 export async function listExports(client: ConsulClient, kind: string): Promise<Location[]> {
   const found = await clientFor(client, { kind })
     .get<{ resources?: ApiExports[] }>(kindPath(kind))

@@ -59,7 +59,7 @@ export const license = defineResource({
     const consul = client.in(inputs);
     const reply = await consul.put<object>(PATH, Buffer.from(inputs.license.trim())).catch((error) => {
       if (!isRefusal(error, 405)) throw error;
-      // After an import there is only the text to take in.
+      // After an import, the update only has to record the license's text.
       if (old && !old.license) return consul.get<object>(PATH);
       throw error.withAdvice(SINCE_1_10);
     });

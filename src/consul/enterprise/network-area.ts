@@ -23,7 +23,7 @@ interface ApiArea {
   PeerDatacenter: string;
 }
 
-/** The list is refused to a token that may not see it, so it also proves an absence. */
+/** Consul refuses the list to a token that may not see it, so the list also proves an absence. */
 const areasOf = (consul: ConsulClient) => consul.list<ApiArea>("/v1/operator/area");
 const findArea = async (consul: ConsulClient, id: string) => (await areasOf(consul)).find(({ ID }) => ID === id);
 

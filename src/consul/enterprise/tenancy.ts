@@ -10,7 +10,10 @@ import { type ConsulClient, FILTERED } from "../client/client.ts";
 type Kind = "namespace" | "partition";
 export type ApiTenant = Bag & { Name: string; DeletedAt?: string };
 
-/** Both are written in the primary datacenter. A 404 counts only if the list, which needs Enterprise, agrees. */
+/**
+ * Namespaces and partitions are written in the primary datacenter. A 404 counts only if the list, which needs
+ * Enterprise, agrees.
+ */
 async function findAny(client: ConsulClient, kind: Kind, name: string): Promise<ApiTenant | undefined> {
   const consul = await client.inPrimary();
   const found = await consul.get<ApiTenant>(path`/v1/${kind}/${name}`).catch(ignoring(404));
@@ -23,13 +26,13 @@ async function findAny(client: ConsulClient, kind: Kind, name: string): Promise<
   return listed;
 }
 
-/** One that is being deleted counts as gone. */
+/** A namespace or partition that is being deleted counts as gone. */
 export async function findTenant(consul: ConsulClient, kind: Kind, name: string): Promise<ApiTenant | undefined> {
   const tenant = await findAny(consul, kind, name);
   return tenant?.DeletedAt ? undefined : tenant;
 }
 
-/** Waits out a deletion that is under way, and gives what then has the name. */
+/** Waits for a running deletion to end, and returns the object that then has the name, if any. */
 async function findAfterDeletion(consul: ConsulClient, kind: Kind, name: string, operation: Operation) {
   const pause = poller(operation, Number.POSITIVE_INFINITY);
   while (true) {
@@ -52,7 +55,7 @@ export async function deleteTenant(consul: ConsulClient, kind: Kind, name: strin
     throw new Error(`Consul still has the ${kind} "${name}".`);
 }
 
-/** A community server has none. */
+/** A community server gives an empty list. */
 export async function listTenants(consul: ConsulClient, kind: Kind): Promise<Listed[]> {
   // Partitions are newer than namespaces, so an Enterprise server may lack them too.
   const tenants = (await consul.isEnterprise())

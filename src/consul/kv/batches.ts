@@ -1,4 +1,4 @@
-/** Cuts work into transactions that the server takes, learning its limits from its refusals. */
+/** Splits operations into transactions that the server accepts, and learns its limits from its refusals. */
 
 import { isRefusal } from "../../http/errors.ts";
 import { perRun } from "../../http/per-run.ts";
@@ -29,8 +29,8 @@ export const fitsTransaction = (consul: ConsulClient, operation: Operation): boo
   sizeOf(operation) <= learned(consul).limits.bytes;
 
 /**
- * Sends the operations in order, except that a few batches go at once where `mayOverlap` holds for all that is in
- * them. The first goes alone, to find out whether the server takes any. After a failure, no more are begun.
+ * Sends the operations in order, but a few batches at once where `mayOverlap` holds for all their operations. The first
+ * batch goes alone, to find out whether the server accepts any. No batch starts after a failure.
  */
 export async function inBatches<O extends Operation>(
   consul: ConsulClient,

@@ -4,7 +4,7 @@ import { type Scope, tenantOf } from "../client/scope.ts";
 
 export interface Entry {
   value: string;
-  /** Without them, the key keeps the flags that it has. */
+  /** Without `flags`, the key keeps the flags that it has. */
   flags?: number;
 }
 
@@ -13,7 +13,7 @@ export type Entries = Map<string, Entry>;
 
 export interface Stored {
   Key: string;
-  /** In base64. */
+  /** The value in base64. */
   Value: string | null;
   Flags: number | bigint;
   CreateIndex: number | bigint;
@@ -34,7 +34,10 @@ export const entryOf = (stored: Stored) => ({ value: textOf(stored), flags: Numb
 export const matches = (stored: Stored | undefined, { value, flags }: Entry): boolean =>
   stored !== undefined && (flags === undefined || flags === Number(stored.Flags)) && value === textOf(stored);
 
-/** A program can only approximate other bytes than UTF-8, and flags past 2^53. What it leaves alone stays exact. */
+/**
+ * A program can only approximate bytes that are not UTF-8, and flags past 2^53. Whatever it leaves unchanged stays
+ * exact.
+ */
 export function contentFor({ value, flags }: Entry, stored: Stored | undefined): Pick<Stored, "Value" | "Flags"> {
   const keepsFlags = flags === undefined || flags === Number(stored?.Flags);
   return {

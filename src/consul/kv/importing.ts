@@ -1,8 +1,8 @@
-/** What `steppe import` makes of keys. */
+/** How `steppe import` turns keys into resources. */
 import type { Listed } from "../../model/importing.ts";
 import { type Entries, mayBeApproximate, naming } from "./entry.ts";
 
-/** Enough for any folder of settings, and few enough for a program and a diff that people can read. */
+/** This is enough for any folder of settings, and keeps the program and its diffs readable. */
 const KEYS_PER_RESOURCE = 500;
 
 /** One Keys resource for the keys of each folder, rather than one for each key. */

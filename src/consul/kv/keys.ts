@@ -34,7 +34,7 @@ const inputs = {
 
 const outputs = {
   var: f.stringMap("The values of the entries that have a `name`.").derivedFrom("keys"),
-  /** The paths of the keys that were there as wanted, and so are still their maker's. */
+  /** The paths of keys that already existed with the wanted contents, and so still belong to whoever created them. */
   __borrowed: f.stringList("").internal(),
 };
 

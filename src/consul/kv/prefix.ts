@@ -29,7 +29,7 @@ export function keysOf({ pathPrefix, subkeys = {}, subkeyCollection = [] }: Pref
   return [...Object.keys(subkeys), ...new Set(listed)].map((path) => pathPrefix + path);
 }
 
-/** Pulumi 3.277 takes time in the square of a map's size, but not of a list's. */
+/** Pulumi 3.277 takes quadratic time in the size of a map, but not of a list. */
 const LARGEST_MAP = 1000;
 
 /**
@@ -91,8 +91,8 @@ export function transitionOf(consul: ConsulClient, old: Prefix | undefined, pref
 }
 
 /**
- * Two stacks can find a prefix empty at the same moment, and have no key in common for check-and-set to refuse.
- * The one whose first transaction came second takes it back.
+ * Two stacks can find a prefix empty at the same moment, and have no key in common for check-and-set to refuse. The
+ * stack whose first transaction came second undoes it.
  */
 export async function yieldIfSecond(
   consul: ConsulClient,

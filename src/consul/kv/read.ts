@@ -9,7 +9,7 @@ import { naming, type Store, type Stored } from "./entry.ts";
 
 export const keyPath = (key: string): string => path`/v1/kv/${key.split("/")}`;
 
-/** Those of the keys that exist. */
+/** Returns those of the keys that exist. */
 export async function readKeys(consul: ConsulClient, keys: Iterable<string>): Promise<Store> {
   const store: Store = new Map();
   const scope = await tenancy(consul);
@@ -58,7 +58,10 @@ function under<T>(consul: ConsulClient, prefix: string, query: Record<string, tr
   });
 }
 
-/** Without a token, or before Consul 1.11, a hidden prefix looks empty. Reading one key is refused when denied. */
+/**
+ * Without a token, or before Consul 1.11, a hidden prefix looks empty. A read of a single key is refused instead, which
+ * tells the two apart.
+ */
 export async function proveReadable(consul: ConsulClient, key: string): Promise<void> {
   await consul.find(keyPath(key || "any"));
 }

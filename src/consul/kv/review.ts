@@ -1,4 +1,4 @@
-/** What Keys and KeyPrefix share before anything is written: fields, checks, and the account of a change. */
+/** What Keys and KeyPrefix share before anything is written: fields, checks, and the log of a change. */
 
 import { isUnreachable } from "../../http/path.ts";
 import type { Log } from "../../model/context.ts";
@@ -58,7 +58,10 @@ export function logChanges({ recorded, wanted, removed }: Transition, log: Log):
   if (removed.length > 0) log.info(`Deletes ${naming(removed)}.`);
 }
 
-/** Warns of the keys that are in the way. Their namespace, or the cluster, may not exist yet. */
+/**
+ * Warns of the keys that are in the way. A failed read is ignored, since their namespace or the cluster may not exist
+ * yet.
+ */
 export async function warnOfKeysInTheWay(
   consul: ConsulClient,
   transition: Transition,

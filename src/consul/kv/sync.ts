@@ -1,4 +1,7 @@
-/** Takes keys from their recorded state to the wanted one, touching only those that differ and are the resource's own. */
+/**
+ * Brings keys from their recorded state to the wanted one. Only keys that differ and belong to the resource are
+ * written.
+ */
 
 import type { ResourceContext } from "../../model/context.ts";
 import { AlreadyExists } from "../../model/ownership.ts";
@@ -24,16 +27,19 @@ export interface Transition {
   cas?: boolean;
   recorded: Entries;
   wanted: Entries;
-  /** The recorded keys that go. The others that are no longer wanted are only forgotten. */
+  /** The recorded keys to delete. Other keys that are no longer wanted only leave the state. */
   removed: string[];
-  /** The keys that were there as wanted, and so are still their maker's. */
+  /** The keys that already existed with the wanted contents, and so still belong to whoever created them. */
   borrowed?: Set<string>;
   /** The keys that may be borrowed, since the resource would never delete them. */
   borrowable?: Set<string>;
-  /** A key that is already as wanted is the resource's own. A killed update leaves such keys under its prefix. */
+  /**
+   * An existing key with the wanted contents counts as the resource's own, since a killed update leaves such keys under
+   * its prefix.
+   */
   ownsIfEqual?: boolean;
   importId(keys: string[]): string;
-  /** Gives the keys that are about to change, or more. */
+  /** Reads at least the keys that are about to change. */
   read?(keys: string[]): Promise<Store>;
   /** For a new prefix: every key that `read` gives is in the way, and not only the wanted ones. */
   needsEmpty?: boolean;
@@ -99,7 +105,7 @@ export async function plan(consul: ConsulClient, transition: Transition, { owner
   return { writes, live, borrowed: [...stillBorrowed], createIndexes: createIndexesOf(storedAt(taken)) };
 }
 
-/** Those of the recorded keys that a failed write did reach. The reply that gave a key's index may have been lost. */
+/** The recorded keys that a failed write did reach. The reply with a key's index may have been lost. */
 const reached = (recorded: Entries, live: Store, isMadeHere: (stored: Stored) => boolean): Entries =>
   new Map(
     [...recorded].filter(([key, entry]) => {
@@ -108,16 +114,16 @@ const reached = (recorded: Entries, live: Store, isMadeHere: (stored: Stored) =>
     }),
   );
 
-/** Whose the resource's keys are after a write. */
+/** What the state records about the owners of the keys after a write. */
 export interface Held {
   createIndex: string[];
   borrowed: string[];
 }
 
 export interface Hooks {
-  /** Called with the keys that may have changed, when the rest failed. */
+  /** Is called with the keys that may have changed, when the remaining writes have failed. */
   onInterrupted?(sent: Set<string>, held: Held): void;
-  /** Called once the first transaction has landed, with the keys that were there before. */
+  /** Is called once the first transaction has been applied, with the keys that existed before. */
   afterFirst?(written: Stored[], before: Store): Promise<void>;
 }
 
@@ -146,7 +152,7 @@ export async function sync(consul: ConsulClient, transition: Transition & Hooks,
       },
     });
   } catch (error) {
-    // A create that has written nothing starts again, and is then refused in the usual words.
+    // A create that has written nothing starts again, and then fails with the usual message.
     if (error instanceof Stale && sent.size === 0 && !context.declared) throw new AlreadyExists(error.message);
     if (sent.size > 0 && !(error instanceof AlreadyExists))
       transition.onInterrupted?.(sent, { createIndex: [...indexes], borrowed });

@@ -10,7 +10,7 @@ import type { Store } from "./entry.ts";
 import { bytesOf, naming, type Stored } from "./entry.ts";
 import { keyPath, readKeys } from "./read.ts";
 
-/** With an `Index`, it is applied only if the key has not changed since then; 0 stands for a new key. */
+/** With an `Index`, the write is applied only if the key has not changed since that index; 0 stands for a new key. */
 export type Write = { Key: string; Index?: Stored["ModifyIndex"] } & (
   | ({ Verb: "set" | "cas" } & Pick<Stored, "Value" | "Flags">)
   | { Verb: "delete" | "delete-cas" }
@@ -23,13 +23,13 @@ export const conflict = (keys: string[]): string =>
 /** Nothing of the batch was applied. */
 class Refused extends Error {}
 
-/** A key was no longer as it had been read. */
+/** A key has changed since it was read. */
 export class Stale extends Refused {}
 
 export interface Progress {
   onSent(batch: Write[]): void;
   onRefused(batch: Write[]): void;
-  /** `stored` has the keys that it wrote, though not their values. */
+  /** `stored` has the keys that the batch wrote, without their values. */
   onApplied(batch: Write[], stored: Stored[]): Promise<void>;
 }
 
@@ -58,12 +58,12 @@ export async function sendWrites(consul: ConsulClient, writes: Write[], mayOverl
     const isUntold = stored.length === 0 && batch.some((write) => "Value" in write);
     await progress?.onApplied(batch, isUntold ? [...(await read()).values()] : stored);
   };
-  // A key is deleted only once those that may replace it are written.
+  // A key is deleted only after the keys that may replace it have been written.
   const isOnlyDeletes = !writes.some((write) => "Value" in write);
   await inBatches(consul, ordered, send, (write) => mayOverlap && ("Value" in write ? !isLarge(write) : isOnlyDeletes));
 }
 
-/** White space at either end, or two dots that could climb out of a folder, however they are escaped. */
+/** Matches white space at either end, or two dots that could leave a folder, however they are escaped. */
 const MAY_BE_INVALID = /^(\s|%20)|(\s|%20)$|(^|\/|%2f)(\.|%2e){2}($|\/|%2f)/i;
 
 /** Newer agents check a key's name on `/v1/kv` but not in a transaction, which would write a key that nobody can read. */

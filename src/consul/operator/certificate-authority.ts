@@ -8,7 +8,7 @@ import { defineResource } from "../define.ts";
 const PATH = "/v1/connect/ca/configuration";
 const id = "consul-ca";
 
-/** What a cluster starts with. */
+/** The configuration that a new cluster has. */
 const INITIAL: Bag = {
   IntermediateCertTTL: "8760h",
   LeafCertTTL: "72h",
@@ -43,7 +43,7 @@ export const certificateAuthority = defineResource({
   async write({ connectProvider, ...forms }, { client }) {
     const settings = fromEitherForm(forms);
     const body = { Provider: connectProvider, Config: settings };
-    // The state is the old provider's own, and forcing a change is never a lasting wish.
+    // The CA's `State` belongs to the old CA provider, and the flag that forces a change must not carry over.
     await client.put(
       PATH,
       withUnmodelled({}, body, await client.get<object>(PATH), /^(State|ForceWithoutCrossSigning)$/),

@@ -134,7 +134,10 @@ const outputs = {
   retryJoinGce: f.stringMap(GONE),
 };
 
-/** Releases have moved settings into groups. They are brought back to the top, where older ones have them. */
+/**
+ * Newer releases have moved settings into groups. This moves them back to the top level, where older releases have
+ * them.
+ */
 function settingsOf(config: Bag): Bag {
   const [tls, ui] = [asBag(config.TLS), asBag(config.UIConfig)];
   const groups = [config.ACLResolverSettings, config.Logging, config.Telemetry, tls.InternalRPC].map(asBag);

@@ -33,7 +33,7 @@ export const peeringStatus = {
 
 export const peeringName = ({ peerName, partition }: End) => `peering ${partition || "default"}/${peerName}`;
 
-/** A caller that may not read peerings is refused, so these words prove an absence. */
+/** Consul refuses a caller that may not read peerings, so this message proves an absence. */
 export const findPeering = (consul: ConsulClient, name: string) =>
   consul.get<ApiPeering>(path`/v1/peering/${name}`).catch(ignoring(/^Peering not found/));
 

@@ -35,7 +35,7 @@ export const peering = defineResource({
     owns: peeringName,
     async find({ peerName, peeringToken, ...scope }, { client }) {
       const live = await findLivePeering(client.in(scope), peerName);
-      // A token works once, so the peering that it made is the one that a killed run of this resource began.
+      // A peering token works once, so a peering that was made from it comes from a killed run of this resource.
       return live && { id: peerName, createIndex: createIndexOf(live), isFree: isMadeFor(peeringToken, live.PeerID) };
     },
   },

@@ -56,7 +56,7 @@ export const aclBindingRule = defineResource({
     bindType !== "management" && !bindName && `bindName is required when bindType is "${bindType}"`,
     bindType === "management" && Boolean(bindName) && 'bindName must be left out when bindType is "management"',
   ],
-  // Nomad reads an empty name in an update as "keep the old one", and then refuses to have one.
+  // Nomad 1.11.3 reads an empty name in an update as "keep the old one", and then refuses the rule for having a name.
   diff: ({ bindName }, old, { changes }) => ({
     changes: changes.map((change) => ({ ...change, replaces: change.replaces || (!bindName && !!old.bindName) })),
   }),

@@ -40,7 +40,7 @@ export const aclBootstrap = defineResource({
       try {
         return await client.post<ApiToken>("/v1/acl/bootstrap", { BootstrapSecret: secret }, { token: "", lookUp });
       } catch (error) {
-        // Unless Nomad said no, it may have taken the secret, which the state must then hold.
+        // Unless Nomad refused the request, it may have accepted the secret, so the state must hold it.
         if (!(error instanceof ApiError) || isUnavailable(error)) checkpoint({ id: "unconfirmed", secretId: secret });
         throw isRefusal(error, ALREADY_DONE) ? new Error(`${error.message}. ${RECOVERY}`) : error;
       }
@@ -90,7 +90,10 @@ async function findBySecret(client: NomadClient, secret: string): Promise<ApiTok
   return token?.SecretID === secret && token.Type === "management" ? token : undefined;
 }
 
-/** Nomad has no way to ask. But it looks at a secret, here one that it must refuse, only if it would bootstrap. */
+/**
+ * Nomad has no endpoint that says whether it is bootstrapped. But it checks a secret only if it would bootstrap, so
+ * this sends one that it must refuse.
+ */
 async function awaitsBootstrap(client: NomadClient): Promise<boolean> {
   try {
     await client.post("/v1/acl/bootstrap", { BootstrapSecret: "not-a-uuid" }, { token: "" });

@@ -24,7 +24,7 @@ const policyUrl = (name: string) => path`/v1/acl/policy/${name}`;
 
 export async function findPolicy(client: NomadClient, name: string): Promise<object | undefined> {
   const policy = await client.find<{ Name?: string }>(policyUrl(name));
-  // Newer servers answer for `self` with the caller's own policies.
+  // Newer servers answer a read of the name `self` with the caller's own policies.
   if (policy && policy.Name !== name) throw new Error(`Nomad reserves the name "${name}"`);
   return policy;
 }

@@ -49,7 +49,9 @@ const stateOf = (token: ApiToken) => ({ id: token.AccessorID, ...fromApi({ ...in
 
 const TOKENS = "/v1/acl/tokens";
 
-/** A global token belongs to the authoritative region. Any other may not know it yet, and says that there is none. */
+/**
+ * A global token belongs to the authoritative region. Another region may not have it yet, and would report it missing.
+ */
 const homeOf = async (client: NomadClient, token: { global: boolean }) =>
   token.global ? authorityOf(client) : undefined;
 
@@ -74,7 +76,7 @@ async function listTokens(client: NomadClient, query: Query | undefined) {
   return tokens.map((token) => ({ id: token.AccessorID, name: token.Name, traits: traitsOf(fromApi(fields, token)) }));
 }
 
-/** Nomad takes a chosen accessor ID and secret as an update of a token that it does not have. */
+/** Nomad 1.11.3 takes a chosen accessor ID and secret as an update of a token that it does not have. */
 async function upload(token: Values<typeof inputs>, query: Query | undefined, { client }: Context<NomadClient>) {
   const body = toApi(inputs, token);
   const written = await client
@@ -137,7 +139,7 @@ export const aclToken = defineResource({
   async update(token, { id }, { client }) {
     const query = await homeOf(client, token);
     const live = await client.get<ApiToken>(tokenUrl(id), { query });
-    // Nomad drops the expiry unless it is sent back, and fails on one that is not the token's own as it is now.
+    // Nomad 1.11.3 drops the expiry unless it is sent back, and fails on any expiry but the token's present one.
     const { ExpirationTTL, ExpirationTime } = live;
     const body = { ...toApiOver(fields, token, live, /^SecretID$/), AccessorID: id, ExpirationTTL, ExpirationTime };
     return withRoleNames(client, await client.put<ApiToken>(tokenUrl(id), body, { query }), query);

@@ -80,7 +80,7 @@ export function withWriteOnly(wanted: AuthConfig): AuthConfig {
   return config;
 }
 
-/** The server's configuration, with each secret that it says it has taken from `known`. */
+/** The server's configuration, in which each redacted secret is replaced by its value from `known`. */
 export function withSecrets(live: AuthConfig, known: AuthConfig | undefined): AuthConfig {
   const config = structuredClone(live);
   const key = config.oidcClientAssertion?.privateKey;

@@ -11,7 +11,7 @@ import type { Settings } from "./settings.ts";
 export interface NomadConnection {
   endpoint: Endpoint;
   region: string | undefined;
-  /** From `NOMAD_NAMESPACE`. It reaches only the calls that name no namespace. */
+  /** The value of `NOMAD_NAMESPACE`. It applies only to calls that name no namespace. */
   namespace: string | undefined;
   authentication: Authentication<NomadClient>;
   settings: Settings;
@@ -20,7 +20,7 @@ export interface NomadConnection {
 
 const DEAD_TOKEN = /ACL token (not found|expired)|ACL token is invalid|failed to parse signed token/i;
 const NOT_ACCEPTED = "Nomad does not accept the provider's token: check secretId or NOMAD_TOKEN.";
-/** Only at the start, since Nomad also passes on what Consul and Vault say to it. */
+/** The pattern is anchored at the start, because Nomad also passes on the errors of Consul and Vault. */
 const DENIED = /^(rpc error: )*Permission denied$/;
 
 /** Before 2.0.4, Nomad's plan looks a workload identity up as an ACL token, and fails. Such a caller may not plan. */
@@ -49,7 +49,7 @@ export class NomadClient extends HttpClient {
     const send = (token = options.token) => super.request(method, path, { ...options, token });
     try {
       return await send().catch((error) => {
-        // A server that has just restarted may judge a token before it has caught up.
+        // A server that has just restarted may refuse a valid token before it has caught up.
         if (isRefusal(error, /^Permission denied$/)) return send();
         // The Task API wants a token even on the paths that Nomad opens to all.
         if (isRefusal(error, 401) && options.token === "" && givenToken) return send(givenToken);
@@ -62,7 +62,7 @@ export class NomadClient extends HttpClient {
     }
   }
 
-  /** Nomad has the same words for a token that is dead and for one that lacks a capability. */
+  /** Nomad gives the same message for an invalid token and for one that lacks a capability. */
   async #whyDenied(method: string, path: string, { query = {}, signal }: RequestOptions): Promise<string[]> {
     const { token } = await this.prepare({});
     if (await this.#isDead(token, signal)) return [NOT_ACCEPTED];
@@ -95,7 +95,7 @@ export class NomadClient extends HttpClient {
     }
   }
 
-  /** A whole list, in one reply. Nomad can give the same next-page token for ever, so pages are never asked for. */
+  /** A whole list, in one reply. Pages are not used, since Nomad 1.11.3 can repeat a next-page token for ever. */
   async list<T>(path: string, options?: RequestOptions<T[]>): Promise<T[]> {
     return (await this.get<T[] | null>(path, options)) ?? [];
   }
@@ -111,10 +111,10 @@ export class NomadClient extends HttpClient {
   }
 
   protected explain({ words, status, path }: Refused): string {
-    // The body of this conflict is the variable as it stands, items and all.
+    // The body of this conflict is the current variable, with its secret items.
     if (status === 409 && path.startsWith("/v1/var/"))
       return "the variable is held as a lock, or someone else changed it.";
-    // Only at the start: Nomad also passes on what its own Consul says.
+    // The pattern is anchored at the start, because Nomad also passes on the errors of its own Consul.
     if (/^(Invalid URL path: not a recognized|ACL not found|Permission denied: .* lacks permission)/.test(words)) {
       return advise(words, "Those are Consul's words: check that the address is Nomad's.");
     }

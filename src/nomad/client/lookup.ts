@@ -23,7 +23,9 @@ export async function getOne<F extends Fields>(client: NomadClient, fields: F, u
   return fromApi(fields, found);
 }
 
-/** For the functions whose empty result is how programs test whether an object exists. */
+/**
+ * Returns an empty result for a missing object, for the functions that programs use to test whether an object exists.
+ */
 export function orEmpty<F extends Fields>(log: Log, fields: F, found: object | undefined, what: string) {
   if (!found) log.warn(`There is no ${what}, so the result is empty.`);
   return fromApi(fields, found);
@@ -39,7 +41,7 @@ export async function getAll<F extends Fields>(
   return (await client.list<object>(url, { query })).map((object) => fromApi(fields, object));
 }
 
-/** For the functions that give each object as a map of strings. `names` has the API name for each key. */
+/** Declares a result that gives each object as a map of strings. `names` has the API name for each key. */
 export const stringMaps = (what: string, names: Record<string, string>) =>
   f.list(
     `${what}, each with the keys \`${Object.keys(names).join("`, `")}\`.`,

@@ -6,7 +6,9 @@ import type { NomadClient } from "./client.ts";
 
 const homes = oncePerRun<string | undefined>();
 
-/** Asking the agent would take a permission. Its region is also the one whose servers answer when none is named. */
+/**
+ * Asking the agent for its region would need a permission. But that region's servers answer when a request names none.
+ */
 async function agentRegion(client: NomadClient): Promise<string | undefined> {
   const regions = await places.regions(client);
   if (regions.length === 1) return regions[0];

@@ -30,7 +30,7 @@ export const authorityOf = (client: NomadClient): Promise<Query | undefined> =>
     return { region: agent.config.Server.AuthoritativeRegion || agent.config.Region };
   });
 
-/** As `find`, but a region that lags behind is not believed when it says that the object is gone. */
+/** Like `find`, but a missing object is looked for in the authoritative region too, because this region may lag. */
 export async function findReplicated<T>(client: NomadClient, url: string): Promise<T | undefined> {
   const found = await client.find<T>(url);
   if (found) return found;

@@ -26,7 +26,10 @@ export function keepingAccess(body: Bag, live: Bag = {}): Bag {
   return { ...body, ...Object.fromEntries(kept) };
 }
 
-/** Nomad deletes neither a quota nor a namespace while one names the other. If the delete fails, the limit is put back. */
+/**
+ * Nomad Enterprise deletes neither a quota nor a namespace while one names the other. If the delete fails, the limit is
+ * put back.
+ */
 export async function withoutQuota(client: NomadClient, namespaces: ApiNamespace[], remove: () => Promise<unknown>) {
   const freed: ApiNamespace[] = [];
   try {

@@ -65,7 +65,7 @@ const STILL_RUNNING: RetryWhile = {
   seconds: 120,
   advice: "Stop its jobs first, or make them depend on the namespace so that they go before it.",
 };
-/** Its volumes and variables may be on their way out in the same run. */
+/** The same run may be deleting the namespace's volumes and variables. */
 const NOT_EMPTY: RetryWhile = {
   refusal: /has (volumes|variables)|contains at least one/,
   seconds: 30,
@@ -96,7 +96,7 @@ export const namespace = defineResource({
   read: async ({ id }, { client }) => fromStored(inputs, await client.find<object>(namespaceUrl(id))),
   async delete({ id }, { client }) {
     if (id === "default") {
-      // Nomad cannot be without it, so it goes back to how it started.
+      // The default namespace cannot be deleted, so it is reset to its first state.
       return client.put("/v1/namespace/default", { Name: id, Description: "Default shared namespace" });
     }
     const url = namespaceUrl(id);

@@ -60,7 +60,7 @@ export const quoteSpecification = defineResource({
 
   async write(quota, { client, old }) {
     const live = old && (await client.find<object>(quotaUrl(old.id)));
-    // This is the older name of `variablesMb`, so its old value must not go along with a new one.
+    // This field is the older name of `variablesMb`, so its old value must not be sent with a new `variablesMb`.
     const limitsVariables = [quota, old].some((each) =>
       each?.limits.some(({ regionLimit }) => regionLimit.storage?.variablesMb),
     );

@@ -148,7 +148,7 @@ const treeOf = (context: Value, parent = ""): string[] =>
     ...treeOf(inner, `${parent}.${key}`),
   ]);
 
-/** A value that is nil is there all the same. */
+/** A nil value counts as present. */
 const orElse = (value: Value | undefined, otherwise: () => Value) => (value === undefined ? otherwise() : value);
 
 export const dotFunctions: Functions = {

@@ -68,7 +68,10 @@ export const inputs = {
   ...jobOptions,
 };
 
-/** It is secret, as rendered jobspecs can be. Being derived keeps its every word from being masked in messages. */
+/**
+ * The record is secret, because rendered jobspecs can be. It is marked as derived so that its words are not all masked
+ * in messages.
+ */
 const record = f.string().internal().secret().derivedFrom("vars");
 
 export const outputs = {

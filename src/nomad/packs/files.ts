@@ -24,7 +24,10 @@ export function sourceOf(bytes: Buffer, name: string): Source {
   return { name, text: new TextDecoder().decode(bytes) };
 }
 
-/** The files that a pack may read: those under some folders, wherever links lead. It never waits, as templates cannot. */
+/**
+ * The files that a pack may read: those under some folders, wherever links lead. Reads are synchronous, because
+ * templates cannot wait.
+ */
 export class Files {
   readonly #allowed: string[];
 
@@ -52,7 +55,7 @@ export class Files {
 
   #resolve(path: string, name: string): string {
     spend(100);
-    // What lies outside is refused whether it exists or not, so that a pack learns nothing about it.
+    // A path outside is refused whether it exists or not, so that a pack learns nothing about it.
     const real = existsSync(path) ? realpathSync(path) : undefined;
     if (!this.#allowed.some((folder) => isInside(folder, real ?? path))) {
       throw new Error(`${name} is outside the pack and the project; to let the pack read it, list it in allowPaths`);

@@ -32,7 +32,7 @@ export function fileFunctions(folder: string, files: Files): Functions {
     packPath: fn([], () => toBytes(folder)),
     fileContents: fn(["string"], (bytes) => {
       const name = toText(bytes);
-      // nomad-pack starts from wherever it is run, which for a pack's own files is the pack's folder.
+      // nomad-pack resolves a path from its working directory, which for a pack's own files is the pack's folder.
       const [inProject, inPack] = [resolve(name), resolve(folder, name)];
       return read(!existsSync(inProject) && existsSync(inPack) ? inPack : inProject, name);
     }),
@@ -59,7 +59,7 @@ export function environmentFunctions(allowed: string[], onSecret: (text: string)
   };
 }
 
-/** The same bytes for the same seed, and nothing that gives the seed away. */
+/** The same seed gives the same bytes, and the bytes do not reveal the seed. */
 export function seededBytes(seed: string): Randomness["bytes"] {
   let draws = 0;
   return (count) => createHash("shake256", { outputLength: count }).update(`${seed} ${draws++}`).digest();

@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import type { Operation } from "../../model/context.ts";
 
-/** A git hook or a CI job may have set these for the project's own repository. */
+/** A git hook or a CI job may have set these variables for the project's own repository. */
 const OF_ANOTHER_REPOSITORY = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE)$/;
 
 /** The files must be the same on every machine, and nothing of the repository may run. */
@@ -26,15 +26,16 @@ async function git(args: string[], { signal }: Operation): Promise<string> {
   const env = { ...Object.fromEntries(inherited), GIT_TERMINAL_PROMPT: "0" };
   const settings = SETTINGS.flatMap((setting) => ["-c", setting]);
   signal.throwIfAborted();
-  // Pulumi runs a plugin in the background, where ssh's question on the terminal would stop it whole. In a session of
-  // its own git has no terminal, so ssh fails with its own error. On Windows, `detached` would open a console.
+  // Pulumi runs a plugin in the background, where ssh's question on the terminal would suspend the whole plugin. In a
+  // session of its own git has no terminal, so ssh fails with its own error. On Windows, `detached` would open a
+  // console.
   const detached = process.platform !== "win32";
   const child = spawn("git", [...settings, ...args], { env, detached, stdio: ["ignore", "pipe", "pipe"] });
   const end = () => {
     try {
       if (child.pid) process.kill(detached ? -child.pid : child.pid);
     } catch {
-      // It has ended by itself.
+      // The process has already ended.
     }
   };
   signal.addEventListener("abort", end);
@@ -102,7 +103,7 @@ export async function checkOut(
     );
     await mkdir(tree);
     await inRepository(`--work-tree=${tree}`, "read-tree", "--reset", "-u", commit);
-    // Only a whole checkout gets the commit's name. Another run may have been quicker.
+    // Only a complete checkout is renamed to the commit. Another run may have done that first.
     const folder = join(cache, commit);
     await rename(tree, folder).catch((error) => existsSync(folder) || Promise.reject(error));
     return { folder, commit };

@@ -10,7 +10,7 @@ const MAX_PACKS = 200;
 
 /** A pack as it lies on disk, with the packs that it depends on. */
 export interface Pack {
-  /** Its alias or else its name, after those of the packs that lead to it. */
+  /** The pack's alias or else its name, after those of the packs that lead to it. */
   readonly path: string[];
   readonly folder: string;
   readonly metadata: Metadata;

@@ -10,7 +10,7 @@ import { variableUrl } from "../variables/api.ts";
 
 const MAX_LOOKUPS = 200;
 
-/** As much of a client as look-ups need. */
+/** The part of a client that look-ups need. */
 export type Reader = Pick<NomadClient, "get">;
 
 type Answer = { data: unknown } | { error: unknown };

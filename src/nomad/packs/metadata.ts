@@ -12,7 +12,7 @@ export interface Dependency {
 export interface Metadata {
   app: { url: string };
   pack: { name: string; description: string; version: string };
-  /** Stands for the pack's name in the paths of its templates. */
+  /** The alias replaces the pack's name in the paths of its templates. */
   alias: string;
   integration?: { identifier: string; flags: string[]; name: string };
   dependencies: Dependency[];

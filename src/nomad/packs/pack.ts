@@ -34,7 +34,7 @@ export const pack = defineResource({
     applyPack(inputs, { ...context, old: context.old && (await withDeployment(context.old, context)) }),
   read: (known, context) => (context.isImport ? importPack(known.id, context) : refreshPack(known, context)),
   delete: async (old, context) => removeJobs(deploymentIn(await withDeployment(old, context)).jobs, old, context),
-  // Nomad does not know where a pack came from, so no program can be written for one.
+  // Nomad does not know where a pack came from, so an import cannot write a program for one.
   list: async () => [],
   health: async (state, context) =>
     (

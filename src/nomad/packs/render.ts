@@ -34,13 +34,13 @@ export interface Request {
   allowUnsetVars?: boolean;
   allowEnv?: string[];
   parserV1?: boolean;
-  /** Decides every random value. */
+  /** This decides every random value. */
   seed?: string;
 }
 
 export interface Rendered {
   text: string;
-  /** A secret variable, an environment variable, a Nomad variable or a random string went into it. */
+  /** Whether a secret variable, an environment variable, a Nomad variable or a random string went into the text. */
   isSecret: boolean;
   isRandom: boolean;
   /** The time that `now` gave, if it was asked. */
@@ -66,7 +66,7 @@ export class Renderer {
   readonly #mask: JobMask;
   readonly #seed: string;
   readonly #parsed = new Map<string, { pack: Pack; file: TemplateFile }>();
-  /** What each pack defines, and under `undefined` what any does. */
+  /** The templates that each pack defines. The key `undefined` has those of all packs. */
   readonly #defined = new Map<Pack | undefined, Map<string, Template>>();
 
   static async open(request: Request, surroundings: Surroundings): Promise<Renderer> {
@@ -133,7 +133,7 @@ export class Renderer {
     });
   }
 
-  /** The words of a rendered text that neither the pack's files nor its open variables have. */
+  /** The words of a rendered text that are neither in the pack's files nor in its plaintext variables. */
   secretWordsIn(text: string): string[] {
     return [...new Set(wordsOf(text))].filter((word) => !this.#mask.isPlaintext(word));
   }
@@ -160,7 +160,7 @@ export class Renderer {
           return { ...rendered, text };
         } catch (error) {
           if (!rendered.isSecret || !(error instanceof SourceError)) throw error;
-          // `fail` and other functions repeat whatever the template has made of a secret.
+          // The errors of `fail` and other functions may quote a value that the template derived from a secret.
           const place = error.message.slice(0, error.message.length - error.reason.length);
           throw new Error(place + this.#mask.withoutUnknownWords(error.reason), { cause: error });
         }
@@ -168,7 +168,9 @@ export class Renderer {
     );
   }
 
-  /** Its functions note in `rendered` what they were used for. Where names clash, the nearest definition wins. */
+  /**
+   * The library's functions note in `rendered` what they were used for. Where names clash, the nearest definition wins.
+   */
   #libraryOf(pack: Pack, file: TemplateFile | undefined, rendered: Rendered, time: number): Library {
     const { parserV1, allowEnv = [] } = this.#request;
     const onSecret = (text: string) => {
@@ -209,7 +211,7 @@ export class Renderer {
   }
 }
 
-/** The pack's files and its open variables are its plaintext. */
+/** The pack's files and its plaintext variables are known not to be secret. */
 function maskOf(pack: Pack, variables: Variables): JobMask {
   const sources = withDependencies(pack).map(({ jobs, helpers, outputs, metadata }) => [
     jobs,
@@ -228,6 +230,6 @@ const blank = (): Rendered => ({ text: "", isSecret: false, isRandom: false });
 const parseWith = (source: Source, library: Library) =>
   parse(source, { left: "[[", right: "]]" }, (name) => Boolean(library.function(name)));
 
-/** nomad-pack takes out what Go prints for nil. */
+/** nomad-pack removes the text that Go prints for nil. */
 const write = (template: Template, dot: Value | undefined, library: Library) =>
   execute(template, dot, library).replaceAll("<no value>", "");

@@ -31,7 +31,7 @@ interface Inputs {
   ref?: string;
 }
 
-/** Takes apart a repository's address as Terraform and nomad-pack write it: `git::<url>//<folder>?ref=<ref>`. */
+/** Parses a repository's address as Terraform and nomad-pack write it: `git::<url>//<folder>?ref=<ref>`. */
 function split({ source: given, path = "", ref = "" }: Inputs): Required<Inputs> {
   const whole = given.trim().replace(/^git::/, "");
   if (existsSync(whole) && !given.includes("git::")) return { source: whole, path, ref };

@@ -11,7 +11,7 @@ import { type Pack, withDependencies } from "./load.ts";
 export interface Variable {
   readonly type: Type;
   readonly block: Body;
-  /** It is `undefined` while the variable is unset. A default of `null` sets it. */
+  /** The value is `undefined` while the variable is unset. A default of `null` sets it. */
   value: unknown;
   isSecret?: boolean;
 }

@@ -17,7 +17,7 @@ export type Items = Record<string, string>;
 export interface ApiVariable {
   Path: string;
   Namespace: string;
-  /** A variable that was made as a lock may have none. */
+  /** A variable that was created as a lock may have no items. */
   Items?: Items;
   Lock?: object | null;
   ModifyIndex: number;
@@ -47,8 +47,8 @@ export const findVariable = (client: NomadClient, variable: VariableAddress) =>
   client.find<ApiVariable>(variableUrl(variable), { query: { namespace: variable.namespace } });
 
 /**
- * Changes some items and keeps the rest, whoever else is writing. A variable that is left with none is removed.
- * It gives the variable's new modify index, if that is known.
+ * Changes some items and keeps the rest, whoever else is writing. A variable that is left with none is removed. Returns
+ * the variable's new modify index, if that is known.
  */
 export function editItems(
   client: NomadClient,
@@ -64,7 +64,7 @@ export function editItems(
       const { Items: before = {}, ModifyIndex: cas = 0 } = live ?? {};
       const after = await edit(before);
       if (canonicalJson(after) === canonicalJson(before)) return cas;
-      // Index 0 stands for "absent", which a variable can be again after others made and removed it.
+      // Index 0 stands for "absent". A variable can be absent again after others have created and removed it.
       if (cas > 0 && cas === refusedIndex) throw new Error("Nomad refuses the write. Is the variable held as a lock?");
       if (cas === 0) await requireNamespace(client, namespace);
 
@@ -83,7 +83,7 @@ export const modifyIndexOf = (variable: unknown): number | undefined =>
 
 const namespaces = oncePerRun<void>();
 
-/** Nomad would store the variable all the same, where no job could ever read it. */
+/** Nomad 1.11.3 would store a variable in a missing namespace, where no job could ever read it. */
 export const requireNamespace = (client: NomadClient, name: string) =>
   namespaces(client, name, async () => {
     if (

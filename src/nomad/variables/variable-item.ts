@@ -34,7 +34,7 @@ const inputs = {
 };
 
 const outputs = {
-  /** A seed found the key there, so it is someone else's. */
+  /** With `seed`, the key already existed, so it belongs to someone else. */
   __isForeign: f.boolean().internal(),
 };
 
@@ -46,7 +46,7 @@ async function readItem(client: NomadClient, item: Item) {
   const variable = await findVariable(client, item);
   const value = own(variable?.Items ?? {}, item.key);
   if (!variable || value === undefined) return undefined;
-  // Its owner is free to make the variable anew.
+  // The owner of a foreign item may recreate the variable, so no create index is recorded.
   return { value, createIndex: item.__isForeign ? undefined : createIndexOf(variable) };
 }
 

@@ -77,8 +77,8 @@ function recordedKeys({ items = {}, itemsWoVersion, __keysWo }: Variable, live: 
 }
 
 /**
- * Puts `wanted` in the place of the items that the state holds. Those that others have added since are theirs.
- * It gives the new modify index, if there are none of those.
+ * Replaces the items that the state holds with `wanted`, and keeps the items that others have added since. Returns the
+ * new modify index if there are no such items.
  */
 async function replaceItems(old: Variable, wanted: Items, context: Context) {
   const { client, ownership, log } = context;

@@ -18,7 +18,7 @@ export interface ApiCsiVolume {
   Namespace: string;
   ExternalID: string;
   Capacity: number;
-  /** These two are set while an allocation has it mounted. */
+  /** These two fields are set while an allocation has the volume mounted. */
   AccessMode: string;
   AttachmentMode: string;
   CreateIndex: number;
@@ -26,7 +26,7 @@ export interface ApiCsiVolume {
   Allocations?: { ID: string }[] | null;
 }
 
-/** Drops the removal of what Nomad keeps when it is left out, since that would be proposed for ever. */
+/** Ignores the removal of a field that Nomad keeps when it is left out, since every preview would propose it again. */
 export function csiChanges(changes: Change[], wanted: CsiVolume, old: CsiVolume): Change[] {
   const isUnsized = !wanted.capacityMin && !wanted.capacityMax;
   const isKept: Record<string, boolean> = {
@@ -39,7 +39,10 @@ export function csiChanges(changes: Change[], wanted: CsiVolume, old: CsiVolume)
   return withoutRounding(changes, wanted, old).filter(({ path: [key = ""] }) => !isKept[key]);
 }
 
-/** These only have to be taken into the state: the volume's origin after an import, and an option of the request. */
+/**
+ * These inputs only have to be recorded in the state: the volume's origin after an import, and an option of the
+ * request.
+ */
 const NOT_WRITTEN: unknown[] = ["snapshotId", "cloneId", "policyOverride"];
 
 export const isChanged = (wanted: CsiVolume, old: CsiVolume): boolean =>

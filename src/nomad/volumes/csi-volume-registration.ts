@@ -16,7 +16,7 @@ export const csiVolumeRegistration = defineResource({
   description: "Makes storage that already exists a CSI volume for jobs. Deleting it leaves the data.",
   example: registrationExample,
   importId: "<volumeId>@<namespace>",
-  // Its delete leaves the storage.
+  // Deleting a registration leaves the storage, so it is the safer type to import.
   importing: { alsoTakes: "CsiVolume" },
   inputs: { ...registrationInputs, ...capacityInputs, capabilities: registrationInputs.capabilities.computed() },
   outputs: { ...capacityOutputs, ...statusOutputs },

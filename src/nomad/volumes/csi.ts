@@ -49,7 +49,7 @@ const WHILE_PLUGIN_STARTS: RetryWhile = {
 const PLUGIN_START_SECONDS = 120;
 const RELEASE_SECONDS = 120;
 
-/** What follows from how jobs use a volume. */
+/** The fields that Nomad derives from how jobs use a volume. */
 const USE = /^(AccessMode|AttachmentMode|ReadAllocs|WriteAllocs|Allocations|ResourceExhausted)$/;
 
 const volumeUrl = (id: string) => path`/v1/volume/csi/${withoutSlash(id)}`;
@@ -72,7 +72,7 @@ async function read(known: Partial<CsiVolume> & Address, client: NomadClient, is
   return { ...live, createIndex: createIndexOf(volume), ...(isImport && { __secretsUnknown: true }) };
 }
 
-/** Both calls make the volume if Nomad has none of that ID, and update it otherwise. */
+/** Both calls create the volume if Nomad has none with that ID, and update it otherwise. */
 const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: VolumeWriteContext) => {
   const { client, old, checkpoint, log } = context;
   const address = { id: wanted.volumeId, namespace: wanted.namespace };
@@ -80,7 +80,8 @@ const writer = (suffix: "" | "/create") => async (wanted: CsiVolume, context: Vo
   if (old) refuseCsiChanges(wanted, old, live);
   if (!old || !live || isChanged(wanted, old)) {
     const volume = toApiOver({ ...statusOutputs, ...capacityOutputs, ...csiFields }, withWriteOnly(wanted), live, USE);
-    // Nomad stores empty mount options for none, and takes their absence for a change, which it refuses while in use.
+    // Nomad 1.11.3 stores missing mount options as empty ones. It then takes their absence for a change, and refuses
+    // that while the volume is in use.
     const body = { Volumes: [{ MountOptions: {}, ...volume }], PolicyOverride: wanted.policyOverride };
     const options = {
       query: { namespace: address.namespace },
@@ -112,7 +113,7 @@ const shared = {
     read(known, client, isImport),
 };
 
-/** For the resources whose storage the plugin makes and destroys. */
+/** The handlers of the resources whose storage the plugin creates and destroys. */
 export const creationHandlers = {
   ...shared,
   identity: { ...shared.identity, holdsData: true as const },
@@ -142,7 +143,7 @@ async function deregister({ id, namespace }: Address, { client }: Calling) {
     .catch(ignoring(/volume not found/));
 }
 
-/** For the resources that only tell Nomad of storage that exists. */
+/** The handlers of the resources that only register existing storage with Nomad. */
 export const registrationHandlers = {
   ...shared,
   async write(wanted: CsiVolume, context: VolumeWriteContext) {
@@ -154,7 +155,7 @@ export const registrationHandlers = {
   },
 };
 
-/** A volume that is registered before its plugin has named its provider can never be updated. */
+/** In Nomad 1.11.3, a volume that is registered before its plugin has named its provider can never be updated. */
 async function whenPluginReported(pluginId: string, context: Calling): Promise<void> {
   const pause = poller(context, PLUGIN_START_SECONDS, WHILE_PLUGIN_STARTS.advice);
   const obstacle = `the CSI plugin "${pluginId}" has not started`;
@@ -169,7 +170,10 @@ async function whenPluginReported(pluginId: string, context: Calling): Promise<v
   );
 }
 
-/** The volume once no allocation claims it. Nomad would destroy the storage first, and only then find it in use. */
+/**
+ * Waits until no allocation claims the volume. Nomad 1.11.3 would destroy the storage first, and only then find it in
+ * use.
+ */
 async function whenReleased(address: Address, context: Calling) {
   const pause = poller(context, RELEASE_SECONDS, STOP_ADVICE);
   while (true) {
@@ -181,8 +185,8 @@ async function whenReleased(address: Address, context: Calling) {
 }
 
 /**
- * Nomad does not record who made a volume. It learns a size from the plugin, both when it has one made and when it
- * expands a registered one, so a size is proof only while the volume is as it was first written.
+ * Nomad does not record who created a volume. It learns a size from the plugin both when it creates a volume and when
+ * it expands a registered one, so a size proves a creation only while the volume is unmodified.
  */
 const isMadeByNomad = ({ Capacity, CreateIndex, ModifyIndex }: ApiCsiVolume, bySize: boolean) =>
   Capacity > 0 && (bySize || CreateIndex === ModifyIndex);

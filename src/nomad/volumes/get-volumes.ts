@@ -14,7 +14,7 @@ const outputs = {
     external_id: "ExternalID",
     access_mode: "AccessMode",
     attachment_mode: "AttachmentMode",
-    // Programs for the bridged provider know it by this spelling.
+    // Programs for the bridged provider use this misspelling.
     attachement_mode: "AttachmentMode",
     schedulable: "Schedulable",
     plugin_id: "PluginID",

@@ -88,7 +88,7 @@ const volumeUrl = (id: string) => path`/v1/volume/host/${withoutSlash(id)}`;
 const findVolume = (client: NomadClient, { id, namespace }: Address) =>
   client.find<ApiVolume>(volumeUrl(id), { query: { namespace } });
 
-/** Before 1.10, Nomad answers this list with nothing at all. */
+/** Before 1.10, Nomad answers this list with an empty body. */
 const hasHostVolumes = async (client: NomadClient, namespace: string) =>
   (await client.get<string>("/v1/volumes", { query: { type: "host", namespace, per_page: 1 }, text: true })) !== "";
 
@@ -111,13 +111,13 @@ const volumeName = (id: string) => `host volume ${id}`;
 const earlierVolumes = oncePerRun<ApiVolume[]>();
 
 /**
- * Without a node, Nomad would put an empty twin on another. So a volume of this name is in the way wherever it is,
- * unless it belongs to another resource of this stack.
+ * Without a node, Nomad would create an empty volume of the same name on another node. So a volume of this name is in
+ * the way on any node, unless it belongs to another resource of this stack.
  */
 async function findSameName(wanted: Volume, { client, ownership }: ResourceContext<NomadClient, unknown>) {
   const { name, namespace, nodeId, nodePool } = wanted;
   const list = async () => ((await hasHostVolumes(client, namespace)) ? listVolumes(client, namespace) : []);
-  // What this run has made may not be claimed yet.
+  // A volume that this run has created may not be claimed yet.
   const stubs = await (nodeId ? list() : earlierVolumes(client, `${client.region} ${namespace}`, list));
   const named = stubs.filter(
     ({ Name, NodeID, NodePool }) => Name === name && (nodeId ? NodeID === nodeId : !nodePool || NodePool === nodePool),

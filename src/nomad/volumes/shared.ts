@@ -29,7 +29,7 @@ export const inUseBy = (allocations: { ID: string }[]): string =>
 
 export const STOP_ADVICE = "Stop the jobs that use it first.";
 
-/** Where an advisory Sentinel policy has its say. */
+/** A reply with the warnings of advisory Sentinel policies. */
 export interface Warned {
   Warnings?: string | null;
 }
@@ -61,7 +61,7 @@ export const shrinking = ({ capacityMax }: CapacityRange, capacityBytes: number)
   bytesOf(capacityMax) < capacityBytes &&
   `capacityMax is less than the ${capacityBytes} bytes that it has, and a volume cannot shrink`;
 
-/** Fails for the changes that Nomad would refuse. They are never made by a replacement, which would lose the data. */
+/** Fails for the changes that Nomad would refuse. They never become a replacement, which would lose the data. */
 export function refuse(reasons: (string | false | undefined)[]): void {
   const found = reasons.filter(Boolean);
   if (found.length === 0) return;

@@ -4,7 +4,7 @@
 export const SHORTEST_TOKEN = 20;
 const TOKEN = new RegExp(String.raw`(?<![\w+/-])[\w+/-]{${SHORTEST_TOKEN},8192}(?![\w+/-])={0,2}`, "g");
 const PUBLIC_BLOCK = /-----BEGIN (?![A-Z ]{0,20}PRIVATE)[A-Z\d ]{1,40}-----[^-]*/g;
-/** What stands before random text that is no secret. */
+/** The labels that come before random text that is no secret. */
 const PUBLIC_LABEL =
   /(sha\d*|md5|checksum|digest|hash|fingerprint|commit|revision|version|etag|ssh-\w+|nistp\d+|pub(lic)?.?key|(\b|_|(?<=[a-z])(?=I))(uu)?ids?)\W{0,12}$/i;
 
@@ -32,7 +32,7 @@ function looksRandom(token: string): boolean {
   return entropyOf(token) >= 3.7 && (isMixed ? changes >= 0.43 : separators === 0 && changes >= 0.25);
 }
 
-/** Shannon's, in bits for each character. */
+/** Shannon entropy, in bits for each character. */
 function entropyOf(token: string): number {
   const shares = [...Map.groupBy(token, (character) => character).values()].map(({ length }) => length / token.length);
   return shares.reduce((sum, share) => sum - share * Math.log2(share), 0);

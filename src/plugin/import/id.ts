@@ -1,7 +1,7 @@
 /** The long form of an import ID, which also says what the cluster cannot: `{"id":"web@shop","inputs":{"detach":false}}`. */
 import { asBag, type Bag, isZero } from "../../model/value.ts";
 
-/** `true` marks a value. A list is no step of its own: what is said of it holds for each item. */
+/** `true` marks a value. A list adds no level: its marks apply to each item. */
 export interface SecretPlaces {
   [key: string]: true | SecretPlaces;
 }

@@ -5,7 +5,7 @@ const anyOf = (words: string) => words.trim().split(/\s+/).join("|");
 const KINDS_OF_KEY = anyOf(`
   api access account app auth client crypto encryption gossip hmac jwt license licence master private root secret
   session shared signing unseal`);
-/** These count as the last word of a name. The long ones also count where nothing parts them from the word before. */
+/** These words count as the last word of a name. The long ones also count with no separator before them. */
 const LAST_WORD = new RegExp(
   `(^| )(${anyOf("pass pw pwd psk creds salt encrypt requirepass masterauth authorization")})( \\d+)?$|` +
     `(passphrase|token|credentials?|(${KINDS_OF_KEY}) ?keys?)( \\d+)?$`,
@@ -15,7 +15,7 @@ const NAMED_KEY = new RegExp(
   `(?<!${anyOf("public pub partition sort primary foreign cache routing lock label tag meta")}) key$`,
 );
 const ANY_WORD = /(password|passwd|secret)s?( |$)/;
-/** A name that ends in one of these is about a secret, and holds none. */
+/** A name that ends in one of these words describes a secret, and holds none. */
 const ABOUT_A_SECRET = new RegExp(
   ` (${anyOf(`
     file path dir url uri name names ttl length min max enabled disabled required policy mode type version engine

@@ -23,7 +23,10 @@ export function secretsIn(text: string, name = ""): Span[] {
   return merged;
 }
 
-/** Each ends where the value starts. Every repeat in this file has a bound or an anchor, which keeps the time linear. */
+/**
+ * Each pattern ends where the value starts. Every repeat in this file has a bound or an anchor, which keeps the time
+ * linear.
+ */
 const NAMINGS = [
   /(?<![\w./-])(?<name>[\w./-]{2,200})["']?\]?[ \t]{0,80}(?::=?|=>?)[ \t]{0,80}(?![ \t=])/g,
   /(?<![\w-])--?(?<name>[\w.-]{2,80})(?:",\s{0,80}(?=")| (?=[^\s=-]))/g,
@@ -83,7 +86,7 @@ const FORMS = [
   /(?<value>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,9}-----(?:[^-]|-(?!-)){0,20000}(?:-----END [A-Z ]{1,40}-----)?)/dg,
   // A hashed password, as crypt and htpasswd write it.
   /(?<value>\$(?:2[abxy]|apr1|argon2\w{1,2}|[156y])\$[\w$./=,+]{20,200})/dg,
-  // The library knows these only at their usual lengths.
+  // Secretlint 13.1 finds these tokens only at their usual lengths.
   /\b(?<value>(?:[sr]k_(?:live|test)_|whsec_|gh[pousr]_|github_pat_|glpat-|xox[abps]-|hv[bs]\.)[\w-]{8,9999})/dg,
 ];
 
@@ -92,7 +95,10 @@ const byForm = (text: string): Span[] =>
     .filter(({ groups: { value = "" } = {} }) => isLiteral(value) && !/\}\}$/.test(value))
     .flatMap((match) => spanOf(match) ?? []);
 
-/** The first obeys comments in the text. The others report a whole address, of which only the password is secret. */
+/**
+ * The first of these rules obeys comments in the text. The others report a whole address, of which only the password is
+ * secret.
+ */
 const UNUSED_RULES = /-(filter-comments|basicauth|database-connection-string)$/;
 
 type Rule = (typeof rules)[number];

@@ -24,7 +24,7 @@ export class ClaimsFile {
     this.#name = `${this.#prefix}${process.pid}.${packageName}.${randomUUID()}`;
   }
 
-  /** Gives false where no file can be made. No other process of the run can make one there either. */
+  /** Returns false if no file can be created. No other process of the run can create one there either. */
   open(): boolean {
     try {
       fs.mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
@@ -41,7 +41,7 @@ export class ClaimsFile {
     // A cleaner of temporary files may have removed the folder.
     const names = fs.existsSync(this.#folder) ? fs.readdirSync(this.#folder) : [];
     const others = names.filter((name) => name.startsWith(this.#prefix) && name !== this.#name);
-    // An engine's port is used again some day, so what a killed process left must not count.
+    // A later engine may get the same port, so the files that killed processes left must not count.
     const { live = [], dead = [] } = Object.groupBy(others, (name) =>
       isRunning(Number(name.split(".")[1])) ? "live" : "dead",
     );
@@ -49,7 +49,9 @@ export class ClaimsFile {
     return live;
   }
 
-  /** Only these can own the same objects. The other package's claims just help a job's checks. */
+  /**
+   * Only processes of the same package can own the same objects. The other package's claims only help a job's checks.
+   */
   siblings(): string[] {
     return this.peers().filter((name) => name.split(".")[2] === this.#packageName);
   }

@@ -17,7 +17,9 @@ export class Clusters {
     return this.#answers.get(region ?? "");
   }
 
-  /** Each region is asked once. A failure is never kept, and calls share a question only if they are equally patient. */
+  /**
+   * Each region is asked once. A failure is never kept, and calls share a request only if they may wait equally long.
+   */
   async ask<C>(places: Places<C>, client: C, wanted: string | undefined, isBrief: boolean): Promise<Answer> {
     const key = `${wanted} ${isBrief}`;
     const asked = this.#questions.get(key);

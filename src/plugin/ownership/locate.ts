@@ -52,7 +52,7 @@ async function ask({ context, pkg, run, connect }: ResourceCall, region: string 
   const known = clusters.known(region);
   if (known || need === "required") return known ?? clusters.ask(pkg.places, context.client, region, false);
   if (clusters.isUnreachable) return undefined;
-  // A preview never waits for `waitForReady`, and a Diff may be part of one.
+  // A preview never waits for `waitForReady`, and a Diff may be part of a preview.
   const signal = AbortSignal.any([context.signal, AbortSignal.timeout(BRIEF_MILLISECONDS)]);
   return clusters.ask(pkg.places, connect({ ...context, isPreview: true, signal }), region, true).catch(() => {
     clusters.isUnreachable = true;
@@ -60,7 +60,9 @@ async function ask({ context, pkg, run, connect }: ResourceCall, region: string 
   });
 }
 
-/** Where all keys and servers have been replaced since the state last saw them, the stack's objects are the evidence. */
+/**
+ * If all keys and servers have been replaced since the state last saw them, the stack's objects identify the cluster.
+ */
 async function isRecordedCluster(call: ResourceCall, recorded: Cluster, live: LiveCluster): Promise<boolean> {
   const { ownership, run } = call;
   const verdict = compareClusters(recorded, live);
@@ -76,6 +78,6 @@ async function hasRecordedObject(call: ResourceCall, { id, marks }: Cluster): Pr
   const live = await readQuietly(call).catch(() => undefined);
   if (!live) return false;
   if (ownership.createIndexes) return [live.createIndex].flat().some((index) => ownership.isRecorded(String(index)));
-  // A state that has only the addresses of servers cannot ask for more than that the object is there.
+  // If the state has only the servers' addresses, the object's existence is the only evidence available.
   return isUuid(old.id) || (!id && marks.length === 0);
 }

@@ -1,4 +1,4 @@
-/** What users read when a rule of ownership stops them. */
+/** The messages that users read when a rule of ownership stops them. */
 import type { Obstacle } from "../../model/ownership.ts";
 
 export const refusalOf = ({ what, importId }: Obstacle): string =>

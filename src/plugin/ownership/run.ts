@@ -7,7 +7,7 @@ import { Clusters } from "./clusters.ts";
 
 /** What the engine has told of the provider that a process serves. */
 export interface Origin {
-  /** The state has it before any create, and no other stack has the same. */
+  /** The state has this ID before any create, and no other stack has the same. */
   providerId?: string;
   /** The settings came from a running program, so a refresh goes in the order of its dependencies. */
   hasProgram?: boolean;
@@ -35,7 +35,10 @@ export class Run {
     this.noteProvider(providerId);
   }
 
-  /** Older engines show the old outputs only to Diff, and `--replace` shows them to neither. */
+  /**
+   * Older engines send the old outputs only to Diff. With `--replace`, Pulumi 3.277 sends them to neither Check nor
+   * Diff.
+   */
   notePredecessor({ urn, type, oldInputs, oldOutputs, id = String(oldOutputs?.id ?? "") }: ResourceRequest): void {
     if (!isZero(oldOutputs)) this.predecessors.set(urn, { urn, type, id, oldInputs, oldOutputs });
   }

@@ -18,7 +18,7 @@ export interface Handlers {
   streaming: Map<string, Handler<Buffer[]>>;
 }
 
-/** Words an error so that its headers take no more than `limit` bytes, as HTTP/2 counts them. */
+/** Formats an error so that its headers take no more than `limit` bytes, as HTTP/2 counts them. */
 export type StatusOf = (error: unknown, limit: number) => Promise<Status>;
 
 type Call = grpc.ServerUnaryCall<Buffer, Buffer> | grpc.ServerWritableStream<Buffer, Buffer>;
@@ -95,7 +95,7 @@ export class Channel {
     this.#address = address;
   }
 
-  /** Returns once the call has ended, however it went, and says whether the server took it in. */
+  /** Returns once the call has ended, however it went, and says whether the server accepted it. */
   send(path: string, request: Buffer, timeoutMilliseconds: number, headers = {}): Promise<boolean> {
     const options = { ...OPTIONS, "grpc.enable_http_proxy": 0, "grpc.use_local_subchannel_pool": 1 };
     this.#client ??= new grpc.Client(this.#address, grpc.credentials.createInsecure(), options);

@@ -1,10 +1,13 @@
-/** The parts of Pulumi's `provider.proto` and `engine.proto` that are used. The tests speak Pulumi's own stubs to them. */
+/**
+ * The parts of Pulumi's `provider.proto` and `engine.proto` that are used. The tests call them through Pulumi's own
+ * stubs.
+ */
 import { bool, bytes, double, integer, type Message, message, repeated, string } from "./message.ts";
 import { struct } from "./struct.ts";
 
 const empty = message({});
 const strings = repeated(string);
-/** It also has a `property`, but the engine would then print that input's whole value. */
+/** A failure also has a `property`, but with it Pulumi 3.277 prints that input's whole value. */
 const failures = repeated(message({ reason: [2, string] }));
 
 const check = [

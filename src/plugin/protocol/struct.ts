@@ -14,7 +14,7 @@ const [FIRST, ENTRY_VALUE] = [tag(1, delimited), tag(2, delimited)];
 const [NULL, NUMBER, STRING] = [tag(1, varint), tag(2, fixed64), tag(3, delimited)];
 const [BOOL, STRUCT, LIST] = [tag(4, varint), tag(5, delimited), tag(6, delimited)];
 
-/** Only a guard for the stack: Check names the property, for anything that is less absurd. */
+/** This limit only guards the call stack. For less extreme nesting, Check names the property. */
 const DEEPEST = 10 * MAX_DEPTH;
 
 export const struct = scalar<Bag>(

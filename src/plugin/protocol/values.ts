@@ -38,7 +38,7 @@ export function interpret(value: unknown): unknown {
   return isBag(value) ? interpretObject(mapValues(value, interpret)) : value;
 }
 
-/** The marked form of a secret or an unknown. Any other value is its own. */
+/** The marked form of a secret or an unknown. Any other value is returned unchanged. */
 export function marked(value: unknown): unknown {
   if (value === UNKNOWN) return UNKNOWN_STRING;
   return value instanceof Secret ? { [SIGNATURE_KEY]: SECRET, value: value.value } : value;

@@ -75,7 +75,7 @@ export class ResourceCall {
     const resource = session.resource(typeOf(request));
     const { urn, id, news, oldInputs, timeout, isPreview, abandoned } = request;
     const state = stateIn(request);
-    // A derived output is secret as a whole. Masking each name and number in it would blot out every message.
+    // A derived output is secret as a whole. Masking each name and number in it would make every message unreadable.
     const maskedOutputs = mapValues(state.outputs, (value, key) =>
       resource.outputs?.[key]?.traits.derivedFrom ? undefined : value,
     );
@@ -135,7 +135,7 @@ export class ResourceCall {
     return inheriting(this.pkg, this.resource, inputs, this.context.client);
   }
 
-  /** The values with each blank datacenter, namespace and partition filled in, as requests will have it. */
+  /** The values with each blank datacenter, namespace and partition filled in, as requests will send them. */
   placed(values: Bag): Bag {
     const parts = Object.entries(this.place);
     const blanks = mapValues(this.resource.inputs, ({ traits }, key) =>
@@ -174,7 +174,7 @@ export class ResourceCall {
     return { outputs, record: this.ownership.record };
   }
 
-  /** As `marked`, in the form that the engine saves. */
+  /** Like `marked`, in the form that the engine saves. */
   outputs(id: string | undefined, state: Bag, ...like: Bag[]): Bag {
     return closeState(this.fields, this.marked(id, state, ...like));
   }

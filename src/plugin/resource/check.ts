@@ -10,14 +10,14 @@ import { claimOf } from "./claim.ts";
 import { generateName, type Naming } from "./naming.ts";
 import type { ResourceRequest } from "./request.ts";
 
-/** This comes before all else, since merely going through so many entries takes seconds. */
+/** The count comes before every other check, because merely going through so many entries takes seconds. */
 function countEntries(inputs: Bag): number {
   const sizeOf = (value: unknown): number =>
     value instanceof Secret ? sizeOf(value.value) : typeof value === "object" ? Object.keys(value ?? {}).length : 0;
   return Object.values(inputs).reduce((count: number, value) => count + sizeOf(value), 0);
 }
 
-/** Finds every problem, and gives the inputs to store: the program's own, plus any name that had to be made up. */
+/** Finds every problem, and gives the inputs to store: the program's own, plus any generated name. */
 export function checkResource(session: Session, request: ResourceRequest, naming: Omit<Naming, "logicalName">) {
   const { urn, news = {}, oldInputs = {} } = request;
   const resource = session.resource(typeOf(request));

@@ -22,7 +22,7 @@ export async function claimOf(
   };
   if (!containsUnknown(inputs)) return namesFor(inputs);
 
-  // It cannot own anything yet, but a job's checks need to know what it may make.
+  // The resource cannot own anything yet, but a job's checks need to know what it may create.
   const anything = `${resource.name} ${UNKNOWN_PART}`;
   let isWhole = true;
   const fill = (value: unknown, field: Resource<unknown>["inputs"][string] | undefined): unknown => {

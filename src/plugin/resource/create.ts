@@ -24,7 +24,7 @@ export async function create(
   const found = lastMade ? undefined : ((await findExisting(call, inputs)) ?? unread);
   if (found) return takeOver(call, inputs, found, context);
 
-  // With no look before the write, only its age tells this create's object from an equal one that was there.
+  // Nothing was read before the write, so only its age tells this create's object from an equal one that existed.
   const lookUpNew = () => context.lookUp().then((made) => (Number(made?.madeAt) > Number(lastMade) ? made : undefined));
   const creating = lastMade ? { ...context, lookUp: lookUpNew } : context;
   try {

@@ -15,7 +15,7 @@ export function diffResource(session: Session, request: ResourceRequest) {
     const { resource, context, ownership, run, old, wanted } = call;
     const { urn, news = {} } = request;
 
-    // The engine also compares during a refresh, with no Check, and then the resource may be on its way out.
+    // The engine also compares during a refresh, with no Check, and then the program may no longer have the resource.
     const isChecked = ownership.earlier !== undefined && ownership.earlier.generation === undefined;
     if (isChecked) run.notePredecessor(request);
     if ((await locate(call, old, run.acceptsNewCluster ? "required" : "optional")) === "moved") {
@@ -44,7 +44,7 @@ export function diffResource(session: Session, request: ResourceRequest) {
 
 export async function changesOf(call: ResourceCall, isRefresh = false) {
   const { resource, context, old, wanted } = call;
-  // Naming the place that a blank has stood for moves nothing.
+  // Naming the place that an empty input already stood for moves nothing.
   const placed = call.placed(old);
   const staysPut = ({ path: [key = ""] }: Change) => placed[key] !== old[key] && placed[key] === wanted[key];
   const byField = diff(resource.inputs, old, wanted, context.declared).map((change) =>
@@ -59,7 +59,9 @@ export async function changesOf(call: ResourceCall, isRefresh = false) {
   return { changes, deleteFirst: corrected?.deleteFirst };
 }
 
-/** A change that only the state needs to take in: an option, or an unreadable value that an import could not learn. */
+/**
+ * Whether only the state has to record the change: an option, or an unreadable value that an import could not learn.
+ */
 function isOptionOnly({ resource, old }: ResourceCall, { path: [key = ""] }: Change): boolean {
   const traits = resource.inputs[key]?.traits;
   return Boolean(traits?.local || (traits?.unreadable && isZero(old[key])));

@@ -19,7 +19,7 @@ export function generateName(
   oldInputs: Bag,
   { logicalName, seed, proposal }: Naming,
 ): { name: unknown } | { problem: string } {
-  // An import leaves no list, and its name must be kept too.
+  // An import leaves no `__defaults` list, and its name must be kept too.
   const isReusable = oldInputs.__defaults === undefined || hasGeneratedName(oldInputs);
   if (oldInputs.name && isReusable) return { name: oldInputs.name };
   if (proposal?.mode === "disable") return { problem: "name is required, because automatic naming is turned off" };

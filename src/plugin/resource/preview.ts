@@ -3,7 +3,10 @@ import { type Bag, containsUnknown, mapValues, UNKNOWN } from "../../model/value
 import { findExisting, takeExisting } from "../ownership/existing.ts";
 import type { ResourceCall } from "./call.ts";
 
-/** The inputs come out as they went in. What the server decides is unknown, unless it is stable or foreseen. */
+/**
+ * The inputs are returned unchanged. What the server decides is unknown, unless it is stable or the handler predicts
+ * it.
+ */
 export async function preview(call: ResourceCall, inputs: Bag, old: ResourceCall["old"] | undefined): Promise<Bag> {
   const { resource, context, fields } = call;
   if (!old && context.isReachable) await warnOfExisting(call, inputs);
@@ -25,7 +28,10 @@ export async function preview(call: ResourceCall, inputs: Bag, old: ResourceCall
 
 const knownOf = (inputs: Bag) => mapValues(inputs, (value) => (containsUnknown(value) ? undefined : value));
 
-/** It is enough to know which object is meant. The look-up never fails a preview, as its namespace may be missing yet. */
+/**
+ * The inputs only have to identify the object. The look-up never fails a preview, since the namespace may not exist
+ * yet.
+ */
 async function warnOfExisting(call: ResourceCall, inputs: Bag): Promise<void> {
   const isNaming = (key: string) => key === "name" || call.resource.inputs[key]?.traits.replaces;
   if (Object.keys(inputs).some((key) => isNaming(key) && containsUnknown(inputs[key]))) return;

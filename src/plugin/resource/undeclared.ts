@@ -5,8 +5,8 @@ import { readQuietly } from "../ownership/existing.ts";
 import type { ResourceCall } from "./call.ts";
 
 /**
- * The inputs of an update, with what others have set where the program gives nothing. No preview has shown that, so the
- * update must not erase it. `found` is the live object, if it has just been read.
+ * The inputs of an update, with the values that others have set where the program gives none. No preview has shown
+ * them, so the update must not erase them. `found` is the live object, if it has just been read.
  */
 export async function withUndeclared(
   call: ResourceCall,

@@ -20,7 +20,7 @@ import { assertStored } from "./unstored.ts";
 
 type Old = ResourceCall["old"] | undefined;
 
-/** Enough for any run of failed replacements, and little to keep in the state. */
+/** This is enough for any series of failed replacements, and keeps the state small. */
 const MOST_REPLACED = 100;
 
 const MOVED = "it was made on the stack's former cluster, so it must be replaced. Run `pulumi up` again.";
@@ -102,7 +102,7 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
   const { resource, ownership } = call;
   let keptPaths: Path[] = [];
   const record = (learned: Bag, isUnfinished: boolean) => {
-    // Only a refresh takes into the state what others have set.
+    // Only a refresh records in the state what others have set.
     const live = asBag(graftAll(learned, old, keptPaths));
     const id = old?.id ?? live.id ?? resource.identity.id?.(inputs);
     if (typeof id !== "string" || id === "") throw new TypeError(`${resource.name} gave no ID`);
@@ -150,7 +150,7 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
   }
 }
 
-/** Without `update`, only a change that the state alone takes in gets here, and a read is all that it needs. */
+/** Without `update`, only a change that affects just the state gets here, and a read is all that it needs. */
 async function update(call: ResourceCall, inputs: Bag, old: NonNullable<Old>, context: AnyWriteContext) {
   const { write, update, read } = call.resource;
   return { ...(await (write ? write(inputs, context) : update ? update(inputs, old, context) : read(old, context))) };

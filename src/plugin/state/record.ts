@@ -19,7 +19,7 @@ export interface StateRecord {
   createIndexes?: string[];
   /** The create indexes of the objects that it replaced. A failed run leaves those in the stack, to be deleted later. */
   replaced?: string[];
-  /** Its last create or update failed halfway. The engine forgets that at the next refresh. */
+  /** The resource's last create or update failed halfway. The engine forgets that at the next refresh. */
   isUnfinished?: boolean;
   /** The outputs that a failed write had no room for. The saved inputs stand in for them. */
   omitted?: string[];
@@ -33,7 +33,7 @@ export interface OpenState {
 
 export const wordsIn = (text: unknown) => (typeof text === "string" ? text.split(" ").filter(Boolean) : undefined);
 
-/** Takes apart outputs of the current format. */
+/** Unpacks outputs of the current format. */
 export function openState({ [RECORD]: stored, ...outputs }: Bag): OpenState {
   const { internal, ...marked } = asBag(stored);
   const { place, cluster, stack, generation, createIndexes, replaced, isUnfinished, omitted } = reveal(marked);

@@ -3,7 +3,7 @@ import { asBag, asList, type Bag, isZero } from "../../model/value.ts";
 import { reveal, Secret } from "../secrets.ts";
 import { FORMAT, RECORD } from "./record.ts";
 
-/** The bridged providers' own bookkeeping. Theirs would be stale after a write, and a stale delta crashes the bridge. */
+/** The bridged providers' own bookkeeping. It would be stale after a write, and a stale delta crashes the bridge. */
 const OF_THE_BRIDGE = ["__meta", "__pulumi_raw_state_delta"];
 
 export function upgradeState(outputs: Bag): Bag {

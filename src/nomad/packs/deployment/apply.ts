@@ -11,7 +11,7 @@ import { type Step, stepsOf } from "./steps.ts";
 
 /**
  * Registers the jobs that have changed and waits for them. Only then does it stop those that the pack no longer has.
- * Nothing is written before every job has been checked, and none of the new ones is found to be someone else's.
+ * Nothing is written until every job has been checked, and each new one is known not to be someone else's.
  */
 export async function applyPack(inputs: Inputs, context: PackWriteContext): Promise<Learned> {
   const { old, log } = context;
@@ -46,7 +46,7 @@ export async function applyPack(inputs: Inputs, context: PackWriteContext): Prom
     await withClaims(steps, context, async () => {
       await assertNewJobsMayBeWritten(steps);
       await forEachJob(due, apply);
-      // deregisterOnDestroy is about the end of the resource, which this is not.
+      // `deregisterOnDestroy` applies only when the resource is deleted, and this is an update.
       await removeJobs(removed, { ...inputs, deregisterOnDestroy: true }, context, forget);
     });
   } catch (error) {

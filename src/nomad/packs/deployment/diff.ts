@@ -11,7 +11,7 @@ const isOfRender = ({ path: [key = ""] }: Change) => key in renderInputs;
 export async function diffPack(inputs: Inputs, old: PackState, context: PackContext & { changes: Change[] }) {
   // An import has no source until the program gives one.
   if (!inputs.source) return { changes: context.changes };
-  // Whatever keeps the pack from being compared is reported by the preview or the update that follows.
+  // If the pack cannot be compared, the preview or the update that follows reports why.
   const { hasChanged, hasMoved } = await compare(inputs, old, context).catch(() => ({
     hasChanged: true,
     hasMoved: false,

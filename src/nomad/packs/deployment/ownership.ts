@@ -1,4 +1,7 @@
-/** What the rules of `docs/ownership.md` need beyond the handlers of `Job`, which keep them for each job. */
+/**
+ * The ownership rules that a pack needs beyond those that the handlers of `Job` apply to each job
+ * (`docs/ownership.md`).
+ */
 import { messageOf } from "../../../model/errors.ts";
 import { JobHandle } from "../../jobs/handle.ts";
 import { assertMayOverwrite } from "../../jobs/ownership/rules.ts";
@@ -32,7 +35,7 @@ export function withClaims<T>(
       describeRival: (name) =>
         `another resource of this stack has the job "${wanted.get(name)?.address.id}". Give it another ID, as with the pack's job_name variable`,
     });
-    // The other may be a pack that gives the job up only when it has been rendered.
+    // The other resource may be a pack, which gives the job up only once it has been rendered.
     await (isPreview ? planned.catch((error) => log.warn(`The update will fail: ${messageOf(error)}.`)) : planned);
     return work();
   });
@@ -49,7 +52,7 @@ export async function assertNewJobsMayBeWritten(steps: Step[]): Promise<void> {
       if (!live || live.Stop) return;
       const deployment = live.Meta?.[DEPLOYMENT_KEY];
       if (deployment !== undefined && deployment !== meta[DEPLOYMENT_KEY]) {
-        // The stack's stamp cannot tell two deployments of one pack apart, and both may have its default job IDs.
+        // The stack's stamp cannot tell two deployments of one pack apart, and both may use the pack's default job IDs.
         const what = `the job "${live.ID}" of the deployment "${deployment}"`;
         await context.ownership.assertMayOverwrite([{ names: [nameOf(step)] }], () => ({ what, importId: deployment }));
       } else if (!context.isPreview) {

@@ -37,7 +37,9 @@ export async function previewPack(inputs: Inputs, old: PackState | undefined, co
   return certain;
 }
 
-/** The cluster, or what a template looks up in it, may be made by this very update. A preview's token may only read. */
+/**
+ * This very update may create the cluster, or what a template looks up in it. Also, a preview's token may be read-only.
+ */
 function mayComeLater(error: unknown): boolean {
   if (error instanceof AggregateError) return error.errors.every(mayComeLater);
   if (!(error instanceof Error)) return false;

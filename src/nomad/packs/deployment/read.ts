@@ -11,7 +11,9 @@ import type { Learned, PackContext } from "../fields.ts";
 import { forEachJob, jobContextOf } from "./job-context.ts";
 import { DEPLOYMENT_KEY, type DeployedJob, deploymentIn, recordOf } from "./record.ts";
 
-/** Refreshes each job. One that is gone leaves the state, so the next update registers it again. It renders nothing. */
+/**
+ * Refreshes each job, without rendering. A job that is gone leaves the state, so the next update registers it again.
+ */
 export async function refreshPack(old: Learned, context: PackContext): Promise<Learned | undefined> {
   const deployment = deploymentIn(await withDeployment(old, context));
   const jobs = await readEach(deployment.jobs, async (job) => {
@@ -41,8 +43,8 @@ export async function withDeployment<S extends Learned>(old: S, context: PackCon
 }
 
 /**
- * Finds the running jobs of a deployment, by its name or by one of them as `<id>@<namespace>`. Which templates gave
- * them shows at the next update.
+ * Finds the running jobs of a deployment, by its name or by one of them as `<id>@<namespace>`. The next update matches
+ * them with their templates.
  */
 export async function importPack(importId: string, context: PackContext): Promise<Learned | undefined> {
   type Stub = JobStub & { Meta?: Record<string, string>; Stop?: boolean };

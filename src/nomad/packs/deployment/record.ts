@@ -9,7 +9,7 @@ export const DEPLOYMENT_KEY = "pack.deployment_name";
 /** One job as a template gave it. */
 export interface RenderedJob {
   template: string;
-  /** What a `Job` resource would be given for it. */
+  /** The inputs that a `Job` resource would have for this job. */
   inputs: JobInputs;
   meta: Record<string, string>;
   /** If the jobspec is made from secrets: the words in it that may come from them. */
@@ -19,14 +19,14 @@ export interface RenderedJob {
 }
 
 export interface DeployedJob extends RenderedJob {
-  /** What a `Job` resource's state would be. */
+  /** The state that a `Job` resource would have for this job. */
   state: JobState;
-  /** Its last update failed after the job was registered. */
+  /** The job's last update failed after it was registered. */
   isUnfinished?: boolean;
 }
 
 export interface Deployment {
-  /** Decides the values of the random functions, for the life of the resource. */
+  /** This decides the values of the random functions, for the life of the resource. */
   seed?: string;
   /** What `now` gave the outputs template. */
   outputsTime?: number;

@@ -5,7 +5,9 @@ import type { Inputs, PackContext } from "../fields.ts";
 import { forEachJob, jobContextOf } from "./job-context.ts";
 import type { DeployedJob } from "./record.ts";
 
-/** Stops jobs, but for those that another resource now has. `onGone` is told of each that is no longer the pack's. */
+/**
+ * Stops the jobs, except those that another resource now owns. `onGone` is called for each job that leaves the pack.
+ */
 export async function removeJobs(
   jobs: DeployedJob[],
   { deregisterOnDestroy, purgeOnDestroy, stopChildren }: Inputs,

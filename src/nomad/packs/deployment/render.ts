@@ -37,7 +37,7 @@ export async function renderPack(
 
   const { name: packName, version: packVersion } = renderer.pack.metadata.pack;
   const name = inputs.name || nameIn(context.urn);
-  // A change of meta restarts every task, so it holds neither a path of this machine nor the commit.
+  // A change of meta restarts every task, so the meta holds neither a path of this machine nor the commit.
   const origin = location.repository
     ? { "pack.registry": location.repository, "pack.version": location.ref || "latest" }
     : LOCAL;
@@ -84,7 +84,7 @@ export async function renderPack(
   };
 }
 
-/** A template's `now` stays what it was, for as long as that gives the same text. */
+/** A template's `now` keeps its recorded value, for as long as that renders the same text. */
 async function renderWithStableTime(
   render: (time?: number) => Promise<Rendered>,
   lastText?: string,

@@ -18,7 +18,7 @@ export interface Step extends RenderedJob {
   old: DeployedJob | undefined;
   address: Address;
   context: JobContext;
-  /** It is new, or a `Job` resource would be updated. */
+  /** The job is new, or a `Job` resource would be updated. */
   isDue: boolean;
 }
 
@@ -37,7 +37,7 @@ export async function stepsOf(rendered: RenderedJob[], deployed: DeployedJob[], 
   return { steps, removed: deployed.filter((job) => !steps.some(({ old }) => old === job)) };
 }
 
-/** Only a jobspec that has changed takes a request. */
+/** Only a jobspec that has changed needs a request. */
 async function identify(job: RenderedJob, deployed: DeployedJob[], context: PackContext) {
   const { jobspec, namespace } = job.inputs;
   const same = deployed.find(({ inputs }) => inputs.jobspec === jobspec && inputs.namespace === namespace);
@@ -54,7 +54,7 @@ async function identify(job: RenderedJob, deployed: DeployedJob[], context: Pack
   return { old, address: desired.handle.address, isBatchJob: isBatch(desired.job) };
 }
 
-/** The lines are those of the rendered text, and a pack has no `hcl2`. */
+/** Rewords a job's error for a pack: its lines are those of the rendered text, and a pack has no `hcl2`. */
 function rewordedForPack(error: unknown): never {
   if (!(error instanceof JobspecError)) throw error;
   const message = error.message.replaceAll("Set hcl2.allowFs to allow it.", "A template can use fileContents instead.");
