@@ -39,13 +39,14 @@ async function startDemo({ onTestFinished }: TestContext, ...args: string[]) {
 
 const timeout = 400_000;
 
-test.concurrent("the demo deploys, changes and destroys, and leaves nothing", { timeout }, async (context) => {
+test.concurrent("the demo deploys, changes, fails and destroys, and leaves nothing", { timeout }, async (context) => {
   const { expect } = context;
   const demo = await startDemo(context);
   expect(await demo.exitCode, demo.output()).toBe(0);
   expect(demo.output()).toMatch(
     /Job web created.*Hello from Consul\n.*open sesame.*Plan for job "web".*Job web updated/s,
   );
+  expect(demo.output()).toMatch(/did you mean toUpper.*exit code 1.*bad database address db-2:543w.*rolling back/s);
   expect(demo.output()).toMatch(/Steppe: Hello again\n.*expect-no-changes.*unchanged.*Job web deleted/s);
   await eventually(async () => expect(await demo.alive()).toEqual([]));
   expect(await demo.leftovers()).toEqual([]);

@@ -40,23 +40,26 @@ export function program() {
     name: "server",
     driver: "raw_exec",
     config: { command: "node", args: ["local/server.cjs"] },
+    env: { DB: config.get("database") ?? "db-1:5432" },
     templates: [
       { destination: "local/server.cjs", data: serverCode },
-      { destination: "secrets/page.txt", data: page, changeMode: "noop" },
+      { destination: "secrets/page.txt", data: config.get("page") ?? page, changeMode: "noop" },
     ],
   };
   const web = new nomad.Job(
     "web",
     {
       waitFor: "healthy",
+      failFast: true,
       spec: {
         id: "web",
         namespace: namespace.name,
-        update: { minHealthyTime: "1s" },
+        update: { minHealthyTime: "1s", autoRevert: true },
         groups: [
           {
             name: "web",
             count: config.getNumber("replicas") ?? 1,
+            restart: { attempts: 0 },
             networks: [{ ports: [{ name: "http" }] }],
             services: [
               {
@@ -74,7 +77,8 @@ export function program() {
     { dependsOn: [publicContent, readSecrets] },
   );
 
-  return { job: web.name, status: web.status };
+  const urls = web.endpoints.apply((all) => all.map(({ address, port }) => `http://${address}:${port}/`));
+  return { job: web.name, status: web.status, urls };
 }
 
 const page = `{{ key "site/title" }}: {{ key "site/greeting" }}
@@ -82,7 +86,11 @@ The password from Nomad is {{ with nomadVar "site/secrets" }}{{ .password }}{{ e
 `;
 
 const serverCode = `
-const { NOMAD_IP_http: host, NOMAD_PORT_http: port } = process.env;
+const { DB, NOMAD_IP_http: host, NOMAD_PORT_http: port } = process.env;
+if (!URL.canParse("postgres://" + DB)) {
+  console.error("bad database address", DB);
+  process.exit(1);
+}
 require("node:http")
   .createServer((_, response) => response.end(require("node:fs").readFileSync("secrets/page.txt")))
   .listen(port, host);
