@@ -98,10 +98,12 @@ dev
 
 dev
   .command("tools")
-  .description("print a directory that holds node, pulumi, nomad and consul")
+  .description("print a directory that holds node, pulumi with its YAML host, nomad and consul")
   .action(async () => {
     const directory = join(cacheDirectory(), "bin");
-    await linkTools(directory, await mainTools());
+    // A Pulumi CLI that was built from source has no host for YAML, which the tutorial needs.
+    const yamlHost = join((await programHost("yaml")) ?? "", "pulumi-language-yaml");
+    await linkTools(directory, [...(await mainTools()), yamlHost]);
     console.log(directory);
   });
 

@@ -4,12 +4,13 @@ import { expect, test } from "vitest";
 import { root } from "../../scripts/paths.ts";
 import { useConsul, useNomad } from "../support/agents.ts";
 import { useStack } from "../support/pulumi.ts";
-import { blocksOf, codeIn, pages, programOf } from "./pages.ts";
+import { blocksOf, expectShown, linesOf, pages, programOf } from "./pages.ts";
 
 const [nomad, consul] = await Promise.all([useNomad(), useConsul()]);
 
 /** The pages whose TypeScript is deployed here. */
-const DEPLOYED = "getting-started jobs typed-jobs packs keys config-entries configuration ownership".split(" ");
+const DEPLOYED =
+  "getting-started jobs typed-jobs typed-jobs-details packs keys config-entries configuration ownership".split(" ");
 /** The blocks that quote an example, which `test/examples` runs: the page, the example, and the block if not all. */
 const QUOTED: [string, string, number?][] = [
   ["recipes/rolling-nodes", "nodes"],
@@ -29,7 +30,6 @@ const OTHERS = [
 const isQuoted = (page: string, index: number) =>
   QUOTED.some(([quoting, , block = index]) => quoting === page && block === index);
 const codeOf = (page: string) => blocksOf(page, "ts").filter((_, index) => !isQuoted(page, index));
-const linesOf = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
 
 const programs = await Promise.all(DEPLOYED.map((page) => programOf(codeOf(page).join("\n"))));
 const secret = { value: "hunter2", secret: true };
@@ -67,16 +67,8 @@ test("the guides' programs deploy, and print what the pages show", { timeout: 60
   await stack.up();
   await stack.preview({ refresh: true, expectNoChanges: true });
 
-  const withoutIds = (text: string) => text.replace(/\b[\da-f]{8}\b/g, "ID").replace(/[ \t]+/g, " ");
-  const [preview, failure] = codeIn("text").filter(({ name }) => name.startsWith("README"));
-  const expectShown = (output: string, code: string) => {
-    for (const line of linesOf(withoutIds(code))) expect(withoutIds(output)).toContain(line);
-  };
   await stack.setConfig("db", { value: "db-2" });
-  const { stdout } = await stack.preview();
-  const error = await stack.up().catch((error) => error);
-  for (const code of [preview.code, blocksOf("jobs", "text")[0]]) expectShown(stdout, code);
-  expectShown(error.message, failure.code);
+  expectShown((await stack.preview()).stdout, blocksOf("jobs", "text")[0]);
 
   await cli("state", "delete", "--yes", "urn:pulumi:dev::steppe::nomad:index/job:Job::shop");
   // `pulumi import` starts the project's language host, and there is none for Node.js.

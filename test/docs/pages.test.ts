@@ -58,6 +58,13 @@ test("every steppe and ./dev command that the manual gives exists, with its opti
   }
 });
 
+test("the README lists every page", () => {
+  const { text } = pages.find(({ file }) => file === "README.md");
+  const [, manual] = text.split("## Manual");
+  const files = pages.map(({ file }) => file).filter((file) => !/^README|reference/.test(file));
+  expect(files.filter((file) => !manual.includes(`(${file})`))).toEqual([]);
+});
+
 test("every link leads to a file and a heading that exist", () => {
   const anchorsOf = (text: string) =>
     [...text.matchAll(/^#+ (.*)/gm)].map(([, title]) =>

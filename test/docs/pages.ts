@@ -2,6 +2,7 @@ import { globSync, readFileSync } from "node:fs";
 import { createRequire, stripTypeScriptTypes } from "node:module";
 import { join } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
+import { expect } from "vitest";
 import { root } from "../../scripts/paths.ts";
 import { buildSdks, sdkDirectory } from "../../scripts/sdk/index.ts";
 
@@ -24,6 +25,14 @@ export const codeIn = (language: string) =>
 /** The blocks of one page under `docs`, such as `recipes/canary`. */
 export const blocksOf = (page: string, language: string) =>
   codeIn(language).flatMap(({ name, code }) => (name.startsWith(`docs-${page.replace("/", "-")}.md`) ? code : []));
+
+export const linesOf = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
+
+/** Expects each line that a page shows to be in a real run's output, apart from IDs and alignment. */
+export function expectShown(output: string, shown: string) {
+  const withoutIds = (text: string) => text.replace(/\b[\da-f]{8}\b/g, "ID").replace(/[ \t]+/g, " ");
+  for (const line of linesOf(withoutIds(shown))) expect(withoutIds(output)).toContain(line);
+}
 
 /** TypeScript from a page, as a program on the generated SDKs. It reads its files from `jobspecs`. */
 export async function programOf(code: string, ending = "") {

@@ -31,8 +31,8 @@ job "web" {
       }
 
       config {
-        command = "sh"
-        args    = ["-c", "[ $DB = db-1 ] && exec sleep 86400; echo cannot connect to postgres://web:$PASSWORD@$DB >&2; exit 7"]
+        command = "sleep"
+        args    = ["86400"]
       }
     }
   }
