@@ -168,8 +168,8 @@ export function reportCommands(all: Contenders<"peer">): void {
 }
 
 export function reportCheckpoints(ways: Record<string, Figures>): void {
-  const rows = Object.entries(ways).map(([way, figures]) => [way, show(figures, "up"), show(figures, "cpu")]);
-  print("Checkpoints", ["First `pulumi up`", "Time", "CPU time"], rows);
+  const rows = Object.entries(ways).map(([way, figures]) => [way, show(figures, "cpu")]);
+  print("Checkpoints", ["First `pulumi up`", "CPU time of Pulumi and the plugin"], rows);
 }
 
 export function reportStatus(figures: Figures): void {

@@ -30,8 +30,8 @@ export function firstUp(plugins: string, program: Program, env: Record<string, s
     try {
       const stack = await createStack(project, program, providerConfig({ consul: agent }));
       const before = cpuOfEndedChildren();
-      const [up] = await timed(() => stack.up());
-      return { up, cpu: cpuOfEndedChildren() - before };
+      await stack.up();
+      return { cpu: cpuOfEndedChildren() - before };
     } finally {
       await project.stop();
     }
