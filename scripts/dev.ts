@@ -51,7 +51,7 @@ relay("test", "run the tests; arguments go to Vitest")
   .action(async (args: string[], { on, full }) => {
     const builds: Record<string, () => Promise<string>> = { node: buildExecutables, standalone: buildStandalone };
     if (on && !builds[on]) throw new Error(`--on takes node or standalone, not ${on}.`);
-    // Got here, since a build of several minutes would overrun the deadline of the test that asked for it.
+    // The tools are installed here, since a build of several minutes would overrun the deadline of a test.
     await mainTools();
     const env: NodeJS.ProcessEnv = on ? { STEPPE_BIN: await builds[on]?.() } : {};
     if (full) env.STEPPE_FULL = "true";

@@ -36,7 +36,7 @@ async function withLockFile<T>(path: string, work: () => Promise<T>): Promise<T>
   }
 }
 
-/** Empty for a lock that has just been taken or released. */
+/** The holder is empty for a lock that has just been taken or released. */
 const holderOf = (lock: string) => readFile(lock, "utf8").catch(() => "");
 
 async function acquire(lock: string): Promise<boolean> {
@@ -48,7 +48,7 @@ async function acquire(lock: string): Promise<boolean> {
     const holder = await holderOf(lock);
     // This process queues for its own locks, so one in its name was left by an earlier process with the same ID.
     if (!holder || (Number(holder) !== process.pid && isRunning(Number(holder)))) return false;
-    // Of two that both saw the dead holder, the slower must not remove the lock that the faster has taken since.
+    // If two processes saw the dead holder, the slower must not remove the lock that the faster has taken since.
     await withLock(lock, async () => {
       if ((await holderOf(lock)) === holder) await rm(lock);
     });

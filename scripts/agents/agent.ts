@@ -15,20 +15,20 @@ export interface AgentOptions<Port extends string = "http"> {
   /** `fresh` turns ACLs on and leaves the bootstrap to the caller. The default is `bootstrapped`. */
   acl?: "bootstrapped" | "fresh" | "off";
   version?: string;
-  /** Merged, at any depth, into the agent's JSON configuration. */
+  /** This is merged, at any depth, into the agent's JSON configuration. */
   config?: Config;
-  /** Added to its environment. */
+  /** These variables are added to the agent's environment. */
   env?: NodeJS.ProcessEnv;
   /** Serve HTTPS instead of HTTP. */
   tls?: AgentTls;
   /** Ports to use instead of free ones. */
   ports?: Partial<Record<Port, number>>;
-  /** One of several agents: it is not in dev mode, and the caller joins them and waits for the cluster. */
+  /** The agent is one of several: it is not in dev mode, and the caller joins them and waits for the cluster. */
   clustered?: true;
 }
 
 export interface Agent<Port extends string = "http"> extends AgentClient, Omit<Daemon, "isAlive"> {
-  /** Such as `http://127.0.0.1:12345`. */
+  /** The address, such as `http://127.0.0.1:12345`. */
   address: string;
   /** A management token, or `""` unless the ACLs are bootstrapped. */
   token: string;
@@ -49,9 +49,11 @@ export interface Recipe<Port extends string> {
   /** The arguments, up to the path of the configuration file. */
   args: string[];
   config(agent: Pick<Agent<Port>, "ports" | "directory" | "token">): Config;
-  /** Logged once the agent holds its ports. No request is sent before, since a stranger could be listening. */
+  /**
+   * The agent logs this once it holds its ports. No request is sent before, since another process could be listening.
+   */
   listening: RegExp;
-  /** How long it may take to shut down in order. */
+  /** How long the agent may take to shut down in order. */
   graceMs: number;
   prepare(agent: Agent<Port>, until: Until): Promise<void>;
 }

@@ -8,18 +8,18 @@ import { endServer, removeDirectory } from "./processes.ts";
 /** A server process that owns a scratch directory. */
 export interface Daemon {
   pid: number;
-  /** All that it has printed. */
+  /** All that the server has printed. */
   log(): string;
   isAlive(): boolean;
-  /** Ends it and every process under it, and removes the directory. */
+  /** Ends the server and every process under it, and removes the directory. */
   stop(): Promise<void>;
-  /** Kills it at once, and leaves the directory to the one that is started in its place. */
+  /** Kills the server at once, and leaves the directory to the one that is started in its place. */
   crash(): Promise<void>;
-  /** Lets it outlive this process. The directory is removed once it ends. */
+  /** Lets the server outlive this process. The directory is removed once the server ends. */
   keep(): void;
 }
 
-// Its stdin closes when this process ends, however that happens. It then ends the server, unless told otherwise.
+// The watchdog's stdin closes however this process ends. It then ends the server, unless told otherwise.
 const watchdogScript = `read -r order
 [ "$order" = stopped ] && exit
 [ "$order" = kept ] || exec "$4" --experimental-strip-types "$5" "$1" "$2" "$3"
@@ -35,7 +35,7 @@ export async function startDaemon(
 ): Promise<Daemon> {
   const logFile = join(directory, "agent.log");
   const output = openSync(logFile, "w");
-  // Its own process group, so that Ctrl-C leaves it up for whoever still has to clean up against it.
+  // The server gets its own process group, so that Ctrl-C leaves it up for the cleanup that still needs it.
   const child = spawn(command, args, {
     cwd: directory,
     detached: true,

@@ -17,7 +17,7 @@ const DOCKER_ANSWERS: Record<string, unknown> = {
   "/containers/json": [],
 };
 
-/** The drivers only ask these for their versions. */
+/** The drivers only ask these programs for their versions. */
 const PROGRAMS = {
   "qemu-img": "echo qemu-img version 9.0.0",
   "qemu-system-x86_64": 'test "$1" = --version && echo QEMU emulator version 9.0.0',

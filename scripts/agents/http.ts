@@ -37,7 +37,7 @@ export function agentClient(address: string, tokenHeader: string, ownToken: stri
     const payload = typeof body === "string" || body instanceof Uint8Array ? body : (JSON.stringify(body) ?? "");
     const headers = { "content-length": Buffer.byteLength(payload), ...(token && { [tokenHeader]: token }) };
     const reply = await new Promise<http.IncomingMessage>((resolve, reject) => {
-      // A connection per request: a kept one can be closed by the server just as it is reused.
+      // Each request has its own connection, since the server can close a kept one just as it is reused.
       const options = { method, headers, agent: false, signal: AbortSignal.timeout(HANG_MS), ...credentials };
       (tls ? https : http).request(`${address}${path}`, options, resolve).on("error", reject).end(payload);
     });

@@ -38,7 +38,7 @@ export async function startNomad(options: NomadOptions = {}): Promise<NomadAgent
   );
 }
 
-/** A client with no server of its own. It has yet to join these when the promise is kept. */
+/** A client with no server of its own. It has yet to join these servers when the promise resolves. */
 export function startNomadClient(servers: NomadAgent[], options: NomadOptions = {}): Promise<NomadAgent> {
   const [loopback] = Object.entries(networkInterfaces()).find(([, all]) => all?.some(({ internal }) => internal)) ?? [];
   const config = {
@@ -65,7 +65,7 @@ function commonConfig({ ports, directory }: Pick<NomadAgent, "ports" | "director
     disable_update_check: true,
     acl: { enabled: acl !== "off" },
     consul: {
-      // Left out, this would be the default port, where the user's own Consul may listen.
+      // Without this, Nomad would use the default port, where the user's own Consul may listen.
       address: consulAddress?.replace(/^http:\/\//, "") ?? `unix://${join(directory, "no-consul.sock")}`,
       auto_advertise: false,
       server_auto_join: false,
@@ -97,7 +97,7 @@ const clientConfig = (taskPorts: PortRange) => ({
     gc_disk_usage_threshold: 100,
     gc_inode_usage_threshold: 100,
     options: {
-      // Without these two, the client probes cloud metadata addresses and the Docker socket.
+      // Without these two options, the client probes cloud metadata addresses and the Docker socket.
       "fingerprint.denylist": "env_aws,env_gce,env_azure,env_digitalocean,vault",
       "driver.allowlist": "raw_exec",
     },

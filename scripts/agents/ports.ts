@@ -12,7 +12,7 @@ export interface PortRange {
 
 const BLOCK_SIZE = 100;
 
-/** Both lie below the ports that the kernel gives to outgoing connections. */
+/** Both ranges lie below the ports that the kernel gives to outgoing connections. */
 const FOR_AGENTS = { lowest: 11_000, blocks: 90 };
 const FOR_TASKS = { lowest: 20_000, blocks: 120 };
 

@@ -35,7 +35,7 @@ import { editedJobs, editedPack } from "./updates.ts";
 const [POLICIES, KEYS, JOBS, RESOURCES] = [1000, 10_000, 200, 300];
 const [SERVICES, INTENTIONS] = [500, 400];
 const USUAL_PARTS = ["consul", "nomad", "updates", "packs", "growth", "commands", "cli", "status"];
-/** These spend their time in the Nomad CLI and in Pulumi. */
+/** These parts spend their time in the Nomad CLI and in Pulumi. */
 const OTHER_PARTS = ["mistakes", "checkpoints"];
 
 const command = new Command("./dev bench")
@@ -181,7 +181,7 @@ if (parts.includes("cli")) {
     ...(await importPolicies(join(build, "steppe"), 300 * scale)),
     ...(await importJobs(join(build, "steppe"), 50 * scale)),
     ...(await doctor(join(build, "steppe"), 100 * scale)),
-    // Nearly all of its time is npm's and the compiler's, whatever the build.
+    // This time is nearly all npm's and the compiler's, whatever the build.
     ...(build === node && (await useSdk(join(build, "steppe"), 100 * scale))),
   }));
   const labels = {

@@ -13,7 +13,7 @@ export interface Mistake extends Parts {
   label: string;
   /** A message names the mistake if it matches. */
   named: RegExp;
-  /** For one that shows only at run time: the task event from which Nomad knows, or can know. */
+  /** For a mistake that shows only at run time: the task event from which Nomad knows, or can know. */
   event?: RegExp;
 }
 

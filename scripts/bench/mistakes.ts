@@ -17,9 +17,9 @@ const JOB = "nomad:index/job:Job";
 const MOST_SECONDS = 60;
 
 export interface Verdict {
-  /** It is `undefined` if the mistake was not known in the time that was given. */
+  /** This is `undefined` if the mistake was not known in the time that was given. */
   when: "error" | "warning" | "wait" | "validate" | "plan" | "run" | "passed" | undefined;
-  /** For `wait`, since Nomad knew. For `run` and `passed`, since the command began. */
+  /** For `wait`, the seconds since Nomad knew. For `run` and `passed`, the seconds since the command began. */
   seconds?: number;
   isNamed: boolean;
 }

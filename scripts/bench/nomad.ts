@@ -1,4 +1,4 @@
-/** The work on Nomad, which has no peer and is held against its floor. */
+/** The work on Nomad, which has no peer and is compared with its floor. */
 import { randomUUID } from "node:crypto";
 import { Secret } from "../../src/plugin/secrets.ts";
 import { type NomadAgent, type NomadOptions, startNomad } from "../agents/index.ts";

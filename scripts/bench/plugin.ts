@@ -73,7 +73,7 @@ export async function startPlugin({ command, parameter }: Subject, engine: strin
     call: (method: string, request: Uint8Array) => call(session, method, request),
     async stop() {
       session.destroy();
-      // The whole group, since the bridge has the Terraform provider as its child.
+      // The whole process group is killed, since the bridge has the Terraform provider as its child.
       process.kill(-pid, "SIGKILL");
       await once(child, "exit");
       rmSync(TMPDIR, { recursive: true });

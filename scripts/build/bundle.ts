@@ -5,7 +5,7 @@ import { root } from "../paths.ts";
 
 export interface Bundle {
   code: string;
-  /** The files that went into it, relative to the checkout. */
+  /** The files that went into the bundle, relative to the checkout. */
   inputs: string[];
 }
 

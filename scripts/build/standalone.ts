@@ -24,7 +24,7 @@ export async function buildStandalone(build = usualBuild, platform = thisPlatfor
     await mkdir(out);
     const [entry, steppe] = [join(out, "main.cjs"), executableName("steppe", platform)];
     await writeFile(entry, standaloneEntry(executables, "../bin"));
-    // A plugin starts in the user's project, whose .env and bunfig.toml are none of its business.
+    // A plugin starts in the user's project, and must not load that project's .env or bunfig.toml.
     const flags = ["--compile", "--bytecode", "--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"];
     flags.push("--compile-jit-policy=32");
     if (platform !== thisPlatform) flags.push(...(await crossCompiling(platform)));

@@ -6,7 +6,7 @@ interface Stoppable {
   stop(): Promise<void>;
 }
 
-/** Takes charge of something that is still starting, and passes it on. */
+/** Registers something that is still starting for cleanup, and returns it. */
 export type Own = <T extends Stoppable>(starting: Promise<T>) => Promise<T>;
 
 /**

@@ -1,5 +1,5 @@
 /**
- * Prints what the checks find in each job of a folder, and holds their verdict on each Docker `config` against the real
+ * Prints what the checks find in each job of a folder, and compares their verdict on each Docker `config` with the real
  * driver's. No job is submitted: the driver gets only the `config`, in a job of our own, and has no Docker behind it.
  */
 import { relative } from "node:path";

@@ -11,7 +11,7 @@ import type { Program } from "./stack.ts";
 export const loadExample = (name: string) =>
   loadProgram(join(root, "examples", "typescript", name, "program.ts"), name);
 
-/** The same for any file that exports a `program`. */
+/** Like `loadExample`, for any file that exports a `program`. */
 export async function loadProgram(file: string, name: string): Promise<Program> {
   await buildSdks("nodejs");
   const alias = Object.fromEntries(packageNames.map((sdk) => [`@pulumi/${sdk}`, sdkDirectory("nodejs", sdk)]));

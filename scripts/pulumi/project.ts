@@ -17,9 +17,9 @@ export interface ProjectOptions {
 
 /** A scratch Pulumi project, with a Pulumi home and a file backend of its own. */
 export interface Project {
-  /** Holds Pulumi.yaml. */
+  /** This directory holds Pulumi.yaml. */
   directory: string;
-  /** Holds the project, its state and `bin/pulumi`. */
+  /** This directory holds the project, its state and `bin/pulumi`. */
   scratch: string;
   /** What a process needs, on top of the usual environment, to work in this project. */
   env: Record<string, string>;
@@ -27,7 +27,7 @@ export interface Project {
   exec(command: string, ...args: string[]): Promise<string>;
   /** Runs `pulumi` in the project and returns its stdout. */
   cli(...args: string[]): Promise<string>;
-  /** Removes all of it. Deployed resources are left as they are. */
+  /** Removes the whole scratch directory. Deployed resources are left as they are. */
   stop(): Promise<void>;
 }
 

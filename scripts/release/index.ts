@@ -25,7 +25,7 @@ export interface ReleaseOptions {
 /** Replaces `out`, once the whole release has been made. */
 export async function buildRelease(options: ReleaseOptions, out = join(dist, "release")): Promise<string> {
   const [url, chosen] = [options.url === undefined ? undefined : downloadUrl(options.url), choose(options.platform)];
-  // Inside the checkout, where the SDKs' compiler finds Pulumi's types.
+  // The work folder is inside the checkout, where the SDKs' compiler finds Pulumi's types.
   await mkdir(dist, { recursive: true });
   const work = await mkdtemp(join(dist, "release-"));
   const [build, files] = [url ? { directory: join(work, "build"), url } : usualBuild, join(work, "files")];

@@ -16,8 +16,8 @@ const besideCli = async () => dirname(await realpath(await findTool("pulumi")));
 const hasHost = (directory: string, language: string) => executableIn(directory, `pulumi-language-${language}`);
 
 /**
- * The directory of a host that runs programs: the CLI's own, or one that is packaged apart from it. Go's is not, so a CLI
- * that was built from source has it only from PATH.
+ * The directory of a host that runs programs: the CLI's own, or one that is packaged apart from it. Go's host is not
+ * packaged apart, so a CLI that was built from source has it only from PATH.
  */
 export async function programHost(language: "python" | "yaml" | "java" | "go"): Promise<string | undefined> {
   const beside = await besideCli();

@@ -12,7 +12,7 @@ import { fitVersions, versions } from "./versions.ts";
 
 export { oldVersions, versions } from "./versions.ts";
 
-/** The quickest first: a build with Go takes minutes. */
+/** The quickest source comes first, since a build with Go takes minutes. */
 const sources: Record<string, Source> = {
   "conda-forge": fromConda,
   npm: fromNpm,

@@ -7,10 +7,10 @@ import { oldVersions, versions } from "./versions.ts";
 
 export type ToolName = Exclude<keyof typeof versions, "node">;
 
-/** One way to put a tool at `<prefix>/bin/<name>`. It throws when that way is closed. */
+/** One way to put a tool at `<prefix>/bin/<name>`. It throws if that fails. */
 export type Source = (name: ToolName, version: string, prefix: string) => Promise<void>;
 
-/** A way that was never open for this tool or on this machine, as against one that failed. */
+/** A source does not offer this tool, or not on this machine. That is not a failure. */
 export class NotOffered extends Error {}
 
 export const findConda = () => onPath("micromamba") ?? onPath("conda");
@@ -21,7 +21,7 @@ const condaPackages: Partial<Record<ToolName, { name: string; only?: string; fla
   actionlint: { name: "actionlint" },
   tofu: { name: "opentofu" },
   "terraform-provider-consul": { name: "terraform-provider-consul", flags: ["--no-deps"], folder: "plugins" },
-  // It would bring a Python and an old CLI of its own.
+  // The package's dependencies would bring a Python and an old CLI.
   "pulumi-language-python": { name: "pulumi-sdk-python", flags: ["--no-deps"] },
 };
 
@@ -34,7 +34,7 @@ export const fromConda: Source = async (name, version, prefix) => {
   const flags = ["-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", ...(packaged.flags ?? [])];
   await run(conda, ["create", ...flags, `${packaged.name}=${version}`]);
   if (!packaged.folder) return;
-  // Its executable is deep in that folder, under a name that has the version in it.
+  // The executable is deep in that folder, under a name that has the version in it.
   const files = await readdir(join(prefix, packaged.folder), { recursive: true });
   const executable = files.find((file) => basename(file).startsWith(name));
   if (!executable) throw new Error("the package holds no such executable");
@@ -50,7 +50,7 @@ const goTools: Partial<Record<ToolName, { main: string; flags: string[]; minutes
     minutes: 7,
   },
   consul: { main: "github.com/hashicorp/consul", flags: [], minutes: 5 },
-  // These two need an older Pulumi library than the CLI has.
+  // These two hosts need an older Pulumi library than the CLI has.
   "pulumi-language-yaml": {
     main: "github.com/pulumi/pulumi-yaml/cmd/pulumi-language-yaml",
     flags: ["-ldflags", "-s -w"],

@@ -2,9 +2,9 @@
 export const versions = {
   node: "24",
   pulumi: "3.277.0",
-  // The newest that is packaged apart from the CLI.
+  // This is the newest release that is packaged apart from the CLI.
   "pulumi-language-python": "3.125.0",
-  // The newest that Go 1.26.8 builds.
+  // This is the newest release that Go 1.26.8 builds.
   "pulumi-language-yaml": "1.36.0",
   "pulumi-language-java": "1.30.0",
   // The tests install with npm 12, which refuses more than the npm that comes with Node.js.
@@ -12,7 +12,7 @@ export const versions = {
   nomad: "1.11.3",
   consul: "1.14.11",
   bun: "1.5.0",
-  // For the test of a move from Terraform. The provider is the benchmark's peer too.
+  // OpenTofu serves the test of a move from Terraform. The provider is the benchmark's peer too.
   tofu: "1.11.5",
   "terraform-provider-consul": "2.23.0",
   actionlint: "1.7.12",
@@ -20,9 +20,9 @@ export const versions = {
 
 /** The releases that will do in place of the pinned one when they are on PATH: from the first, up to the second. */
 export const fitVersions: Partial<Record<keyof typeof versions, [from: string, below: string]>> = {
-  // The first with the provider protocol's List.
+  // This is the first release with the provider protocol's List.
   pulumi: ["3.233.0", "4.0.0"],
-  // The first with dynamic host volumes.
+  // This is the first release with dynamic host volumes.
   nomad: ["1.10.0", "3.0.0"],
   consul: ["1.14.0", "3.0.0"],
 };

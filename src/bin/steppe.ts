@@ -1,7 +1,7 @@
 import { currentHost } from "../cli/host.ts";
 import { run } from "../cli/program.ts";
 
-// A reader such as `head` may close the pipe before all is written.
+// A reader such as `head` may close the pipe before everything is written.
 process.stdout.on("error", () => process.exit());
 
 void run(process.argv.slice(2), currentHost()).then((code) => {

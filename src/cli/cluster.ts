@@ -13,7 +13,7 @@ export type Access =
   | { kind: "management" | "limited"; accessor: string; name: string; grants: string[]; expires?: string };
 
 export interface Server {
-  /** Absent when the token may not ask. */
+  /** The version is absent when the token may not read it. */
   version?: string;
   isEnterprise: boolean;
 }
@@ -101,7 +101,7 @@ export async function refuseOtherProduct(product: Product, client: Client): Prom
   throw new Error(`${client.endpoint.address} is ${found}, not ${wanted}. Use the address of a ${wanted} agent.`);
 }
 
-/** A server may refuse to describe the anonymous token, which is no fault of a token that nobody gave. */
+/** A server may refuse to describe the anonymous token. That is no fault, since the user gave no token. */
 export function accessOf(product: Product, { originOf }: Connection, client: Client): Promise<Access> {
   const isGiven = [tokenSetting(product.pkg), "tokenFile", "authJwt", "authLoginAws"].some(originOf);
   return product.access(client).catch((error) => {

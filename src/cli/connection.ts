@@ -18,9 +18,9 @@ export interface ConnectionOptions {
 }
 
 export interface Connection {
-  /** As Pulumi would send them, with their secret marks. */
+  /** The settings as Pulumi would send them, with their secret marks. */
   settings: Bag;
-  /** Where a setting's value came from, for people. */
+  /** Where a setting's value came from, for messages. */
   originOf(key: string): string | undefined;
   warnings: string[];
 }
@@ -37,7 +37,7 @@ export async function resolveConnection(pkg: Package, options: ConnectionOptions
 
   const project = findProject(host.cwd);
   if (options.stack && !project) throw new UsageError("--stack needs a Pulumi project, and there is none here.");
-  // A stack's token is not sent to an address of the command line's, unless the stack is named there too.
+  // A stack's token is sent to an address from the command line only if the command line names the stack too.
   const usesStack = project && (options.stack || !flags.address);
   const stack: StackSettings = usesStack
     ? await stackSettings(project, pkg.name, options.stack, host)

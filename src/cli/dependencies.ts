@@ -11,11 +11,11 @@ import { pythonToolchain } from "./toolchain.ts";
 export const STEPPE = "pulumi-steppe";
 
 export interface Dependency {
-  /** The file that lists it. */
+  /** The file that lists the package. */
   manifest: string;
-  /** What that file says. */
+  /** What that file says of the package. */
   spec: string;
-  /** For one that comes from this machine's disk: its path, absolute or from the manifest's directory. */
+  /** The path of a package from this machine's disk: absolute, or relative to the manifest's directory. */
   path?: string;
 }
 
@@ -62,7 +62,7 @@ export const isNpm = ({ manifest }: Dependency): boolean => basename(manifest) =
 
 export const directoryOf = ({ manifest }: { manifest: string }): string => dirname(manifest);
 
-/** Whether it comes from a path that a clone would not have. */
+/** Whether the dependency comes from a path that a clone would not have. */
 export const isOfThisMachine = (project: Project, { manifest, path }: Dependency): boolean =>
   path !== undefined &&
   (isAbsolute(path) || path.startsWith("~") || !isInside(repositoryOf(project), resolve(dirname(manifest), path)));

@@ -4,7 +4,7 @@ import which from "which";
 import type { Environment } from "../model/package.ts";
 import { withoutBom } from "../model/text.ts";
 
-/** For a look at files that may be missing, unreadable or malformed, where that only means "nothing here". */
+/** Runs a read of files that may be missing, unreadable or malformed, and returns nothing if it fails. */
 export function attempt<T>(look: () => T): T | undefined {
   try {
     return look();

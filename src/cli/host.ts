@@ -11,9 +11,9 @@ export interface Host {
   env: Environment;
   /** The directory of the `steppe` executable. */
   home: string;
-  /** Results. */
+  /** Writes results. */
   out(text: string): void;
-  /** Progress, warnings and errors. */
+  /** Writes progress, warnings and errors. */
   err(text: string): void;
   /** Colours a part of the results, where they go to a terminal and NO_COLOR is not set. */
   style(format: Style, text: string): string;

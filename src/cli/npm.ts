@@ -9,12 +9,12 @@ import type { Project } from "./project.ts";
 import { nodeToolchain } from "./toolchain.ts";
 
 export interface NpmPermission {
-  /** The package that needs it. */
+  /** The package that needs the permission. */
   name: string;
   /** The project's .npmrc, which may not exist. */
   file: string;
   setting: "allow-git" | "allow-remote";
-  /** What that file sets it to. */
+  /** The value that the file gives the setting. */
   value?: string;
 }
 

@@ -1,8 +1,8 @@
 /** The platforms that a release is built for. */
 export interface Platform {
-  /** As in the name of a plugin's archive. */
+  /** The platform as the name of a plugin's archive spells it. */
   name: string;
-  /** As in the name of a wheel. The system versions are those that Bun needs. */
+  /** The platform as the name of a wheel spells it. The system versions are those that Bun needs. */
   wheelTag: string;
   /** The condition under which pip installs that wheel. */
   marker: string;

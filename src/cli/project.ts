@@ -4,7 +4,7 @@ import { parseDocument } from "yaml";
 import { asBag, asList, type Bag, isBag } from "../model/value.ts";
 import { ancestors, findUp, isFile, openText, type TextFile } from "./files.ts";
 
-/** In the order that Pulumi tries them. */
+/** The file endings, in the order that Pulumi tries them. */
 export const EXTENSIONS = [".json", ".yaml", ".yml"];
 
 /** A project or stack file. */
@@ -33,8 +33,8 @@ export function readYaml(file: string): YamlFile {
 }
 
 /**
- * Reads as Pulumi does. A lone carriage return ends a line, and the swap keeps every position. Whatever follows a later
- * `---` is ignored, which the parser does at this log level.
+ * Parses YAML as Pulumi does. A lone carriage return ends a line, and replacing it keeps every position. Whatever
+ * follows a later `---` is ignored, which the parser does at this log level.
  */
 export const parseYaml = (text: string) =>
   parseDocument(text.replace(/\r(?!\n)/g, "\n"), { merge: true, logLevel: "silent" });

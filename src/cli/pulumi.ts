@@ -6,7 +6,9 @@ import type { Host } from "./host.ts";
 
 const TIMEOUT_MILLISECONDS = 60_000;
 
-/** Runs a program and gives what it printed. A failure carries the last thing that it said, and all of it as `cause`. */
+/**
+ * Runs a program and returns what it printed. A failure has its last line as message, and all its output as `cause`.
+ */
 export async function outputOf(
   command: string,
   args: string[],

@@ -9,11 +9,11 @@ import { type Project, packageEntry, pluginEntries, programDirectory, readYaml }
 import { javaBuildFile, javaPackageIn, pythonToolchain, sitePackagesOf } from "./toolchain.ts";
 
 export interface Sdk {
-  /** The plugin version that it asks Pulumi for. */
+  /** The plugin version that the SDK asks Pulumi for. */
   version: string;
-  /** Where that was read. */
+  /** The file from which the version was read. */
   file: string;
-  /** Where it says that its plugin can be downloaded. */
+  /** The address from which the SDK says that its plugin can be downloaded. */
   server?: string;
   /** Whether `pulumi install` tries to download its plugin. */
   downloads: boolean;

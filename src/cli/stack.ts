@@ -81,15 +81,15 @@ export interface StackResource {
   /** The last part of its URN. */
   name: string;
   id: string;
-  /** With their secret marks. */
+  /** The inputs with their secret marks. */
   inputs: Bag;
   outputs: Bag;
   ignoreChanges: string[];
   /** The URN and the ID of its provider, joined by `::`. */
   provider: string;
-  /** It was read with `get`, so the stack does not manage it. */
+  /** The resource was read with `get`, so the stack does not manage it. */
   isExternal: boolean;
-  /** It has been replaced, and the next update deletes it. */
+  /** The resource has been replaced, and the next update deletes it. */
   isReplaced: boolean;
   /** Its last create or update failed after the object came to exist. */
   isUnfinished: boolean;
@@ -123,7 +123,7 @@ export function environmentOf({ inputs }: StackResource, environment: Environmen
   return { ...environment, ...Object.fromEntries(mapped) };
 }
 
-/** An export has the marks of the protocol, but for a secret's value, which is JSON text or is left encrypted. */
+/** An export has the protocol's marks, except that a secret's value is JSON text or is left encrypted. */
 function fromState(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(fromState);
   if (!isBag(value)) return value;

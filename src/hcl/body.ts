@@ -36,7 +36,7 @@ export class Body {
     return this.#blocks.filter((block) => block.type === type);
   }
 
-  /** The value of an attribute, as `read` makes it, or `undefined` if it is not set. */
+  /** The value of an attribute, as `read` converts it, or `undefined` if it is not set. */
   value<T>(name: string, read: (value: unknown) => T, scope = NO_SCOPE): T | undefined {
     const expression = this.attributes.get(name);
     if (!expression) return undefined;
@@ -85,7 +85,7 @@ function syntaxError(root: Node, source: Source, advice: string): SourceError {
   return new SourceError(source, offset, advice ? `${problem}; ${advice}` : problem);
 }
 
-/** The grammar's error can take in much that is right before what is wrong. */
+/** The grammar's error node can include much valid text before the mistake. */
 const lastComplete = (error: Node) =>
   error.children.findLast(
     ({ type }) => /^(attribute|block|body|object_elem)/.test(type) && !/_(start|end)$/.test(type),

@@ -41,8 +41,8 @@ function* marksIn(text: string): Generator<{ start: number; end: number; depth: 
 }
 
 /**
- * Says so if HCL text nests too deeply. Brackets in strings, heredocs and comments do not count.
- * This runs before any parser sees the text, since parsers recurse.
+ * Returns a problem if HCL text nests too deeply. Brackets in strings, heredocs and comments do not count. This runs
+ * before any parser sees the text, since parsers recurse.
  */
 export function nestingProblem(text: string): string | undefined {
   for (const { start, depth } of marksIn(text)) {
@@ -51,7 +51,7 @@ export function nestingProblem(text: string): string | undefined {
   return undefined;
 }
 
-/** The same text with spaces for each long stretch of a string or heredoc. Its first letter stays, so that it is still there. */
+/** The same text, with spaces in place of each long stretch of a string or heredoc, except its first letter. */
 export function withoutLongTexts(text: string): string {
   let [result, copied, previous] = ["", 0, 0];
   for (const { start, end, isInText } of marksIn(text)) {

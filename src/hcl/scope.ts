@@ -11,7 +11,7 @@ export type HclFunction = (...args: unknown[]) => unknown;
 export interface Scope {
   readonly variables: Bag;
   readonly functions: Record<string, HclFunction>;
-  /** These evaluate their arguments themselves. */
+  /** These functions evaluate their arguments themselves. */
   readonly lazyFunctions?: Record<string, (args: Expression[], scope: Scope) => unknown>;
 }
 

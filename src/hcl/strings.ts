@@ -25,7 +25,7 @@ export function compileString(node: Node, source: Source, compile: (node: Node |
   if (pieces.length === 1 && typeof only === "object") return compile(childOf(only, "expression"));
 
   let position = 0;
-  /** Compiles up to the tag that ends or divides the directive around, and gives that tag's type. */
+  /** Compiles up to the tag that ends or divides the enclosing directive, and gives that tag's type. */
   function sequence(): [Expression, string | undefined] {
     const parts: Expression[] = [];
     const whole: Expression = (scope) => joined(parts, "", (part) => asString(part(scope)));

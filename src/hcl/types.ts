@@ -51,8 +51,9 @@ export const TYPE_SCOPE: Scope = {
 };
 
 /**
- * How closely a value is held to its type. nomad-pack drops the unknown attributes of a default, and takes the value
- * in a variable file as it is written. In `vars` an unknown attribute is a misspelling, which must not go unnoticed.
+ * How strictly a value is checked against its type. nomad-pack drops the unknown attributes of a default, and takes the
+ * value in a variable file as it is written. In `vars` an unknown attribute is a misspelling, which must not go
+ * unnoticed.
  */
 export type Origin = "default" | "file" | "vars";
 

@@ -62,7 +62,7 @@ export const distinct = (items: unknown[]): unknown[] => [
   ...new Map(items.map((item) => [fingerprint(item), item])).values(),
 ];
 
-/** A set is a list that is known here. */
+/** The lists that stand for sets. */
 const sets = new WeakSet<unknown[]>();
 
 /** The items without repeats, in the order that a set has. */

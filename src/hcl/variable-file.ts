@@ -11,7 +11,7 @@ import { childrenOf } from "./syntax.ts";
 import { isJsonSyntax, literal } from "./text.ts";
 
 export interface Setting {
-  /** A pack's may have dots. */
+  /** The variable's name, which in a pack may have dots. */
   readonly name: string;
   /** The value as HCL. */
   readonly text: string;

@@ -25,7 +25,7 @@ export const nomad: Package<NomadClient, typeof settings> = {
   check: tlsConflicts,
   connect,
   disconnect: async (client) => client.endpoint.close(),
-  // Nomad drops a field that it does not know, and says nothing.
+  // Nomad silently drops a field that it does not know.
   lacking: ({ status, text }, { since }) => (since && status === 404 && text === "" ? [] : undefined),
   places,
   resources,

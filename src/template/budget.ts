@@ -1,4 +1,4 @@
-/** The limits that keep a stranger's template from running or growing without end. */
+/** The limits that keep an untrusted template from running or growing without end. */
 import { MAX_DEPTH, MAX_ENTRIES, MAX_TEXT_BYTES, TOO_DEEP, TOO_MANY } from "../model/limits.ts";
 
 const MAX_STEPS = 5_000_000;
@@ -12,7 +12,7 @@ let current: Budget | undefined;
 export class Budget {
   steps = MAX_STEPS;
 
-  /** Charges this budget for what `work` spends. Rendering never waits, so no other render can come between. */
+  /** Charges this budget for what `work` spends. Rendering is synchronous, so renders never interleave. */
   pay<T>(work: () => T): T {
     const outer = current;
     current = this;
@@ -32,17 +32,17 @@ export function spend(steps: number): void {
 
 export const spendOnBytes = (count: number): void => spend(count / BYTES_PER_STEP);
 
-/** To be called before a string of this length is made. */
+/** Call this before making a string of this length. */
 export function checkLength(length: number): void {
   if (length > MAX_TEXT_BYTES) throw new LimitError("the text grows past the limit of 16 MiB");
 }
 
-/** To be called before a list or dict of this size is made. */
+/** Call this before making a list or dict of this size. */
 export function checkCount(count: number): void {
   if (count > MAX_ENTRIES) throw new LimitError(`a list or dict gets ${TOO_MANY}`);
 }
 
-/** Takes one step into a value. A dict can hold itself, and a list can hold another many times over. */
+/** Counts one level of nesting in a value. A dict can hold itself, and a list can hold another many times over. */
 export function deeper(depth: number): number {
   spend(1);
   if (depth > MAX_DEPTH) throw new LimitError(`a value ${TOO_DEEP}`);

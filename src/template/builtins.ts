@@ -57,7 +57,7 @@ function inJavaScript(character: string): string {
 export const percentEncoded = (byte: string): string => `%${hex(byte.charCodeAt(0), 2).toUpperCase()}`;
 
 export const builtins: Functions = {
-  // The interpreter runs these two itself when they have arguments, since they stop at the first that decides.
+  // The interpreter runs `and` and `or` itself when they have arguments, because they short-circuit.
   ...failing(["and", "or"], "takes at least 1 argument"),
   ...failing(["call"], "no value in a pack is a function"),
   not: fn(["any"], (value) => !isTrue(value)),

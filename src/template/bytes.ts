@@ -1,6 +1,6 @@
 /**
- * A Go string is a row of bytes, which `len`, `trunc` and `b64dec` all show. So inside a template a string holds one
- * byte of UTF-8 in each character, and it becomes ordinary text again on the way out.
+ * A Go string is a sequence of bytes, which `len`, `trunc` and `b64dec` all show. So inside a template a string holds
+ * one byte of UTF-8 in each character, and it becomes ordinary text again on the way out.
  */
 
 const isAscii = (text: string) => !/[\u0080-\uffff]/.test(text);
@@ -30,7 +30,7 @@ export const isStrayByte = (character: string): boolean => character.length === 
 
 export const codePointOf = (character: string): number => toText(character).codePointAt(0) ?? 0;
 
-/** The bytes of a code point, or of U+FFFD if there is no such. */
+/** The bytes of a code point, or of U+FFFD if it is not valid. */
 export const characterOf = (code: number): string =>
   toBytes(code >= 0 && code <= 0x10ffff ? String.fromCodePoint(code) : "\ufffd");
 

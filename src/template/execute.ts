@@ -26,7 +26,10 @@ export interface Library {
   template(name: string): Template | undefined;
 }
 
-/** Go has two nils here. A field of `null` is an error. A pipeline turns it into `undefined`, which has any field. */
+/**
+ * Go has two nils here. Reading a field of `null` is an error. A pipeline turns `null` into `undefined`, which has
+ * every field.
+ */
 type Result = Value | undefined;
 type Jump = "break" | "continue" | undefined;
 
@@ -187,7 +190,7 @@ class Execution {
       spend(2);
       return callee.call([...values, ...piped]);
     } catch (error) {
-      // Runaway recursion would otherwise name each of its levels.
+      // Without this, the error of a runaway recursion would name each of its levels.
       if (error instanceof SourceError && error.cause instanceof LimitError) throw error;
       throw new SourceError(this.#source, head.at, `${name}: ${messageOf(error)}`, error);
     }
@@ -196,7 +199,7 @@ class Execution {
   #argument(head: Operand, parameter: Parameter | undefined, dot: Result): Result {
     if (head.kind === "nil") return undefined;
     const value = this.#command({ head, args: [] }, dot, []);
-    // A number that is written out takes the type of its parameter.
+    // A number literal takes the type of its parameter.
     if (head.kind !== "literal") return value;
     if (parameter === "int" && typeof value === "number" && Number.isSafeInteger(value)) return BigInt(value);
     return parameter === "float64" && typeof value === "bigint" ? Number(value) : value;

@@ -23,7 +23,7 @@ export interface Directive {
   precision?: number;
 }
 
-/** `%v`. */
+/** Formats a value as `%v` does. */
 export const show = (value: Value): string =>
   typeof value === "string" ? value : format(value, { verb: "v", flags: "" });
 
@@ -50,7 +50,7 @@ export function format(value: Value, directive: Directive, depth = 0): string {
 
 const isGoSyntax = ({ verb, flags }: Directive) => verb === "v" && flags.includes("#");
 
-/** A value whose type does not go with the verb. */
+/** Formats a value whose type does not fit the verb. */
 function mismatched(value: Value, directive: Directive): string {
   const asDefault = { ...directive, verb: "v" };
   if (typeof value === "number") return float(value, asDefault) ?? "";

@@ -1,4 +1,4 @@
-/** How the functions of a template declare their parameters, and how arguments are held to them. */
+/** How the functions of a template declare their parameters, and how arguments are checked against them. */
 import { checkCount, checkLength, spend, spendOnBytes } from "./budget.ts";
 import {
   type Arguments,
@@ -35,7 +35,7 @@ export class TemplateFunction extends Callable {
     const args: unknown[] = given.map((value, index) => argument(value, fixed[index] ?? rest ?? "any", index));
     if (rest) args.push(args.splice(fixed.length));
     const result = this.#body(...(args as never));
-    // A result that is one of the arguments was paid for when it was made.
+    // A result that is one of the arguments was charged to the budget when it was made.
     if (!given.includes(result)) charge(result);
     return result;
   }

@@ -7,7 +7,7 @@ export interface Token {
   readonly kind: "text" | "open" | "end of file" | (typeof KINDS)[number];
   readonly text: string;
   readonly at: number;
-  /** White space stands before it, which is what tells `.a.b` from `.a .b`. */
+  /** White space comes before the token, which tells `.a.b` from `.a .b`. */
   readonly isSpaced?: boolean;
 }
 

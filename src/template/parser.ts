@@ -9,7 +9,7 @@ import type { Branch, Command, Node, Operand, Pipeline, Template, TemplateFile, 
 
 const KEYWORDS = new Set(["block", "break", "continue", "define", "else", "end", "if", "range", "template", "with"]);
 
-/** Parses Go's template language. As in Go, an unknown function is an error already. */
+/** Parses Go's template language. As in Go, an unknown function is a parse error. */
 export const parse = (source: Source, delimiters: Delimiters, isFunction: (name: string) => boolean): TemplateFile =>
   new Parser(source, delimiters, isFunction).file();
 
@@ -221,7 +221,7 @@ class Parser {
   }
 
   #unexpected(token: Token): never {
-    // A mask would not know a secret that is cut short.
+    // A long token is not quoted in part, because the mask would not recognise a truncated secret.
     const shown = token.text.length > 40 ? token.kind : token.text;
     this.#fail(token, token.kind === "close" ? "a value is missing" : `unexpected ${shown}`);
   }

@@ -29,7 +29,7 @@ export class Pattern {
     return this.#compiled.namedGroups();
   }
 
-  /** At most `count` matches, or all if it is negative. As in Go, none is empty and touches the one before. */
+  /** At most `count` matches, or all if it is negative. As in Go, an empty match right after another is skipped. */
   matches(text: string, count = -1): Match[] {
     spend((text.length * this.#compiled.programSize()) / 16);
     const matcher = this.#compiled.matcher(text);

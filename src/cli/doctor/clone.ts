@@ -63,7 +63,7 @@ async function checkNpm({ project, git }: Checkout): Promise<Finding[]> {
   return (await Promise.all(checks)).flat();
 }
 
-/** How Pulumi would come by the plugin. */
+/** Checks how Pulumi would find the plugin. */
 async function checkRoute(checkout: Checkout, name: PackageName): Promise<Finding[]> {
   const { project } = checkout;
   const { source = "", version = "", server } = packageEntry(project, name) ?? {};
@@ -71,14 +71,14 @@ async function checkRoute(checkout: Checkout, name: PackageName): Promise<Findin
     const detail = `\`pulumi install\` cannot download ${name} ${version}, which packages.${name} names`;
     return [failed(CHECK, detail, `Remove packages.${name} from the project file. The SDK can stay.`)];
   }
-  // Pulumi wants the folder of every entry, even of one that an earlier entry hides.
+  // Pulumi 3.277 needs the folder of every entry, even of one that an earlier entry hides.
   const paths = pluginEntries(project.data).flatMap((entry) => (entry.name === name ? [entry.path] : []));
   if (/^(\.|\/|\w:)/.test(source)) paths.push(source);
   const [winner, ...hidden] = paths;
   if (winner === undefined) {
     const [sdk] = sdksOf(project, name);
     if (server || sdk?.server) return [];
-    // A hosted SDK holds its plugin's address, so that cannot be seen before it is installed.
+    // A hosted SDK holds its plugin's address, so the address is unknown until the SDK is installed.
     if (!sdk && /https?:/.test(sdkDependency(project, name)?.spec ?? "")) {
       return [warning(CHECK, `the ${name} SDK is not installed, so it cannot be checked`, "Run `pulumi install`.")];
     }
@@ -104,7 +104,7 @@ async function checkMode({ git }: Checkout, launcher: string): Promise<Finding[]
 async function checkPackage(checkout: Checkout): Promise<Finding[]> {
   const dependency = steppeDependency(checkout.project);
   if (!dependency) {
-    // No package of Steppe's exists for other languages. Their machines install it, as they install Pulumi.
+    // Other languages have no Steppe package. Their users install Steppe on each machine, as they do Pulumi.
     if (!["nodejs", "python"].includes(runtimeOf(checkout.project).name)) return [];
     const detail = "the project does not depend on pulumi-steppe, so a clone has no plugin";
     return [failed(CHECK, detail, "Install the package into the project, then run `steppe use`.")];
@@ -159,7 +159,7 @@ async function checkPath(checkout: Checkout, base: string, path: string, fix: st
   if ((await git("ls-files", "--", target)) !== "") return [];
   if (await git("check-ignore", "--", target))
     return lacks("which Git ignores", "Take it out of .gitignore, and commit it.");
-  // Work that is not committed yet is no fault. A commit that took the one file without the other is.
+  // Uncommitted work is no fault, but a commit that has one file without the other is.
   const isPending = await git("status", "--porcelain", "--", file);
   return isPending
     ? []

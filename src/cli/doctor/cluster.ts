@@ -12,7 +12,7 @@ import { type Finding, failed, ok, warning } from "./finding.ts";
 const TIMEOUT_SECONDS = 10;
 const SOON_MILLISECONDS = 24 * 3600 * 1000;
 
-/** Goes from the address inwards, and stops at a failure that makes the later checks pointless. */
+/** Checks the address first and goes on from there, and stops at a failure that makes later checks pointless. */
 export async function checkCluster(product: Product, connection: Connection, host: Host): Promise<Finding[]> {
   const { pkg } = product;
   const findings: Finding[] = [];

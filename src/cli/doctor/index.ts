@@ -53,7 +53,7 @@ async function checkPulumi(project: Project | undefined, used: PackageName[], ho
   return [cli, ok("project", project.file), ...(used.length > 0 ? await checkClone(project, used, host) : [])];
 }
 
-/** A package that was not asked for by name, and that nothing uses, is not the cause of a failure. */
+/** A package that the user did not name, and that nothing uses, never fails the command. */
 async function checkPackage(
   name: PackageName,
   isUsed: boolean,

@@ -76,7 +76,7 @@ function locate(
   return ambient ? { source: "PATH", file: ambient } : undefined;
 }
 
-/** `npx` and its kin add the packages' executables to PATH. Pulumi, started from the shell, does not get them. */
+/** `npx` and similar tools add the packages' executables to PATH. Pulumi, started from the shell, does not get them. */
 function shellPath({ PATH = "", npm_config_user_agent: packageManager }: Environment): string {
   const isAdded = (directory: string) => packageManager && directory.endsWith(join("node_modules", ".bin"));
   return PATH.split(delimiter)

@@ -10,7 +10,7 @@ import type { StackResource } from "../stack.ts";
 
 type State = Bag & { id: string };
 
-/** The name of its object, or else those of its parts. */
+/** The name of the resource's object, or else the names of its parts. */
 function identityOf(resource: Resource<unknown>, state: State): string[] {
   const [name] = namesOf(resource, state);
   return name ? [name] : (resource.identity.parts?.(state) ?? [`${resource.name} ${state.id}`]);
@@ -40,14 +40,14 @@ export class Claims {
     if (partOf) this.#partlyOwned.add(partOf(state));
   }
 
-  /** Whether any of it has an owner. */
+  /** Whether any part of the object has an owner. */
   has(resource: Resource<unknown>, state: State): boolean {
     const whole = resource.identity.partOf?.(state);
     if (whole && this.#owned.has(whole)) return true;
     return identityOf(resource, state).some((name) => this.#owned.has(name) || this.#partlyOwned.has(name));
   }
 
-  /** Whether all of it has an owner. */
+  /** Whether every part of the object has an owner. */
   covers(resource: Resource<unknown>, state: State): boolean {
     return identityOf(resource, state).every((name) => this.#owned.has(name));
   }

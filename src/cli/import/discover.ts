@@ -19,7 +19,7 @@ export interface Remark {
   reason: string;
 }
 
-/** What a look at the cluster gives. */
+/** What a search of the cluster finds. */
 export interface Findings {
   found: Importable[];
   /** Objects that are left out on purpose. */
@@ -88,7 +88,7 @@ export class Discovery implements Findings {
     return group.join(free);
   }
 
-  /** One object that cannot be read would fail the whole `pulumi import`. One that has gone since gives nothing. */
+  /** Reads an object in advance, since one unreadable object would fail the whole `pulumi import`. */
   async #try(resource: Resource<unknown>, object: Listed): Promise<Trial | undefined> {
     try {
       const read = await this.#search.reader.read(resource, object.id);
@@ -138,7 +138,7 @@ export const IN_STACK = "the stack already manages it";
 export const refusalOf = (error: unknown): string =>
   isRefusal(causeOf(error), 403) ? "the token may not read this" : reasonOf(error);
 
-/** An edition, a version or a configuration that has no such objects at all. A proxy's 404 has words of its own. */
+/** Whether the edition, version or configuration has no such objects at all. A proxy's 404 has another text. */
 const isAbsentFeature = ({ status, text }: ApiError): boolean =>
   status === 501 ||
   (status === 404 && /^$|^Invalid URL path/.test(text)) ||

@@ -1,6 +1,7 @@
 /**
- * Nomad writes the config entry of each ingress and terminating gateway in a job, at every registration, so a stack must
- * not own it too. The entry has no mark of that. The gateway's instances do while it runs, and otherwise only its job tells.
+ * Nomad writes the config entry of each ingress and terminating gateway in a job, at every registration, so a stack
+ * must not own it too. The entry does not show that. The gateway's instances show it while it runs, and otherwise only
+ * its job does.
  */
 import { ConsulClient } from "../../consul/client/client.ts";
 import { nameOfEntry } from "../../consul/config-entries/location.ts";

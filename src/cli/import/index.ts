@@ -44,7 +44,7 @@ export async function importCluster(name: PackageName, options: ImportOptions, g
   for (const warning of connection.warnings) host.err(`warning: ${warning}\n`);
   const wantsProgram = options.program && project && file;
   const language = wantsProgram ? languageOf(project, file) : undefined;
-  // These two bring in the rules that find secrets, which no other command needs.
+  // These two modules load the rules that find secrets, which no other command needs.
   const [{ withSecretsApart }, { discoverInState }] = await Promise.all([
     import("./secrets.ts"),
     import("./terraform/index.ts"),
@@ -114,7 +114,7 @@ const GENERATOR_LEAKS =
   "it holds a secret, which Pulumi's generator would write into the code in plaintext. " +
   "To import it and write its code yourself, give --no-program";
 
-/** Makes sure of the cluster, the token and the namespace, since a wrong one would look like an empty cluster. */
+/** Checks the cluster, the token and the namespace, since a wrong one would look like an empty cluster. */
 function reach(
   product: Product,
   provider: Provider<Client>,
@@ -138,7 +138,7 @@ function accessLimits({ kind }: Access): Remark[] {
   return [{ reason: "the token is not a management token, so whatever its policies hide is missing" }];
 }
 
-/** Gives nothing for a stack that cannot be read. One whose secrets cannot be opened still shows most names. */
+/** Returns nothing if the stack cannot be read. A stack whose secrets cannot be decrypted still shows most names. */
 async function resourcesOf(stack: string | undefined, host: Host): Promise<StackResource[] | undefined> {
   if (!stack) return [];
   try {

@@ -13,7 +13,7 @@ export interface Filters {
   prefix?: string;
   keys?: string[];
   spec?: boolean;
-  /** Where no namespace is named: the ones to go through, on a server whose lists cover one at a time. */
+  /** If no namespace is named: the namespaces to list, on a server whose lists cover one at a time. */
   allNamespaces?: string[];
 }
 

@@ -5,7 +5,10 @@ import type { Importable } from "./object.ts";
 
 const LONGEST = 60;
 
-/** Gives each name once, with a number after its repeats. Case and marks do not count, as generated code drops them. */
+/**
+ * Gives each name once, with a number after its repeats. Case and punctuation do not count, as generated code drops
+ * them.
+ */
 function uniquely(separator: string) {
   const taken = new Set<string>();
   const counts = new Map<string, number>();
@@ -20,9 +23,9 @@ function uniquely(separator: string) {
 }
 
 export interface Named extends Importable {
-  /** Goes into the URN. */
+  /** This name goes into the URN. */
   logicalName: string;
-  /** Is valid in any language. */
+  /** This name is valid in any language. */
   variable: string;
 }
 
@@ -39,7 +42,7 @@ export function withNames<F extends Importable>(
   inStack: Pick<StackResource, "type" | "name">[] = [],
 ): (F & Named)[] {
   const [logical, variable] = [uniquely("-"), uniquely("")];
-  // Pulumi refuses a whole import for one URN that the stack has already.
+  // Pulumi refuses the whole import if the stack already has one of its URNs.
   for (const { type, name } of inStack) logical(name, type);
   return found.map((object) => {
     const {

@@ -5,17 +5,17 @@ import type { Bag } from "../../model/value.ts";
 
 export interface Importable extends Listed {
   resource: Resource<unknown>;
-  /** As `pulumi import` will record them, with their secret marks. */
+  /** The inputs as `pulumi import` will record them, with their secret marks. */
   inputs: Bag;
   outputs: Bag;
   /** The texts that are secret as a whole, since nobody knows which part of them is the secret. */
   whollySecret?: string[] | undefined;
   /** The inputs that are secret maps, and that an import cannot read from the cluster. */
   unreadMaps?: string[];
-  /** Its address in Terraform. */
+  /** The object's address in Terraform. */
   address?: string;
   dependencies?: Dependency[];
 }
 
-/** The addresses of the instances of one block in Terraform. All that depend on them share one set. */
+/** The addresses of the instances of one block in Terraform. Their dependents share one set. */
 export type Dependency = ReadonlySet<string>;

@@ -22,7 +22,7 @@ export interface Report {
 
 const EXAMPLES = 5;
 
-/** The report for people. */
+/** The report as text. */
 export function summary(report: Report, closing: string[]): string {
   const suspects = report.possibleSecrets.map(({ type, name, place }) => `  ${type} ${name}: ${place}`);
   const differences = report.terraform?.differences.map(({ address, fields }) => `  ${address}: ${some(fields, 20)}`);
@@ -113,7 +113,7 @@ function codeFile(project: Project | undefined, cwd: string): string {
   }
 }
 
-/** How Terraform lets go. It comes last, since until then either tool can still be dropped. */
+/** The steps that make Terraform forget the objects. They come last, since until then either tool can be dropped. */
 export function releaseSteps({ terraform, program }: Report, cwd: string): string[] {
   if (!terraform?.release || program?.failure) return [];
   const { removed, commands, partlyMoved } = terraform.release;

@@ -1,4 +1,4 @@
-/** Parts the secrets of a jobspec or a policy from the text around them, so that the rest can stay in a file. */
+/** Separates the secrets of a jobspec or a policy from the text around them, so that the rest can stay in a file. */
 import type { Field } from "../../model/field.ts";
 import { formatPath, type Path } from "../../model/path.ts";
 import { positionAt } from "../../model/position.ts";

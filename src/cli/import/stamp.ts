@@ -9,7 +9,7 @@ import { asJson, UsageError } from "../host.ts";
 export const checksumOf = (contents: unknown): string =>
   createHash("sha256").update(JSON.stringify(contents)).digest("hex").slice(0, 12);
 
-/** Pulumi passes over the key that it does not know. */
+/** Pulumi ignores the key that it does not know. */
 export const importFileText = (resources: unknown[]): string => asJson({ resources, checksum: checksumOf(resources) });
 
 export function refuseTarget(file: string): void {

@@ -20,7 +20,7 @@ export function chooseTypes(pkg: Package, options: TypeOptions, hasOurSdk: boole
   const { resources } = pkg;
   const resolved = (given: string[] = []) => given.map((type) => resolveType(pkg, type));
   const [only, excluded, preferred] = [resolved(options.type), resolved(options.excludeType), resolved(options.prefer)];
-  // In a state, each object has its one type already.
+  // In a Terraform state, each object already has its type.
   if (options.from !== undefined)
     return (only.length > 0 ? only : resources).filter((type) => !excluded.includes(type));
   const asked = [...only, ...preferred];

@@ -1,4 +1,4 @@
-/** What is wrong with a command line, found before the cluster is read, and what to tell of one that is right. */
+/** Finds mistakes in a command line before the cluster is read, and gives hints about a correct one. */
 import { findFields } from "../../model/field.ts";
 import type { Resource } from "../../model/resource.ts";
 import { asBag, asList } from "../../model/value.ts";
@@ -45,7 +45,7 @@ export function refuseMisuse(name: PackageName, options: ImportOptions, types: R
   }
 }
 
-/** What the summary adds about things that the user may have expected to be otherwise. */
+/** The summary's hints about results that the user may not have expected. */
 export function hintsFor(
   options: ImportOptions,
   types: Resource<unknown>[],

@@ -1,4 +1,4 @@
-/** Says how one field has drifted, in as few words as keep every secret. */
+/** Says how one field has drifted, briefly and without showing any secret. */
 import { type Change, pair } from "../../model/diff.ts";
 import type { Field, Fields } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
@@ -11,7 +11,7 @@ export interface DriftedField {
   path: string;
   /** As seen from the program: `missing` is declared and not on the cluster, and `added` is the reverse. */
   change: "changed" | "missing" | "added";
-  /** Both are left out where they are long, or are not one value. */
+  /** Both values are left out if they are long, or are not single values. */
   declared?: string;
   live?: string;
 }

@@ -18,7 +18,7 @@ interface Entry {
 
 const PAGE_SIZE = 25;
 
-/** Those since the last update that succeeded, newest first. */
+/** The refreshes since the last successful update, newest first. */
 export async function refreshesWithChanges(stack: string, host: Host): Promise<Refresh[]> {
   const found: Refresh[] = [];
   for (let page = 1; ; page++) {

@@ -1,4 +1,6 @@
-/** Asks each resource's provider what `pulumi preview --refresh` would, with the recorded inputs for a program. */
+/**
+ * Asks each resource's provider what `pulumi preview --refresh` would, with the recorded inputs in place of a program.
+ */
 import pLimit from "p-limit";
 import { consulConnectionSettings } from "../../http/consul-connection.ts";
 import { isUnavailable } from "../../http/retry.ts";
@@ -18,7 +20,7 @@ import { type DriftedField, driftedFields } from "./fields.ts";
 
 export interface ResourceStatus {
   urn: string;
-  /** Such as `nomad.Job`. */
+  /** The type, such as `nomad.Job`. */
   type: string;
   name: string;
   /** `unfinished` says that its last update failed, and `unknown` that it could not be read. */
@@ -50,7 +52,7 @@ export async function inspectStack(state: StackResource[], environment: Environm
   return (await Promise.all(inspections)).flat();
 }
 
-/** The connection of the stack's Consul provider, for the checks of jobs. Of several, none is known to be theirs. */
+/** The connection of the stack's Consul provider, for the checks of jobs. With several, none is used. */
 function onlyConsulIn(state: StackResource[]): Bag | undefined {
   const providers = state.filter(({ type, inputs }) => type === "pulumi:providers:consul" && inputs.address);
   const addresses = new Set(providers.map(({ inputs }) => reveal(inputs.address)));
@@ -67,7 +69,7 @@ function inspectAll(provider: Provider, resources: StackResource[]): Promise<Res
   const reads = pLimit(READS_AT_ONCE);
   let outage: unknown;
   const inspectOne = async (resource: StackResource) => {
-    // Every read would wait out its own retries.
+    // During an outage, every read would wait through its own retries.
     if (outage) return unknown(resource, outage);
     try {
       const [found, warnings] = await provider.withWarnings(resource.urn, () => inspect(provider, resource));

@@ -24,7 +24,7 @@ interface Format {
 const MOST_DETAILS = 12;
 const UNHEALTHY = "UNHEALTHY";
 
-/** Names and values come from the cluster, and must not steer a terminal. */
+/** Names and values come from the cluster, so control characters in them must not reach a terminal. */
 const printable = (text: string) => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
 
 export const plainText = (style: Host["style"]): Format => ({
@@ -51,7 +51,7 @@ export const markdown: Format = {
   table: ([head = [], ...rows]) =>
     [head, head.map(() => "---"), ...rows].map((row) => `| ${row.map(escaped).join(" | ")} |`).join("\n"),
   list(title, items) {
-    // Between fences text stays as it is, and no line can close them that starts with six blanks.
+    // Text between fences stays as it is, and a line that starts with six blanks cannot close them.
     const block = (lines: string[]) =>
       lines.length > 0 ? ["  ```", ...lines.map((line) => `      ${printable(line)}`), "  ```"] : [];
     return [`### ${title}`, "", ...items.flatMap(([line, details]) => [`- ${escaped(line)}`, ...block(details)])].join(

@@ -5,7 +5,7 @@ import { asBag, asList } from "../../model/value.ts";
 import { type PluginEntry, parseYaml, pluginEntries } from "../project.ts";
 import { column, insertItem, insertLines, lineAt, lineStart, nextLine, removeItem, removeLines } from "./text.ts";
 
-/** Marks the lines that are ours. Inside `{…}`, where a comment does not fit, a space before a key's colon does. */
+/** Marks the lines that Steppe added. Inside `{…}`, where no comment fits, the mark is a space before a key's colon. */
 const MARK = "# added by steppe use";
 const KEYS = ["plugins", "providers"];
 
@@ -48,7 +48,7 @@ function insertions(text: string, entry: PluginEntry): string[] {
   const key = steps.at(-1)?.pair.key;
   const indent = isCollection(node) ? column(text, startOf(node)) : column(text, startOf(key)) + 2;
   const lines = blockLines(missing, entry, indentStep(text)).map((line) => " ".repeat(indent) + line);
-  // The end of the file will not do after `...` or `---`, or after a block of text that a line end would change.
+  // The end of the file cannot be used after `...` or `---`, or after a block of text that a line end would change.
   const places = key
     ? [nextLine(text, endOf(key))]
     : [text.length, ...[endOf(node), startOf(node)].map((at) => lineStart(text, at))];
@@ -77,12 +77,15 @@ export function removeEntry(text: string, index: number): string | undefined {
   return isRight ? edited : undefined;
 }
 
-/** A block's own range runs on over the comments after it. */
+/** A block's own range includes the comments after it. */
 function lastEnd(node: unknown): number {
   return isMap(node) && !node.flow ? Math.max(...node.items.map(({ value }) => endOf(value))) : endOf(node);
 }
 
-/** A key that was there before `addEntry` stays. One that only held entries by hand goes: Pulumi refuses it empty. */
+/**
+ * A key that existed before `addEntry` stays. A key that held only hand-written entries is removed, since Pulumi
+ * refuses it empty.
+ */
 function withoutEmptyKey(text: string, depth: number, wasMarked: boolean): string {
   const step = trail(text).steps[depth];
   if (!step) return text;

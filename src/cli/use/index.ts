@@ -23,7 +23,7 @@ interface Outcome {
   changed: boolean;
   providers: PackageName[];
   path?: string;
-  /** What was done, for people. */
+  /** What was done, as lines for the user. */
   report: string[];
   warnings: string[];
 }
@@ -70,7 +70,7 @@ function serverFor(project: Project): string | undefined {
 async function switchOver(project: Project, names: PackageName[], options: UseOptions, host: Host): Promise<Outcome> {
   const server = options.sdk ? serverFor(project) : undefined;
   const sdk = Boolean(options.sdk) && needsSdks(project, server);
-  // What is likeliest to fail comes first, while the project still runs as it did.
+  // The step that is likeliest to fail comes first, while the project still runs as it did.
   const text = server ? project.text : withPlugins(project, names, PATH);
   const linkSdks = sdk ? await writeSdks(project, names, server, host) : undefined;
   const report = await recordPackage(project, host);
@@ -117,7 +117,7 @@ function withPlugin(project: Project, name: PackageName, path: string | undefine
   const winner = entries.find((entry) => entry.name === name);
   if (path && winner && !winner.version && isOurFolder(project, winner)) return project.text;
   const marked = entries.map((entry, index) => entry.name === name && isMarked(project.text, index));
-  // Entries written by hand go only when there is nothing of ours to undo.
+  // Entries written by hand are removed only when Steppe has added none.
   const isOurs = (entry: PluginEntry, index: number) =>
     path || marked.includes(true) ? marked[index] : entry.name === name && pointsAtSteppe(project, entry);
   const cannot = (advice: string): never => {
@@ -138,7 +138,7 @@ const isOurFolder = ({ directory }: Project, { path }: PluginEntry) =>
 
 function pointsAtSteppe(project: Project, entry: PluginEntry): boolean {
   const directory = resolve(project.directory, entry.path);
-  // Once Steppe is uninstalled, only the path itself can tell.
+  // Once Steppe is uninstalled, only the path shows that an entry was an installation.
   const isInstallation = namesIn(directory).length > 0 ? executableIn(directory, "steppe") : /steppe/i.test(entry.path);
   return !entry.version && (isOurFolder(project, entry) || Boolean(isInstallation));
 }

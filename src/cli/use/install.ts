@@ -8,7 +8,7 @@ import type { Project } from "../project.ts";
 import { runTool } from "../pulumi.ts";
 import type { Toolchain } from "../toolchain.ts";
 
-/** Where a project keeps packages that are published nowhere. Go takes a directory named `vendor` for its own. */
+/** Where a project keeps packages that are published nowhere. Go reserves a directory named `vendor`. */
 export const vendorOf = (place: { manifest: string }): string =>
   join(directoryOf(place), isFile(join(directoryOf(place), "go.mod")) ? "sdks" : "vendor");
 
@@ -19,7 +19,7 @@ export const copiedNotice = (project: Project, file: string): string =>
 /** A file as a manifest should name it. */
 export const specOf = (place: { manifest: string }, file: string) => `./${portablePath(directoryOf(place), file)}`;
 
-/** Puts these in place of whatever the project has of the same packages. */
+/** Adds these packages, in place of any version that the project has of them. */
 export async function addPackages({ manager, manifest }: Toolchain, specs: string[], host: Host): Promise<void> {
   if (manager === "pip") throw new Error(`pip cannot edit ${manifest}. Add ${specs.join(" and ")} to it by hand.`);
   host.err(`Running ${manager} add ${specs.join(" ")}\n`);

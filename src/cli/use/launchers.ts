@@ -24,7 +24,7 @@ interface Search {
   sh: string[];
   cmd: string[];
   advice: string;
-  /** It finds the plugin itself, and not `steppe`, which must be told which plugin to be. */
+  /** The search finds the plugin itself, and not `steppe`, which must be told which plugin to be. */
   isPlugin?: true;
 }
 
@@ -78,7 +78,7 @@ function filesFor(project: Project, plugin: string): Record<string, string> {
     `# ${NOTE}`,
     ...sh,
     `[ -x "$steppe" ] && exec "$steppe" ${role}"$@"`,
-    // Pulumi puts this straight after words of its own.
+    // Pulumi prints this text straight after its own, so it starts on a new line.
     `printf '\\n%s\\n' '${missing}' >&2`,
     "exit 1",
   ];
@@ -114,11 +114,11 @@ export function writeLaunchers(project: Project, names: PackageName[], host: Hos
   return changed;
 }
 
-/** The size keeps a real plugin from being read. */
+/** The size is checked first, so that a real plugin is never read. */
 export const isLauncher = (file: string): boolean =>
   (attempt(() => statSync(file).size) ?? 0) < 10_000 && readText(file).includes(NOTE);
 
-/** The folder goes with its last launcher, unless the user keeps something else in it. */
+/** The folder is removed with its last launcher, unless the user keeps something else in it. */
 export function removeLaunchers({ directory }: Project, names: PackageName[]): void {
   const folder = join(directory, FOLDER);
   const files = names.flatMap((name) => ["", ".cmd"].map((end) => join(folder, `pulumi-resource-${name}${end}`)));

@@ -25,7 +25,7 @@ export async function recordPackage(project: Project, host: Host): Promise<strin
   ];
 }
 
-/** Whatever npm is here, a teammate's may be 12. A setting that the project has already is its own choice, and stays. */
+/** A teammate may have npm 12, whichever npm is here. A setting that the project already has is left unchanged. */
 function allowInNpm(project: Project, except?: string): string[] {
   const unset = npmPermissions(project).filter(({ name, value }) => name !== except && value === undefined);
   return [...new Map(unset.map((each) => [each.setting, each])).values()].map(({ name, file, setting }) => {

@@ -19,7 +19,7 @@ const START = /^(?=(?:input\.hcl|[^\s:]*):\d+,\d+|<nil>: )/m;
 const HEAD = /^(?:[^\s:]*:(\d+),(\d+)(?:-[\d,]+)?|<nil>): /;
 const OTHER_PLACE = /input\.hcl:(\d+),\d+(-\d+(,\d+)?)?/g;
 
-/** Takes apart a refusal by the parse endpoint, whose findings come in no fixed order and with echoes. */
+/** Splits a refusal by the parse endpoint into its findings, which come in no fixed order and with repeats. */
 export function diagnosticsIn(refusal: string): Diagnostic[] {
   const all = refusal
     .replace(/^Failed to parse job: (unable to parse var content: )?/, "")
@@ -29,7 +29,7 @@ export function diagnosticsIn(refusal: string): Diagnostic[] {
       const position = Number(line) > 0 ? { line: Number(line), column: Number(column) } : undefined;
       return { position, message: text.slice(head.length).trim().replace(OTHER_PLACE, "line $1") };
     });
-  // An expression that failed is reported again for having no value.
+  // Nomad reports a failed expression a second time, for having no value.
   const causes = all.filter(({ message }) => !/^Unsuitable value type.*must be known/.test(message));
   return (causes.length > 0 ? causes : all).sort(
     ({ position: a }, { position: b }) => (a?.line ?? 0) - (b?.line ?? 0) || (a?.column ?? 0) - (b?.column ?? 0),

@@ -24,7 +24,7 @@ interface Hcl {
   readonly text: string;
   readonly vars: Vars;
   readonly fileVariables?: readonly Assignment[];
-  /** Without it, the filesystem functions are off. */
+  /** Without a filesystem, the filesystem functions are off. */
   readonly filesystem: Filesystem | undefined;
 }
 
@@ -86,13 +86,13 @@ async function outlineIfNeeded(text: string, hasVariables: boolean): Promise<Out
   }
 }
 
-/** Without a filesystem, a call inside `try` would fail in silence. */
+/** Without a filesystem, a call inside `try` would fail silently. */
 const hiddenCalls = (calls: readonly Call[]) =>
   calls
     .filter(({ guarded }) => guarded)
     .map((call): [Call, string] => [call, "needs hcl2.allowFs; without it, try() or can() would hide the failure"]);
 
-/** What the grammar misread is better explained by Nomad, if it is a syntax error. */
+/** If the grammar could not read the text because of a syntax error, Nomad explains that better. */
 async function syntaxErrors(text: string, parse: Parse<unknown>): Promise<string[] | undefined> {
   const result = await parse(text, "");
   const found = "refusal" in result ? diagnosticsIn(result.refusal) : [];

@@ -52,7 +52,7 @@ function remembering(filesystem: Filesystem): Record<string, HclFunction> {
   return Object.fromEntries(entries);
 }
 
-/** A mistake in an expression that no call needs is Nomad's to report. */
+/** A mistake in an expression that no call needs is left for Nomad to report. */
 function compileLeniently(node: Node | undefined, source: Source): Expression {
   try {
     return compile(node, source);
@@ -120,7 +120,7 @@ function answer(call: Node, source: Source, top: Scope, read: string[]): Answers
     if (answers.results.has(key)) return;
     const result = Array.isArray(value) ? `convert(${literal(value)}, set(string))` : literal(value);
     answers.results.set(key, result);
-    // The state holds a digest of these lines, so their form stays as it is.
+    // The state holds a digest of these lines, so their form must not change.
     read.push(`${Buffer.from(`${jobspecFunctions.jsonencode?.(args)}`).toString("base64")} ${result}`);
   };
   const evaluate = (scope: Scope) => {

@@ -1,4 +1,4 @@
-/** Nomad's filesystem functions. Whoever evaluates a jobspec brings them, since this folder reads no files. */
+/** Nomad's filesystem functions. The caller provides them, since this folder reads no files. */
 export interface Filesystem {
   abspath(path: string): string;
   basename(path: string): string;

@@ -8,7 +8,7 @@ import type { Expression, HclFunction, Scope } from "../scope.ts";
 import { asType, convert, TYPE_SCOPE } from "../types.ts";
 import { asArray, asBool, asNumber } from "../values.ts";
 
-/** Steppe cannot tell what Nomad would make of a call, so neither `try` nor an untaken branch may hide this. */
+/** Steppe cannot tell how Nomad would evaluate a call, so neither `try` nor an untaken branch may hide this error. */
 export class Unsupported extends Error {}
 
 const UNSUPPORTED = [

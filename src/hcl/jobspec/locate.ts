@@ -6,7 +6,7 @@ import { attributesOf, blocksOf, childOf, childrenOf, labelOf, TooLarge, withTre
 export type Step = string | { index: number; label?: string | undefined };
 
 export interface Location {
-  /** Counted from 1. */
+  /** The line, counted from 1. */
   readonly line: number;
   /** If the value is a heredoc, how many lines of text follow that line. */
   readonly heredocLines?: number;

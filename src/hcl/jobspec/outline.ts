@@ -6,13 +6,13 @@ export interface Call extends Span {
   readonly name: string;
   /** The text between the parentheses. */
   readonly args: Span;
-  /** It is inside `try` or `can`, which hide its failure. */
+  /** The call is inside `try` or `can`, which hide its failure. */
   readonly guarded: boolean;
 }
 
 /** What has to be known of a jobspec before Nomad parses it. */
 export interface Outline {
-  /** False if the grammar stumbled, in which case the rest may have gaps. */
+  /** This is false if the grammar met an error, in which case the outline may have gaps. */
   readonly complete: boolean;
   /** For each variable, whether `-var` takes its value as plain text or as an expression. */
   readonly variables: ReadonlyMap<string, "text" | "expression">;

@@ -2,7 +2,7 @@ import { quote, type Span } from "../text.ts";
 import { argumentCountOf } from "./filesystem.ts";
 import type { Call } from "./outline.ts";
 
-/** What came of one call of a filesystem function, over all rounds of the loops around it. */
+/** The results of one call of a filesystem function, over all rounds of the loops around it. */
 export interface Answers {
   /** Each result as HCL, by the arguments on a line each. */
   readonly results: Map<string, string>;
@@ -25,7 +25,7 @@ export class Rewrite {
   readonly #calls: readonly Call[];
   readonly #answers: ReadonlyMap<number, Answers>;
 
-  /** `answers` has each call's by its offset. */
+  /** `answers` has the results of each call, by the call's offset. */
   constructor(original: string, calls: readonly Call[], answers: ReadonlyMap<number, Answers>) {
     this.#original = original;
     this.#calls = calls;

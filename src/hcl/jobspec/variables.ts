@@ -13,7 +13,7 @@ type VariableKinds = Outline["variables"];
 /** The value of one variable. */
 export interface Assignment {
   readonly name: string;
-  /** As a variable file in HCL has it. */
+  /** The value as a variable file in HCL would have it. */
   readonly text: string;
   /** The position of its file in `hcl2.varFiles`, unless it is from `hcl2.vars`. */
   readonly file?: number;
@@ -72,7 +72,7 @@ export async function variableProblems(
 
 const enclosed = (expression: string) => `(${expression}\n)`;
 
-/** Anything more would let one value set other variables. */
+/** With more than one expression, a value could set other variables. */
 const isOneExpression = (value: string) =>
   withTree(`v = ${enclosed(value)}`, (root) => {
     const expression = attributesOf(root).get("v");

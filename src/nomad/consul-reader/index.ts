@@ -21,7 +21,7 @@ export interface ConsulCheck {
   ServiceName: string;
 }
 
-/** Consul Enterprise's. A job's `consul` block names them. */
+/** Consul Enterprise's namespace and partition, which a job's `consul` block names. */
 export interface ConsulScope {
   namespace?: string | undefined;
   partition?: string | undefined;
@@ -29,7 +29,7 @@ export interface ConsulScope {
 
 type Connection = ReturnType<typeof openConsul> & { datacenter: string | undefined };
 
-/** Sends nothing but GET. */
+/** A client that sends only GET requests. */
 class ReadingClient extends HttpClient {
   readonly #connection: Connection;
 
@@ -66,21 +66,24 @@ export class ConsulReader {
     }
   }
 
-  /** The keys and folders right under a folder. There are none if Consul does not answer or show them. */
+  /** The keys and folders right under a folder. The list is empty if Consul does not answer, or hides them. */
   keysIn(folder: string, scope: ConsulScope = {}): Promise<string[]> {
     return this.#get<string[]>(path`/v1/kv/${folder.split("/")}`, scope, { keys: true, separator: "/" }).catch(
       () => [],
     );
   }
 
-  /** Those of one service, or of all that Nomad registered. There are none if Consul does not answer or show them. */
+  /**
+   * The checks of one service, or of all that Nomad registered. The list is empty if Consul does not answer, or hides
+   * them.
+   */
   async checks(service: string | undefined, scope: ConsulScope = {}): Promise<ConsulCheck[]> {
     const query = { filter: 'ServiceID matches "^_nomad-task-"' };
     const url = service ? path`/v1/health/checks/${service}` : "/v1/health/state/any";
     const checks = await this.#get<ConsulCheck[]>(url, scope, query).catch(() => []);
     if (checks.every(({ Status }) => Status === "passing")) return checks;
     // While a check's status stays the same, its output reaches the catalog only every few minutes
-    // (check_update_interval). The agent that runs it has it at once, and may be the one that is asked.
+    // (check_update_interval). The agent that runs the check has the output at once, and may be the one that is asked.
     const local = await this.#get<Record<string, ConsulCheck>>("/v1/agent/checks", scope, query).catch(() => undefined);
     return checks.map((check) => local?.[check.CheckID] ?? check);
   }

@@ -15,7 +15,7 @@ export async function recordedJob(state: JobState, client: NomadClient): Promise
   return new JobHandle(client, { ...addressOf(state), region: await recordedRegion(state, client) });
 }
 
-/** A recorded "global" is either a real region's name, or a job's way to say that it has none. */
+/** A recorded "global" is either a real region's name, or means that the job names no region. */
 export async function recordedRegion({ region }: JobState, client: NomadClient): Promise<string | undefined> {
   if (region !== "global") return region;
   const isAmbiguous = client.connection.region && client.connection.region !== region;

@@ -1,4 +1,4 @@
-/** The parts of Nomad's job API that are looked at. A job's other fields pass through untouched. */
+/** The parts of Nomad's job API that Steppe reads. A job's other fields pass through untouched. */
 import type { Bag } from "../../model/value.ts";
 
 type Maybe<T> = T | null | undefined;
@@ -105,7 +105,7 @@ export interface GroupProgress {
   UnhealthyAllocs: number;
   Promoted: boolean;
   AutoPromote: boolean;
-  /** In nanoseconds. */
+  /** The deadline in nanoseconds. */
   ProgressDeadline?: number;
 }
 
@@ -126,7 +126,7 @@ export interface TaskEvent {
   DisplayMessage: string;
   ExitCode?: number;
   Signal?: number;
-  /** In nanoseconds. */
+  /** The time in nanoseconds. */
   Time?: number | bigint;
   Details?: Maybe<Record<string, string>>;
   FailsTask?: boolean;
@@ -175,6 +175,6 @@ export const isParent = (job: Job): boolean => Boolean(job.Periodic || (job.Para
 /** Whether the job runs and then ends, after which Nomad's garbage collection removes it. */
 export const finishes = (job: Job): boolean => isBatch(job) && !isParent(job);
 
-/** Such as `periodic batch`. Nomad refuses to change it, although a plan accepts that. */
+/** The job's kind, such as `periodic batch`. Nomad 1.11.3 refuses to change it, although a plan accepts that. */
 export const kindOf = ({ Periodic, ParameterizedJob, Type }: Job): string =>
   [Periodic && "periodic", ParameterizedJob && "parameterized", Type || "service"].filter(Boolean).join(" ");

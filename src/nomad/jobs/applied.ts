@@ -6,7 +6,7 @@ import type { DesiredJob } from "./read/desired.ts";
 import { snapshotOf, withEdits } from "./snapshot.ts";
 import type { JobSpec } from "./spec/index.ts";
 
-/** It leaves out zero values, since a newer Nomad gives more of them. The prefix is the method's version. */
+/** The digest leaves out zero values, since a newer Nomad gives more of them. Its prefix is the method's version. */
 const digestOf = (live: LiveJob, unmanaged: Unmanaged) => `2:${digest(withoutZeros(managedPartOf(live, unmanaged)))}`;
 
 export const appliedAs = (live: LiveJob, desired: DesiredJob, hadSecrets?: boolean): Applied => ({
@@ -45,7 +45,7 @@ export function isAsApplied(live: LiveJob, old: JobState | undefined): boolean {
   return live.JobModifyIndex === index || stored === digestOf(live, unmanagedIn(old));
 }
 
-/** As `isAsApplied`, but also for state from the bridged provider, which has only the job's index. */
+/** Like `isAsApplied`, but also for state from the bridged provider, which has only the job's index. */
 export const isAsRecorded = (live: LiveJob, old: JobState): boolean =>
   old.__applied ? isAsApplied(live, old) : String(live.JobModifyIndex) === old.modifyIndex;
 

@@ -44,7 +44,9 @@ function pruned(bag: Bag): Bag {
 export const digest = (value: unknown): string =>
   createHash("sha256").update(canonicalJson(value)).digest("hex").slice(0, 32);
 
-/** The meta by which a forced replacement gives a job new allocations. It stays, since its removal would do so again. */
+/**
+ * The meta by which a forced replacement gives a job new allocations. It stays, since removing it would do that again.
+ */
 const REPLACED_KEY = "pulumi_replaced";
 
 export function markedAsReplaced(job: Job, generation: string | undefined): Job {
@@ -86,7 +88,7 @@ export function unmanagedOf(job: Job, options: { preserveCounts?: boolean; prese
   };
 }
 
-/** The job with the live values of what is left to others. Nomad's plan ignores its own flags for this. */
+/** The job with the live values of what is left to others. Nomad 1.11.3's plan ignores its own flags for this. */
 export function withLiveValues(job: Job, live: Job | undefined, { floating, resources }: Unmanaged): Job {
   return mapGroups(markedAsReplaced(job, live?.Meta?.[REPLACED_KEY]), (group) => {
     const running = groupIn(live, group.Name);

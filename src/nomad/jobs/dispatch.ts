@@ -15,10 +15,12 @@ interface Dispatch {
   priority?: number;
 }
 
-/** The same for each attempt at one run, even by another process, so that a lost reply never dispatches twice. */
+/**
+ * The token is the same for each attempt at one run, even in another process, so a lost reply never dispatches twice.
+ */
 export async function tokenFor(inputs: Dispatch, context: ResourceContext<NomadClient, object>): Promise<string> {
   const { meta = {}, payload = "", triggers, idPrefixTemplate = "", idempotencyToken } = inputs;
-  // Anyone who reads the run reads its token.
+  // Anyone who can read the run can read its token, so secret triggers need a private key.
   const key = context.isSecret("triggers") ? [await privateKey(context)] : [];
   return (
     idempotencyToken ||

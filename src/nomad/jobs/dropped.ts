@@ -1,4 +1,4 @@
-/** Nomad accepts a field that it does not know, and drops it without a word. */
+/** Nomad accepts a field that it does not know, and drops it silently. */
 
 import { oncePerRun } from "../../http/per-run.ts";
 import { keyIn } from "../../model/api.ts";
@@ -12,7 +12,7 @@ import type { DesiredJob } from "./read/desired.ts";
 import { parserOf } from "./read/parser.ts";
 import { specField } from "./spec/index.ts";
 
-/** Nomad knows these, but hands them down to inner blocks, or does not show them when they are unset. */
+/** Nomad knows these fields, but moves them to inner blocks, or does not show them when they are unset. */
 const NOT_SHOWN = /^(Migrate|Reschedule)$|Services\[\d+\]\.CheckRestart$|BindAddresses\b.*Name$|CSIPluginConfig$/i;
 
 /** Nomad's parser gives every field of each block in this job, set or not. */
@@ -61,7 +61,9 @@ function unknownFields(sent: unknown, known: unknown, path: Path = []): Path[] {
   });
 }
 
-/** Fails for a field that Nomad would drop, before the job is registered without it. It knows only the common blocks. */
+/**
+ * Fails for a field that Nomad would drop, before the job is registered without it. Only the common blocks are checked.
+ */
 export async function assertKnown(desired: DesiredJob, log?: Log): Promise<void> {
   const { client, address } = desired.handle;
   // Nomad's parser refuses what it does not know.

@@ -27,7 +27,7 @@ export const hasPorts = ({ TaskGroups }: Job): boolean =>
     .flatMap((group) => [group.Networks, ...(group.Tasks ?? []).map(({ Resources }) => Resources?.Networks)])
     .some((networks) => asList(networks).flatMap(portsOf).length > 0);
 
-/** A job with no ports takes no request. */
+/** A job with no ports needs no request. */
 export async function endpointsOf(handle: JobHandle, live: Job) {
   const running = hasPorts(live) ? await handle.runningAllocations() : [];
   const isCanary = ({ DeploymentStatus }: Allocation) => Boolean(DeploymentStatus?.Canary);
@@ -35,7 +35,7 @@ export async function endpointsOf(handle: JobHandle, live: Job) {
     running.filter((one) => !isCanary(one)),
     ({ TaskGroup }) => TaskGroup,
   );
-  // In the middle of a rollout, the older allocations are about to go.
+  // In the middle of a rollout, the older allocations are about to stop.
   const deployed = [...byGroup.values()].flatMap((allocations) => {
     const newest = Math.max(...allocations.map(({ JobVersion }) => JobVersion));
     return allocations.filter(({ JobVersion }) => JobVersion === newest);

@@ -99,7 +99,7 @@ export const isSource = ({ path: [key] }: Change): boolean => SOURCES.some((sour
 const applied = f.object("", {
   /** A digest of the job that the program asked for. */
   wanted: f.string().required(),
-  /** A digest of what Nomad made of it, and the index at which the live job was last known to be that. */
+  /** A digest of the job as Nomad stored it, and the index at which the live job was last known to match. */
   stored: f.string().required(),
   index: f.integer().required(),
   /** The groups whose count was left to others. */
@@ -110,11 +110,11 @@ const applied = f.object("", {
   snapshot: f.string(),
   /** The program itself asked for the job to be stopped, as a job in JSON can. */
   isStopped: f.boolean(),
-  /** A refresh found the live job to be something else. */
+  /** A refresh found that the live job differs from what was applied. */
   hasDrifted: f.boolean(),
   /** Some version of the job had secrets, or was someone else's. A revert can bring its values back. */
   hadSecrets: f.boolean(),
-  /** What secret triggers were salted with. */
+  /** The salt of secret triggers. */
   salt: f.string(),
 });
 

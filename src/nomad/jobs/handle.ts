@@ -18,7 +18,7 @@ import type {
 export interface Address {
   readonly id: string;
   readonly namespace: string;
-  /** The client's, if left out. */
+  /** The default is the client's region. */
   readonly region?: string | undefined;
 }
 
@@ -33,7 +33,7 @@ const WAITING_FOR_CONSUL = {
     "program manages it, give the job dependsOn: waiting cannot help under --parallel 1.",
 };
 
-/** Bounded, because a cluster whose schedulers are paused never finishes an evaluation. */
+/** The wait is bounded, because a cluster whose schedulers are paused never finishes an evaluation. */
 const EVALUATION_MILLISECONDS = 5_000;
 const USUAL_EVALUATION_MILLISECONDS = 250;
 
@@ -61,7 +61,7 @@ export class JobHandle {
   }
 
   url(resource = ""): string {
-    // Nomad routes by how the decoded path ends, so the job "a/versions" would be read as the versions of "a".
+    // Nomad 1.11.3 routes by how the decoded path ends, so the job "a/versions" would be read as the versions of "a".
     if (SUBRESOURCE.test(this.address.id))
       throw new Error(`Nomad's API cannot address a job named "${this.address.id}"`);
     return path`/v1/job/${this.address.id}` + (resource && `/${resource}`);
@@ -81,7 +81,10 @@ export class JobHandle {
     return this.client.post<Plan>(this.url("plan"), request, this.options());
   }
 
-  /** Registers on top of exactly the version given. Gives nothing if another write came first, or this one did twice. */
+  /**
+   * Registers on top of exactly the given version. Returns nothing if another write came first, or this one was sent
+   * twice.
+   */
   register(
     request: { Job: Job; Submission?: Submission; PolicyOverride?: boolean },
     over: Pick<LiveJob, "JobModifyIndex"> | undefined,
@@ -112,7 +115,7 @@ export class JobHandle {
     await this.client.delete(this.url(), this.options()).catch(ignoring(/nonexistent namespace/));
   }
 
-  /** Lets the scheduler take in the last write. */
+  /** Waits until the scheduler has processed the last write. */
   async waitForEvaluations(): Promise<void> {
     const endWithin = (milliseconds: number) =>
       this.withTimeout(milliseconds)
@@ -122,7 +125,7 @@ export class JobHandle {
     await endWithin(EVALUATION_MILLISECONDS);
   }
 
-  /** A purge that overtakes one of the job's evaluations can crash the server, so those go first. */
+  /** A purge that overtakes one of the job's evaluations can crash Nomad 1.11.3, so it waits for them. */
   async purge(): Promise<void> {
     await this.stop();
     await this.waitForEvaluations();
@@ -155,7 +158,7 @@ export class JobHandle {
 
   /** The allocations that run and are meant to, with their ports. The job's own list has no ports. */
   runningAllocations(): Promise<Allocation[]> {
-    // A filter knows Go's escapes, except for that of a quote.
+    // A filter understands Go's escapes, except the escape of a quote.
     const id = Buffer.from(this.address.id).toString("hex").replace(/../g, "\\x$&");
     const filter = `JobID == "${id}" and ClientStatus == running and DesiredStatus == run`;
     return this.client.list("/v1/allocations", this.options({ filter, resources: true, task_states: false }));
@@ -194,7 +197,7 @@ export class JobHandle {
   }
 }
 
-/** Whether the agent is the only server, and runs no scheduler. A client agent or a lesser token cannot tell. */
+/** Whether the agent is the only server, and runs no scheduler. A client agent or a weaker token cannot tell. */
 async function hasNoScheduler(client: NomadClient): Promise<boolean> {
   const [workers, gossip] = await Promise.all([
     client.get<{ num_schedulers: number }>("/v1/agent/schedulers/config"),

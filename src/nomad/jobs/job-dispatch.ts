@@ -122,7 +122,7 @@ export const jobDispatch = defineResource({
   },
   async read({ id, namespace, region, dispatchedJobId }, { client }) {
     const live = await new JobHandle(client, { id: dispatchedJobId ?? id, namespace, region }).find();
-    // A run cannot be edited, and it has happened even when Nomad has forgotten it.
+    // A run cannot be edited, and it counts as done even when Nomad has forgotten it.
     if (dispatchedJobId) return { status: live?.Status ?? "dead" };
     if (!live) return undefined;
     if (!live.Dispatched) throw new Error(`"${id}" was not dispatched; import it as a Job`);

@@ -46,7 +46,7 @@ export const jobPromotion = defineResource({
   parseId: splitNamespace,
 
   async preview(wanted, _old, { client, log }) {
-    // The job may be one that this update has yet to make, on a cluster that is not there yet.
+    // This update may have yet to create the job, or even the cluster.
     const deployment = await findDeployment(handleOf(client, wanted), wanted.deploymentId).catch((error) =>
       isUnavailable(error) || isRefusal(error, 403) ? undefined : Promise.reject(error),
     );
@@ -85,7 +85,7 @@ export const jobPromotion = defineResource({
     const handle = handleOf(client, { ...known, jobId: deployment?.JobID ?? known.jobId });
     const job = await handle.find();
     const endpoints = job ? (await endpointsOf(handle, job)).endpoints : [];
-    // A promotion cannot be undone, and it has happened even when Nomad has forgotten the deployment.
+    // A promotion cannot be undone, and it counts as done even when Nomad has forgotten the deployment.
     if (!deployment) return { endpoints };
     const found = { jobId: deployment.JobID, deploymentId: deployment.ID, deploymentStatus: deployment.Status };
     return { ...found, ...(isImport && { id: `${deployment.JobID}@${namespace}` }), endpoints };
@@ -102,7 +102,7 @@ const shortId = (id: string) => `deployment ${id.slice(0, 8)}`;
 const findDeployment = async (handle: JobHandle, id = "") =>
   isUuid(id) ? handle.client.find<Deployment>(path`/v1/deployment/${id}`, handle.options()) : undefined;
 
-/** Gives nothing when there is nothing to wait for. It never gives another deployment than the one that was tested. */
+/** Returns nothing when there is nothing to wait for, and never another deployment than the one that was tested. */
 async function deploymentToPromote(handle: JobHandle, job: LiveJob, { deploymentId }: Inputs) {
   const [deployment, current] = await Promise.all([findDeployment(handle, deploymentId), handle.deploymentOf(job)]);
   if (deploymentId === "") {

@@ -5,7 +5,7 @@ import type { JobMask } from "./mask/job-mask.ts";
 
 const MOST_LINES = 60;
 const LONGEST_VALUE = 100;
-/** A number, flag or duration in one of Nomad's own fields, where nobody keeps a password. */
+/** A number, flag or duration in one of Nomad's own fields, which cannot hold a password. */
 const SETTING = /^(true|false|\d+|([\d.]+(h|m|s|ms))+)$/;
 const SIGNS = { Added: "+", Deleted: "-", Edited: "~" };
 const OUTCOMES = {
@@ -37,7 +37,7 @@ export function describeEdits(edits: readonly Edit[], mask: JobMask, of: "update
 function describeValues({ field, kind, before, after }: Edit, mask: JobMask, isReversed: boolean): string {
   let common = 0;
   while (common < before.length && before[common] === after[common]) common++;
-  // Of a long text, such as a template, only the part where it starts to differ is of use.
+  // For a long text, such as a template, only the part where it starts to differ is shown.
   const from = Math.max(before.length, after.length) > LONGEST_VALUE ? Math.max(0, common - 20) : 0;
   const show = (value: string, isHidden: boolean) => {
     if (isHidden) return "[secret]";
@@ -51,7 +51,7 @@ function describeValues({ field, kind, before, after }: Edit, mask: JobMask, isR
   return isReversed ? `${wanted} => ${live}` : `${live} => ${wanted}`;
 }
 
-/** What the scheduler would do with each group's allocations, and at whose expense. */
+/** What the scheduler would do with each group's allocations, and which others it would preempt. */
 export function describeOutcome({ Annotations }: Plan): string[] {
   const groups = Object.entries(Annotations?.DesiredTGUpdates ?? {}).flatMap(([group, counts]) => {
     const parts = Object.entries(OUTCOMES).flatMap(([key, words]) => (counts[key] ? [`${counts[key]} ${words}`] : []));

@@ -13,7 +13,7 @@ export interface LiveNode extends NodeStub {
   NodePool: string;
   SchedulingEligibility: "eligible" | "ineligible";
   Meta?: Record<string, string> | null;
-  /** Present while a drain is under way. */
+  /** This is present while a drain is under way. */
   DrainStrategy?: { Deadline: number | bigint; ForceDeadline: string } | null;
   LastDrain?: { Status: "draining" | "complete" | "canceled"; Meta?: Record<string, string> | null } | null;
   Events?: { Subsystem: string; Message: string }[] | null;
@@ -21,7 +21,7 @@ export interface LiveNode extends NodeStub {
 
 export const NODE_NOT_FOUND = /node not found/;
 
-/** Whether the servers still count on its heartbeats. They go on doing so for some time after a client has died. */
+/** Whether the servers still expect the node's heartbeats. They do so for some time after a client has died. */
 export const isUp = ({ Status }: NodeStub): boolean => Status === "ready" || Status === "initializing";
 
 export const isEligible = (node: LiveNode): boolean => node.SchedulingEligibility === "eligible";

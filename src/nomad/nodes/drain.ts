@@ -38,7 +38,7 @@ import {
 export interface DrainOptions {
   drainDeadline: string;
   ignoreSystemJobs: boolean;
-  /** Shown by `nomad node status`. */
+  /** `nomad node status` shows this message. */
   message: string;
 }
 
@@ -142,7 +142,7 @@ export class Drain {
 
   async #send(deadline: number): Promise<void> {
     const { ignoreSystemJobs, message } = this.#options;
-    // Zero would mean no deadline at all.
+    // A deadline of zero would mean no deadline at all.
     const nanoseconds = BigInt(Math.max(1, Math.round(deadline - Date.now()))) * 1_000_000n;
     const DrainSpec = { Deadline: jsonInteger(nanoseconds), IgnoreSystemJobs: ignoreSystemJobs };
     await this.#context.client
@@ -150,7 +150,7 @@ export class Drain {
       .catch(ignoring(NODE_NOT_FOUND));
   }
 
-  /** Gives false if the node went down or away first. */
+  /** Returns false if the node went down or was removed first. */
   async #awaitEmpty(deadline: number): Promise<boolean> {
     const wait = poller(this.#context, FOREVER);
     const mustGo = (one: NodeAllocation) =>
@@ -166,7 +166,8 @@ export class Drain {
       // A token sees only the allocations of its own namespaces, so it is the end of the drain that proves the rest.
       if (!node.DrainStrategy && left.length === 0) return true;
 
-      // Nomad's drainer can miss an allocation's change, and then idles until the deadline or a write to the node.
+      // Nomad 1.11.3's drainer can miss an allocation's change, and then idles until the deadline or a write to the
+      // node.
       if (left.length !== lull.left) lull = { left: left.length, since: Date.now(), limit: FIRST_LULL_MILLISECONDS };
       if (node.DrainStrategy && Date.now() - lull.since > lull.limit) {
         lull.limit *= 2;

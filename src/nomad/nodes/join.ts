@@ -13,7 +13,7 @@ async function nodesNamed(client: NomadClient, name: string): Promise<NodeStub[]
   return (await client.list<NodeStub>("/v1/nodes", { query })).filter(({ Name }) => Name === name);
 }
 
-/** The one whose client answers. A client that has just died is still `ready`, so its status cannot tell. */
+/** The node whose client answers. A client that has just died is still `ready`, so its status cannot tell. */
 async function liveAmong(nodes: NodeStub[], context: Context<NomadClient>): Promise<NodeStub | undefined> {
   const answers = await Promise.all(nodes.map((node) => askClient(node, context)));
   const [live, ...others] = nodes.filter((_, index) => answers[index]);
@@ -27,7 +27,7 @@ async function liveAmong(nodes: NodeStub[], context: Context<NomadClient>): Prom
 export const findLiveNode = async (name: string, context: Context<NomadClient>) =>
   liveAmong(await nodesNamed(context.client, name), context);
 
-/** The live node that has the name of one which no longer answers, as after a machine was installed anew. */
+/** The live node that has the name of one which no longer answers, as after a machine was reinstalled. */
 export async function findSuccessor(id: string, name: string, context: Context<NomadClient>) {
   const nodes = await nodesNamed(context.client, name);
   const others = nodes.filter((node) => node.ID !== id && isUp(node));

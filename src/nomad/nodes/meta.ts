@@ -41,7 +41,7 @@ export async function askClient(node: NodeStub, context: Context<NomadClient>): 
     .catch((error) => (deadline.aborted ? undefined : ignoring(NO_CLIENT)(error)));
 }
 
-/** An election, or the loss of its server, can silence a client for a while. So one that is up is waited for. */
+/** An election, or the loss of its server, can silence a client for a while. So this waits for a node that is up. */
 export async function awaitClient(node: NodeStub, context: Context<NomadClient>): Promise<ClientMeta | undefined> {
   const wait = poller(context, RECONNECT_SECONDS);
   let latest: NodeStub | undefined = node;
@@ -59,8 +59,8 @@ export async function readMeta(node: LiveNode, keys: string[], context: Context<
 }
 
 /**
- * Sets the wanted keys, and gives each other owned key back the value that the agent's configuration has for it, if any.
- * It gives the keys that it changed, with `null` for one that it removed.
+ * Sets the wanted keys, and gives each other owned key back the value that the agent's configuration has for it, if
+ * any. Returns the keys that it changed, with `null` for one that it removed.
  */
 export async function writeMeta(node: LiveNode, wanted: Meta, owned: string[], context: Context<NomadClient>) {
   const keys = [...new Set([...owned, ...Object.keys(wanted)])];

@@ -88,7 +88,7 @@ export const node = defineResource({
     const { changes, client, declared, isRefresh, urn } = context;
     if (isRefresh || changes.some(({ replaces }) => replaces)) return { changes };
     const change = (key: string, replaces: boolean): Change => ({ path: [key], kind: "update", replaces });
-    // The state cannot show these two. A cluster that does not answer is reported by the update.
+    // The state cannot show a successor or the live node. If the cluster does not answer, the update reports that.
     const [successor, live] = await Promise.all([
       declared?.name && findSuccessor(old.id, declared.name, context),
       findNode(client, old.id),
@@ -148,7 +148,7 @@ export const node = defineResource({
   },
 });
 
-/** Nomad has no mark for a drained node. One that was to be drained counts as that while it stays ineligible. */
+/** Nomad has no mark for a drained node. A node that was to be drained counts as drained while it stays ineligible. */
 const stateOf = (live: LiveNode, isToBeDrained: boolean | undefined) => ({
   id: live.ID,
   nodeId: live.ID,
@@ -166,7 +166,7 @@ async function setScheduling(client: NomadClient, live: LiveNode, eligible: bool
   else if (isEligible(live) !== eligible) await setEligible(client, live.ID, eligible);
 }
 
-/** What Steppe said of the node's last drain, unless an operator has set its eligibility since. */
+/** The message of Steppe's last drain of the node, unless an operator has set its eligibility since. */
 const standingDrain = (node: LiveNode) =>
   !isEligible(node) && lastSchedulingEvent(node)?.Subsystem === "Drain" ? node.LastDrain?.Meta : undefined;
 

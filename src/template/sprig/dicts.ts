@@ -4,7 +4,7 @@ import { type Functions, fail, fn, variadic } from "../function.ts";
 import { type Dict, isDict, isList, isTrue, sortedEntries, strings, type Value } from "../values.ts";
 import { withMustForms } from "./must.ts";
 
-/** Go gives these in a random order, which would make every render differ. */
+/** Go gives the entries in a random order, which would make every render differ. */
 function entriesOf(dict: Dict): [string, Value][] {
   spend(dict.size);
   return sortedEntries(dict);

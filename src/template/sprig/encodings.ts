@@ -16,7 +16,7 @@ function adler32(bytes: string): string {
   return `${high * 65536 + low}`;
 }
 
-/** Where sprig writes its error into the output, and so into the job, this fails. */
+/** On bad input sprig writes its error into the output, and so into the job. These functions fail instead. */
 const decoder = (name: string, decode: (text: string) => Uint8Array | undefined) =>
   fn(["string"], (text) => fromBuffer(decode(text.replace(/[\r\n]/g, "")) ?? fail(`the text is not valid ${name}`)));
 

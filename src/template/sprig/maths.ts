@@ -54,7 +54,7 @@ function steps(start: number, stop: number, step: number): bigint[] {
   return Array.from({ length }, (_, index) => BigInt(start + index * step));
 }
 
-/** As the shell's `seq`: the last, the first and last, or the first, the step and the last. */
+/** Takes what the shell's `seq` does: the last, the first and last, or the first, the step and the last. */
 function sequence(numbers: number[]): string {
   const last = numbers.at(-1);
   if (last === undefined || numbers.length > 3) return "";

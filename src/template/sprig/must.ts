@@ -1,6 +1,6 @@
 import type { Functions } from "../function.ts";
 
-/** Adds `mustX` for each `x`. In a template, the panic of the one and the error of the other are the same. */
+/** Adds `mustX` for each `x`. In a template, the panic of `x` and the error of `mustX` have the same effect. */
 export const withMustForms = (functions: Functions): Functions =>
   Object.fromEntries(
     Object.entries(functions).flatMap(([name, body]) => [

@@ -4,7 +4,7 @@ import { type Functions, fail, fn } from "../function.ts";
 
 export interface Randomness {
   bytes(count: number): Buffer;
-  /** Told of each string that is made up, which may well be a password. */
+  /** Is called with each generated string, since that may be a password. */
   made(text: string): void;
 }
 

@@ -4,7 +4,7 @@ import type { Command, Node, Operand, Pipeline, TemplateFile } from "../syntax.t
 
 /** Something whose value a template can use. */
 interface Use {
-  /** Every render prints it, with no test or default for its absence. */
+  /** Every render prints the value, with no test or default for its absence. */
   isRequired: boolean;
 }
 
@@ -14,7 +14,7 @@ export interface Call extends Use {
   readonly at: number;
   /** Each argument that is a constant string, and `undefined` for any other. A piped value is the last. */
   readonly args: readonly (string | undefined)[];
-  /** It stands in a branch, a loop or a definition, so it may never run. */
+  /** The call is in a branch, a loop or a definition, so it may never run. */
   readonly isConditional: boolean;
   /** The fields and keys that the template takes from the call's result. */
   readonly fields: FieldUse[];
@@ -39,7 +39,7 @@ interface Scope {
   readonly isConditional: boolean;
 }
 
-/** These wait until their object exists, so the body of a `with` on them always runs. */
+/** These functions wait until their object exists, so the body of a `with` on them always runs. */
 const ALWAYS_TRUE = new Set(["nomadVar", "secret", "pkiCert", "caLeaf"]);
 /** A value that is made from more calls and fields than this forgets the rest, which keeps the work linear. */
 const MAX_USES = 50;

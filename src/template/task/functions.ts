@@ -6,7 +6,7 @@ const withArguments = (count: number | undefined, names: string) =>
     .split(/\s+/)
     .map((name) => [name, count] as const);
 
-/** How many arguments each takes, or `undefined` if that varies. */
+/** How many arguments each function takes, or `undefined` if that varies. */
 export const TASK_FUNCTIONS: ReadonlyMap<string, number | undefined> = new Map([
   ...withArguments(0, "partitions scratch"),
   ...withArguments(

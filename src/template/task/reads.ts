@@ -22,7 +22,7 @@ export interface Read {
   readonly isPrefix: boolean;
   /** The task does not start until the object exists. `nomadVarExists` and `keyOrDefault` do not wait. */
   readonly waits: boolean;
-  /** It stands in a branch, a loop or a definition, so it may never run. */
+  /** The read is in a branch, a loop or a definition, so it may never run. */
   readonly isConditional: boolean;
   /** The items that the template takes from a variable by name. */
   readonly items: readonly FieldUse[];

@@ -9,7 +9,7 @@ import { stackFile } from "../../stack.ts";
 /** Pulumi hands a program its whole configuration in one environment variable, and Linux allows one 128 KiB. */
 const MAX_BYTES = 120 * 1024;
 
-/** Go writes each of these signs as six. */
+/** Go's JSON escapes each of these characters as six bytes. */
 const bytesOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value).replace(/[<>&]/g, "\\u0000"));
 
 export const NO_ROOM =
@@ -20,7 +20,7 @@ export class StackConfig {
   readonly #project: Project;
   readonly #stack: string;
   readonly #host: Host;
-  /** By the whole key, such as `shop:password`. */
+  /** The values by their whole keys, such as `shop:password`. */
   readonly #values: [string, unknown][];
 
   private constructor(project: Project, stack: string, host: Host, values: [string, unknown][]) {
@@ -45,7 +45,7 @@ export class StackConfig {
     );
   }
 
-  /** The bytes that can still be added. Past that no program of the stack would start, not even the one that it has today. */
+  /** The bytes that can still be added. Past that, no program of the stack would start, not even its present one. */
   get room(): number {
     return MAX_BYTES - bytesOf(this.#values);
   }

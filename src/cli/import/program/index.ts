@@ -11,11 +11,11 @@ import { type Destination, writeProgram } from "./place.ts";
 
 export interface Written {
   file: string;
-  /** The jobspecs and policies that it reads. */
+  /** The jobspecs and policies that the program reads. */
   files: string[];
   /** The keys that were added to the stack's configuration. */
   secrets: string[];
-  /** Why the rest of its secrets were not. */
+  /** Why the remaining secrets were not added. */
   failure?: string;
 }
 
@@ -41,7 +41,7 @@ export async function saveProgram(
   const [file, ...files] = writeProgram(program, destination);
 
   const secrets: string[] = [];
-  // One at a time, since each rewrites the stack's file.
+  // Secrets are set one at a time, since each rewrites the stack's file.
   for (const [key, { value }] of program.secrets) {
     if (!config || failure) break;
     host.err(`Storing secret ${secrets.length + 1} of ${program.secrets.size}: ${key}\n`);
@@ -61,7 +61,7 @@ function encryptedInputs({ unreadKeys }: Program, config: StackConfig | undefine
   return new Map([...unreadKeys].map(([object, keys]) => [object, mapValues(keys, (key) => encrypted(key))]));
 }
 
-/** The objects with the largest secrets give way, so that the fewest are left out. */
+/** The objects with the largest secrets are left out first, so that as few as possible are. */
 function overflowing({ secrets }: Program, config: StackConfig): Set<Named> {
   const sizes = new Map<Named, number>();
   for (const [key, { value, owner }] of secrets)

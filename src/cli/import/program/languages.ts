@@ -16,7 +16,7 @@ import { type Project, runtimeOf } from "../../project.ts";
 
 export interface Declaration {
   variable: string;
-  /** Such as `nomad.Job`. */
+  /** The type, such as `nomad.Job`. */
   type: string;
   name: string;
   inputs: Bag;
@@ -32,7 +32,7 @@ export interface Needs {
   hasPlaceholders: boolean;
 }
 
-/** Stands in a file for the secret with this key. The pattern means the same in both languages. */
+/** The text that stands in a file for the secret with this key. The pattern means the same in both languages. */
 export const placeholderOf = (key: string): string => `@@secret:${key}@@`;
 export const PLACEHOLDER = placeholderOf(String.raw`(\w+)`);
 
@@ -41,7 +41,7 @@ export interface Language {
   comment: string;
   /** The name of a program, from the name of its import file without the ending. */
   fileName(stem: string): string;
-  /** The line by which the user's own program takes in this one. */
+  /** The line by which the user's own program imports this one. */
   importLine(path: string): string;
   /** The file that a program needs beside it when it has the same name as the import file. */
   redirect?(stem: string): [name: string, text: string] | undefined;
@@ -126,7 +126,7 @@ export const inPython: Language = {
       present(hasPlaceholders && "import re", folder && "from pathlib import Path").join("\n"),
       `import pulumi\nimport pulumi_${pkg} as ${pkg}`,
       hasSecrets && "config = pulumi.Config()",
-      // Reading it as text would turn CRLF into LF, and guess at the encoding.
+      // Reading the file as text would turn CRLF into LF, and guess at the encoding.
       folder &&
         `\ndef read(name: str) -> str:\n    return (Path(__file__).parent / ${python.text(folder)} / name).read_bytes().decode()\n`,
       hasPlaceholders &&
@@ -150,7 +150,7 @@ export const inPython: Language = {
   },
 };
 
-/** The project's language, if it is one of the two. `file` is beside the program to be. */
+/** The project's language, if it is one of the two. The program will be written beside `file`. */
 export function languageOf(project: Project, file: string): Language | undefined {
   const { name, options } = runtimeOf(project);
   if (name === "python") return inPython;

@@ -12,7 +12,7 @@ export interface Destination {
   importFile: string;
   language: Language;
   stack: string | undefined;
-  /** Unknown when the stack could not be read. */
+  /** The stack's resources, or `undefined` if the stack could not be read. */
   inStack: StackResource[] | undefined;
 }
 
@@ -20,7 +20,7 @@ const HEADER = /^.* `steppe import` \(checksum (\w+)\).*\n/;
 const header = ({ comment }: Language, checksum: string) =>
   `${comment} Written by \`steppe import\` (checksum ${checksum}). Edit freely: it overwrites no edit.\n`;
 
-/** It covers the stack, since a program that was written for another stack may be in use there. */
+/** The stamp covers the stack's name, since a program that was written for another stack may be in use there. */
 const stamp = (stack: string | undefined, source: string, files: [name: string, text: unknown][]) =>
   checksumOf([stack?.split("/").at(-1), source, files.toSorted(([a], [b]) => (a < b ? -1 : 1))]);
 
@@ -49,7 +49,7 @@ export function writeProgram({ source, files }: Program, destination: Destinatio
   }
 }
 
-/** Whether an earlier run wrote all of this, nobody has edited it, and the stack has taken none of it in. */
+/** Whether an earlier run wrote all of this, nobody has edited it, and the stack has imported none of it. */
 function isDraft(file: string, folder: string, { language, stack, inStack }: Destination): boolean {
   const text = read(file) ?? "";
   const [firstLine, checksum = ""] = HEADER.exec(text) ?? [];

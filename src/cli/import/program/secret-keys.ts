@@ -12,7 +12,7 @@ export class SecretKeys {
   isUsed = false;
   readonly #config: Map<string, unknown>;
 
-  /** `config` is what the stack's configuration holds already. A key with another value is left to its owner. */
+  /** `config` is what the stack's configuration holds already. A key that has another value is never overwritten. */
   constructor(config: Map<string, unknown>) {
     this.#config = new Map(config);
   }

@@ -32,7 +32,7 @@ export class Translation {
 
   constructor(pkg: Package, resource: Resource<unknown>) {
     this.resource = resource;
-    // Terraform has attributes that Steppe has as inputs too, such as a job's namespace, but only as results.
+    // Some of Steppe's inputs, such as a job's namespace, are only computed attributes in Terraform.
     const inputs = mapValues(resource.inputs, (field) =>
       field.traits.whenGiven && field.traits.addition ? undefined : field,
     );

@@ -1,4 +1,4 @@
-/** Picks the instances that are this command's to take, as far as the state alone can tell. */
+/** Picks the instances that this command can import, as far as the state alone can tell. */
 import type { Resource } from "../../../model/resource.ts";
 import { mapValues } from "../../../model/value.ts";
 import { memberName } from "../../../plugin/terraform/names.ts";

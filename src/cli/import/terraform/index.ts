@@ -16,7 +16,10 @@ export interface Move extends Findings {
   differences: { address: string; fields: string[] }[];
   /** The addresses of the objects that no longer exist. */
   gone: Set<string>;
-  /** Those that are left out because the stack has them already, or will have them under the other address that is given. */
+  /**
+   * The addresses that are left out because the stack has their objects, or will have them under the other address
+   * given.
+   */
   covered: Map<string, string | undefined>;
 }
 
@@ -98,7 +101,7 @@ export async function discoverInState(
 const OTHER_JOB =
   "the job of this name has another create index, so it is another cluster's or was registered anew. To take it,";
 
-/** Whether the cluster has the very object of the state, where that can be told from a namesake. */
+/** Whether the cluster has the state's own object, where that can be told from another of the same name. */
 function isSameObject(
   { attributes: { id, create_index } }: Candidate,
   found: ImportableInstance | undefined,

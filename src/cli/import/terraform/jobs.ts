@@ -25,7 +25,7 @@ export async function withOwnText(job: Importable, declared: Bag, reader: Reader
     if (!changes.some(isSource)) return { inputs, differences: [], warnings: changes.length > 0 ? [STARTS_AGAIN] : [] };
   }
 
-  // Nobody knows where in the cluster's text the secrets of Terraform's have ended up.
+  // The secrets of Terraform's text may be anywhere in the cluster's text.
   const outcome = containsSecret(source)
     ? { inputs: { ...job.inputs, jobspec: new Secret(reveal(job.inputs.jobspec)) }, whollySecret: ["jobspec"] }
     : { inputs: job.inputs };

@@ -16,7 +16,7 @@ export interface LinkList {
   attached: string[];
 }
 
-/** Gives the function that parts the lists of a holder, by the names of its inputs. */
+/** Returns the function that splits a holder's links into its own and the attached ones, by input name. */
 export function linksIn(instances: Instance[]): (holder: Instance, inputs: Bag) => Record<string, LinkList> {
   const policies = instances.filter(({ type }) => type === "consul_acl_policy");
   const names = new Map(policies.map(({ attributes }) => [attributes?.id, attributes?.name]));

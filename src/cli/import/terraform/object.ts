@@ -21,7 +21,7 @@ export interface Candidate extends Declared {
   instance: Instance;
   translation: Translation;
   links: Record<string, LinkList>;
-  /** Its region or datacenter, by the name of that property, where it is not the provider's. */
+  /** The object's region or datacenter, by the name of that property, if it is not the provider's. */
   elsewhere: Bag;
 }
 
@@ -79,7 +79,7 @@ const shortened = (fields: Fields, inputs: Bag = {}): Bag =>
   mapValues(minimal(fields, inputs), (value, key) => (inputs[key] === undefined ? undefined : value));
 
 function hintsOf({ translation: { resource }, links }: Candidate, declared: Bag): Bag {
-  // The ID itself has the name, and only another datacenter than the provider's needs saying.
+  // The ID already has the name, and the datacenter is given only if it is not the provider's.
   const { name, datacenter, ...options } = unreadOptions(resource.inputs, declared);
   return { ...options, ...mapValues(links, ({ own, attached }) => (own.length > 0 ? [...own, ...attached] : null)) };
 }
@@ -93,7 +93,7 @@ async function differencesOf(
 ): Promise<string[]> {
   const { translation, inputs, links } = candidate;
   if (rules.differences) return rules.differences(inputs, reveal(object.outputs));
-  // A list that is left wholly to attachments is theirs to answer for.
+  // A list that only attachments manage is compared by them, and not by its holder.
   const lists = mapValues(links, ({ own, attached }) =>
     own.length === 0 && attached.length > 0 ? null : [...own, ...attached],
   );

@@ -9,7 +9,7 @@ import type { Host } from "../../host.ts";
 
 /** One object in the state. */
 export interface Instance {
-  /** Such as `module.app["shop"].nomad_job.web[0]`. */
+  /** The whole address, such as `module.app["shop"].nomad_job.web[0]`. */
   address: string;
   /** The address of its block in the configuration, which has no keys: `module.app.nomad_job.web`. */
   block: string;
@@ -18,17 +18,17 @@ export interface Instance {
   /** The words of its address that people chose. */
   label: string;
   isData: boolean;
-  /** Such as `nomad`. */
+  /** The provider's name, such as `nomad`. */
   provider: string;
   /** Which of that provider's configurations it uses: an alias, a module that has its own, or nothing for the default. */
   alias: string;
   isTainted: boolean;
   isDeposed: boolean;
-  /** Terraform 0.11 had another form, which later releases keep until they refresh the object. */
+  /** The attributes are missing in Terraform 0.11's form, which later releases keep until they refresh the object. */
   attributes: Bag | undefined;
   /** The path of each value that is marked sensitive. */
   sensitive: unknown[][];
-  /** Blocks. */
+  /** The addresses of the blocks that the instance depends on. */
   dependencies: string[];
 }
 
@@ -129,7 +129,7 @@ function stepOf(step: unknown): unknown {
   return isBag(value) ? value.value : value;
 }
 
-/** As HCL writes it. */
+/** An instance's key, as HCL writes it. */
 function keyOf(index: unknown): string {
   if (index === undefined) return "";
   const escapes: Record<string, string> = { "\\b": "\\u0008", "\\f": "\\u000c", "${": "$${", "%{": "%%{" };

@@ -21,7 +21,7 @@ export interface TypeRules {
   complete?(imported: Bag, declared: Declared): Bag;
   /** The inputs to compare with the cluster. */
   comparable?(inputs: Bag): Bag;
-  /** Compares them itself, and names what differs. */
+  /** Compares the inputs in the type's own way, and names what differs. */
   differences?(declared: Bag, live: Bag): string[];
 }
 
@@ -104,7 +104,7 @@ export const typeRules: Record<string, TypeRules> = {
     differences: (declared, live) => changedKeys(list.entriesOf(keysIn(declared)), list.entriesOf(keysIn(live))),
   },
   "consul.KeyPrefix": {
-    // Only the sensitive keys are held to the form that they had, so that their marks find them.
+    // Only the sensitive keys keep the form that they had, so that their secret marks still apply.
     importId({ inputs, secret }) {
       const { subkeys = {}, subkeyCollection = [] } = asPrefix(inputs);
       const listed = secret.subkeyCollection ? subkeyCollection.map(({ path }) => ({ path })) : [];

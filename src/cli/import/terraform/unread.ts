@@ -5,7 +5,7 @@ import { asBag, type Bag, isZero } from "../../../model/value.ts";
 import { containsSecret, reveal } from "../../../plugin/secrets.ts";
 import type { Importable } from "../object.ts";
 
-/** Nomad says of a CSI volume only whether it has these. */
+/** Nomad says only whether a CSI volume has mount flags, and not which. */
 export const MOUNT_FLAGS = "mountOptions.mountFlags";
 
 const pathsOf = (fields: Fields, test: (field: Field) => unknown) => findFields(fields, test).map(([path]) => path);
@@ -19,7 +19,7 @@ const keptIn = (fields: Fields) => [
   MOUNT_FLAGS,
 ];
 
-/** Those of the state's inputs that the cluster cannot tell, and that are no secret. */
+/** The state's inputs that the cluster does not reveal, and that are not secret. */
 export function unreadOptions(fields: Fields, declared: Bag): Bag {
   const isOption = (path: string, value = valueAt(declared, path)) => value !== undefined && !containsSecret(value);
   return withValues(

@@ -4,8 +4,9 @@ import { join } from "node:path";
 import { asJson } from "../../host.ts";
 
 /**
- * `pulumi install` ignores a project's `plugins`, and downloads the plugin of every SDK that says it has one. Pulumi's
- * own site has no version of Steppe's, so an SDK that names no other address must say that there is nothing to get.
+ * In Pulumi 3.277, `pulumi install` ignores a project's `plugins`, and downloads the plugin of every SDK that says it
+ * has one. Pulumi's own site has no version of Steppe's, so an SDK that names no other address must say that there is
+ * nothing to get.
  */
 function declareDownload(file: string, key?: string): void {
   const manifest = JSON.parse(readFileSync(file, "utf8"));
@@ -36,7 +37,7 @@ export function finishPythonSdk(sources: string, name: string): string {
   return sources;
 }
 
-/** Gives the package the place that it has in the published module. */
+/** Moves the package to the path that it has in the published module. */
 export function finishGoSdk(sources: string, name: string): string {
   declareDownload(join(sources, name, "pulumi-plugin.json"));
   mkdirSync(join(sources, "go"));

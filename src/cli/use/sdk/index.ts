@@ -27,8 +27,8 @@ export const needsSdks = (project: Project, server: string | undefined): boolean
   runtimeOf(project).name !== "yaml" || server !== undefined;
 
 /**
- * Writes the SDKs into the project. Nothing uses them until the function that it gives is called. With a `server`, they
- * have Pulumi download the plugins from there. Without one, they leave the plugins to the launchers.
+ * Writes the SDKs into the project. Nothing uses them until the returned function is called. With a `server`, they have
+ * Pulumi download the plugins from there. Without one, they leave the plugins to the launchers.
  */
 export async function writeSdks(project: Project, names: PackageName[], server: string | undefined, host: Host) {
   const language = runtimeOf(project).name;

@@ -1,4 +1,4 @@
-/** What the languages share in taking generated SDKs into a project. */
+/** What the languages share when they add generated SDKs to a project. */
 import { cpSync, mkdirSync, rmSync } from "node:fs";
 import { namesIn } from "../../files.ts";
 import type { Host } from "../../host.ts";

@@ -1,5 +1,5 @@
 /**
- * Holds a task's `config` against its driver's settings, as the client will. The client reads it as HCL's JSON syntax,
+ * Checks a task's `config` against its driver's settings, as the client will. The client reads it as HCL's JSON syntax,
  * so a block is an object or a list of them, and `"8080"` will do for a number.
  */
 import type { Field, Fields } from "../../../model/field.ts";

@@ -1,14 +1,14 @@
 import type { Path } from "../../../model/path.ts";
 import type { Part } from "./part.ts";
 
-/** An error is certain to fail. A warning is what the rest of the run, a person or a newer Nomad may yet put right. */
+/** An error is certain to fail. A warning is what the rest of the run, a person or a newer Nomad may still fix. */
 export type Severity = "error" | "warning";
 
 export interface Finding {
   readonly severity: Severity;
-  /** Where it is in the API's JSON. */
+  /** Where the finding is in the API's JSON. */
   readonly path: Path;
-  /** Where it is in the text at that path, for a template. */
+  /** Where the finding is in the text at that path, for a template. */
   readonly offset?: number | undefined;
   readonly message: string;
   /** The name that was probably meant. */
@@ -26,7 +26,7 @@ export const finding = (severity: Severity, { path }: Part, message: string, det
   ...details,
 });
 
-/** A name that is a slip away from a known one is a mistake. Any other may be right. */
+/** A name that looks like a typo of a known one is an error. Any other unknown name may be right. */
 export const errorIfTypo = (suggestion: string | undefined): Severity => (suggestion ? "error" : "warning");
 
 export const listed = (names: Iterable<string>): string => [...new Set(names)].sort().join(", ") || "none";

@@ -18,7 +18,7 @@ interface NodeStub {
 
 const askOnce = oncePerRun<{ drivers: string[]; volumes: string[] | undefined } | undefined>();
 
-/** What any node has. It is `undefined` while there is no node, which the plan says already. */
+/** The drivers and volumes that any node has, or `undefined` while there is no node, which the plan reports already. */
 const onNodes = ({ handle }: Surroundings) =>
   askOnce(handle.client, handle.address.region ?? "", async () => {
     const all = await handle.client.list<NodeStub>("/v1/nodes", handle.options()).catch(skipIfRefused);
@@ -28,7 +28,7 @@ const onNodes = ({ handle }: Surroundings) =>
     const volumes = nodes.flatMap(({ HostVolumes }) => Object.keys(HostVolumes ?? {}));
     return {
       drivers: [...new Set(drivers.map(([name]) => name))],
-      // An older server leaves them out of its list.
+      // An older server leaves host volumes out of its list of nodes.
       volumes: nodes.every((node) => "HostVolumes" in node) ? [...new Set(volumes)] : undefined,
     };
   });
@@ -84,7 +84,7 @@ export async function checkHostVolumes(group: Part, surroundings: Surroundings):
   return findings;
 }
 
-/** Whether the plan finds no node for a group because it needs a volume that this run has yet to make. */
+/** Whether the plan finds no node for a group because it needs a volume that this run has yet to create. */
 export async function awaitsVolume(
   group: Part,
   failure: PlacementFailure,

@@ -7,7 +7,7 @@ import type { Part } from "./part.ts";
 import type { Task } from "./tasks.ts";
 
 const PORT_VARIABLE = /^(NOMAD_(?:PORT|ADDR|IP|HOST_PORT|HOST_ADDR|HOST_IP|ALLOC_PORT)_)(.+)$/;
-/** In these the client writes `_` for each other sign of the label. */
+/** In these variables, the client writes `_` for each character of the label but letters, digits and dots. */
 const CLEANED = /^NOMAD_(PORT|ADDR|IP|HOST_PORT)_$/;
 /** Nomad adds ports of such names for the service mesh. */
 const ADDED_BY_NOMAD = /^(connect[-_]|svc_)/;
@@ -38,7 +38,7 @@ const portMapOf = (task: Part) =>
     .get("port_map")
     .items.flatMap((map) => map.entries);
 
-/** Without a severity, Nomad carries on with a wrong value, so only a slip is sure to be a mistake. */
+/** Without a severity, Nomad carries on with a wrong value, so only a typo is sure to be a mistake. */
 function lacking(part: Part, label: string, labels: string[], severity?: Severity, offset?: number): Finding {
   const suggestion = closestName(label, labels);
   const advice = `Add it to the group's network block, which has these ports: ${listed(labels)}.`;

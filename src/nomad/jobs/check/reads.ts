@@ -6,7 +6,7 @@ import type { Task } from "./tasks.ts";
 export interface CertainRead extends Pick<Read, "namespace" | "waits" | "items"> {
   readonly task: Task;
   readonly path: string;
-  /** The text that asks for it, and where in that text. */
+  /** The text that makes the read, and the position in that text. */
   readonly part: Part;
   readonly offset?: number;
 }

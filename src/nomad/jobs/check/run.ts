@@ -21,7 +21,7 @@ export class Run {
 
   /**
    * Whether one of the names with this prefix passes the test, or a resource of these types cannot say what it makes.
-   * Before it says no, it gives the engine a moment to get to the rest of the program.
+   * Before it returns false, it gives the engine a moment to check the rest of the program.
    */
   async mayMake(types: string[], prefix: string, test: (announced: string) => boolean): Promise<boolean> {
     const look = () =>

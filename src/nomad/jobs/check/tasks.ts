@@ -17,7 +17,7 @@ export interface Task {
   readonly group: Part;
   readonly driver: string;
   readonly templates: readonly Template[];
-  /** A template adds to its environment, so its variables cannot all be known. */
+  /** A template adds to the task's environment, so its variables cannot all be known. */
   readonly hasEnvTemplate: boolean;
 }
 

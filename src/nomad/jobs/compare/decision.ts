@@ -3,21 +3,21 @@
 export interface Facts {
   /** A batch job that has finished is `present`: only a stop or a purge changes this. */
   readonly live: "missing" | "stopped" | "present";
-  /** The state is about this job. It is not in a create, nor after a change of ID. */
+  /** The state is about this job. That is not so in a create, nor after a change of ID. */
   readonly isRecorded: boolean;
   /** The program asks for another job than it did at the last update. */
   readonly isEdited: boolean;
-  /** The live job says something else than the program, apart from having been stopped by hand. */
+  /** The live job differs from the program, apart from having been stopped by hand. */
   readonly differs: boolean;
   /** The live job has another type, or is periodic or parameterized where the program's is not, or the reverse. */
   readonly isOtherKind: boolean;
-  /** It is a batch job that runs and ends, after which Nomad forgets it. */
+  /** The job is a batch job that runs and ends, after which Nomad forgets it. */
   readonly finishes: boolean;
   /** The last update failed or was cut short. */
   readonly isUnfinished: boolean;
   /** No update has seen the live job reach what the program now waits for. */
   readonly isUnproven: boolean;
-  /** It is meant to keep running and was not stopped, but all its allocations have ended for good. */
+  /** The job is meant to keep running and was not stopped, but all its allocations have ended for good. */
   readonly hasExited: boolean;
   /** The job is under `ignoreChanges`. */
   readonly isIgnored: boolean;

@@ -1,4 +1,4 @@
-/** Whether the program has been edited, and whether the live job says something else than the program. */
+/** Whether the program has been edited, and whether the live job differs from the program. */
 import { canonicalJson } from "../../../model/json.ts";
 import type { Job, Plan } from "../api.ts";
 import { isAsApplied, isAsRecorded } from "../applied.ts";
@@ -22,7 +22,7 @@ export async function differenceOf(
   if (!live || (applied?.isStopped && isStoppedByHand)) return { differs: true };
   const isUnedited = !isEdited(revision, isUnfinished);
   const cannotTell = (desired.isRandom || !canBeDiffed(live)) && !applied;
-  // The last update may have failed since Nomad dropped a field, which upgraded servers would now take.
+  // The last update may have failed because Nomad dropped a field, which upgraded servers would now accept.
   const mayLackField = isUnfinished && desired.form !== "hcl";
   if (isUnedited && (cannotTell || (isAsApplied(live, old) && !mayLackField))) return { differs: false };
   // A refresh also finds drift that a plan cannot see.
@@ -61,7 +61,7 @@ function lacksEdits(live: Job, { desired, old, job }: Revision): boolean {
 const mayBeEdited = ({ inputs, files }: DesiredJob, old: JobState) =>
   hasNewSource(inputs, old) || (Boolean(inputs.hcl2?.allowFs) && old.__applied?.files !== digest(files));
 
-/** With no live job to compare with, the program is compared with its former self, without defaults and options. */
+/** With no live job to compare with, the program is compared with its last version, without defaults and options. */
 function differsFromForgotten(desired: DesiredJob, old: JobState): boolean {
   if (!mayBeEdited(desired, old) || desired.isRecordedIn(old.__applied)) return false;
   if (old.hcl2?.allowFs && old.__applied && old.__applied.files !== digest(desired.files)) return true;

@@ -4,7 +4,7 @@ import { unplannedIn } from "./unplanned.ts";
 
 /** One difference between the live job and the wanted one. A whole group or task has no field and no values. */
 export interface Edit {
-  /** Such as `group "web", task "run"`; empty for the job itself. */
+  /** Where the edit is, such as `group "web", task "run"`. It is empty for the job itself. */
   readonly place: string;
   readonly field: string;
   readonly kind: "Added" | "Deleted" | "Edited";
@@ -12,7 +12,10 @@ export interface Edit {
   readonly after: string;
 }
 
-/** What registering would change. A plan's `Type` can be wrong both ways, so this lists its fields and those it misses. */
+/**
+ * What registering would change. In Nomad 1.11.3 a plan's `Type` can be wrong both ways, so this lists the plan's
+ * fields and those that it misses.
+ */
 export function editsIn(diff: ObjectDiff, wanted: Job, live: Job): Edit[] {
   const planned = flatten(diff, "", "");
   const unplanned = unplannedIn(wanted, live)

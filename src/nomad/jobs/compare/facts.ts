@@ -32,7 +32,7 @@ export async function compareJob(
   const { differs, plan } = isOtherKind
     ? { differs: true, plan: undefined }
     : await differenceOf(revision, context.isUnfinished);
-  // A replacement that was forced must run the job anew, although nothing in it has changed.
+  // A forced replacement must run the job again, although nothing in it has changed.
   const isForced =
     !state && live && !differs && !live.Stop && ownership.isReplacing(nameOf(live), String(live.CreateIndex));
   const edited = isEdited(revision, context.isUnfinished);
@@ -56,11 +56,11 @@ export async function compareJob(
   const action = decide(facts);
   if (isForced)
     return { ...revision, job: markedAsReplaced(job, ownership.generation), facts, action, plan: undefined };
-  // The plan fails for an invalid job, which must not cost the live one.
+  // The plan fails for an invalid job, and must do so before the live job is purged.
   return { ...revision, facts, action, plan: action === "recreate" ? await planIfAllowed(revision) : plan };
 }
 
-/** The facts about a job whose source is unchanged, as the last update or refresh left them. This takes no request. */
+/** The facts about a job whose source is unchanged, as the last update or refresh left them. This needs no request. */
 export function recordedFacts(inputs: Partial<Inputs>, old: JobState, context: JobContext): Facts {
   const { hasDrifted = false, isStopped = false } = old.__applied ?? {};
   // The state does not tell a job that has ended from one that Nomad has collected since.

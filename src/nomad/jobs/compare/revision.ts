@@ -38,6 +38,6 @@ export function planOf({ desired: { handle, inputs }, job, live }: Revision): Pr
 /** Gives nothing if the token may not plan. It fails for an invalid job. */
 export const planIfAllowed = (revision: Revision): Promise<Plan | undefined> => planOf(revision).catch(ignoring(403));
 
-/** The changed fields. There are none to give for a new job, nor without a plan. */
+/** The changed fields. There are none for a new job, nor without a plan. */
 export const editsOf = ({ job, live }: Revision, plan: Plan | undefined): Edit[] | undefined =>
   live && plan?.Diff ? editsIn(plan.Diff, job, live) : undefined;

@@ -1,4 +1,4 @@
-/** Differences that Nomad stores, but leaves out of the diff of a plan. */
+/** Differences that Nomad 1.11.3 stores, but leaves out of the diff of a plan. */
 import { keyIn } from "../../../model/api.ts";
 import { canonicalJson } from "../../../model/json.ts";
 import { asBag, asList, type Bag, isBag, isZero, own } from "../../../model/value.ts";

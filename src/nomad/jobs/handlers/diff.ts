@@ -24,7 +24,7 @@ export async function diffJob(inputs: Inputs, old: JobState, context: JobContext
     return { changes: options, deleteFirst: false };
   }
 
-  // Whatever keeps the jobs from being compared is reported by the preview or the update that follows.
+  // If the jobs cannot be compared, the preview or the update that follows reports why.
   const readsFiles = inputs.hcl2?.allowFs && mayReadFiles(inputs.jobspec ?? "");
   const isInDoubt = edited.length > 0 || (readsFiles && !context.isRefresh);
   // A refresh asks what differs on the cluster, and a wait that failed is no difference.
@@ -55,7 +55,7 @@ async function compare(inputs: Inputs, old: JobState, context: JobContext): Prom
 
   const { facts, live } = await compareJob(desired, old, context);
   const outcome = outcomeOf(facts);
-  // A count that the program now takes charge of has to be recorded as such.
+  // A count that the program now manages has to be recorded as managed.
   const takesCount = live && old.__applied?.floating.some((name) => !desired.unmanaged.floating.includes(name));
   return outcome === "same" && takesCount ? "changed" : outcome;
 }

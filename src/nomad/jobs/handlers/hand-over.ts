@@ -15,12 +15,12 @@ import { Rollout } from "../watch/follow.ts";
 import { removeChildren } from "../write/remove.ts";
 import { submissionOf } from "../write/submission.ts";
 
-/** What is left of a delete when another resource of the stack keeps the job. */
+/** Runs instead of a delete when another resource of the stack keeps the job. */
 export async function handOverJob(old: JobState, keeper: Keeper, context: JobContext): Promise<void> {
   const handle = await recordedJob(old, context.client);
   const live = await handle.find();
   if (!live) return;
-  // The keeper has purged it, to make a job of another kind.
+  // The resource that keeps the job has purged it, to create a job of another kind.
   if (old.createIndex && live.CreateIndex !== old.createIndex) return removeChildren(handle, old, context);
   if (keeper.isBlindReplacement && (await wasOnlyFound(handle, live, old, keeper)))
     await restart(live, old, keeper, context);

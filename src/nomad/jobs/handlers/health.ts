@@ -10,6 +10,6 @@ export async function jobHealth(state: JobState, context: JobContext): Promise<H
   // A job that was changed on the cluster may have secrets that the program lacks.
   const mask = maskOf(context, state, state).with({ mayLiveBeSecret: applied?.hasDrifted });
   const health = await healthOf(await recordedJob(state, context.client), mask, context, applied?.isStopped);
-  // The refresh has kept the job although Nomad lacks it, which it does only for one that has finished.
+  // The refresh keeps a job that Nomad lacks only if that job has finished.
   return [health ?? { job, namespace, version, healthy: 0, wanted: 0, canaries: 0, isHealthy: true, note: "finished" }];
 }

@@ -17,7 +17,7 @@ import { specOf } from "../snapshot.ts";
 import { type JobSpec, withTypedDrivers } from "../spec/index.ts";
 import { outputsOf } from "../state.ts";
 
-/** Imports a job: typed if asked, else as the text that it was submitted as if that still holds, else as JSON. */
+/** Imports a job: typed if asked, else as the text that it was submitted as if that still matches, else as JSON. */
 export async function importJob(known: JobState, asSpec: boolean, context: JobContext): Promise<Learned | undefined> {
   const handle = await recordedJob(known, context.client);
   const live = await handle.find();
@@ -34,13 +34,15 @@ export async function importJob(known: JobState, asSpec: boolean, context: JobCo
   return { ...outputs, ...source, __applied: appliedAs(live, desired), __ownedAt };
 }
 
-/** The JSON is made from a spec, because Nomad appends some of its own constraints again on each registration. */
+/**
+ * The JSON is made from a spec, because Nomad 1.11.3 appends some of its own constraints again on each registration.
+ */
 const asJson = (spec: JobSpec): Learned => ({
   jobspec: `${stringifyJson({ Job: contentOf(typedJob(spec)) }, 2)}\n`,
   json: true,
 });
 
-/** A version that was made without a submission inherits the one before, so the text has to be tested. */
+/** A version that was registered without a submission inherits the one before, so the text has to be checked. */
 async function submitted(live: LiveJob, handle: JobHandle, state: JobState, context: JobContext) {
   const { Source: jobspec, Format, VariableFlags, Variables = "" } = (await handle.submission(live)) ?? {};
   const json = Format === "json";

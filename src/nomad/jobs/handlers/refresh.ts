@@ -15,7 +15,7 @@ import { maskOf } from "../read/mask.ts";
 import { describeEdits, indented } from "../report.ts";
 import { hideForeignValues, outputsOf } from "../state.ts";
 
-/** Reads the job, and notes whether it has drifted. A job that has not takes one call. */
+/** Reads the job, and notes whether it has drifted. A job without drift needs one request. */
 export async function refreshJob(recorded: JobState, context: JobContext): Promise<Learned | undefined> {
   const source = declaredSource(recorded, context);
   const old = { ...recorded, ...source };
@@ -24,7 +24,7 @@ export async function refreshJob(recorded: JobState, context: JobContext): Promi
   const { __applied: applied, runOnce } = old;
   const staysStopped = decide({ ...recordedFacts(context.declared ?? old, old, context), live: "stopped" }) === "leave";
   if (!live && (await hasFinished(old, context))) return { ...source, ...forgotten(old) };
-  // Nomad's garbage collection also removes a job that was stopped, which must not start it.
+  // Nomad's garbage collection also removes a stopped job, and that must not make an update start it.
   if (!live && !(old.stop && staysStopped)) return undefined;
   if ((!live || (live.Stop && applied?.index !== live.JobModifyIndex)) && !runOnce && !applied?.isStopped) {
     const next = staysStopped ? "With rerunIfDead, an update starts it" : "The next update starts it";

@@ -10,9 +10,9 @@ import { healthRulesOf } from "../watch/health.ts";
 import { hasFailed, judgeDeployment, runOf } from "../watch/verdict.ts";
 
 /**
- * Gives a failed job another try, which Nomad does not do when it is registered again. One that is dead anyway is
- * taken down, and the caller has to register it anew. Any other keeps its healthy allocations.
- * Tells whether there was a failure.
+ * Gives a failed job another try, which Nomad does not do when it is registered again. A job that is dead anyway is
+ * stopped, and the caller has to register it again. Any other keeps its healthy allocations. Returns whether there was
+ * a failure.
  */
 export async function restartIfFailed(
   { handle, unmanaged }: DesiredJob,
@@ -33,7 +33,7 @@ export async function restartIfFailed(
     return true;
   }
   if (isService && live.Status === "dead" && hasFailures && unmanaged.floating.length === 0) {
-    // Failed allocations keep their places through a stop, but not through a count of zero.
+    // In Nomad 1.11.3, failed allocations keep their places through a stop, but not through a count of zero.
     const Job = mapGroups(contentOf(live), (group) => ({ ...group, Count: 0 }));
     await handle.register({ Job, PolicyOverride }, live);
     await handle.evaluations();
@@ -55,7 +55,10 @@ export async function restartIfFailed(
   return isAbandoned || hasFailures;
 }
 
-/** Nomad may never judge an allocation that joins a new deployment while it is still being judged for the old one. */
+/**
+ * Nomad 1.11.3 may never judge an allocation that joins a new deployment while it is still being judged for the old
+ * one.
+ */
 async function untilJudged(handle: JobHandle, live: LiveJob, operation: Operation): Promise<void> {
   const rules = (live.TaskGroups ?? []).map(healthRulesOf);
   const pause = poller(operation, Math.max(...rules.map(({ healthyDeadline }) => healthyDeadline)) / 1000);

@@ -16,7 +16,7 @@ export interface MaskSources {
   readonly secrets?: readonly string[] | undefined;
   /** Words that may be made from secrets, even where the inputs have them: a pack renders its secrets into its jobspecs. */
   readonly secretWords?: readonly string[] | undefined;
-  /** What Nomad made of the program. */
+  /** The program's jobs, as Nomad parsed them. */
   readonly jobs?: readonly Job[];
   /** The live job has had a secret, which a revert can bring back, or it is someone else's. */
   readonly mayLiveBeSecret?: boolean | undefined;
@@ -28,7 +28,7 @@ const QUOTED =
 /** The functions of HCL and of templates repeat their arguments in any form, after these words. */
 const FUNCTION_FAILURE = /(?<=function "\w+" failed: |" parameter: |error calling \w+: |iterate over ).*/s;
 
-/** It never changes. The work is put off until there is a text to mask, since most calls have none. */
+/** A mask is immutable. Its work is put off until there is a text to mask, since most calls have none. */
 export class JobMask {
   readonly #sources: MaskSources;
   #program: ReturnType<typeof examine> | undefined;
@@ -38,7 +38,7 @@ export class JobMask {
     this.#sources = sources;
   }
 
-  /** Another mask, which knows more. */
+  /** Returns a mask that also knows these secrets. */
   with(more: Pick<MaskSources, "secrets" | "secretWords" | "jobs" | "mayLiveBeSecret">): JobMask {
     const known = this.#sources;
     return new JobMask({
@@ -55,18 +55,18 @@ export class JobMask {
     return Boolean(this.#sources.mayLiveBeSecret) || this.#examined.hasSecrets;
   }
 
-  /** Any message, without the words of secrets. */
+  /** Masks the words of secrets in any message. */
   text(message: string): string {
     this.#hideSecrets ??= this.#hider();
     return this.#hideSecrets(message);
   }
 
-  /** A refusal of the jobspec. With no job to learn from, any value in it may be made from a secret. */
+  /** Masks a refusal of the jobspec. No job could be parsed, so any value in the message may come from a secret. */
   refusal(message: string): string {
     return this.#examined.hasSecrets ? this.withoutUnknownValues(message) : this.text(message);
   }
 
-  /** A message that may quote secrets that the mask does not know. */
+  /** Masks a message that may quote secrets that the mask does not know. */
   withoutUnknownValues(message: string): string {
     const hideValue = (quoted: string) =>
       wordsOf(quoted).every((word) => this.#isOpen(word)) ? quoted : `${quoted[0]}${HIDDEN}${quoted[0]}`;
@@ -74,7 +74,7 @@ export class JobMask {
     return this.text(explained).replace(QUOTED, (whole, value) => (value ? hideValue(value) : whole));
   }
 
-  /** A message that may have such secrets anywhere. */
+  /** Masks a message that may have such secrets anywhere. */
   withoutUnknownWords(message: string): string {
     return withoutWords(this.#sources.hideKnown(message), (word) => !this.#isOpen(word));
   }
@@ -133,7 +133,7 @@ function examine({ hideKnown, jobspecs = [], inputs, secretWords = [], jobs = []
       return { text, isSecret: masked !== `"${text}"`, plain: wordsOf(masked.replaceAll(HIDDEN, " ")) };
     });
   const [texts, others] = [sorted(jobspecs), sorted(inputs)];
-  // One secret that is interpolated into a jobspec makes all of it secret. Its messages need at least its names.
+  // One secret that is interpolated into a jobspec makes all of it secret. Messages about it still need its names.
   const names = texts.some(({ isSecret, plain }) => isSecret && plain.length === 0) ? jobs.flatMap(namesOf) : [];
   const plain = [...[...texts, ...others].map(({ plain }) => plain), ...[...keysOf(inputs), ...names].map(wordsOf)];
   const excluded = new Set(secretWords);

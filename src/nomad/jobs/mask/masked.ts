@@ -12,7 +12,7 @@ export async function masked<Context extends { log: Log }, T>(
   try {
     return await work({ ...context, log: { status: at("status"), info: at("info"), warn: at("warn") } });
   } catch (error) {
-    // These two quote no job, and the plugin tells them by their type.
+    // These two errors quote no job, and the plugin recognises them by their type.
     if (!(error instanceof Error) || error instanceof Unreachable || error instanceof Cancelled) throw error;
     const message = mask.text(error.message);
     throw message === error.message ? error : new Error(message, { cause: error });

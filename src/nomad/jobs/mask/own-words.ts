@@ -57,6 +57,6 @@ const isListed = (word: string) =>
     OWN_WORDS.has(form),
   );
 
-/** One letter or a number below 100 stands in any message. A name such as `MinHealthyTime` counts by its parts. */
+/** One letter or a number below 100 can occur in any message. A name such as `MinHealthyTime` counts by its parts. */
 export const isOwnWord = (word: string): boolean =>
   /^(.|\d\d)$/u.test(word) || word.split(/(?<=[a-z]{2})(?=[A-Z])/).every((part) => isListed(part.toLowerCase()));

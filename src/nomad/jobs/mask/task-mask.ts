@@ -15,9 +15,9 @@ import { wordsOf } from "./words.ts";
 export interface TaskMask {
   /** The tasks may have secrets that the mask lacks, so `output` is not safe to show. */
   readonly hasUnknownSecrets: boolean;
-  /** For a task's stderr, or a check's output. */
+  /** Masks a task's stderr, or a check's output. */
   output(text: string): string;
-  /** For what Nomad says of a task. The result is always safe to show. */
+  /** Masks what Nomad says of a task. The result is always safe to show. */
   message(text: string): string;
 }
 
@@ -35,7 +35,7 @@ const TRANSPARENT = new RegExp(
 const RUN_TIME_VALUE = /\$\{(?!NOMAD_(?!TOKEN)|attr\.|node\.|meta\.)/;
 
 /**
- * Reads the variables as they are now, since a task may have waited for one to be made. Fetch the text that is to be
+ * Reads the variables as they are now, since a task may have waited for one to be created. Fetch the text that is to be
  * masked first. The tasks of a group share a directory, so the mask covers all of them.
  */
 export async function maskForTasks(

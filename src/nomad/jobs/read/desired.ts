@@ -35,7 +35,7 @@ export interface DesiredJob {
   readonly digest: string;
   /** Whether the record was made for this job, whatever `preserveCounts` and `preserveResources` were then. */
   isRecordedIn(applied: Applied | undefined): boolean;
-  /** Its jobspec calls `uuidv4` or the like, so it never equals the live job. */
+  /** The jobspec calls `uuidv4` or the like, so the job never equals the live one. */
   readonly isRandom: boolean;
   /** What the jobspec read from disk. */
   readonly files: readonly string[];
@@ -113,7 +113,7 @@ export const typedJob = (spec: JobSpec): Job => ({ ...specToJob(spec), ID: spec.
 
 interface Written {
   job: Job;
-  /** For a job that differs on each reading: all that it is made from. */
+  /** Everything that the job is made from, if it differs on each reading. */
   recipe?: unknown;
   files?: string[];
   assignments?: readonly Assignment[];

@@ -25,7 +25,7 @@ export function filesystemIn(directory: string): Filesystem {
   };
 }
 
-/** As Go has it: all up to the last separator, cleaned. Node would drop a trailing separator first. */
+/** The parent as Go finds it: all up to the last separator, cleaned. Node.js would drop a trailing separator first. */
 function parentOf(path: string): string {
   const parent = join(path.slice(0, Math.max(path.lastIndexOf("/"), path.lastIndexOf(sep)) + 1));
   return parent.length > 1 && parent.endsWith(sep) ? parent.slice(0, -1) : parent;

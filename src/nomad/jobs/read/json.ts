@@ -4,7 +4,7 @@ import { withoutBom } from "../../../model/text.ts";
 import { asBag, type Bag, isBag } from "../../../model/value.ts";
 import type { Job } from "../api.ts";
 
-/** Go reads JSON keys in any case. These are the ones that are looked at here, and so need one spelling. */
+/** Go reads JSON keys in any case. Steppe reads these keys, so they need one spelling. */
 const SPELLINGS = new Map(
   `Job ID Name Namespace Region Type Stop Meta Periodic ParameterizedJob Update
    TaskGroups Count Scaling Min Max Tasks Resources`
@@ -42,7 +42,7 @@ function read(text: string): Job | string {
   if (!isListOfObjects(groups) || !groups.every(({ Tasks }) => isListOfObjects(Tasks ?? []))) {
     return 'must have "TaskGroups" and their "Tasks" as lists of objects';
   }
-  // Nomad would not get to refuse such a count: Steppe would take it for unset, and send the live one.
+  // Nomad would never see such a count: Steppe would take it for unset, and send the live one.
   if (groups.some(({ Count }) => !Number.isInteger(Count ?? 0))) return 'has a "Count" that is not a whole number';
   return { ...job, ID };
 }

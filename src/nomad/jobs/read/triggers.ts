@@ -26,7 +26,7 @@ export async function saltFor({ triggers }: Inputs, old: JobState | undefined, h
   return `${nonce}.${digest([nonce, await privateKey(context)])}`;
 }
 
-/** Something that readers of a job do not know. Only a token that is given, and not logged in for, outlasts the run. */
+/** A key that readers of a job do not know. Only a given token outlasts the run, and not one from a login. */
 export async function privateKey(context: Context<NomadClient>): Promise<string> {
   const token = await context.client.connection.authentication.token(context.client, context);
   return /^[\da-f-]{36}$/i.test(token) ? token : randomUUID();

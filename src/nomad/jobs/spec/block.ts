@@ -43,7 +43,7 @@ function decode(fields: Fields, object: Bag, { serverSet = [], obsolete = [] }: 
     return isDefault(field, decoded[key]) ? undefined : decoded[key];
   });
   const unknown = mapValues(object, (value, name) => {
-    // In a field that we do not know, `false` and `0` may differ from unset.
+    // In a field that Steppe does not know, `false` and `0` may differ from unset.
     const isEmpty = isZero(value) && (obsolete.includes(name) || (value !== false && value !== 0));
     return understood.has(name) || isEmpty ? undefined : value;
   });

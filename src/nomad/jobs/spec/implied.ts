@@ -62,7 +62,7 @@ const TRANSPARENT_PROXY = [atLeast("plugins.cni.version.consul-cni", "1.4.2"), a
 
 const isInNomad = ({ provider }: Service) => provider === "nomad";
 
-/** Nomad adds the first and the last of these again on each registration, so a spec must not have them. */
+/** Nomad 1.11.3 adds the first and the last of these again on each registration, so a spec must not have them. */
 function groupConstraints({ tasks = [], consul, services = [], networks = [] }: Group): Constraint[] {
   const allServices = [...services, ...tasks.flatMap((task) => task.services ?? [])];
   const providers = new Set(tasks.flatMap(({ secrets = [] }) => secrets.map(({ provider }) => provider)));

@@ -2,7 +2,7 @@
 import { type Bag, isZero } from "../../../model/value.ts";
 import type { Group, JobSpec, Service, Task } from "./blocks/job.ts";
 
-/** The API has `vault` and `secrets` only on tasks. The server hands down everything else itself. */
+/** The API has `vault` and `secrets` only on tasks. The server applies all other inheritance itself. */
 export function applyInherited({ vault: jobVault, secrets: jobSecrets = [], ...job }: JobSpec): JobSpec {
   const groups = job.groups.map(({ vault = jobVault, secrets = [], ...group }) => ({
     ...group,

@@ -5,7 +5,7 @@ import type { Field } from "../../../model/field.ts";
 import * as f from "../../../model/fields.ts";
 import { asBag, type Bag } from "../../../model/value.ts";
 
-/** Read back as people write it: `1h30m` rather than `1h30m0s`. */
+/** A duration that is read back as people write it: `1h30m` rather than `1h30m0s`. */
 export const duration = (description: string) =>
   f.nanoseconds(description).convert<number | bigint>({
     fromApi: (value) =>

@@ -27,22 +27,22 @@ export type Cause =
   | { readonly kind: "predecessor"; readonly allocation: Allocation; readonly previous: Allocation }
   | { readonly kind: "ended" | "unreported"; readonly allocation: Allocation };
 
-/** Each takes requests to explain, and a reader has use for only a few. */
+/** Explaining a cause needs requests, and a reader has use for only a few. */
 export const MOST_CAUSES = 3;
 
-/** Whether it is a step that a sound job goes through too, so that only its length makes it a cause. */
+/** Whether the cause is a step that a healthy job goes through too, so that only its length is a problem. */
 export const isDelay = (cause: Cause): boolean =>
   cause.kind === "checks"
     ? cause.checks.every(({ status }) => status !== "failing")
     : ["starting", "prestart", "predecessor", "unreported"].includes(cause.kind);
 
-/** The same for the same trouble in each allocation of a group, and in each attempt. */
+/** The topic is the same for the same problem in each allocation of a group, and in each attempt. */
 export const topicOf = (cause: Cause): string =>
   cause.kind === "unplaced"
     ? JSON.stringify([cause.group])
     : JSON.stringify([cause.allocation.TaskGroup, "task" in cause ? cause.task : null]);
 
-/** One for each topic: its latest failure, and only without one a delay. Failures come first. */
+/** One cause for each topic: its latest failure, or else a delay. Failures come first. */
 export function causesOf(observation: Observation): Cause[] {
   const unplaced = Object.entries(observation.run.placementFailures).map(
     ([group, failure]): Cause => ({ kind: "unplaced", group, failure }),
@@ -119,14 +119,14 @@ function failureOf(allocation: Allocation, task: string, job: LiveJob): TaskCaus
     else if (Type === "Restart Signaled" && DisplayMessage.startsWith("healthcheck:")) cause = as("error");
     else if (Type === "Not Restarting") cause ??= as("error");
     else if (FailsTask || (/fail/i.test(Type) && Type !== "Sibling Task Failed")) cause = as("error");
-    // A task that gets further has got over whatever kept it from starting.
+    // A task that gets further has recovered from whatever kept it from starting.
     else if ((Type === "Started" || Type === "Driver") && cause?.kind === "missing") cause = undefined;
     isBeingStopped = Type === "Killing" || Type === "Restart Signaled" || (isBeingStopped && Type !== "Started");
   }
   return cause;
 }
 
-/** What an allocation that is on its way waits for. Its prestart tasks hold up all others. */
+/** What a starting allocation waits for. Its prestart tasks hold up all others. */
 function delaysIn(allocation: Allocation, job: LiveJob): Cause[] {
   const tasks = Object.entries(allocation.TaskStates ?? {}).map(([task, { State, Events }]) => ({
     ...lifecycleOf(allocation, task, job),

@@ -44,7 +44,9 @@ export function consulScopeOf(group: Group | undefined): ConsulScope {
   return { namespace: String(Namespace ?? ""), partition: String(Partition ?? "") };
 }
 
-/** By allocation ID. Checks with `on_update = "ignore"` are left out, since health does not depend on them. */
+/**
+ * The checks by allocation ID. Those with `on_update = "ignore"` are left out, since health does not depend on them.
+ */
 export async function readChecks(handle: JobHandle, job: LiveJob, allocations: Allocation[], context: WatchContext) {
   const byGroup = [...Map.groupBy(allocations, ({ TaskGroup }) => TaskGroup)].map(async ([name, members]) => {
     const group = groupIn(job, name);

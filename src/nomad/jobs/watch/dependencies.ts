@@ -11,7 +11,7 @@ import type { TaskCause } from "./causes.ts";
 import { consulScopeOf } from "./checks.ts";
 import type { WatchContext } from "./context.ts";
 
-/** As consul-template names a dependency, such as `kv.block(shop/currency)`. */
+/** Matches a dependency as consul-template names it, such as `kv.block(shop/currency)`. */
 const DEPENDENCY = /([\w.]+)\((.*?)\)(?=, |$)/g;
 const NOUNS: Record<string, string> = {
   "vault.read": "the Vault secret",
@@ -31,7 +31,7 @@ interface Lookup {
 /** A path can be computed from a secret, and the mask is strictest with what stands in quotes. */
 const quoted = (name: string, { mask }: Lookup) => mask(`"${name}"`);
 
-/** Each follows "waits for". */
+/** Each phrase is worded to follow "waits for". */
 export async function describeMissing(cause: TaskCause, lookup: Lookup): Promise<string[]> {
   const message = cause.event.DisplayMessage.replace(/^Missing: /, "");
   const described = [...message.matchAll(DEPENDENCY)].map(([, kind = "", name = ""]) => {
@@ -63,7 +63,7 @@ async function describeVariable(name: string, { allocation, task }: TaskCause, l
 
 async function describeKey(name: string, { allocation }: TaskCause, lookup: Lookup) {
   const { job, context } = lookup;
-  // The key of another datacenter, namespace or partition has those after it.
+  // A key in another datacenter, namespace or partition has that scope after its name.
   const consul = /[@?]/.test(name) ? undefined : await namedConsul(context);
   const found = await consul?.key(name, consulScopeOf(groupIn(job, allocation.TaskGroup)));
   const key = quoted(name, lookup);

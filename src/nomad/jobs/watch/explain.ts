@@ -39,7 +39,7 @@ export interface Explanation {
 export const headlineOf = ({ fact, quote, place }: Explanation): string =>
   `${fact}${quote ? `: ${quote}` : ""}${place ? ` (${place})` : ""}`;
 
-/** For an error or a report, which are kept. */
+/** The lines for an error or a report, both of which are saved. */
 export const lastingLinesOf = (explanation: Explanation): string[] => [
   headlineOf(explanation.isQuoteUnmasked ? { ...explanation, quote: undefined } : explanation),
   ...(explanation.advice ? [`  ${explanation.advice}`] : []),
@@ -59,7 +59,7 @@ export async function explain(cause: Cause, subject: Subject): Promise<Explanati
       { [cause.group]: cause.failure },
       { hides: (value) => jobMask.hidesLive(value) },
     );
-    // Nomad's words name no volume.
+    // Nomad's message names no volume.
     const volumes = /volume|CSI/.test(fact) ? volumesOf(groupIn(job, cause.group)) : "";
     return { fact: volumes ? `${fact}. It needs ${volumes}` : fact };
   }
@@ -170,7 +170,8 @@ async function explainChecks(checks: readonly Check[], allocation: Allocation, s
   if (status === "unseen") return { fact: `the allocation waits for ${which}`, advice: `See ${command}` };
 
   const fact = `${which} ${names.length > 1 ? "fail" : "fails"}`;
-  // An HTTP check's output ends with the task's reply, and a script's is all its own. The rest are the checker's words.
+  // An HTTP check's output ends with the task's reply, and a script's output is all the script's. The rest comes from
+  // the checker.
   const [text = "", reply] = stripVTControlCharacters(output).split(/(?<=^HTTP \d+): |(?<=^HTTP [A-Z]+ .*?) Output: /s);
   const isOwnWords = /^(HTTP (\d+$|[A-Z]+ http)|[A-Z][a-z]+ "http|dial (tcp|udp) )/.test(text);
   if (!mask.hasUnknownSecrets || context.client.connection.settings.showTaskOutput) {

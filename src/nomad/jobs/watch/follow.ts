@@ -40,7 +40,7 @@ const LAST_DETAIL_MILLISECONDS = 3_000;
 const TICK_MILLISECONDS = 500;
 /** How long evaluations and the job go unread while no allocation changes. */
 const QUIET_MILLISECONDS = 5_000;
-/** About three seconds. They are counted, so that a slow cluster gets as many. */
+/** This many looks take about three seconds. They are counted, so that a slow cluster gets as many. */
 const FOLLOW_UP_LOOKS = 10;
 const PURGED = "was purged before its result was known";
 /** How often the causes are looked for. */
@@ -54,7 +54,7 @@ export interface Wait {
   readonly promote: boolean;
   /** The only groups to promote and to wait for. */
   readonly groups?: readonly string[] | undefined;
-  /** The provider's, if left out. */
+  /** The default is the provider's setting. */
   readonly failFast?: boolean | undefined;
   readonly mask: JobMask;
 }
@@ -62,11 +62,11 @@ export interface Wait {
 /** A deployment can start late, after an evaluation that failed. */
 type Outcome = { failure?: string } | "deploying";
 
-/** With none of these, the version has reached its goal. */
+/** If none of these fields is set, the version has reached its goal. */
 interface Ending {
   /** Nomad's verdict, or that of the group's `update` block. */
   failure?: string | undefined;
-  /** Why Steppe did not wait for that. */
+  /** Why Steppe did not wait for that verdict. */
   givenUp?: string;
   /** A timeout or a cancellation, after which the next update resumes the wait. */
   interruption?: string;
@@ -74,7 +74,7 @@ interface Ending {
 
 /** Follows one version of a job to its goal, by blocking queries. */
 export class Rollout {
-  /** As last seen, if the version has one. */
+  /** The version's deployment as last seen, if it has one. */
   deployment: Deployment | undefined;
   readonly #handle: JobHandle;
   readonly #job: LiveJob;
@@ -117,7 +117,9 @@ export class Rollout {
     throw new Error(indented(heading, [...causes, ...(aftermath ? [aftermath] : [])]));
   }
 
-  /** For calls that only add detail. They have their own deadline, which is short once the operation has ended. */
+  /**
+   * A handle for calls that only add detail. They have their own deadline, which is short once the operation has ended.
+   */
   briefHandle(): JobHandle {
     return this.#handle.withTimeout(this.#context.signal.aborted ? LAST_DETAIL_MILLISECONDS : DETAIL_MILLISECONDS);
   }
@@ -130,7 +132,7 @@ export class Rollout {
     const run = runOf(this.#job, evaluations, allocations);
     const latest = new Set(run.allocations);
     const earlierAttempts = new Set(allocations.filter((one) => !latest.has(one)).map(({ ID }) => ID));
-    // What cannot be placed is said even of a wait that ends at once.
+    // Placement failures are reported even for a wait that ends at once.
     await this.#reporter.update(causesOf({ run, allocations: [], checks: new Map() }), this.#signal);
     return Promise.race([
       this.#awaitVerdict().then((failure) => ({ failure })),
@@ -204,7 +206,7 @@ export class Rollout {
     }
   }
 
-  /** A deployment goes on counting a canary as healthy when it has ended since. */
+  /** Nomad 1.11.3 goes on counting a canary as healthy after it has ended. */
   async #hasLostCanaries(deployment: Deployment): Promise<boolean> {
     const isWell = (one: Allocation) => one.ClientStatus === "running" && one.DeploymentStatus?.Healthy === true;
     return hasCanaries(deployment) && lacksCanaries(deployment, await this.#handle.allocations(), isWell);
@@ -226,7 +228,8 @@ export class Rollout {
         if (now.Version !== this.#job.Version) {
           return { failure: now.Stop ? "was stopped" : `was superseded by version ${now.Version}` };
         }
-        // Evaluations and allocations cause each other, so they are judged together only if they are of one moment.
+        // Evaluations and allocations cause each other, so they are judged together only if they are from the same
+        // moment.
         if (indexOf(allocations) !== indexOf(seen)) continue;
         last = { run: runOf(now, evaluations, allocations), evaluations, index: indexOf(seen), time: Date.now() };
       }
@@ -247,7 +250,7 @@ export class Rollout {
 
   /** A failed allocation can show before the evaluation that reschedules it. */
   async #isRescheduled(run: Run, known: Evaluation[]): Promise<boolean> {
-    // One that has used up its attempts gets one look too, since old attempts expire by the server's clock.
+    // An allocation that has used up its attempts gets one look too, since old attempts expire by the server's clock.
     const pause = poller({ ...this.#context, signal: this.#signal }, Infinity);
     for (let looks = hasAttemptsLeft(run) ? FOLLOW_UP_LOOKS : 1; looks > 0; looks--) {
       await pause("an allocation has failed, and Nomad may reschedule it");
@@ -270,7 +273,7 @@ export class Rollout {
     return this.#reporter.conclude(causes, handle);
   }
 
-  /** Makes `auto_revert` happen now, and not at the progress deadline. Says what came of it. */
+  /** Makes `auto_revert` happen now, and not at the progress deadline. Returns a sentence about the result. */
   async #failDeployment(): Promise<string | undefined> {
     if (!this.deployment || this.deployment.Status === "successful") return undefined;
     const { ID } = this.deployment;
@@ -291,7 +294,7 @@ export class Rollout {
   }
 }
 
-/** A purge takes the job's deployments with it. */
+/** A purge deletes the job's deployments too. */
 const asPurge = (error: unknown) => (isRefusal(error, /^deployment not found/) ? PURGED : Promise.reject(error));
 
 const nowhere = ({ allocations }: Run) => (allocations.length === 0 ? ": no node is eligible for it" : "");

@@ -34,7 +34,7 @@ export function reasonToGiveUp(
     .map((cause) => flawIn(cause, own))
     .find(Boolean);
   if (flaw) return `${flaw} does not parse, which no retry can cure`;
-  // A deployment goes on counting a canary as healthy when it has ended since, and Nomad then refuses a promotion.
+  // Nomad 1.11.3 goes on counting a canary as healthy after it has ended, and then refuses a promotion.
   if (deployment && areCanariesReady(deployment) && lacksCanaries(deployment, observation.allocations, isActive))
     return "a canary is gone, so it cannot be promoted";
   const isUnhealthy = ({ ClientStatus, DeploymentStatus }: Allocation) =>
@@ -45,7 +45,7 @@ export function reasonToGiveUp(
 function flawIn(cause: Cause, allocations: Allocation[]): string | undefined {
   if (cause.kind !== "error") return undefined;
   const { allocation, task, event } = cause;
-  // A node with another version of the driver may take what this one refuses.
+  // A node with another version of the driver may accept what this one refuses.
   if (allocations.some((one) => one.TaskGroup === allocation.TaskGroup && hasStarted(one, task))) return undefined;
   if (TEMPLATE_SYNTAX.test(event.DisplayMessage)) return "a template";
   const isBadConfig = event.Type === "Failed Validation" && CONFIG_SYNTAX.test(event.DisplayMessage);

@@ -7,7 +7,7 @@ import { type Check, isUnseenInConsul, readChecks } from "./checks.ts";
 import type { WatchContext } from "./context.ts";
 import { areTasksRunning, hasFailed, type Run, type Verdict } from "./verdict.ts";
 
-/** In milliseconds. A job with no `update` block, as old servers store a system job, has Nomad's defaults. */
+/** Times are in milliseconds. A job with no `update` block, as old servers store a system job, has Nomad's defaults. */
 export function healthRulesOf(group: Group | undefined) {
   const {
     HealthCheck = "checks",
@@ -34,7 +34,7 @@ interface Observed {
 export class Health {
   /** Why an allocation that has not failed is unhealthy, worded to follow a failure. */
   reason: string | undefined;
-  /** An allocation was taken for healthy by its tasks alone. */
+  /** An allocation was judged healthy by its tasks alone, without its checks. */
   hasMissedChecks = false;
   readonly #handle: JobHandle;
   readonly #job: LiveJob;

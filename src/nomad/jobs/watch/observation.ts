@@ -7,11 +7,11 @@ import { isEndedCanary, type Run, runOf } from "./verdict.ts";
 /** One look at one version of a job. */
 export interface Observation {
   readonly run: Run;
-  /** All that the job has, of any version. */
+  /** All of the job's allocations, of any version. */
   readonly allocations: readonly Allocation[];
-  /** By allocation ID, for those whose checks were read. */
+  /** The checks by allocation ID, for the allocations whose checks were read. */
   readonly checks: ReadonlyMap<string, readonly Check[]>;
-  /** It is read only when a canary has ended. */
+  /** The deployment, which is read only when a canary has ended. */
   readonly deployment?: Deployment | undefined;
 }
 
@@ -31,7 +31,7 @@ export async function observe(handle: JobHandle, job: LiveJob, context: WatchCon
   );
   const [checks, deployment] = await Promise.all([
     readChecks(handle, job, sample, context),
-    // A promotion takes the canaries' marks away, so the deployment must not be older than the allocations.
+    // A promotion removes the canaries' marks, so the deployment must not be older than the allocations.
     allocations.some((one) => one.JobVersion === job.Version && isEndedCanary(one))
       ? handle.deploymentOf(job)
       : undefined,

@@ -7,7 +7,7 @@ import { declaredChecks } from "./checks.ts";
 import { type Explanation, explain, headlineOf, lastingLinesOf, type Subject } from "./explain.ts";
 import { healthRulesOf } from "./health.ts";
 
-/** A sound job pulls its image, and fails its checks while it starts. */
+/** A healthy job also pulls its image, and fails its checks while it starts. */
 const PATIENCE_MILLISECONDS = 6_000;
 /** What a template lacks, or a task has printed, can change while the cause stays the same. */
 const EXPLANATION_MILLISECONDS = 5_000;
@@ -95,7 +95,7 @@ export class Reporter {
     const known = this.#explanations.get(key);
     if (known && Date.now() - known.time < EXPLANATION_MILLISECONDS) return known.explanation;
     const explanation = await explain(cause, this.#subject);
-    // A task's last words can reach its log after Nomad has reported its exit.
+    // A task's last output can reach its log after Nomad has reported its exit.
     const isComplete = known || cause.kind !== "exited" || explanation.quote || explanation.advice;
     this.#explanations.set(key, { explanation, time: isComplete ? Date.now() : 0 });
     return explanation;
@@ -112,7 +112,7 @@ export class Reporter {
   }
 }
 
-/** The same from one look to the next, for as long as one allocation stays in one situation. */
+/** The identity stays the same from one look to the next, for as long as one allocation stays in one situation. */
 const identityOf = (cause: Cause): string =>
   JSON.stringify([
     topicOf(cause),

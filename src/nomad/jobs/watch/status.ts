@@ -25,7 +25,7 @@ export interface Observed {
   job: LiveJob;
   /** The last attempt at each allocation that the job still wants. */
   allocations: Allocation[];
-  /** By allocation ID, for those that run. */
+  /** The checks of the running allocations, by allocation ID. */
   checks: ReadonlyMap<string, readonly Check[]>;
   /** The deployment of the current version, unless it has succeeded. */
   deployment: Deployment | undefined;
@@ -62,7 +62,7 @@ export async function healthOf(
   return { ...health, causes: explanations.flatMap(lastingLinesOf).map((line) => jobMask.text(line)) };
 }
 
-/** A periodic job is as healthy as its last run that has a result. One that Nomad has collected has none. */
+/** A periodic job is as healthy as its last run that has a result. A run that Nomad has collected has none. */
 async function lastRunOf(handle: JobHandle, mask: JobMask, context: WatchContext): Promise<Partial<Health>> {
   const children = await handle.children().catch(ignoring(403));
   if (!children) return { note: "periodic; its runs were not seen, which needs list-jobs" };

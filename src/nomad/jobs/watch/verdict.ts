@@ -187,7 +187,7 @@ export function areTasksRunning({ ClientStatus, TaskStates }: Allocation, group:
 export const hasStarted = ({ TaskStates }: Allocation, task: string): boolean =>
   !(TaskStates?.[task]?.StartedAt ?? "0001").startsWith("0001");
 
-/** Whether an allocation has failed that its group's policy gives another attempt. */
+/** Whether an allocation has failed, and its group's policy gives it another attempt. */
 export const hasAttemptsLeft = ({ job, allocations }: Run): boolean =>
   allocations.some(({ ClientStatus, TaskGroup, RescheduleTracker }) => {
     const { Attempts, Unlimited } = asBag(groupIn(job, TaskGroup)?.ReschedulePolicy);

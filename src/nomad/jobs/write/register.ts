@@ -24,7 +24,7 @@ export async function register(comparison: Comparison, context: JobWriteContext)
   const reply = await (outgoing ? recreate(handle, outgoing, request) : handle.register(request, over));
   if (!reply) return undefined;
   if (reply.Warnings) context.log.warn(unnested(reply.Warnings).trim());
-  // The index in the reply is wrong when Nomad saw no change.
+  // In Nomad 1.11.3, the index in the reply is wrong when nothing changed.
   return handle
     .get()
     .then((now) => (old ? now : resolveCreateRace(handle, over, now, ownership)))
@@ -38,8 +38,8 @@ export async function register(comparison: Comparison, context: JobWriteContext)
 }
 
 /**
- * Gives a job that is as wanted a new version, in place, since Nomad stores a submission only with one. The way there is
- * through a version that means the same, and names each datacenter twice.
+ * Gives an unchanged job a new version, in place, since Nomad stores a submission only with a new version. It does so
+ * by way of an equivalent version that names each datacenter twice.
  */
 export async function registerUnchanged(comparison: Comparison, context: JobWriteContext) {
   const names = asList(comparison.live?.Datacenters).map(String);

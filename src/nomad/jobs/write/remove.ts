@@ -16,13 +16,13 @@ export async function removeJob(old: JobState, context: JobContext): Promise<voi
   const { ownership, log } = context;
   const stamp = live && (await stampOn(handle, live, old.__ownedAt));
   const taker = takerOf(stamp, old, ownership);
-  // A successor of another kind has made the job again.
+  // A successor of another kind has recreated the job.
   if (live && isRecreated(live, old, stamp, ownership) && !isThisStack(taker, ownership)) {
     ownership.reportRecreated(`job "${live.ID}"`);
   }
   if (taker)
     return log.warn(`The job is left as it is, because ${describeAuthor(taker, ownership)} has taken it over.`);
-  // The job's own region goes last, since it is the one that names the others if this has to be repeated.
+  // The job's own region goes last, because a repeated delete needs it to find the other regions.
   for (const region of otherRegions(live, old, context)) {
     await removeCopy(new JobHandle(context.client, { ...handle.address, region }), old, context);
   }

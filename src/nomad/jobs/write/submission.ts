@@ -34,7 +34,8 @@ async function asHcl(desired: DesiredJob, { isSecret }: JobContext): Promise<Sub
     ({ name, file }) => !(file === undefined ? isSecret("hcl2", "vars", name) : isSecret("hcl2", "varFiles", file)),
   );
   const lacksSecrets = shown.length < assignments.length;
-  // Nomad URL-decodes a stored flag each time that it is read, so these values go into the variable file instead.
+  // Nomad 1.11.3 URL-decodes a stored flag each time that it is read, so these values go into the variable file
+  // instead.
   const flags = mapValues(hcl2?.vars ?? {}, (value, name) =>
     isSecret("hcl2", "vars", name) || /[%+]/.test(value) ? undefined : value,
   );
@@ -52,7 +53,7 @@ async function asHcl(desired: DesiredJob, { isSecret }: JobContext): Promise<Sub
   };
 }
 
-/** Start reads the JSON as a job, so it must have no `Job` wrapper, and all that other inputs add to it. */
+/** The Start button reads the JSON as a job, so it must have no `Job` wrapper, and all that other inputs add. */
 function asJson({ job, isBareJson, addedMeta, inputs: { jobspec, namespace } }: DesiredJob): Submission {
   const isWhole = jobspec && isBareJson && !namespace && isZero(addedMeta);
   return { Source: isWhole ? jobspec : stringifyJson(job, 2), Format: "json" };

@@ -75,7 +75,7 @@ const sidecarTask = block(
     identities: f.list("Its workload identities.", identity).since("1.10.2"),
   },
   {
-    // Nomad stores null for the identity that has no name, and its settings only on the proxy's task.
+    // Nomad 1.11.3 stores null for the identity that has no name, and its settings only on the proxy's task.
     read: (object) => ({ ...object, Identities: asList(object.Identities).map((identity) => identity ?? {}) }),
   },
 );

@@ -3,7 +3,7 @@ import * as f from "../../../../model/fields.ts";
 import { block } from "../block.ts";
 import { duration, exactDuration } from "../kinds.ts";
 
-// Their defaults depend on the job's type and on the enclosing blocks, so inherited.ts holds them.
+// The defaults of these blocks depend on the job's type and on the enclosing blocks, so inherited.ts holds them.
 
 const health = {
   maxParallel: f.integer("How many allocations are replaced at a time.").keepsZero(),

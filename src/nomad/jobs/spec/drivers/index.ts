@@ -63,7 +63,7 @@ function toConfig({ traits: { shape } }: Field, value: unknown): unknown {
 
 const TYPES = { string: "string", boolean: "boolean", integer: "number", number: "number", any: "" };
 
-/** Leaves out whatever is not of its field's very type, since Check would convert it. */
+/** Leaves out any value that is not exactly of its field's type, since Check would convert it. */
 function fromConfig({ traits: { shape } }: Field, value: unknown): unknown {
   if (shape.kind === "list") {
     if (!isBag(value) && !Array.isArray(value)) return undefined;

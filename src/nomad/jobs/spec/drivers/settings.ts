@@ -11,7 +11,7 @@ export const settings = <F extends Fields>(name: string, description: string, fi
 export const configName = (key: string, { traits }: Field): string =>
   traits.api ?? key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
-/** A rule for a text. The client fills in `${…}` first, so such a text cannot be judged. */
+/** A rule for a text. The client fills in `${…}` first, so a text that has one is not checked. */
 export const unlessInterpolated = (isValid: (text: string) => boolean, problem: string) => (text: string) =>
   text === "" || /[$%]\{/.test(text) || isValid(text) ? undefined : problem;
 
