@@ -74,8 +74,8 @@ async function report(findings: readonly Finding[], desired: DesiredJob, context
   const lines = { error: new Set<string>(), warning: new Set<string>() };
   for (const [index, { severity, message, suggestion, advice }] of findings.entries()) {
     // A name that is close to a secret would give the secret away.
-    const ending =
-      suggestion && desired.mask.text(message) === message ? `; did you mean ${suggestion}?` : `. ${advice ?? ""}`;
+    const question = desired.mask.text(message) === message ? `; did you mean ${suggestion}?` : ". Is it misspelt?";
+    const ending = suggestion ? question : `. ${advice ?? ""}`;
     lines[severity].add(`${places[index]}: ${message}${ending}`.trimEnd());
   }
   for (const line of lines.warning) context.log.warn(line);

@@ -16,8 +16,11 @@ function chosenKeysOf(value: unknown): string[] {
   return Object.entries(value).flatMap(([key, item]) => (FREE_FORM.test(key) ? keysOf(item) : chosenKeysOf(item)));
 }
 
-/** Its values, and the keys of maps such as `env` and `meta`. */
-export const textsOf = (job: Job): string[] => [...leavesOf(job), ...chosenKeysOf(job)];
+/** Its values, and the keys of maps such as `env` and `meta`. The default namespace is nobody's choice. */
+export const textsOf = ({ Namespace, ...job }: Job): string[] => [
+  ...leavesOf([job, Namespace !== "default" ? Namespace : undefined]),
+  ...chosenKeysOf(job),
+];
 
 /** What a message needs in order to say which part of a job it is about. */
 export function namesOf(job: Job): string[] {

@@ -2,7 +2,7 @@
 import { describe, expect, test } from "vitest";
 import type { Bag } from "../../../../src/model/value.ts";
 import { useConsul, useNomad } from "../../../support/agents.ts";
-import { Provider, settingsFor, UNKNOWN } from "../../../support/driver.ts";
+import { Provider, secret, settingsFor, UNKNOWN } from "../../../support/driver.ts";
 import { byHand, hcl, update } from "../jobs.ts";
 import { template } from "../watch/fixtures.ts";
 
@@ -18,7 +18,11 @@ const reading = (path: string, item = "password") => `{{ with nomadVar "${path}"
 const jobReading = (data: string, id = "shop") => hcl(id, { task: template(data) });
 
 /** The warnings of a job's preview, in a run that also has these resources, each from a provider process of its own. */
-async function warningsOf(jobspec: string, others: [type: string, inputs: Bag][] = [], settings: Bag = withConsul) {
+async function warningsOf(
+  jobspec: string | Bag,
+  others: [type: string, inputs: Bag][] = [],
+  settings: Bag = withConsul,
+) {
   await using provider = await Provider.start("nomad", settings);
   await using stack = new AsyncDisposableStack();
   for (const [index, [type, inputs]] of others.entries()) {
@@ -27,7 +31,7 @@ async function warningsOf(jobspec: string, others: [type: string, inputs: Bag][]
     await other.resource(type, `other${index}`).check(inputs);
   }
   const job = provider.resource("Job");
-  await job.preview({ jobspec });
+  await job.preview(typeof jobspec === "string" ? { jobspec } : jobspec);
   expect(job.logged()).not.toContain("walrus");
   return job.logged("warning").replace(/^line \d+, (task "run"|group "web"): /gm, "");
 }
@@ -184,7 +188,8 @@ describe.concurrent("a preview", () => {
 
   test("shows the policy to add, with which the task starts", async () => {
     const jobspec = hcl("reader", { job: update(), task: template(reading("shared/db")) });
-    const [, code] = /Move it to nomad\/jobs\/reader, or add:\n(.*)/s.exec(await warningsOf(jobspec)) ?? [];
+    const withSecret = { jobspec: `variable "a" {}\n${jobspec}`, hcl2: { vars: { a: secret("hunter2") } } };
+    const [, code] = /Move it to nomad\/jobs\/reader, or add:\n(.*)/s.exec(await warningsOf(withSecret)) ?? [];
     await using provider = await Provider.start("nomad", withConsul);
     let made: Promise<unknown> | undefined;
     class AclPolicy {
