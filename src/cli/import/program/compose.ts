@@ -2,6 +2,7 @@
 import type { Field, Traits } from "../../../model/field.ts";
 import { canonicalJson } from "../../../model/json.ts";
 import type { Path } from "../../../model/path.ts";
+import { Code } from "../../../model/syntax.ts";
 import { isBag, mapValues, own } from "../../../model/value.ts";
 import type { Span } from "../../../plugin/import/secret-text.ts";
 import { reveal, Secret } from "../../../plugin/secrets.ts";
@@ -9,7 +10,6 @@ import type { Named } from "../names.ts";
 import type { Dependency } from "../object.ts";
 import { type Language, PLACEHOLDER, placeholderOf } from "./languages.ts";
 import { SecretKeys } from "./secret-keys.ts";
-import { Code } from "./syntax.ts";
 
 /** A text with secrets in it. Its file has a placeholder for each, which the program fills from the configuration. */
 export class MixedText {
