@@ -49,9 +49,7 @@ export interface Recipe<Port extends string> {
   /** The arguments, up to the path of the configuration file. */
   args: string[];
   config(agent: Pick<Agent<Port>, "ports" | "directory" | "token">): Config;
-  /**
-   * The agent logs this once it holds its ports. No request is sent before, since another process could be listening.
-   */
+  /** The agent logs this once it holds its ports. Until then, another process could be listening there. */
   listening: RegExp;
   /** How long the agent may take to shut down in order. */
   graceMs: number;

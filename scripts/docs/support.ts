@@ -36,6 +36,6 @@ function needsTable({ displayName, resources, functions }: Package): string {
   return table([displayName, "Resource or function", "Inputs"], rows);
 }
 
-/** The page, with everything after its notice written anew. */
+/** The page, with everything after its notice rewritten. */
 export const withNeeds = (page: string, packages: Package[]): string =>
   `${[page.slice(0, page.indexOf(NOTICE)) + NOTICE, ...packages.map(needsTable)].join("\n\n")}\n`;

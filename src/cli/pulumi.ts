@@ -6,9 +6,7 @@ import type { Host } from "./host.ts";
 
 const TIMEOUT_MILLISECONDS = 60_000;
 
-/**
- * Runs a program and returns what it printed. A failure has its last line as message, and all its output as `cause`.
- */
+/** Runs a program and returns its stdout. A failure has the last line of stderr, and all output as `cause`. */
 export async function outputOf(
   command: string,
   args: string[],

@@ -42,10 +42,7 @@ const GROUPS = [
   "attr_splat",
 ];
 
-/**
- * The operands and operators in a row. The tree-sitter grammar groups some differently from HCL, such as `a ? b : c ? d
- * : e`.
- */
+/** The operands and operators in a row. The grammar groups some differently from HCL: `a ? b : c ? d : e`. */
 function partsOf(node: Node): Node[] {
   const children = node.children.filter(({ type }) => type !== "comment");
   return children.flatMap((child, index) =>

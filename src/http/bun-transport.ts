@@ -47,8 +47,7 @@ export function bunTransport(route: Route): Transport {
  * with PUT. It cannot do that with a body that is a stream.
  */
 function unrepeatable(headers: Outgoing["headers"], bytes: Buffer) {
-  // Bun 1.5's "direct" stream ends with its last byte. Another kind may still be open at the reply, which costs the
-  // connection.
+  // A "direct" stream ends with its last byte. In Bun 1.5, another kind may outlast the reply and cost the connection.
   const source: object = {
     type: "direct",
     pull(sink: { write(bytes: Buffer): void; end(): void }) {

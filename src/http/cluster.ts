@@ -35,9 +35,7 @@ export const readPublic = <T>(client: HttpClient, path: string, query: Query = {
 
 const regionsOf = perRun<{ names?: string[] }>(() => ({}));
 
-/**
- * Calls share only a successful answer, because a call that may not wait for the cluster must not fail one that may.
- */
+/** Calls share only an answer, since a call that may not wait for the cluster must not fail one that may. */
 export async function regionsAt(client: HttpClient, path: string): Promise<string[]> {
   const regions = regionsOf(client);
   regions.names ??= (await client.get<string[] | null>(path, { query: { region: undefined }, token: "" })) ?? [];

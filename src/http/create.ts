@@ -53,10 +53,7 @@ const MOST_NAMED = 3;
 
 const listings = oncePerRun<{ earlier: Map<string, { id: string }[]>; known: Set<string>; isListRefused: boolean }>();
 
-/**
- * Runs a create. After a lost reply, its object is the match that was not there before. Earlier duplicates get a
- * warning.
- */
+/** Runs a create, and warns of earlier duplicates. After a lost reply, its object is the match that is new. */
 export async function createWithoutUniqueName<Made extends { id?: string }>(
   { client, log }: { client: HttpClient; log: Log },
   { scope, list, traits, name, stray }: DuplicateSearch,

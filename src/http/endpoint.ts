@@ -23,10 +23,7 @@ export interface EndpointSettings extends TlsSettings {
 export interface RawRequest extends Outgoing {
   /** How long the server may hold a blocking query. */
   holdMilliseconds?: number;
-  /**
-   * The request is a read by an operation that has written. It is sent even after a cancellation, so that the write is
-   * recorded.
-   */
+  /** A read that follows a write is sent even after a cancellation, so that the write is recorded. */
   followsWrite?: boolean;
   signal: AbortSignal;
 }

@@ -68,10 +68,7 @@ export const advising =
     throw isExpected ? error.withAdvice(advice) : error;
   };
 
-/**
- * The servers wrap every level of a nested error in "1 error occurred: *". This keeps only the lists that have several
- * errors.
- */
+/** The servers wrap each level of a nested error in "1 error occurred: *". This keeps only lists of several errors. */
 export const unnested = (words: string): string =>
   words
     .replace(/\b1 (error occurred|warning):\s*\* /g, "")

@@ -21,10 +21,7 @@ function escapeName(name: string | string[]): string {
   return segments.map((segment) => encodeURIComponent(segment.toWellFormed())).join("/");
 }
 
-/**
- * Refuses a slash in an ID that has paths below it, such as `<id>/delete`. The servers route by the decoded path, so
- * escaping is no help.
- */
+/** Refuses a slash in an ID with paths below it, such as `<id>/delete`. The servers route by the decoded path. */
 export function withoutSlash(id: string): string {
   if (id.includes("/")) throw new Error(`${JSON.stringify(id)} cannot be used as an ID: it has a "/"`);
   return id;

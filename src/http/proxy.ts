@@ -1,6 +1,4 @@
-/**
- * The environment's proxy, chosen as the Nomad and Consul CLIs choose it. Node.js 24's own rules exempt fewer hosts.
- */
+/** The environment's proxy, chosen as the Nomad and Consul CLIs choose it. Node.js 24 exempts fewer hosts. */
 import { BlockList, isIP } from "node:net";
 import type { Environment } from "../model/package.ts";
 

@@ -48,9 +48,7 @@ const INTERRUPTED =
 const BROKEN_LINK =
   /(^|rpc error[\w ]*: )(msgpack \w+ error[^:]*: )?((unexpected )?EOF$|(read|write|dial) tcp|failed to (get conn|start stream)|stream closed|session shutdown|i\/o |connection (is shut down|write timeout))/;
 
-/**
- * Whether a failure may be temporary, and if so whether the server may have acted. Many permanent errors are a 500 too.
- */
+/** Whether a failure may be temporary, and whether the server may have acted. Many permanent errors are 500 too. */
 function classify(error: unknown): "lasting" | "unsent" | "uncertain" {
   if (error instanceof ConnectionError) return !error.isPassing ? "lasting" : error.wasSent ? "uncertain" : "unsent";
   if (!(error instanceof ApiError)) return "lasting";

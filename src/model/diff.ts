@@ -126,9 +126,7 @@ export function pair(field: Field, item: Field, live: unknown[], wanted: unknown
   };
 }
 
-/**
- * Returns the same text for values of the same meaning. Fields that the server computes inside an object are left out.
- */
+/** Returns the same text for values of the same meaning, without the computed fields inside an object. */
 const fingerprint = (field: Field, value: unknown): string => canonicalJson(meaningOf(field, value));
 
 function meaningOf(field: Field, given: unknown): unknown {

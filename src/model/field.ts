@@ -97,10 +97,7 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with<T, "defaulted">({ default: value });
   }
 
-  /**
-   * The value that the server uses when the field is left out. Unlike a default, it is only documented: never filled in
-   * or sent.
-   */
+  /** The server's value when the field is left out. Unlike a default, it is only documented, and never sent. */
   assumed(value: T) {
     return this.with({ assumed: value, keepsZero: true });
   }
@@ -124,31 +121,22 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with({ computed: true });
   }
 
-  /**
-   * The field is managed only while the program gives it: removing it is a change, but never having given it is not.
-   */
+  /** The field is managed only while the program gives it: removing it is a change, but never giving it is not. */
   whenGiven() {
     return this.with({ whenGiven: true });
   }
 
-  /**
-   * When the field is left out, a new object takes the provider's setting of the same name, and keeps that for life.
-   */
+  /** If the field is left out, a new object takes the provider's setting of that name, and keeps it for life. */
   inherited() {
     return this.with({ inherited: true, whenGiven: true });
   }
 
-  /**
-   * The field is sent, but the server never returns it. Its value is kept from the inputs, and adopted after an import.
-   */
+  /** The server never returns the field. Its value is kept from the inputs, and adopted after an import. */
   unreadable() {
     return this.with({ unreadable: true });
   }
 
-  /**
-   * The field is not in the API object: it is an option for the provider, or a part of the URL. It is kept from the
-   * inputs.
-   */
+  /** The field is an option for the provider or a part of the URL, not of the body. It is kept from the inputs. */
   local() {
     return this.with({ local: true });
   }

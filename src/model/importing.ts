@@ -14,10 +14,7 @@ export interface ImportRules<State> {
   insteadOf?: string[];
   /** The type also takes the objects that this other type lists, unless the user asks for that one. */
   alsoTakes?: string;
-  /**
-   * Another type that can own all of these objects too. It gets the objects that are left, or all when the user prefers
-   * it.
-   */
+  /** Another type that can own these objects too. It gets those that are left, or all if the user prefers it. */
   generic?: string;
   /** The type gets an object before any other type that could own it. */
   goesFirst?: true;

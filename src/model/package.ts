@@ -21,10 +21,7 @@ export interface Package<C = unknown, S extends Fields = Fields> {
   settings: S;
   /** Rules that span the settings that the program gives. */
   check(settings: Values<S>): (string | false | undefined)[];
-  /**
-   * Connecting reaches no server, so that a preview works before the cluster exists. Each operation gets its own
-   * client.
-   */
+  /** This reaches no server, so that a preview works before the cluster exists. Each operation gets a client. */
   connect(settings: Values<S>, environment: Environment): (operation: Operation) => C;
   /** The API's names of the fields that a refusal says the server does not know; none, if it lacks the endpoint. */
   lacking?(refusal: Refusal, member: Member): string[] | undefined;

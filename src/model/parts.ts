@@ -12,10 +12,7 @@ export interface Parts {
 }
 
 export interface PartsPlan {
-  /**
-   * The parts that are wanted and on the server, but not the resource's. Writing one would overwrite someone else's
-   * part.
-   */
+  /** The parts that are wanted and on the server, but someone else's. Writing one would overwrite it. */
   inTheWay: string[];
   /** The resource's own parts that are no longer wanted. Nothing else may be removed. */
   removed: string[];

@@ -46,15 +46,11 @@ export interface Identity<C, I extends Fields, O extends Fields, L> {
    * datacenter is no part of a name. Before a create, the state has only the inputs.
    */
   owns?(state: Owned<I, O>): string | undefined;
-  /**
-   * Names the parts of the object that other resources can own singly. The handlers plan those with `ownership.plan`.
-   */
+  /** Names the parts that other resources can own singly. The handlers plan those with `ownership.plan`. */
   parts?(state: Owned<I, O>): string[];
   /** Names the object that the resource is one part of, and whose create index it has. */
   partOf?(state: Owned<I, O>): string;
-  /**
-   * Names what jobs can use once the resource exists, for their checks. The resource owns nothing under these names.
-   */
+  /** Names what jobs can use once the resource exists, for their checks. These names give no ownership. */
   provides?(inputs: Values<I>): string[];
   /** The object has data or a secret that its inputs do not give, so writing over it does not replace it. */
   holdsData?: true;
@@ -113,10 +109,7 @@ export interface ResourceDefinition<C, I extends Fields, O extends Fields, L, Q 
     old: State<I, O>,
     context: ResourceContext<C, Values<I>> & Comparing,
   ): Promise<{ changes: Change[]; deleteFirst?: boolean }> | { changes: Change[]; deleteFirst?: boolean };
-  /**
-   * May ask the server, log a plan, fail, and return the outputs that it can predict. It is not called while an input
-   * is unknown.
-   */
+  /** May ask the server, log a plan, fail, and predict outputs. It is not called while an input is unknown. */
   preview?(inputs: Values<I>, old: State<I, O> | undefined, context: ResourceContext<C, Values<I>>): Written<I, O>;
   /** Runs instead of `preview` while an input is unknown, to log what the update will do. It sees the known inputs. */
   previewUnknown?(known: Partial<Values<I>>, context: Context<C>): void;

@@ -18,10 +18,7 @@ interface Site {
   isConfig?: boolean;
 }
 
-/**
- * This setting names the generated types as the published SDKs do, so that a program that spells them out still
- * compiles.
- */
+/** This names the generated types as the published SDKs do, so that a program that uses them still compiles. */
 const compatibility = "tfbridge20";
 
 /** Where a release's plugin archives are. `./dev release --url` has the bundler define it. */
@@ -77,8 +74,7 @@ export const terraformConfigToken = ({ name }: Package): string => `pulumi:provi
 
 const terraformConfigSchema = {
   description: "The provider's settings under Terraform's names, each one secret, for use with a Terraform module.",
-  // No SDK shows this input. Pulumi 3.277 would rewrite its true type, `#/provider`, to an older form and then warn of
-  // that.
+  // No SDK shows this input. Pulumi 3.277 would rewrite its true type, `#/provider`, and then warn of that.
   inputs: { type: "object", properties: { __self__: { $ref: "pulumi.json#/Any" } }, required: ["__self__"] },
   outputs: {
     type: "object",
@@ -189,10 +185,7 @@ function typeOf({ traits }: Field, outer: Site): Bag {
 /** Members such as `>=` need a name that is an identifier in every language. */
 const SYMBOLS: Record<string, string> = { "=": "Equal", "!": "Not", "<": "Less", ">": "Greater", "*": "Any" };
 
-/**
- * Pulumi 3.277 hands a stack's saved outputs straight to the SDK, and the Python SDK fails on a value that its enum
- * lacks.
- */
+/** Pulumi 3.277 hands saved outputs straight to the SDK, and the Python SDK fails on a value that its enum lacks. */
 const UNSET = { name: "Unset", value: "", description: "The same as leaving the property out." };
 
 const enumMember = (value: string) => ({

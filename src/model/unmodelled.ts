@@ -73,9 +73,7 @@ function byApiName(fields: Fields): Map<string, Field> {
 
 const read = (field: Field, value: unknown): unknown => fromApi({ value: field.api("Value") }, { Value: value }).value;
 
-/**
- * Finds the live item for each sent one: by its key, by being unchanged, or by its name or position in an ordered list.
- */
+/** Finds the live item for each sent one: by its key, by being unchanged, or by its name or position in a list. */
 function partnersOf(list: Field, item: Field, sent: unknown[], held: unknown[]): unknown[] {
   const [wanted = [], live = []] = [sent, held].map((items) => items.map((each) => asBag(read(item, each))));
   const heldAs = new Map<unknown, unknown>(live.map((value, index) => [value, held[index]]));

@@ -39,10 +39,7 @@ function findingsFor({ pkg }: Session, settings: Bag) {
   return { problems: [...problems, ...broken.filter((problem) => typeof problem === "string")], warnings };
 }
 
-/**
- * The inputs are returned as they came, apart from secret marks. They are saved, so nothing from the environment is
- * added.
- */
+/** The inputs come back unchanged but for secret marks. They are saved, so nothing from the environment is added. */
 export function checkConfig(session: Session, urn: string, args: Bag) {
   const fields = session.pkg.settings;
   return session.run({ action: "check the provider's settings", urn, marked: [args] }, ({ log }) => {

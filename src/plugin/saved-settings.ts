@@ -2,13 +2,10 @@
 import { causeOfType, Refusal, Unreachable } from "../model/errors.ts";
 import { Failure } from "./errors.ts";
 
-/** The settings that say who is asking. A token's file is read anew in each run. */
+/** The settings that say who is asking. A token's file is read again in each run. */
 const CREDENTIALS = ["secretId", "token", "authJwt", "authLoginAws", "httpAuth", "headers"];
 
-/**
- * Adds advice where a changed setting may be why the server refused, or could not be reached. `saved` names the
- * settings.
- */
+/** Adds advice where a changed setting may be why the server refused or was unreachable. `saved` names the settings. */
 export function withAdviceOnSavedSettings(saved: string[], error: unknown): unknown {
   if (!(error instanceof Failure)) return error;
   const isDenied = [401, 403].includes(causeOfType(Refusal, error)?.status ?? 0);

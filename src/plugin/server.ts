@@ -19,8 +19,7 @@ export async function serve(pkg: Package, environment: Environment, engineAddres
   const server = await listen(handlers, (error, limit) => statusOf(error, limit, session.engine));
   const stop = async () => {
     session.cancel();
-    // On Bun 1.5 an orderly shutdown waits for the engine to hang up, so it is used only while calls await their
-    // answers.
+    // On Bun 1.5 an orderly shutdown waits for the engine to hang up, so it is used only while calls are open.
     if (session.isBusy) await server.drain();
     server.close();
     await session.disconnect();

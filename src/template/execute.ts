@@ -27,8 +27,7 @@ export interface Library {
 }
 
 /**
- * Go has two nils here. Reading a field of `null` is an error. A pipeline turns `null` into `undefined`, which has
- * every field.
+ * Go has two nils here. A field of `null` is an error. A pipeline turns `null` into `undefined`, which has any field.
  */
 type Result = Value | undefined;
 type Jump = "break" | "continue" | undefined;

@@ -5,10 +5,7 @@ import type { Importable } from "./object.ts";
 
 const LONGEST = 60;
 
-/**
- * Gives each name once, with a number after its repeats. Case and punctuation do not count, as generated code drops
- * them.
- */
+/** Gives each name once, and numbers its repeats. Case and punctuation do not count: generated code drops them. */
 function uniquely(separator: string) {
   const taken = new Set<string>();
   const counts = new Map<string, number>();

@@ -1,6 +1,4 @@
-/**
- * Asks each resource's provider what `pulumi preview --refresh` would, with the recorded inputs in place of a program.
- */
+/** Asks each resource's provider what `pulumi preview --refresh` would, using the recorded inputs. */
 import pLimit from "p-limit";
 import { consulConnectionSettings } from "../../http/consul-connection.ts";
 import { isUnavailable } from "../../http/retry.ts";

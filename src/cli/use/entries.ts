@@ -82,10 +82,7 @@ function lastEnd(node: unknown): number {
   return isMap(node) && !node.flow ? Math.max(...node.items.map(({ value }) => endOf(value))) : endOf(node);
 }
 
-/**
- * A key that existed before `addEntry` stays. A key that held only hand-written entries is removed, since Pulumi
- * refuses it empty.
- */
+/** A key that existed before `addEntry` stays, unless it held only hand-written entries: Pulumi refuses it empty. */
 function withoutEmptyKey(text: string, depth: number, wasMarked: boolean): string {
   const step = trail(text).steps[depth];
   if (!step) return text;

@@ -58,10 +58,7 @@ function installedWheel({ home }: Host): Wheel | undefined {
   return { url, extra: hasNode ? NODE_EXTRA : "" };
 }
 
-/**
- * A wheel from a path is committed. The small wheel is committed in place of the large one, and then brings its own
- * Node.js.
- */
+/** A wheel from a path is committed. The small wheel then replaces the large one, and brings its own Node.js. */
 function fitToCommit(wheel: Wheel): Wheel {
   if (wheel.url.protocol !== "file:" || !isTooLargeToCommit(fileURLToPath(wheel.url))) return wheel;
   const url = new URL(SMALL_WHEEL, wheel.url);

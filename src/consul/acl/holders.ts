@@ -34,9 +34,7 @@ export const atAgent = (consul: ConsulClient): ConsulClient => consul.at({ ...co
 export const findLocalToken = (consul: ConsulClient, accessorId: string) =>
   atAgent(consul).find<ApiToken>(path`/v1/acl/token/${accessorId}`);
 
-/**
- * A local token exists in one datacenter only. A global one is read from the primary, unless the copy is as expected.
- */
+/** A local token exists in one datacenter only. A global one is read from the primary if its copy is unexpected. */
 export function findToken(
   consul: ConsulClient,
   accessorId: string,

@@ -26,9 +26,7 @@ export const linkField = (type: "AclPolicy" | "AclRole", description: string) =>
 type References<K extends string> = Partial<Record<K, string[]>>;
 type OwnerContext<K extends string> = ResourceContext<ConsulClient, References<K>>;
 
-/**
- * Manages the links that a role, token or namespace declares itself. `lists` has an entry for each `linkField` input.
- */
+/** Manages the links that a holder declares itself. `lists` has an entry for each `linkField` input. */
 export function ownLinks<K extends string>(lists: [input: K, list: LinkList, unnamed?: keyof Link][]) {
   /** The live links, spelt as in `known`. Any other link is given by name, unless its list says otherwise. */
   const spelled = (live: Bag, known: References<K>) => {

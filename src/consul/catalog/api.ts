@@ -94,9 +94,7 @@ async function provenNode(consul: ConsulClient, name: string): Promise<CatalogNo
   return late && { node: late.Node, services: new Map() };
 }
 
-/**
- * The catalog's endpoints give the same answer for a missing object and a hidden one. A transaction tells them apart.
- */
+/** The catalog answers alike for a missing object and a hidden one. A transaction tells them apart. */
 async function getProven<R>(
   consul: ConsulClient,
   operation: object,
@@ -166,9 +164,7 @@ export async function removeNode(consul: ConsulClient, name: string, operation: 
   }
 }
 
-/**
- * Consul 1.14.11 never marks an answer to the anonymous token as filtered, but does refuse it a service's config entry.
- */
+/** Consul 1.14.11 never marks the anonymous token's answers as filtered, but refuses it a service's config entry. */
 async function mayHideServices(consul: ConsulClient, { isFiltered }: CatalogNode): Promise<boolean> {
   const { logsIn, givenToken } = consul.connection.authentication;
   if (isFiltered || consul.scope.token || logsIn || givenToken) return Boolean(isFiltered);

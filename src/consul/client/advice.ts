@@ -14,10 +14,7 @@ const CHECKS = {
   given: CHECK_TOKEN,
 };
 
-/**
- * The permission that each path needs. Consul names it by itself since 1.12, except for intentions and prepared
- * queries.
- */
+/** The permission for each path. Consul names it itself since 1.12, except for intentions and prepared queries. */
 const PERMISSIONS: [RegExp, string][] = [
   [/^\/v1\/acl\//, "acl"],
   [/^\/v1\/kv\//, "key"],

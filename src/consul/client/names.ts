@@ -2,10 +2,7 @@ import { path } from "../../http/path.ts";
 
 export const isPrintable = (text: string): boolean => !/[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/u.test(text);
 
-/**
- * Consul 1.14.11 stores any name that comes in a request's body, even one that no URL can reach again to read or delete
- * it.
- */
+/** Consul 1.14.11 stores any name from a request's body, even one that no URL can reach to read or delete it. */
 export function refuseUnreachable(name: string): void {
   path`${name}`;
   if (!isPrintable(name)) {

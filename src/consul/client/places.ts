@@ -23,10 +23,7 @@ export const places: Places<ConsulClient> = {
   },
 };
 
-/**
- * The value that a new object takes for a scope field that it leaves out. Only new objects follow the provider's
- * `namespace`.
- */
+/** The value for a scope field that a new object leaves out. Only new objects follow the provider's `namespace`. */
 export async function inherit(field: string, client: ConsulClient): Promise<string | undefined> {
   if (field === "datacenter") return client.datacenter();
   return /namespace$/i.test(field) ? client.connection.namespace : client.scope.partition;

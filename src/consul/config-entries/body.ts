@@ -46,10 +46,7 @@ export function relativeTo(home: Tenancy, body: Bag): Bag {
   });
 }
 
-/**
- * Adds to an update the fields that others have set in the live entry, and that neither the program nor the state has
- * had.
- */
+/** Adds to an update the live fields that others have set, and that neither the program nor the state has had. */
 export function withUndeclared(wanted: Bag, live: Bag, recorded: unknown[]): { body: Bag; kept: Path[] } {
   const [body, kept]: [Bag, Path[]] = [{ ...wanted }, []];
   for (const [key, value] of Object.entries(live)) {

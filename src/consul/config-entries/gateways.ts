@@ -1,6 +1,4 @@
-/**
- * Consul refuses to remove a service's protocol while a gateway needs it, and Consul 1.14.11 does not name the gateway.
- */
+/** Consul 1.14.11 refuses to remove a service's protocol while a gateway needs it, but does not name the gateway. */
 
 import { isRefusal } from "../../http/errors.ts";
 import { shellWord } from "../../model/text.ts";

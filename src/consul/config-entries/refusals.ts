@@ -1,7 +1,4 @@
-/**
- * What Consul's refusals of config entries mean. Consul 1.14.11 gives most of them status 500, so they are told apart
- * by their text.
- */
+/** Consul 1.14.11 refuses most config entries with status 500, so the refusals are told apart by their text. */
 import { ApiError } from "../../http/errors.ts";
 import type { RetryWhile } from "../../http/retry.ts";
 import { factsOf } from "./kinds.ts";

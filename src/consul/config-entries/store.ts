@@ -76,10 +76,7 @@ export const listKind = (client: ConsulClient, kind: string): Promise<Entry[]> =
 export const listIfSupported = async (client: ConsulClient, kind: string): Promise<Entry[]> =>
   (await listKind(client, kind).catch(ignoring(UNKNOWN_KIND, /enterprise/i))) ?? [];
 
-/**
- * In Consul 1.14.11, only the leader itself can list entries of all kinds at once. Any other agent is asked for each
- * known kind.
- */
+/** In Consul 1.14.11, only the leader can list all kinds at once. Any other agent is asked for each known kind. */
 export async function listAllKinds(client: ConsulClient): Promise<Entry[]> {
   const all = await client.list<Entry>("/v1/config/").catch(ignoring(400, 404, 500));
   const entries = all ?? (await Promise.all(knownKinds.map((kind) => listIfSupported(client, kind)))).flat();

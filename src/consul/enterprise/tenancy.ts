@@ -10,10 +10,7 @@ import { type ConsulClient, FILTERED } from "../client/client.ts";
 type Kind = "namespace" | "partition";
 export type ApiTenant = Bag & { Name: string; DeletedAt?: string };
 
-/**
- * Namespaces and partitions are written in the primary datacenter. A 404 counts only if the list, which needs
- * Enterprise, agrees.
- */
+/** Tenants are written in the primary datacenter. A 404 counts only if the list, which needs Enterprise, agrees. */
 async function findAny(client: ConsulClient, kind: Kind, name: string): Promise<ApiTenant | undefined> {
   const consul = await client.inPrimary();
   const found = await consul.get<ApiTenant>(path`/v1/${kind}/${name}`).catch(ignoring(404));

@@ -34,10 +34,7 @@ export const entryOf = (stored: Stored) => ({ value: textOf(stored), flags: Numb
 export const matches = (stored: Stored | undefined, { value, flags }: Entry): boolean =>
   stored !== undefined && (flags === undefined || flags === Number(stored.Flags)) && value === textOf(stored);
 
-/**
- * A program can only approximate bytes that are not UTF-8, and flags past 2^53. Whatever it leaves unchanged stays
- * exact.
- */
+/** A program can only approximate bytes that are not UTF-8, and flags past 2^53. Unchanged ones stay exact. */
 export function contentFor({ value, flags }: Entry, stored: Stored | undefined): Pick<Stored, "Value" | "Flags"> {
   const keepsFlags = flags === undefined || flags === Number(stored?.Flags);
   return {

@@ -58,10 +58,7 @@ function under<T>(consul: ConsulClient, prefix: string, query: Record<string, tr
   });
 }
 
-/**
- * Without a token, or before Consul 1.11, a hidden prefix looks empty. A read of a single key is refused instead, which
- * tells the two apart.
- */
+/** Without a token, or before Consul 1.11, a hidden prefix looks empty. But Consul refuses a read of one key in it. */
 export async function proveReadable(consul: ConsulClient, key: string): Promise<void> {
   await consul.find(keyPath(key || "any"));
 }

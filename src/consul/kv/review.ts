@@ -58,10 +58,7 @@ export function logChanges({ recorded, wanted, removed }: Transition, log: Log):
   if (removed.length > 0) log.info(`Deletes ${naming(removed)}.`);
 }
 
-/**
- * Warns of the keys that are in the way. A failed read is ignored, since their namespace or the cluster may not exist
- * yet.
- */
+/** Warns of the keys that are in the way. A failed read is ignored: their namespace or cluster may not exist yet. */
 export async function warnOfKeysInTheWay(
   consul: ConsulClient,
   transition: Transition,

@@ -1,7 +1,4 @@
-/**
- * Brings keys from their recorded state to the wanted one. Only keys that differ and belong to the resource are
- * written.
- */
+/** Brings keys from their recorded state to the wanted one. Only the resource's own keys that differ are written. */
 
 import type { ResourceContext } from "../../model/context.ts";
 import { AlreadyExists } from "../../model/ownership.ts";
@@ -33,10 +30,7 @@ export interface Transition {
   borrowed?: Set<string>;
   /** The keys that may be borrowed, since the resource would never delete them. */
   borrowable?: Set<string>;
-  /**
-   * An existing key with the wanted contents counts as the resource's own, since a killed update leaves such keys under
-   * its prefix.
-   */
+  /** A key that is already as wanted counts as the resource's own, since a killed update leaves such keys. */
   ownsIfEqual?: boolean;
   importId(keys: string[]): string;
   /** Reads at least the keys that are about to change. */

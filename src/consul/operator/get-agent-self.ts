@@ -134,10 +134,7 @@ const outputs = {
   retryJoinGce: f.stringMap(GONE),
 };
 
-/**
- * Newer releases have moved settings into groups. This moves them back to the top level, where older releases have
- * them.
- */
+/** Newer releases have moved settings into groups. This moves them back to the top level. */
 function settingsOf(config: Bag): Bag {
   const [tls, ui] = [asBag(config.TLS), asBag(config.UIConfig)];
   const groups = [config.ACLResolverSettings, config.Logging, config.Telemetry, tls.InternalRPC].map(asBag);

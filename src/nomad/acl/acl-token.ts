@@ -49,9 +49,7 @@ const stateOf = (token: ApiToken) => ({ id: token.AccessorID, ...fromApi({ ...in
 
 const TOKENS = "/v1/acl/tokens";
 
-/**
- * A global token belongs to the authoritative region. Another region may not have it yet, and would report it missing.
- */
+/** A global token belongs to the authoritative region. Another region may not have it yet. */
 const homeOf = async (client: NomadClient, token: { global: boolean }) =>
   token.global ? authorityOf(client) : undefined;
 

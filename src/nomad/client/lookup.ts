@@ -23,9 +23,7 @@ export async function getOne<F extends Fields>(client: NomadClient, fields: F, u
   return fromApi(fields, found);
 }
 
-/**
- * Returns an empty result for a missing object, for the functions that programs use to test whether an object exists.
- */
+/** Returns an empty result for a missing object, since programs use some functions to test for existence. */
 export function orEmpty<F extends Fields>(log: Log, fields: F, found: object | undefined, what: string) {
   if (!found) log.warn(`There is no ${what}, so the result is empty.`);
   return fromApi(fields, found);

@@ -6,9 +6,7 @@ import type { NomadClient } from "./client.ts";
 
 const homes = oncePerRun<string | undefined>();
 
-/**
- * Asking the agent for its region would need a permission. But that region's servers answer when a request names none.
- */
+/** Asking the agent for its region needs a permission. But that region's servers answer a request that names none. */
 async function agentRegion(client: NomadClient): Promise<string | undefined> {
   const regions = await places.regions(client);
   if (regions.length === 1) return regions[0];

@@ -26,10 +26,7 @@ export function keepingAccess(body: Bag, live: Bag = {}): Bag {
   return { ...body, ...Object.fromEntries(kept) };
 }
 
-/**
- * Nomad Enterprise deletes neither a quota nor a namespace while one names the other. If the delete fails, the limit is
- * put back.
- */
+/** Nomad deletes neither a quota nor a namespace while one names the other. A failed delete puts the limit back. */
 export async function withoutQuota(client: NomadClient, namespaces: ApiNamespace[], remove: () => Promise<unknown>) {
   const freed: ApiNamespace[] = [];
   try {

@@ -73,10 +73,7 @@ export class ConsulReader {
     );
   }
 
-  /**
-   * The checks of one service, or of all that Nomad registered. The list is empty if Consul does not answer, or hides
-   * them.
-   */
+  /** The checks of one service, or all that Nomad registered. There are none if Consul is silent or hides them. */
   async checks(service: string | undefined, scope: ConsulScope = {}): Promise<ConsulCheck[]> {
     const query = { filter: 'ServiceID matches "^_nomad-task-"' };
     const url = service ? path`/v1/health/checks/${service}` : "/v1/health/state/any";

@@ -44,9 +44,7 @@ function pruned(bag: Bag): Bag {
 export const digest = (value: unknown): string =>
   createHash("sha256").update(canonicalJson(value)).digest("hex").slice(0, 32);
 
-/**
- * The meta by which a forced replacement gives a job new allocations. It stays, since removing it would do that again.
- */
+/** The meta by which a forced replacement gives a job new allocations. It stays, since its removal would too. */
 const REPLACED_KEY = "pulumi_replaced";
 
 export function markedAsReplaced(job: Job, generation: string | undefined): Job {

@@ -15,9 +15,7 @@ interface Dispatch {
   priority?: number;
 }
 
-/**
- * The token is the same for each attempt at one run, even in another process, so a lost reply never dispatches twice.
- */
+/** Each attempt at one run has the same token, even in another process, so a lost reply never dispatches twice. */
 export async function tokenFor(inputs: Dispatch, context: ResourceContext<NomadClient, object>): Promise<string> {
   const { meta = {}, payload = "", triggers, idPrefixTemplate = "", idempotencyToken } = inputs;
   // Anyone who can read the run can read its token, so secret triggers need a private key.

@@ -61,9 +61,7 @@ function unknownFields(sent: unknown, known: unknown, path: Path = []): Path[] {
   });
 }
 
-/**
- * Fails for a field that Nomad would drop, before the job is registered without it. Only the common blocks are checked.
- */
+/** Fails for a field that Nomad would drop, before the job is registered. Only the common blocks are checked. */
 export async function assertKnown(desired: DesiredJob, log?: Log): Promise<void> {
   const { client, address } = desired.handle;
   // Nomad's parser refuses what it does not know.

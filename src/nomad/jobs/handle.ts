@@ -81,10 +81,7 @@ export class JobHandle {
     return this.client.post<Plan>(this.url("plan"), request, this.options());
   }
 
-  /**
-   * Registers on top of exactly the given version. Returns nothing if another write came first, or this one was sent
-   * twice.
-   */
+  /** Registers on top of exactly this version. Returns nothing if another write, or a repeat, came first. */
   register(
     request: { Job: Job; Submission?: Submission; PolicyOverride?: boolean },
     over: Pick<LiveJob, "JobModifyIndex"> | undefined,

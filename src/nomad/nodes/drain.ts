@@ -166,8 +166,7 @@ export class Drain {
       // A token sees only the allocations of its own namespaces, so it is the end of the drain that proves the rest.
       if (!node.DrainStrategy && left.length === 0) return true;
 
-      // Nomad 1.11.3's drainer can miss an allocation's change, and then idles until the deadline or a write to the
-      // node.
+      // The drainer of Nomad 1.11.3 can miss an allocation's change, and idle until the deadline or a node write.
       if (left.length !== lull.left) lull = { left: left.length, since: Date.now(), limit: FIRST_LULL_MILLISECONDS };
       if (node.DrainStrategy && Date.now() - lull.since > lull.limit) {
         lull.limit *= 2;

@@ -68,10 +68,7 @@ export const inputs = {
   ...jobOptions,
 };
 
-/**
- * The record is secret, because rendered jobspecs can be. It is marked as derived so that its words are not all masked
- * in messages.
- */
+/** The record is secret, as rendered jobspecs can be. As a derived output, its words are not masked in messages. */
 const record = f.string().internal().secret().derivedFrom("vars");
 
 export const outputs = {

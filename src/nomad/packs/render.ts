@@ -168,9 +168,7 @@ export class Renderer {
     );
   }
 
-  /**
-   * The library's functions note in `rendered` what they were used for. Where names clash, the nearest definition wins.
-   */
+  /** The functions note in `rendered` what they were used for. Where names clash, the nearest definition wins. */
   #libraryOf(pack: Pack, file: TemplateFile | undefined, rendered: Rendered, time: number): Library {
     const { parserV1, allowEnv = [] } = this.#request;
     const onSecret = (text: string) => {

@@ -39,10 +39,7 @@ export function csiChanges(changes: Change[], wanted: CsiVolume, old: CsiVolume)
   return withoutRounding(changes, wanted, old).filter(({ path: [key = ""] }) => !isKept[key]);
 }
 
-/**
- * These inputs only have to be recorded in the state: the volume's origin after an import, and an option of the
- * request.
- */
+/** These inputs only go into the state: the volume's origin after an import, and an option of the request. */
 const NOT_WRITTEN: unknown[] = ["snapshotId", "cloneId", "policyOverride"];
 
 export const isChanged = (wanted: CsiVolume, old: CsiVolume): boolean =>

@@ -170,10 +170,7 @@ async function whenPluginReported(pluginId: string, context: Calling): Promise<v
   );
 }
 
-/**
- * Waits until no allocation claims the volume. Nomad 1.11.3 would destroy the storage first, and only then find it in
- * use.
- */
+/** Waits until no allocation claims the volume. Nomad 1.11.3 would destroy the storage before it finds it in use. */
 async function whenReleased(address: Address, context: Calling) {
   const pause = poller(context, RELEASE_SECONDS, STOP_ADVICE);
   while (true) {

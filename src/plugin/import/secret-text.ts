@@ -23,10 +23,7 @@ export function secretsIn(text: string, name = ""): Span[] {
   return merged;
 }
 
-/**
- * Each pattern ends where the value starts. Every repeat in this file has a bound or an anchor, which keeps the time
- * linear.
- */
+/** Each pattern ends where the value starts. Every repeat in this file is bounded or anchored, for linear time. */
 const NAMINGS = [
   /(?<![\w./-])(?<name>[\w./-]{2,200})["']?\]?[ \t]{0,80}(?::=?|=>?)[ \t]{0,80}(?![ \t=])/g,
   /(?<![\w-])--?(?<name>[\w.-]{2,80})(?:",\s{0,80}(?=")| (?=[^\s=-]))/g,
@@ -95,10 +92,7 @@ const byForm = (text: string): Span[] =>
     .filter(({ groups: { value = "" } = {} }) => isLiteral(value) && !/\}\}$/.test(value))
     .flatMap((match) => spanOf(match) ?? []);
 
-/**
- * The first of these rules obeys comments in the text. The others report a whole address, of which only the password is
- * secret.
- */
+/** The first rule obeys comments in the text. The others report a whole address, where only the password is secret. */
 const UNUSED_RULES = /-(filter-comments|basicauth|database-connection-string)$/;
 
 type Rule = (typeof rules)[number];

@@ -49,9 +49,7 @@ export class ClaimsFile {
     return live;
   }
 
-  /**
-   * Only processes of the same package can own the same objects. The other package's claims only help a job's checks.
-   */
+  /** Only these processes can own the same objects. The other package's claims only help a job's checks. */
   siblings(): string[] {
     return this.peers().filter((name) => name.split(".")[2] === this.#packageName);
   }

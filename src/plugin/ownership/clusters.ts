@@ -17,9 +17,7 @@ export class Clusters {
     return this.#answers.get(region ?? "");
   }
 
-  /**
-   * Each region is asked once. A failure is never kept, and calls share a request only if they may wait equally long.
-   */
+  /** Each region is asked once. A failure is never kept, and calls share a request only if they may wait alike. */
   async ask<C>(places: Places<C>, client: C, wanted: string | undefined, isBrief: boolean): Promise<Answer> {
     const key = `${wanted} ${isBrief}`;
     const asked = this.#questions.get(key);

@@ -60,9 +60,7 @@ async function ask({ context, pkg, run, connect }: ResourceCall, region: string 
   });
 }
 
-/**
- * If all keys and servers have been replaced since the state last saw them, the stack's objects identify the cluster.
- */
+/** If all keys and servers have been replaced since the state saw them, the stack's objects identify the cluster. */
 async function isRecordedCluster(call: ResourceCall, recorded: Cluster, live: LiveCluster): Promise<boolean> {
   const { ownership, run } = call;
   const verdict = compareClusters(recorded, live);

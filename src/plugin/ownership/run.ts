@@ -35,10 +35,7 @@ export class Run {
     this.noteProvider(providerId);
   }
 
-  /**
-   * Older engines send the old outputs only to Diff. With `--replace`, Pulumi 3.277 sends them to neither Check nor
-   * Diff.
-   */
+  /** Older engines send the old outputs only to Diff. With `--replace`, neither Check nor Diff gets them. */
   notePredecessor({ urn, type, oldInputs, oldOutputs, id = String(oldOutputs?.id ?? "") }: ResourceRequest): void {
     if (!isZero(oldOutputs)) this.predecessors.set(urn, { urn, type, id, oldInputs, oldOutputs });
   }

@@ -1,7 +1,4 @@
-/**
- * The parts of Pulumi's `provider.proto` and `engine.proto` that are used. The tests call them through Pulumi's own
- * stubs.
- */
+/** The used parts of Pulumi's `provider.proto` and `engine.proto`. The tests call them through Pulumi's own stubs. */
 import { bool, bytes, double, integer, type Message, message, repeated, string } from "./message.ts";
 import { struct } from "./struct.ts";
 

@@ -59,9 +59,7 @@ export async function changesOf(call: ResourceCall, isRefresh = false) {
   return { changes, deleteFirst: corrected?.deleteFirst };
 }
 
-/**
- * Whether only the state has to record the change: an option, or an unreadable value that an import could not learn.
- */
+/** Whether a change affects only the state: an option, or an unreadable value that an import could not learn. */
 function isOptionOnly({ resource, old }: ResourceCall, { path: [key = ""] }: Change): boolean {
   const traits = resource.inputs[key]?.traits;
   return Boolean(traits?.local || (traits?.unreadable && isZero(old[key])));

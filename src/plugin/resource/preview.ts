@@ -3,10 +3,7 @@ import { type Bag, containsUnknown, mapValues, UNKNOWN } from "../../model/value
 import { findExisting, takeExisting } from "../ownership/existing.ts";
 import type { ResourceCall } from "./call.ts";
 
-/**
- * The inputs are returned unchanged. What the server decides is unknown, unless it is stable or the handler predicts
- * it.
- */
+/** The inputs come back unchanged. What the server decides is unknown, unless it is stable or predicted. */
 export async function preview(call: ResourceCall, inputs: Bag, old: ResourceCall["old"] | undefined): Promise<Bag> {
   const { resource, context, fields } = call;
   if (!old && context.isReachable) await warnOfExisting(call, inputs);
@@ -28,10 +25,7 @@ export async function preview(call: ResourceCall, inputs: Bag, old: ResourceCall
 
 const knownOf = (inputs: Bag) => mapValues(inputs, (value) => (containsUnknown(value) ? undefined : value));
 
-/**
- * The inputs only have to identify the object. The look-up never fails a preview, since the namespace may not exist
- * yet.
- */
+/** The inputs only have to identify the object. The look-up never fails a preview: the namespace may not exist yet. */
 async function warnOfExisting(call: ResourceCall, inputs: Bag): Promise<void> {
   const isNaming = (key: string) => key === "name" || call.resource.inputs[key]?.traits.replaces;
   if (Object.keys(inputs).some((key) => isNaming(key) && containsUnknown(inputs[key]))) return;

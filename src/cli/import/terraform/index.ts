@@ -16,10 +16,7 @@ export interface Move extends Findings {
   differences: { address: string; fields: string[] }[];
   /** The addresses of the objects that no longer exist. */
   gone: Set<string>;
-  /**
-   * The addresses that are left out because the stack has their objects, or will have them under the other address
-   * given.
-   */
+  /** The addresses whose objects the stack already has, or will have under the other address given. */
   covered: Map<string, string | undefined>;
 }
 

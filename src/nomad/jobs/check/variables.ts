@@ -123,9 +123,7 @@ interface PolicyStub {
 
 const askOnce = oncePerRun<Set<string> | undefined>();
 
-/**
- * The result is `undefined` without ACLs, and where the list proves nothing: only a management token sees every policy.
- */
+/** This is `undefined` without ACLs, and where the list proves nothing: only a management token sees every policy. */
 const workloadPolicies = ({ handle: { client } }: Surroundings) =>
   askOnce(client, "", async () => {
     const token = await client.get<{ Type?: string; AccessorID?: string }>("/v1/acl/token/self").catch(skipIfRefused);

@@ -34,9 +34,7 @@ export async function importJob(known: JobState, asSpec: boolean, context: JobCo
   return { ...outputs, ...source, __applied: appliedAs(live, desired), __ownedAt };
 }
 
-/**
- * The JSON is made from a spec, because Nomad 1.11.3 appends some of its own constraints again on each registration.
- */
+/** The JSON is made from a spec, because Nomad 1.11.3 repeats some of its own constraints on each registration. */
 const asJson = (spec: JobSpec): Learned => ({
   jobspec: `${stringifyJson({ Job: contentOf(typedJob(spec)) }, 2)}\n`,
   json: true,

@@ -55,10 +55,7 @@ export async function restartIfFailed(
   return isAbandoned || hasFailures;
 }
 
-/**
- * Nomad 1.11.3 may never judge an allocation that joins a new deployment while it is still being judged for the old
- * one.
- */
+/** Nomad 1.11.3 may never judge an allocation that joins a new deployment while still being judged for the old one. */
 async function untilJudged(handle: JobHandle, live: LiveJob, operation: Operation): Promise<void> {
   const rules = (live.TaskGroups ?? []).map(healthRulesOf);
   const pause = poller(operation, Math.max(...rules.map(({ healthyDeadline }) => healthyDeadline)) / 1000);

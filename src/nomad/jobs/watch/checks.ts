@@ -44,9 +44,7 @@ export function consulScopeOf(group: Group | undefined): ConsulScope {
   return { namespace: String(Namespace ?? ""), partition: String(Partition ?? "") };
 }
 
-/**
- * The checks by allocation ID. Those with `on_update = "ignore"` are left out, since health does not depend on them.
- */
+/** The checks by allocation ID, except those with `on_update = "ignore"`, on which health does not depend. */
 export async function readChecks(handle: JobHandle, job: LiveJob, allocations: Allocation[], context: WatchContext) {
   const byGroup = [...Map.groupBy(allocations, ({ TaskGroup }) => TaskGroup)].map(async ([name, members]) => {
     const group = groupIn(job, name);

@@ -170,8 +170,7 @@ async function explainChecks(checks: readonly Check[], allocation: Allocation, s
   if (status === "unseen") return { fact: `the allocation waits for ${which}`, advice: `See ${command}` };
 
   const fact = `${which} ${names.length > 1 ? "fail" : "fails"}`;
-  // An HTTP check's output ends with the task's reply, and a script's output is all the script's. The rest comes from
-  // the checker.
+  // An HTTP check's output ends with the task's reply, and a script's is all its own. The checker wrote the rest.
   const [text = "", reply] = stripVTControlCharacters(output).split(/(?<=^HTTP \d+): |(?<=^HTTP [A-Z]+ .*?) Output: /s);
   const isOwnWords = /^(HTTP (\d+$|[A-Z]+ http)|[A-Z][a-z]+ "http|dial (tcp|udp) )/.test(text);
   if (!mask.hasUnknownSecrets || context.client.connection.settings.showTaskOutput) {

@@ -117,9 +117,7 @@ export class Rollout {
     throw new Error(indented(heading, [...causes, ...(aftermath ? [aftermath] : [])]));
   }
 
-  /**
-   * A handle for calls that only add detail. They have their own deadline, which is short once the operation has ended.
-   */
+  /** A handle for calls that only add detail. Their deadline is short once the operation has ended. */
   briefHandle(): JobHandle {
     return this.#handle.withTimeout(this.#context.signal.aborted ? LAST_DETAIL_MILLISECONDS : DETAIL_MILLISECONDS);
   }
@@ -228,8 +226,7 @@ export class Rollout {
         if (now.Version !== this.#job.Version) {
           return { failure: now.Stop ? "was stopped" : `was superseded by version ${now.Version}` };
         }
-        // Evaluations and allocations cause each other, so they are judged together only if they are from the same
-        // moment.
+        // Evaluations and allocations cause each other, so both must be from the same moment to be judged.
         if (indexOf(allocations) !== indexOf(seen)) continue;
         last = { run: runOf(now, evaluations, allocations), evaluations, index: indexOf(seen), time: Date.now() };
       }

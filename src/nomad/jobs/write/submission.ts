@@ -34,8 +34,7 @@ async function asHcl(desired: DesiredJob, { isSecret }: JobContext): Promise<Sub
     ({ name, file }) => !(file === undefined ? isSecret("hcl2", "vars", name) : isSecret("hcl2", "varFiles", file)),
   );
   const lacksSecrets = shown.length < assignments.length;
-  // Nomad 1.11.3 URL-decodes a stored flag each time that it is read, so these values go into the variable file
-  // instead.
+  // Nomad 1.11.3 URL-decodes a stored flag at each read, so these values go into the variable file instead.
   const flags = mapValues(hcl2?.vars ?? {}, (value, name) =>
     isSecret("hcl2", "vars", name) || /[%+]/.test(value) ? undefined : value,
   );

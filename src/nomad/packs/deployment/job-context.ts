@@ -24,10 +24,7 @@ export function jobContextOf(context: PackContext, job: RenderedJob, old: Deploy
 
 export const labelOf = (job: RenderedJob & Partial<DeployedJob>): string => job.template || `job "${job.state?.id}"`;
 
-/**
- * Works on all jobs side by side, since one may need another to become healthy. A failure is thrown only once all have
- * ended.
- */
+/** Works on all jobs at once, since one may need another to become healthy. It throws only when all have ended. */
 export async function forEachJob<J extends RenderedJob, T>(jobs: J[], work: (job: J) => Promise<T>): Promise<T[]> {
   const failures: string[] = [];
   const errors: unknown[] = [];

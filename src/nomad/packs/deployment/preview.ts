@@ -37,9 +37,7 @@ export async function previewPack(inputs: Inputs, old: PackState | undefined, co
   return certain;
 }
 
-/**
- * This very update may create the cluster, or what a template looks up in it. Also, a preview's token may be read-only.
- */
+/** This update may create the cluster, or what a template looks up in it. A preview's token may also be read-only. */
 function mayComeLater(error: unknown): boolean {
   if (error instanceof AggregateError) return error.errors.every(mayComeLater);
   if (!(error instanceof Error)) return false;

@@ -11,9 +11,7 @@ import type { Learned, PackContext } from "../fields.ts";
 import { forEachJob, jobContextOf } from "./job-context.ts";
 import { DEPLOYMENT_KEY, type DeployedJob, deploymentIn, recordOf } from "./record.ts";
 
-/**
- * Refreshes each job, without rendering. A job that is gone leaves the state, so the next update registers it again.
- */
+/** Refreshes each job, without rendering. A missing job leaves the state, so the next update registers it again. */
 export async function refreshPack(old: Learned, context: PackContext): Promise<Learned | undefined> {
   const deployment = deploymentIn(await withDeployment(old, context));
   const jobs = await readEach(deployment.jobs, async (job) => {

@@ -5,9 +5,7 @@ import type { Inputs, PackContext } from "../fields.ts";
 import { forEachJob, jobContextOf } from "./job-context.ts";
 import type { DeployedJob } from "./record.ts";
 
-/**
- * Stops the jobs, except those that another resource now owns. `onGone` is called for each job that leaves the pack.
- */
+/** Stops the jobs, except those that another resource now owns. `onGone` gets each job that leaves the pack. */
 export async function removeJobs(
   jobs: DeployedJob[],
   { deregisterOnDestroy, purgeOnDestroy, stopChildren }: Inputs,
