@@ -48,7 +48,7 @@ export interface Rendered {
 }
 
 /** What a render needs of the operation that it is part of. */
-export interface Surroundings extends Pick<Operation, "hide"> {
+export interface RenderContext extends Pick<Operation, "hide"> {
   client: Reader;
 }
 
@@ -69,14 +69,14 @@ export class Renderer {
   /** The templates that each pack defines. The key `undefined` has those of all packs. */
   readonly #defined = new Map<Pack | undefined, Map<string, Template>>();
 
-  static async open(request: Request, surroundings: Surroundings): Promise<Renderer> {
+  static async open(request: Request, renderContext: RenderContext): Promise<Renderer> {
     const budget = new Budget();
     const files = new Files(request.readable);
     const pack = await loadPack(request.folder, files, budget);
     const fromFiles = await Promise.all((request.varFiles ?? []).map((path) => readVarFile(path, budget)));
     return budget.pay(() => {
       const variables = variablesOf(pack, [...fromFiles.flat(), ...request.vars], request.allowUnsetVars ?? false);
-      return new Renderer(request, pack, variables, files, budget, surroundings);
+      return new Renderer(request, pack, variables, files, budget, renderContext);
     });
   }
 
@@ -86,7 +86,7 @@ export class Renderer {
     variables: Variables,
     files: Files,
     budget: Budget,
-    { client, hide }: Surroundings,
+    { client, hide }: RenderContext,
   ) {
     this.pack = pack;
     this.#request = request;

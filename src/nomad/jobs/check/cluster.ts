@@ -4,13 +4,13 @@ import type { JobContext } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { Run } from "./run.ts";
 
-export interface Surroundings {
+export interface CheckContext {
   readonly handle: JobHandle;
   readonly context: JobContext;
   readonly run: Run;
 }
 
-export const surroundingsOf = (handle: JobHandle, context: JobContext): Surroundings => ({
+export const checkContextOf = (handle: JobHandle, context: JobContext): CheckContext => ({
   handle,
   context,
   run: new Run(context.ownership),

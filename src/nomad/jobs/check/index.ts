@@ -2,7 +2,7 @@
 import type { Plan } from "../api.ts";
 import type { JobContext, JobState } from "../fields.ts";
 import type { DesiredJob } from "../read/desired.ts";
-import { surroundingsOf } from "./cluster.ts";
+import { checkContextOf } from "./cluster.ts";
 import { checkConfig } from "./config.ts";
 import type { Finding } from "./finding.ts";
 import { checkInterpolations } from "./interpolation.ts";
@@ -34,13 +34,13 @@ export async function checkJob(desired: DesiredJob, context: JobContext): Promis
   if (!isOn(desired, context)) return;
   const job = new Part(desired.job);
   const tasks = tasksOf(job);
-  const surroundings = surroundingsOf(desired.handle, context);
+  const checkContext = checkContextOf(desired.handle, context);
   const findings = await Promise.all([
     findMistakes(job, tasks),
-    checkDrivers(tasks, surroundings),
-    ...groupsOf(job).map((group) => checkHostVolumes(group, surroundings)),
-    checkVariables(tasks, surroundings),
-    checkKeys(tasks, surroundings),
+    checkDrivers(tasks, checkContext),
+    ...groupsOf(job).map((group) => checkHostVolumes(group, checkContext)),
+    checkVariables(tasks, checkContext),
+    checkKeys(tasks, checkContext),
   ]);
   await report(findings.flat(), desired, context);
 }
@@ -59,11 +59,11 @@ export async function refuseErrors(desired: DesiredJob, old: JobState | undefine
 /** The plan's failures to place a group, without those that a volume of this run will put right. */
 export async function lastingFailures({ FailedTGAllocs }: Plan, { job, handle }: DesiredJob, context: JobContext) {
   const failures = new Map(Object.entries(FailedTGAllocs ?? {}));
-  const surroundings = surroundingsOf(handle, context);
+  const checkContext = checkContextOf(handle, context);
   for (const group of groupsOf(new Part(job))) {
     const name = group.get("Name").text;
     const failure = failures.get(name);
-    if (failure && (await awaitsVolume(group, failure, surroundings))) failures.delete(name);
+    if (failure && (await awaitsVolume(group, failure, checkContext))) failures.delete(name);
   }
   return Object.fromEntries(failures);
 }

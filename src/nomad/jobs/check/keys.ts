@@ -1,13 +1,13 @@
 /** The Consul keys that a job waits for. */
 import { closestName } from "../../../model/suggest.ts";
 import { namedConsul } from "../../consul-reader/index.ts";
-import type { Surroundings } from "./cluster.ts";
+import type { CheckContext } from "./cluster.ts";
 import { type Finding, finding } from "./finding.ts";
 import { type CertainRead, certainReads } from "./reads.ts";
 import { mayBe } from "./run.ts";
 import type { Task } from "./tasks.ts";
 
-export async function checkKeys(tasks: readonly Task[], { context, run }: Surroundings): Promise<Finding[]> {
+export async function checkKeys(tasks: readonly Task[], { context, run }: CheckContext): Promise<Finding[]> {
   // A job can name another Consul cluster than its client's default one.
   const reads = certainReads(tasks, "key").filter((read) => read.waits && scopeOf(read).cluster === "default");
   const consul = reads.length > 0 ? await namedConsul(context) : undefined;

@@ -3,7 +3,7 @@ import { oncePerRun } from "../../../http/per-run.ts";
 import { closestName } from "../../../model/suggest.ts";
 import type { PlacementFailure } from "../api.ts";
 import { DRIVER_NAMES } from "../spec/drivers/index.ts";
-import { type Surroundings, skipIfRefused } from "./cluster.ts";
+import { type CheckContext, skipIfRefused } from "./cluster.ts";
 import { type Finding, finding, listed } from "./finding.ts";
 import { hostVolumeName } from "./names.ts";
 import type { Part } from "./part.ts";
@@ -19,7 +19,7 @@ interface NodeStub {
 const askOnce = oncePerRun<{ drivers: string[]; volumes: string[] | undefined } | undefined>();
 
 /** The drivers and volumes that any node has, or `undefined` while there is no node, which the plan reports already. */
-const onNodes = ({ handle }: Surroundings) =>
+const onNodes = ({ handle }: CheckContext) =>
   askOnce(handle.client, handle.address.region ?? "", async () => {
     const all = await handle.client.list<NodeStub>("/v1/nodes", handle.options()).catch(skipIfRefused);
     const nodes = all?.filter(({ Status }) => Status !== "down") ?? [];
@@ -33,8 +33,8 @@ const onNodes = ({ handle }: Surroundings) =>
     };
   });
 
-export async function checkDrivers(tasks: readonly Task[], surroundings: Surroundings): Promise<Finding[]> {
-  const present = (await onNodes(surroundings))?.drivers;
+export async function checkDrivers(tasks: readonly Task[], checkContext: CheckContext): Promise<Finding[]> {
+  const present = (await onNodes(checkContext))?.drivers;
   if (!present) return [];
   const missing = tasks.filter(({ driver }) => driver && !present.includes(driver));
   // One finding for each driver is enough.
@@ -53,7 +53,7 @@ const volumesOf = (group: Part, type: "host" | "csi") =>
     .filter((volume) => (volume.get("Type").text || "host") === type)
     .map((volume) => ({ volume, source: volume.get("Source").text + (volume.get("PerAlloc").isSet ? "[0]" : "") }));
 
-function isCreatedInRun(type: "host" | "csi", source: string, { handle, run }: Surroundings): Promise<boolean> {
+function isCreatedInRun(type: "host" | "csi", source: string, { handle, run }: CheckContext): Promise<boolean> {
   const { namespace } = handle.address;
   const [types, prefix, name] =
     type === "host"
@@ -70,13 +70,13 @@ function isCreatedInRun(type: "host" | "csi", source: string, { handle, run }: S
   return run.mayMake(types, prefix, (other) => mayBe(other, name));
 }
 
-export async function checkHostVolumes(group: Part, surroundings: Surroundings): Promise<Finding[]> {
-  const present = (await onNodes(surroundings))?.volumes;
+export async function checkHostVolumes(group: Part, checkContext: CheckContext): Promise<Finding[]> {
+  const present = (await onNodes(checkContext))?.volumes;
   const findings: Finding[] = [];
   for (const { volume, source } of volumesOf(group, "host")) {
-    if (!present || present.includes(source) || (await isCreatedInRun("host", source, surroundings))) continue;
+    if (!present || present.includes(source) || (await isCreatedInRun("host", source, checkContext))) continue;
     const message = `no node has the host volume "${source}", and this run does not make it`;
-    const made = surroundings.run
+    const made = checkContext.run
       .names("host volume named ")
       .map((name) => name.replace(/^host volume named |@[^@]*$/g, ""));
     findings.push(finding("warning", volume, message, { suggestion: closestName(source, [...present, ...made]) }));
@@ -88,18 +88,18 @@ export async function checkHostVolumes(group: Part, surroundings: Surroundings):
 export async function awaitsVolume(
   group: Part,
   failure: PlacementFailure,
-  surroundings: Surroundings,
+  checkContext: CheckContext,
 ): Promise<boolean> {
   const reasons = Object.keys(failure.ConstraintFiltered ?? {});
   const lacksHostVolume = reasons.includes("missing compatible host volumes");
-  const present = (lacksHostVolume && (await onNodes(surroundings))?.volumes) || [];
+  const present = (lacksHostVolume && (await onNodes(checkContext))?.volumes) || [];
   const isMissing = {
     host: (source: string) => lacksHostVolume && !present.includes(source),
     csi: (source: string) => reasons.includes(`missing CSI Volume ${source}`),
   };
   for (const type of ["host", "csi"] as const) {
     for (const { source } of volumesOf(group, type)) {
-      if (isMissing[type](source) && (await isCreatedInRun(type, source, surroundings))) return true;
+      if (isMissing[type](source) && (await isCreatedInRun(type, source, checkContext))) return true;
     }
   }
   return false;

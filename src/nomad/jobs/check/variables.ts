@@ -4,7 +4,7 @@ import { UNKNOWN_PART } from "../../../model/ownership.ts";
 import { closestName, typosOf } from "../../../model/suggest.ts";
 import { type ApiVariable, itemName, keyDigest, variableName, variableUrl } from "../../variables/api.ts";
 import { ownVariablePaths } from "../variable-access.ts";
-import { type Surroundings, skipIfRefused } from "./cluster.ts";
+import { type CheckContext, skipIfRefused } from "./cluster.ts";
 import { type Finding, finding } from "./finding.ts";
 import { workloadPolicyName } from "./names.ts";
 import { type CertainRead, certainReads } from "./reads.ts";
@@ -18,15 +18,15 @@ interface Address {
   namespace: string;
 }
 
-export async function checkVariables(tasks: readonly Task[], surroundings: Surroundings): Promise<Finding[]> {
+export async function checkVariables(tasks: readonly Task[], checkContext: CheckContext): Promise<Finding[]> {
   const addressOf = ({ path, namespace }: CertainRead) => ({
     path,
-    namespace: namespace || surroundings.handle.address.namespace,
+    namespace: namespace || checkContext.handle.address.namespace,
   });
   const byVariable = Map.groupBy(certainReads(tasks, "variable"), (read) => variableName(addressOf(read)));
   const findings = [...byVariable.values()].flatMap((reads) => {
     const address = addressOf(reads[0] as CertainRead);
-    return [checkContents(reads, address, surroundings), checkAccess(reads, address, surroundings)];
+    return [checkContents(reads, address, checkContext), checkAccess(reads, address, checkContext)];
   });
   return (await Promise.all(findings)).flat();
 }
@@ -34,8 +34,8 @@ export async function checkVariables(tasks: readonly Task[], surroundings: Surro
 const describe = ({ path, namespace }: Address) =>
   `the variable "${path}"${namespace === "default" ? "" : ` in namespace "${namespace}"`}`;
 
-async function checkContents(reads: CertainRead[], address: Address, surroundings: Surroundings): Promise<Finding[]> {
-  const { handle, run } = surroundings;
+async function checkContents(reads: CertainRead[], address: Address, checkContext: CheckContext): Promise<Finding[]> {
+  const { handle, run } = checkContext;
   const waiting = reads.find(({ waits }) => waits);
   if (!waiting) return [];
   const options = handle.options({ namespace: address.namespace });
@@ -55,7 +55,7 @@ async function checkContents(reads: CertainRead[], address: Address, surrounding
   const isOfVariable = (other: string) => mayBe(other.replace(/ item \w+$/, ""), variableName(address));
   if (!found.variable && !(await mayMake(isOfVariable))) {
     const message = `${describe(address)} does not exist, and this run does not make it`;
-    const suggestion = closestName(address.path, await otherPaths(address, surroundings));
+    const suggestion = closestName(address.path, await otherPaths(address, checkContext));
     const details = { offset: waiting.offset, suggestion, advice: "The task waits until it does." };
     return [finding("warning", waiting.part, message, details)];
   }
@@ -73,7 +73,7 @@ async function checkContents(reads: CertainRead[], address: Address, surrounding
   return (await Promise.all(findings)).flat();
 }
 
-async function otherPaths({ namespace }: Address, { handle, run }: Surroundings): Promise<string[]> {
+async function otherPaths({ namespace }: Address, { handle, run }: CheckContext): Promise<string[]> {
   const listed = await handle.client.list<ApiVariable>("/v1/vars", handle.options({ namespace })).catch(skipIfRefused);
   const made = run.names("variable ").map((name) => /^variable ([^@]+)@(\S+)/.exec(name) ?? []);
   return [
@@ -82,15 +82,15 @@ async function otherPaths({ namespace }: Address, { handle, run }: Surroundings)
   ];
 }
 
-async function checkAccess(reads: CertainRead[], address: Address, surroundings: Surroundings): Promise<Finding[]> {
-  const { id: jobId, namespace } = surroundings.handle.address;
+async function checkAccess(reads: CertainRead[], address: Address, checkContext: CheckContext): Promise<Finding[]> {
+  const { id: jobId, namespace } = checkContext.handle.address;
   for (const { task, part, offset } of reads) {
     const [group, name] = [task.group.get("Name").text, task.block.get("Name").text];
     const own = address.namespace === namespace ? ownVariablePaths(jobId, group, name) : [];
     if (own.includes(address.path)) continue;
     const workloads = [{}, { jobId }, { jobId, group }, { jobId, group, task: name }];
     const names = workloads.map((workload) => workloadPolicyName({ namespace, ...workload }));
-    if (await mayHavePolicy(names, surroundings)) continue;
+    if (await mayHavePolicy(names, checkContext)) continue;
 
     const message = `the task may not read ${describe(address)}, since no policy is for its job`;
     const advice = `Move it to ${ownVariablePaths(jobId, group, name)[1]}, or add:\n${policyFor(address, namespace, jobId)}`;
@@ -111,10 +111,10 @@ function policyFor(variable: Address, namespace: string, jobId: string): string 
 });`;
 }
 
-async function mayHavePolicy(names: string[], surroundings: Surroundings): Promise<boolean> {
-  const live = await workloadPolicies(surroundings);
+async function mayHavePolicy(names: string[], checkContext: CheckContext): Promise<boolean> {
+  const live = await workloadPolicies(checkContext);
   if (!live || names.some((name) => live.has(name))) return true;
-  return surroundings.run.mayMake(["AclPolicy"], "policy for ", (other) => names.some((name) => mayBe(other, name)));
+  return checkContext.run.mayMake(["AclPolicy"], "policy for ", (other) => names.some((name) => mayBe(other, name)));
 }
 
 interface PolicyStub {
@@ -124,7 +124,7 @@ interface PolicyStub {
 const askOnce = oncePerRun<Set<string> | undefined>();
 
 /** This is `undefined` without ACLs, and where the list proves nothing: only a management token sees every policy. */
-const workloadPolicies = ({ handle: { client } }: Surroundings) =>
+const workloadPolicies = ({ handle: { client } }: CheckContext) =>
   askOnce(client, "", async () => {
     const token = await client.get<{ Type?: string; AccessorID?: string }>("/v1/acl/token/self").catch(skipIfRefused);
     const isManagement = token?.Type === "management";
