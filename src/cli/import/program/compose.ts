@@ -23,11 +23,11 @@ export class MixedText {
 }
 
 export interface Program {
-  /** Its text, once the folder of its files has a name. */
+  /** The program's text, given the name of the folder of its files. */
   source(folder: string): string;
-  /** The jobspecs and policies that it reads, by name. */
+  /** The jobspecs and policies that the program reads, by name. */
   files: Map<string, string>;
-  /** The values that it needs in the stack's configuration, and that are not there yet. */
+  /** The values that the program needs in the stack's configuration, and that are not there yet. */
   secrets: SecretKeys["added"];
   /** For each object that has `unreadMaps`, the key of the configuration that holds each. */
   unreadKeys: Map<Named, Record<string, string>>;
@@ -48,7 +48,7 @@ export function compose(pkg: string, objects: Named[], language: Language, confi
   };
 }
 
-/** More instances of one block than these get a list of their own, so that the program does not grow with their square. */
+/** A block with more instances than this gets a list of its own, so that the program does not grow quadratically. */
 const MOST_INLINE = 3;
 
 class Composer {

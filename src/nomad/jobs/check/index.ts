@@ -18,7 +18,7 @@ import { checkVariables } from "./variables.ts";
 const isOn = ({ inputs }: DesiredJob, { client }: JobContext) =>
   inputs.preflight ?? client.connection.settings.preflight ?? true;
 
-/** What the job alone shows. Every error is among these. */
+/** The mistakes that show in the job alone. Every error is among these. */
 export async function findMistakes(job: Part, tasks: readonly Task[] = tasksOf(job)): Promise<Finding[]> {
   const ofTask = async (task: Task) =>
     [checkConfig(task), checkInterpolations(task), checkTaskPorts(task), await checkTemplates(task)].flat();
@@ -56,7 +56,7 @@ export async function refuseErrors(desired: DesiredJob, old: JobState | undefine
   );
 }
 
-/** The plan's failures to place a group, without those that a volume of this run will put right. */
+/** The plan's failures to place a group, without those that a volume of this run will fix. */
 export async function lastingFailures({ FailedTGAllocs }: Plan, { job, handle }: DesiredJob, context: JobContext) {
   const failures = new Map(Object.entries(FailedTGAllocs ?? {}));
   const checkContext = checkContextOf(handle, context);
@@ -73,7 +73,7 @@ async function report(findings: readonly Finding[], desired: DesiredJob, context
   const places = await placesOf(findings, desired, context.isRendered ? "rendered line" : "line");
   const lines = { error: new Set<string>(), warning: new Set<string>() };
   for (const [index, { severity, message, suggestion, advice }] of findings.entries()) {
-    // A name that is close to a secret would give the secret away.
+    // A suggestion that is close to a secret would reveal the secret.
     const question = desired.mask.text(message) === message ? `; did you mean ${suggestion}?` : ". Is it misspelt?";
     const ending = suggestion ? question : `. ${advice ?? ""}`;
     lines[severity].add(`${places[index]}: ${message}${ending}`.trimEnd());

@@ -16,7 +16,7 @@ function chosenKeysOf(value: unknown): string[] {
   return Object.entries(value).flatMap(([key, item]) => (FREE_FORM.test(key) ? keysOf(item) : chosenKeysOf(item)));
 }
 
-/** Its values, and the keys of maps such as `env` and `meta`. The default namespace is nobody's choice. */
+/** A job's values, and the keys of maps such as `env` and `meta`. The default namespace is nobody's choice. */
 export const textsOf = ({ Namespace, ...job }: Job): string[] => [
   ...leavesOf([job, Namespace !== "default" ? Namespace : undefined]),
   ...chosenKeysOf(job),
