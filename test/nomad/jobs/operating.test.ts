@@ -92,10 +92,10 @@ describe.concurrent("a job of another kind", () => {
     ["daemon", 'type = "system"', ""],
     ["nightly", 'type = "batch"', periodic],
     ["called", periodic, 'type = "batch"\nparameterized {}'],
-  ])("is a replacement that purges first: %s", async (id, before, after) => {
+  ])("is a replacement whose create purges the old job: %s", async (id, before, after) => {
     const job = await provider.create("Job", { jobspec: hcl(id, { job: before }) });
     const inputs = { jobspec: hcl(id, { job: after }) };
-    expect(await job.preview(inputs)).toMatchObject({ op: "replace", deleteFirst: true });
+    expect(await job.preview(inputs)).toMatchObject({ op: "replace", deleteFirst: false });
     expect(job.logged("warning")).toMatch(/purged first/);
     await job.up(inputs);
     expect([await hand.get(id), await job.refresh()]).toMatchObject([{ Stop: false, Version: 0 }, []]);
