@@ -73,6 +73,8 @@ export interface Ownership {
   assertMayOverwrite<E extends Existing>(found: E[], describe: (foreign: E[]) => Obstacle): Promise<void>;
   /** For a resource that learns only in a handler what it is to own: claims these, and runs a write that may give up the rest. */
   claimAndWrite<T>(names: string[], work: () => Promise<T>): Promise<T>;
+  /** Adds names to what the resource wants. If its write then fails, no other resource's delete removes those objects. */
+  want(names: string[]): void;
   /** The other resource of this run that owns the object or part with this name, so that it must not be removed. */
   keeperOf(name: string): Keeper | undefined;
   /** Whether this create replaces a resource that had the object with this name, and this create index if given. */

@@ -29,6 +29,10 @@ export interface Claim extends Where {
   missed?: string[];
   /** Names that it only announces. */
   provides?: string[];
+  /** A preview of its write made the claim. In an update, the engine previews only a write that it skips. */
+  isPreviewed?: boolean;
+  /** The engine has asked to delete this generation. */
+  isDeleted?: true;
   /** `refreshed` says only what its state holds, since the program may no longer have it. */
   stage?: "refreshed" | "removing" | "created";
 }

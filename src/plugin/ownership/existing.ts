@@ -41,6 +41,8 @@ export async function takeExisting(call: ResourceCall, inputs: Bag, found: Exist
   const names = found.names ?? namesOf(resource, call.placed(state));
   const createIndex = found.createIndex ?? (isUuid(found.id) ? found.id : undefined);
   const importId = resource.importIdOf?.(state) ?? state.id;
+  // An object with an ID that the server chose has had no name until now.
+  ownership.want(names);
   const isPredecessor = names.some((name) => ownership.isReplacing(name));
   // A part has the create index of its whole, which another resource does not record.
   const existing = { names, createIndex: partOf && !isPredecessor ? undefined : createIndex, isFree };

@@ -94,7 +94,14 @@ export class OwnershipRules implements Ownership {
 
   claim(wants: string[], rest: Omit<Claim, "urn" | "wants">): void {
     this.#claims.set(`refreshed ${this.generation}`, undefined);
-    this.#claims.set(this.#key, { provides: this.earlier?.provides, ...this.where, urn: this.#urn, wants, ...rest });
+    const known = { ...this.where, provides: this.earlier?.provides, isPreviewed: this.#operation.isPreview };
+    this.#claims.set(this.#key, { ...known, urn: this.#urn, wants, ...rest });
+  }
+
+  want(names: string[]): void {
+    const claim = this.earlier;
+    const wants = [...new Set([...(claim?.wants ?? []), ...names])];
+    if (claim && wants.length > claim.wants.length) this.#claims.set(this.#key, { ...claim, wants });
   }
 
   /** Says what a refreshed resource holds, until the engine shows what becomes of it. */
@@ -143,7 +150,7 @@ export class OwnershipRules implements Ownership {
     const { generation } = this;
     this.#isDelete = true;
     if (this.earlier?.generation !== generation) this.#key = `${this.#urn} ${generation} ${id}`;
-    this.claim([], { generation, had: this.had(names, id), provides: [] });
+    this.claim([], { generation, had: this.had(names, id), provides: [], isDeleted: true });
     return this.withRemovalLock(work);
   }
 
@@ -152,7 +159,10 @@ export class OwnershipRules implements Ownership {
     // With deleteBeforeReplace, a replacement has claimed the name already. That claim must not stop the delete.
     const waitsForDelete = ({ claim, wasHad }: Match) =>
       claim.generation === undefined && (wasHad || claim.urn === this.#urn);
-    const keeper = others.find((match) => match.isWanted && !waitsForDelete(match))?.claim;
+    // A replacement that fails claims what its predecessor had, although deleteBeforeReplace may have given that up.
+    const isGone = ({ claim: { generation } }: Match) =>
+      generation && others.some(({ claim }) => claim.isDeleted && claim.generation === generation);
+    const keeper = others.find((match) => match.isWanted && !waitsForDelete(match) && !isGone(match))?.claim;
     if (!keeper && others.some(({ isMissed }) => isMissed)) throw new Error(FAILED_TAKER);
     const isBlindReplacement = keeper?.urn === this.#urn && keeper.stage === "created" && !keeper.had;
     return keeper && { generation: keeper.generation, isBlindReplacement };
@@ -219,7 +229,7 @@ export class OwnershipRules implements Ownership {
   #isOwn({ names = [], createIndex }: Existing): boolean {
     const { had } = this.earlier ?? {};
     if (createIndex && had?.replaced?.includes(createIndex) && this.#isHere(had)) return true;
-    const matches = names.flatMap((name) => this.#claims.about(name));
+    const matches = names.flatMap((name) => this.#about(name));
     const isKept = matches.some(
       ({ claim, isWanted }) =>
         isWanted && claim.stage !== "refreshed" && claim.urn !== this.#urn && this.#isHere(claim),
@@ -273,11 +283,21 @@ export class OwnershipRules implements Ownership {
     return undefined;
   }
 
+  /** A write that the engine has skipped, since a dependency failed, counts as one that failed. */
+  #about(name: string): Match[] {
+    return this.#claims.about(name).map((match) => {
+      const { claim, isWanted, wasHad } = match;
+      if (!claim.isPreviewed || this.#operation.isPreview) return match;
+      const unwritten = { ...claim, generation: claim.had?.generation };
+      return { claim: unwritten, wasHad, isWanted: wasHad, isMissed: isWanted && !wasHad };
+    });
+  }
+
   /** The claims of all other resources about this name in this place, a successor's and a predecessor's among them. */
   #othersAbout(name: string): Match[] {
     const isOwn = (claim: Claim) =>
       claim === this.earlier || (claim.urn === this.#urn && claim.generation === this.generation);
-    return this.#claims.about(name).filter(({ claim }) => !isOwn(claim) && this.#isHere(claim));
+    return this.#about(name).filter(({ claim }) => !isOwn(claim) && this.#isHere(claim));
   }
 
   /** Whether the state of another resource has this part, as far as a refresh in this run has shown. */

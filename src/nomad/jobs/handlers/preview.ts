@@ -17,7 +17,7 @@ import { assertMayOverwrite, isForeign, purgeRefusal } from "../ownership/rules.
 import { type DesiredJob, readJob, warnOfRegion } from "../read/desired.ts";
 import { withIgnoredAsLive } from "../read/ignored.ts";
 import { describeEdits, describeOutcome, describePlacementFailures, indented } from "../report.ts";
-import { hideForeignValues, outputsOf } from "../state.ts";
+import { hideForeignValues, nameOf, outputsOf } from "../state.ts";
 import { hasCanaries } from "../watch/verdict.ts";
 
 const NOT_THERE_YET = /nonexistent (namespace|node pool) "[^"]*"/;
@@ -69,6 +69,7 @@ async function preview(desired: DesiredJob, certain: Learned, old: JobState | un
     throw error;
   });
   const { live, action } = comparison;
+  if (live && !comparison.old) context.ownership.want([nameOf(live)]);
   if (live && action !== "leave")
     await assertMayOverwrite(handle, { live, old: comparison.old, isAsWanted: !comparison.facts.differs }, context);
   if (action === "register" || action === "recreate") return { ...certain, ...(await showPlan(comparison, context)) };

@@ -55,11 +55,17 @@ export async function assertMayOverwrite(
   const stamp = await stampOn(handle, live, old?.__ownedAt);
   const isStackOf = (author: Author | undefined) => isThisStack(author, ownership);
   const taker = old && takerOf(stamp, old, ownership);
-  // Another stack can take a job over without changing its create index.
-  const mayBeGivenUp = !old && (!stamp?.isCurrent || stamp.stack.name === ownership.stack.name);
+  // Another stack can take a job over without changing its create index. A stamp of release 0.2.0 has only a name.
+  const mayBeGivenUp = () =>
+    !old && (!stamp || isStackOf(stamp) || (!stamp.generation && stamp.stack.name === ownership.stack.name));
+  // These are getters, since the stack's other providers become known while the run goes on.
   const existing = {
-    ...(mayBeGivenUp && { names: [nameOf(live)], createIndex: String(live.CreateIndex) }),
-    // The stack's other providers become known while the run goes on.
+    get names() {
+      return mayBeGivenUp() ? [nameOf(live)] : [];
+    },
+    get createIndex() {
+      return mayBeGivenUp() ? String(live.CreateIndex) : undefined;
+    },
     get isFree() {
       return old ? !taker || isStackOf(taker) : isStackOf(stamp) && (stamp?.isCurrent || isAsWanted);
     },

@@ -45,8 +45,14 @@ export async function stampOn(handle: JobHandle, live: LiveJob, knownAt = 0): Pr
     ...versions.map((one) => handle.submission(one)),
   ]);
   const registered = submissions.flatMap((one) => parseStamp(one?.Variables) ?? []).reverse();
+  // A stamp names the version that it was written over, which may be far older than the write.
+  const writtenAt = (since: number) =>
+    versions[versions.findIndex(({ JobModifyIndex }) => JobModifyIndex === since - 1) - 1]?.JobModifyIndex;
   const stamps = [
-    ...registered.map((stamp) => ({ ...stamp, since: Math.max(stamp.since, live.CreateIndex) })),
+    ...registered.map((stamp) => ({
+      ...stamp,
+      since: writtenAt(stamp.since) ?? Math.max(stamp.since, live.CreateIndex),
+    })),
     ...events.flatMap(({ Message, CreateIndex }) => {
       const stamp = parseStamp(Message);
       return stamp ? [{ ...stamp, since: Math.max(stamp.since, CreateIndex) }] : [];

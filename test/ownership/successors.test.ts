@@ -1,0 +1,79 @@
+/** One resource follows another as the owner of an object. The random histories play these through the real engine. */
+import { randomUUID } from "node:crypto";
+import { expect, test } from "vitest";
+import { byHand, hcl, noDeployment, useIdleNomad } from "../nomad/jobs/jobs.ts";
+import { useConsul } from "../support/agents.ts";
+import { Provider, settingsFor } from "../support/driver.ts";
+
+const [nomad, consul] = await Promise.all([useIdleNomad(), useConsul()]);
+const hand = byHand(nomad);
+const start = () => Provider.start("nomad", settingsFor("nomad", nomad));
+const service = (id: string, rev = "a") => ({ jobspec: hcl(id, { job: noDeployment, rev }) });
+
+test.for([
+  ["Variable", { path: "skipped", items: { key: "a" } }],
+  ["Job", service("skipped")],
+] as const)("a %s stays in the state if the engine skips its successor", async ([type, inputs]) => {
+  await using provider = await start();
+  const before = await provider.create(type, inputs);
+  await provider.configure();
+  // Under --continue-on-error, the engine previews a write whose dependency has failed.
+  await provider.resource(type).preview({ ...inputs, adopt: true });
+  await expect(before.destroy()).rejects.toThrow("was to take over");
+  expect(await before.refresh()).toEqual([]);
+});
+
+test("a job runs on when its renamed resource is refused", async () => {
+  await using provider = await start();
+  const before = await provider.create("Job", service("refused"));
+  const Source = service("refused", "hotfix").jobspec;
+  await hand.register(Source, { Source, Format: "hcl2" });
+  await provider.configure();
+  await expect(provider.create("Job", service("refused", "b"))).rejects.toThrow("already has");
+  await expect(before.destroy()).rejects.toThrow("was to take over");
+  expect((await hand.get("refused")).Stop).toBe(false);
+});
+
+test("a job that another stack adopts after a snapshot restore is that stack's", async () => {
+  await using provider = await start();
+  await using other = await start();
+  const former = await provider.create("Job", service("restored"));
+  const snapshot = await (await nomad.fetch("GET", "/v1/operator/snapshot")).bytes();
+  await former.up(service("restored", "b"));
+  await nomad.api("PUT", "/v1/operator/snapshot", snapshot);
+  await other.resource("Job", "adopter", "prod").up({ ...service("restored", "c"), adopt: true });
+  await former.destroy();
+  expect((await hand.get("restored")).Stop).toBe(false);
+});
+
+test("a replacement that fails after deleteBeforeReplace does not keep the old object from being deleted", async () => {
+  await using provider = await start();
+  const moving = await provider.create("Job", service("shared"));
+  const sharer = await provider.create("Job", service("shared", "b"));
+  await hand.register(service("theirs").jobspec);
+  await provider.configure();
+  await expect(moving.up(service("theirs"), { deleteBeforeReplace: true })).rejects.toThrow("already has");
+  await sharer.destroy();
+  expect((await hand.get("shared")).Stop).toBe(true);
+});
+
+test("a forced replacement spares a job that a stack of the same name has adopted", async () => {
+  await using provider = await start();
+  await using namesake = await start();
+  namesake.id = "of-another-backend";
+  await namesake.configure();
+  const former = await provider.create("Job", service("adopted"));
+  await namesake.create("Job", { ...service("adopted", "b"), adopt: true });
+  await provider.configure();
+  await expect(former.up(service("adopted", "c"), { replaceOnChanges: true })).rejects.toThrow("already has");
+});
+
+test("an object whose ID is its only name stays when its renamed resource is refused", async () => {
+  await using provider = await Provider.start("consul", settingsFor("consul", consul));
+  const inputs = { accessorId: randomUUID() };
+  const before = await provider.create("AclToken", inputs);
+  await provider.configure();
+  await expect(provider.create("AclToken", inputs)).rejects.toThrow("already has");
+  await expect(before.destroy()).rejects.toThrow("was to take over");
+  expect(await before.refresh()).toEqual([]);
+});
