@@ -5,13 +5,13 @@ import type { ClaimsFile } from "./claims-file.ts";
 
 /** Where some objects are. What is not known yet is left out, and matches anything. */
 export interface Where {
-  /** A global object has none. */
+  /** A global object has no region. */
   region?: string;
   cluster?: LiveCluster & { region?: string; regions: string[] };
 }
 
 /** What a resource's state held when the run began. */
-export interface Had extends Where {
+export interface RecordedObjects extends Where {
   names: string[];
   generation: string;
   createIndexes?: string[];
@@ -24,10 +24,10 @@ export interface Claim extends Where {
   generation?: string;
   /** What the resource owns when this run is done with it. */
   wants: string[];
-  had?: Had;
-  /** What it wanted and does not have, since its write failed. */
+  had?: RecordedObjects;
+  /** The objects that the resource wanted and does not have, because its write failed. */
   missed?: string[];
-  /** Names that it only announces. */
+  /** The names that the resource only announces, and does not own. */
   provides?: string[];
   /** A preview of its write made the claim. In an update, the engine previews only a write that it skips. */
   isPreviewed?: boolean;
@@ -67,7 +67,7 @@ export class Claims {
   #poll: NodeJS.Timeout | undefined;
   #isShared = false;
 
-  /** Without a file, as in the `steppe` command, there is no other process. */
+  /** There is no file when there is no other process, as in the `steppe` command. */
   constructor(file?: ClaimsFile) {
     this.#file = file;
   }
@@ -113,7 +113,7 @@ export class Claims {
     this.#publish("write");
   }
 
-  /** Takes in what the other processes have claimed since the last time. */
+  /** Reads what the other processes have claimed since the last call. */
   refresh(): void {
     if (!this.#isShared || !this.#file) return;
     for (const peer of this.#file.peers()) for (const line of this.#file.read<Line>(peer)) this.#take(line, peer);

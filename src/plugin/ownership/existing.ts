@@ -9,7 +9,7 @@ import { type Bag, mapValues } from "../../model/value.ts";
 import type { ResourceCall } from "../resource/call.ts";
 import { NOT_REPLACED } from "./messages.ts";
 
-/** What a read would log is about the object that the state holds, which this one may not be. */
+/** A read's log is about the object that the state holds, and this may be another object. */
 const SILENT = { info() {}, warn() {} };
 
 const quietly = (context: ResourceCall["context"]) => ({ ...context, log: { ...context.log, ...SILENT } });
@@ -30,7 +30,7 @@ export async function findExisting(
 }
 
 /** Refuses an object that is in a create's way. One that may be taken over is given as the state to update from. */
-export async function takeExisting(call: ResourceCall, inputs: Bag, found: ExistingObject<Bag>) {
+export async function stateToTakeOver(call: ResourceCall, inputs: Bag, found: ExistingObject<Bag>) {
   const { resource, ownership, context } = call;
   const { builtIn, partOf, holdsData } = resource.identity;
   // As after an import, nothing is known of what cannot be read back.
@@ -44,7 +44,7 @@ export async function takeExisting(call: ResourceCall, inputs: Bag, found: Exist
   // An object with an ID that the server chose has had no name until now.
   ownership.want(names);
   const isPredecessor = names.some((name) => ownership.isReplacing(name));
-  // A part has the create index of its whole, which another resource does not record.
+  // A part has the create index of the object that holds it, which another resource does not record.
   const existing = { names, createIndex: partOf && !isPredecessor ? undefined : createIndex, isFree };
   await ownership.assertMayOverwrite([existing], () => ({
     what: `"${importId}"`,
@@ -56,7 +56,7 @@ export async function takeExisting(call: ResourceCall, inputs: Bag, found: Exist
   return { state, fixed: changes.filter(({ replaces }) => replaces).map(({ path }) => formatPath(path)) };
 }
 
-/** Fails if the object under the state's name is another than the state records. It gives what it has read. */
+/** Fails if the object with the state's name is not the one that the state records. Returns what it has read. */
 export async function assertSameObject(call: ResourceCall): Promise<Bag | undefined> {
   const { ownership, old } = call;
   const found = ownership.createIndexes && (await findExisting(call, old));

@@ -15,7 +15,7 @@ import {
 import { type PartsPlan, planParts } from "../../model/parts.ts";
 import { stackNameIn } from "../../model/urn.ts";
 import type { StateRecord } from "../state/record.ts";
-import type { Claim, Claims, Had, Match, Where } from "./claims.ts";
+import type { Claim, Claims, Match, RecordedObjects, Where } from "./claims.ts";
 import { adoptionOf, FAILED_TAKER, NOT_REFRESHED, recreationOf, refusalOf } from "./messages.ts";
 import type { Run } from "./run.ts";
 
@@ -65,7 +65,7 @@ export class OwnershipRules implements Ownership {
     return [this.generation, this.earlier?.had?.generation].includes(generation);
   }
 
-  /** Gives a new resource its identity, and one from the bridged providers or an earlier release what it lacks. */
+  /** Gives a new resource its identity, or completes one from the bridged providers or an earlier release. */
   identify(): void {
     this.record.generation ||= randomUUID();
     this.record.stack ??= this.#run.providerId;
@@ -87,7 +87,7 @@ export class OwnershipRules implements Ownership {
   }
 
   /** Objects as the state records them. */
-  had(names: string[], id: string): Had {
+  had(names: string[], id: string): RecordedObjects {
     const { createIndexes = isUuid(id) ? [id] : undefined, replaced } = this.record;
     return { ...this.where, names, generation: this.generation, createIndexes, replaced };
   }
@@ -125,7 +125,7 @@ export class OwnershipRules implements Ownership {
 
   /**
    * Runs a write that may give up objects. One resource can want what another is giving up at that moment. Each claims
-   * first and looks second, so either the one spares the object, or the other waits and then finds it gone.
+   * first and looks second, so either the first skips the removal, or the second waits and then finds it gone.
    */
   async withRemovalLock<T>(work: () => Promise<T>): Promise<T> {
     const claim = this.earlier;
@@ -205,11 +205,11 @@ export class OwnershipRules implements Ownership {
   async leftToOthers(keys: string[], nameOf: (key: string) => string): Promise<Set<string>> {
     if (!this.isRefresh || keys.length === 0) return new Set();
     // The resources that depend on this one are refreshed only after its update, which would remove their parts.
-    const isBlind = this.#run.hasProgram;
+    const areOthersUnrefreshed = this.#run.hasProgram;
     const held = () => keys.filter((key) => this.#isHeld(nameOf(key)));
-    await this.awaitClaims(() => isBlind || held().length === keys.length);
-    if (isBlind && held().length < keys.length) this.#operation.log.info(NOT_REFRESHED);
-    return new Set(isBlind ? keys : held());
+    await this.awaitClaims(() => areOthersUnrefreshed || held().length === keys.length);
+    if (areOthersUnrefreshed && held().length < keys.length) this.#operation.log.info(NOT_REFRESHED);
+    return new Set(areOthersUnrefreshed ? keys : held());
   }
 
   async assertMayOverwrite<E extends Existing>(found: E[], describe: (foreign: E[]) => Obstacle): Promise<void> {
@@ -272,7 +272,7 @@ export class OwnershipRules implements Ownership {
     );
   }
 
-  /** Each contender claims first and looks second, so two that meet can both lose, and never both win. */
+  /** Each process claims first and looks second, so two that collide can both lose, but never both win. */
   tryLock(name: string): (() => void) | undefined {
     const [key, lock] = [randomUUID(), `lock ${name}`];
     const unlock = () => this.#claims.set(key, undefined);
@@ -308,7 +308,7 @@ export class OwnershipRules implements Ownership {
   }
 
   async #refuseRivals(keys: string[], namesOf: OwnedParts["namesOf"], describe: (key: string) => string) {
-    // A claim that has no cluster yet may be about another datacenter. Its own write will find this one.
+    // A claim that has no cluster yet may be about another datacenter. That resource's own write will find this claim.
     const isRival = ({ claim, isWanted }: Match) =>
       isWanted && claim.cluster && claim.stage !== "refreshed" && claim.urn !== this.#urn;
     const contested = () => keys.find((key) => namesOf(key).some((name) => this.#othersAbout(name).some(isRival)));

@@ -3,7 +3,7 @@ import { Unreachable } from "../../model/errors.ts";
 import { AlreadyExists } from "../../model/ownership.ts";
 import type { ExistingObject } from "../../model/resource.ts";
 import type { Bag } from "../../model/value.ts";
-import { findExisting, takeExisting } from "../ownership/existing.ts";
+import { findExisting, stateToTakeOver } from "../ownership/existing.ts";
 import type { ResourceCall } from "./call.ts";
 
 export type AnyWriteContext = WriteContext<unknown, Bag, Bag> & { old: ResourceCall["old"] | undefined };
@@ -45,7 +45,7 @@ async function takeOver(
   context: AnyWriteContext,
 ): Promise<Bag> {
   const { resource } = call;
-  const { state, fixed } = await takeExisting(call, inputs, found);
+  const { state, fixed } = await stateToTakeOver(call, inputs, found);
   if (fixed.length > 0 && resource.update) {
     throw new Error(`the object that is there has another ${fixed.join(" and ")}, which cannot be changed`);
   }

@@ -1,6 +1,6 @@
 import { isSame } from "../../model/diff.ts";
 import { type Bag, containsUnknown, mapValues, UNKNOWN } from "../../model/value.ts";
-import { findExisting, takeExisting } from "../ownership/existing.ts";
+import { findExisting, stateToTakeOver } from "../ownership/existing.ts";
 import type { ResourceCall } from "./call.ts";
 
 /** The inputs come back unchanged. What the server decides is unknown, unless it is stable or predicted. */
@@ -32,5 +32,5 @@ async function warnOfExisting(call: ResourceCall, inputs: Bag): Promise<void> {
   const known = knownOf(inputs);
   const placed = await call.inheriting(known).catch(() => known);
   const found = await findExisting(call, placed).catch(() => undefined);
-  if (found) await takeExisting(call, placed, found);
+  if (found) await stateToTakeOver(call, placed, found);
 }

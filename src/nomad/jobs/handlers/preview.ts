@@ -37,7 +37,7 @@ export async function previewJob(given: Inputs, old: JobState | undefined, conte
   });
 }
 
-/** A `catch` handler for what the update may yet make, and for a token that may only read. */
+/** A `catch` handler for what the update may still create, and for a token that may only read. */
 const withoutPlan =
   ({ log }: JobContext) =>
   (error: unknown): undefined => {
@@ -64,7 +64,7 @@ async function preview(desired: DesiredJob, certain: Learned, old: JobState | un
   const { log } = context;
   const { inputs, handle, mask } = desired;
   const comparison = await compareJob(desired, old, context).catch(async (error) => {
-    // What the job alone shows needs no cluster, and no namespace.
+    // Errors in the job itself can be found without a cluster or a namespace.
     await refuseErrors(desired, old, context);
     throw error;
   });

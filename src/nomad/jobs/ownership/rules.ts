@@ -36,7 +36,7 @@ export async function isForeign(handle: JobHandle, live: LiveJob, old: JobState,
   return isRecreated(live, old, stamp, ownership) || takerOf(stamp, old, ownership) !== undefined;
 }
 
-/** A killed update may have made the job again, and a failed change of its kind has put it back. Both leave a stamp. */
+/** A killed update may have recreated the job, or a failed change of its kind put it back. Both leave a stamp. */
 export const isRecreated = (live: LiveJob, old: JobState, stamp: Stamp | undefined, ownership: Ownership): boolean =>
   Boolean(old.createIndex) &&
   live.CreateIndex !== old.createIndex &&
@@ -77,7 +77,7 @@ export async function assertMayOverwrite(
   return stamp;
 }
 
-/** Stamps a job that already is what the program asks for, so that the resource that had it no longer deletes it. */
+/** Stamps a job that already matches the program, so that the resource that had it no longer deletes it. */
 export async function markTaken(handle: JobHandle, live: LiveJob, { ownership, log }: OwnershipContext) {
   const stamp = await stampOn(handle, live);
   const ownedAt = Math.max(live.JobModifyIndex, stamp?.since ?? 0);
@@ -94,7 +94,7 @@ export async function markTaken(handle: JobHandle, live: LiveJob, { ownership, l
   return { live, ownedAt };
 }
 
-/** A rename that was taken back has left its stamp on the job, which would keep the first resource from deleting it. */
+/** A rename that was undone has left its stamp on the job, which would keep the first resource from deleting it. */
 export async function returnStamp(
   handle: JobHandle,
   live: LiveJob,
@@ -102,14 +102,14 @@ export async function returnStamp(
   { ownership }: OwnershipContext,
 ) {
   const stamp = await stampOn(handle, live);
-  // A keeper that is still to be created writes its own.
+  // A resource that is still to be created writes its own stamp.
   if (generation === undefined || stamp?.generation === generation || !isThisStack(stamp, ownership)) return;
   await writeStamp(handle, live, { stack: ownership.stack, generation });
 }
 
 /**
- * Nomad checks a registration's index before it commits it, so two stacks that create a job at once can both succeed.
- * The first has the job, and this gives its version. The second puts that version back, and this gives nothing.
+ * Nomad 1.11.3 checks a registration's index before it commits it, so two stacks that create a job at once can both
+ * succeed. The first stack owns the job, and gets its version. The second puts that version back, and gets nothing.
  */
 export async function resolveCreateRace(
   handle: JobHandle,

@@ -1,4 +1,4 @@
-/** Whose job it is. The job carries the answer as a stamp, in places that change nothing that runs. */
+/** Who owns a job. The job carries the answer as a stamp, in places that change nothing that runs. */
 import { ignoring } from "../../../http/errors.ts";
 import type { StackIdentity } from "../../../model/ownership.ts";
 import type { LiveJob } from "../api.ts";
@@ -11,9 +11,9 @@ export interface Author {
 }
 
 export interface Stamp extends Author {
-  /** The earliest Raft index at which it can have been written. */
+  /** The earliest Raft index at which the stamp can have been written. */
   readonly since: number;
-  /** Whether it is on the job as it is now. It is not once someone has given the job another source, or stopped and started it. */
+  /** Whether the stamp is on the present job. A new source, or a stop and a start by someone else, ends that. */
   readonly isCurrent: boolean;
 }
 
@@ -37,7 +37,7 @@ export const withoutStamp = (text: string): string => text.replace(STAMP, "");
  * Earlier versions are not read if the job has had none since the index `knownAt`.
  */
 export async function stampOn(handle: JobHandle, live: LiveJob, knownAt = 0): Promise<Stamp | undefined> {
-  // A version without a submission inherits an earlier one, and not always the latest.
+  // In Nomad 1.11.3, a version without a submission inherits an earlier one, and not always the latest.
   const history = live.Version === 0 || live.JobModifyIndex <= knownAt ? [] : await handle.versions();
   const versions = [live, ...history.filter(({ Version }) => Version < live.Version)];
   const [events, ...submissions] = await Promise.all([
