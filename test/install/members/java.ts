@@ -4,7 +4,7 @@ import { isBag } from "../../../src/model/value.ts";
 import type { Language } from "./program.ts";
 import { namedType } from "./typed.ts";
 
-const method = (name: string) => (/^(default|static|class|interface|native|final)$/.test(name) ? `${name}_` : name);
+const method = (name: string) => (/^(default|static|class|interface|native|final|var)$/.test(name) ? `${name}_` : name);
 
 const mapOf = (bag, write: (item: unknown) => string) =>
   `Map.ofEntries(${Object.entries(bag).map(([key, item]) => `Map.entry("${key}", ${write(item)})`)})`;
