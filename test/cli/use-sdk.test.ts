@@ -44,7 +44,7 @@ replace github.com/pulumi/pulumi-nomad/sdk/v2/go => ./sdks/nomad
 
   const { exec, directory } = await cloneForTeammate(project);
   const sdks = ["nomad/sdk/v2/go/nomad", "consul/sdk/v3/go/consul"].map((path) => `github.com/pulumi/pulumi-${path}`);
-  const resolved = await exec("go", "list", "-mod=readonly", "-deps", "-f", "{{.Dir}}", ...sdks);
+  const resolved = await exec("go", "list", "-mod=readonly", "-deps", "-f", "{{.Dir}}", ".", ...sdks);
   expect(resolved.split("\n")).toEqual(
     expect.arrayContaining(["nomad", "consul"].map((name) => join(directory, "sdks", name, "go", name))),
   );

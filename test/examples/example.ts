@@ -30,7 +30,6 @@ export async function openExample(language: (typeof languages)[number], name: st
 export async function openCompiledExample(language: "go" | "java", context: TestContext, options: StackOptions) {
   const project = await openExampleIn(language, context, options);
   await project.exec("steppe", "use", "--sdk");
-  await project.cli("install");
   return throughCli(project);
 }
 

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { findUp, isFile } from "../../files.ts";
 import { type PackageName, packages } from "../../packages.ts";
@@ -34,7 +34,7 @@ export const writeForGo: Writer = async ({ project, sdks }, host) => {
   }
   const go = (...args: string[]) => runTool(["go", ...args], root, { ...host, env: { ...host.env, GOWORK: "off" } });
   return async () => {
-    host.err("Running go mod edit\n");
+    host.err("Running go mod tidy\n");
     const edits = sdks.flatMap(({ name }) => [
       `-require=${moduleOf(name)}@v${packages[name].version}`,
       `-replace=${moduleOf(name)}=./sdks/${name}`,
@@ -43,8 +43,15 @@ export const writeForGo: Writer = async ({ project, sdks }, host) => {
       `-dropreplace=${moduleOf(name)}/go`,
     ]);
     await go("mod", "edit", ...edits);
-    // This fills go.sum. `go mod tidy` would also drop an SDK that the program does not import yet.
-    await go("list", "-mod=mod", "-deps", ...sdks.map(({ name }) => `${moduleOf(name)}/go/${name}`));
-    if (isFile(join(root, "vendor", "modules.txt"))) await go("mod", "vendor");
+    // `go mod tidy` would drop an SDK that the program does not import yet, so a package imports each while it runs.
+    const holder = mkdtempSync(join(root, "sdks", "imports-"));
+    const imports = sdks.map(({ name }) => `import _ "${moduleOf(name)}/go/${name}"\n`);
+    writeFileSync(join(holder, "imports.go"), `package imports\n${imports.join("")}`);
+    try {
+      await go("mod", "tidy");
+      if (isFile(join(root, "vendor", "modules.txt"))) await go("mod", "vendor");
+    } finally {
+      rmSync(holder, { recursive: true });
+    }
   };
 };
