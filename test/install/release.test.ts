@@ -126,8 +126,8 @@ test.for(["yaml", ...ifFull("go", "java")] as const)(
     const clone = await cloneForTeammate(project);
     expect(await clone.exec(steppe, "doctor", "nomad")).toMatch(/ok +clone .* only `pulumi install`.*will download/s);
     await clone.cli("install");
-    expect(await clone.exec(steppe, "doctor", "nomad")).toMatch(/ok +plugin +Steppe .* the plugin cache/);
     expect(await clone.cli("preview")).toContain('Plan for job "greeter"');
+    expect(await clone.exec(steppe, "doctor", "nomad")).toMatch(/ok +plugin +Steppe .* the plugin cache/);
   },
 );
 
