@@ -98,6 +98,6 @@ test.for(["git", ...ifFull("tarball")] as const)(
     // It is compiled without Pulumi's types, which must not leave a gap in its own.
     const declarations = await readFile(join(clone.directory, "node_modules/@pulumi/nomad/job.d.ts"), "utf8");
     expect(declarations).toMatch(/readonly jobspec: pulumi.Output<string/);
-    expect(await clone.exec("npm", "pkg", "get", "dependencies")).toContain('"file:vendor/pulumi-nomad-');
+    expect(await clone.exec("npm", "pkg", "get", "dependencies")).toContain("file:vendor/pulumi-nomad-");
   },
 );
