@@ -42,6 +42,8 @@ test.concurrent("a host volume is in the way on any node, unless this stack has 
   const original = await provider.create("DynamicHostVolume", inputs, "original");
   await provider.configure();
   await expect(provider.create("DynamicHostVolume", inputs, "renamed")).rejects.toThrow(/already has.*aliases/s);
+  // Under --continue-on-error the engine goes on to the deletes.
+  await expect(original.destroy()).rejects.toThrow("was to take over");
   expect(await nomad.api("GET", "/v1/volumes?type=host")).toHaveLength(1);
 
   await provider.configure();

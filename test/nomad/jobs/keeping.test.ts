@@ -39,6 +39,16 @@ test("a change of kind that fails after the purge puts the old job back", async 
   expect(await hand.get("restored")).toMatchObject({ Stop: false, Type: "batch" });
 });
 
+test("a job runs on when its renamed resource fails, and the engine goes on to the deletes", async () => {
+  const job = await provider.create("Job", service("renamed"));
+  await provider.configure();
+  await expect(provider.create("Job", { jobspec: hcl("renamed", { group: "count = -1" }) })).rejects.toThrow(
+    "negative",
+  );
+  await expect(job.destroy()).rejects.toThrow("was to take over");
+  expect((await hand.get("renamed")).Stop).toBe(false);
+});
+
 test("an adopted job is the adopter's after any number of scaling events", async () => {
   const former = await provider.create("Job", service("scaled"));
   await using other = await Provider.start("nomad", settingsFor("nomad", nomad));

@@ -7,7 +7,6 @@ import type { JobWriteContext } from "../fields.ts";
 import { assertMayOverwrite, isRecreated, isThisStack, markTaken, takerOf } from "../ownership/rules.ts";
 import { stampOn } from "../ownership/stamp.ts";
 import type { DesiredJob } from "../read/desired.ts";
-import { nameOf } from "../state.ts";
 import { register, registerUnchanged } from "../write/register.ts";
 
 const MOST_ATTEMPTS = 8;
@@ -37,7 +36,6 @@ export async function reconcile(
   const state = purpose === "update" ? context.old : undefined;
   let comparison = await compareJob(desired, state, context);
   const { live: found, old } = comparison;
-  if (found && !old) ownership.want([nameOf(found)]);
   if (found && old?.createIndex && found.CreateIndex !== old.createIndex) {
     if (isRecreated(found, old, await stampOn(handle, found), ownership))
       ownership.reportRecreated(`job "${found.ID}"`);
