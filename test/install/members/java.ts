@@ -1,5 +1,5 @@
-import { Code } from "../../../src/cli/import/program/syntax.ts";
 import { capitalize } from "../../../src/model/api.ts";
+import { Code } from "../../../src/model/syntax.ts";
 import { isBag } from "../../../src/model/value.ts";
 import type { Language } from "./program.ts";
 import { namedType } from "./typed.ts";

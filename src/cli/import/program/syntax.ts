@@ -1,1 +1,0 @@
-export { Code } from "../../../model/syntax.ts";
