@@ -112,6 +112,12 @@ export function createIndexOf(object: object): string | undefined {
   return CreateIndex ? [CreateIndex, CreateTime].filter(Boolean).join("@") : undefined;
 }
 
+/** The same for a token, whose ID can be chosen again. Each replica has its own index, but all have the same time. */
+export function createTimeOf(token: object): string | undefined {
+  const { CreateTime }: { CreateTime?: unknown } = token;
+  return typeof CreateTime === "string" ? String(Date.parse(CreateTime)) : undefined;
+}
+
 /** As `fromApi`, with the object's create index. */
 export const fromStored = <F extends Fields>(fields: F, object: object | undefined) =>
   object && { ...fromApi(fields, object), createIndex: createIndexOf(object) };

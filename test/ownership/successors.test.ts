@@ -77,3 +77,26 @@ test("an object whose ID is its only name stays when its renamed resource is ref
   await expect(before.destroy()).rejects.toThrow("was to take over");
   expect(await before.refresh()).toEqual([]);
 });
+
+test("a token that was made again with the same ID is someone else's until a refresh", async () => {
+  await using provider = await Provider.start("consul", settingsFor("consul", consul));
+  const AccessorID = randomUUID();
+  const token = await provider.create("AclToken", { accessorId: AccessorID });
+  await token.up({ accessorId: AccessorID, description: "edited" });
+  await consul.api("DELETE", `/v1/acl/token/${AccessorID}`);
+  await consul.api("PUT", "/v1/acl/token", { AccessorID });
+  await expect(token.destroy()).rejects.toThrow("is not the one that this stack made");
+  await token.refresh();
+  await token.destroy();
+});
+
+test("--replace with adopt fails for what holds data, since the object is the old one", async () => {
+  await using provider = await Provider.start("consul", settingsFor("consul", consul));
+  const inputs = { accessorId: randomUUID(), adopt: true };
+  const token = await provider.create("AclToken", inputs);
+  await provider.configure();
+  await expect(token.up(inputs, { replace: true })).rejects.toThrow("deleteBeforeReplace");
+  await provider.configure();
+  expect((await token.up(inputs)).op).toBe("same");
+  expect(await token.refresh()).toEqual([]);
+});

@@ -3,6 +3,7 @@ import { fromApi, toApi } from "../../model/api.ts";
 import { diff } from "../../model/diff.ts";
 import type { Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
+import { createTimeOf } from "../../model/ownership.ts";
 import { toApiOver } from "../../model/unmodelled.ts";
 import type { Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
@@ -61,7 +62,7 @@ const links = ownLinks([
 
 function stateOf(token: ApiToken, wanted: { secretId?: string; exposeSecretId?: boolean }) {
   const exposed = (wanted.exposeSecretId || wanted.secretId) && secretOf(token);
-  return { ...fromApi(fields, token), ...(exposed && { secretId: exposed }) };
+  return { ...fromApi(fields, token), ...(exposed && { secretId: exposed }), createIndex: createTimeOf(token) };
 }
 
 const isAsKnown = (token: ApiToken, known: Partial<Values<typeof inputs>>) =>

@@ -5,7 +5,7 @@ import { fromApi, toApi } from "../../model/api.ts";
 import type { Context } from "../../model/context.ts";
 import type { Field, Values } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
-import { isUuid } from "../../model/ownership.ts";
+import { createTimeOf, isUuid } from "../../model/ownership.ts";
 import { toApiOver } from "../../model/unmodelled.ts";
 import { isZero } from "../../model/value.ts";
 import type { NomadClient } from "../client/client.ts";
@@ -45,7 +45,11 @@ const inputs = {
 };
 const outputs = { ...ids, ...tokenTimes };
 
-const stateOf = (token: ApiToken) => ({ id: token.AccessorID, ...fromApi({ ...inputs, ...outputs }, token) });
+const stateOf = (token: ApiToken) => ({
+  id: token.AccessorID,
+  ...fromApi({ ...inputs, ...outputs }, token),
+  createIndex: createTimeOf(token),
+});
 
 const TOKENS = "/v1/acl/tokens";
 

@@ -1,6 +1,7 @@
 import { namesOf } from "../../model/resource.ts";
 import { assertSameObject } from "../ownership/existing.ts";
 import { locate } from "../ownership/locate.ts";
+import { NOT_REPLACED } from "../ownership/messages.ts";
 import type { Session } from "../session.ts";
 import { ResourceCall } from "./call.ts";
 import type { ResourceRequest } from "./request.ts";
@@ -15,6 +16,8 @@ export function deleteResource(session: Session, request: ResourceRequest): Prom
       const keeper = namesOf(resource, call.placed(old))
         .map((name) => ownership.keeperOf(name))
         .find(Boolean);
+      // With `adopt`, a create that could not see what it replaces has taken the old object for the new one.
+      if (keeper?.isBlindReplacement && resource.identity.holdsData) throw new Error(NOT_REPLACED);
       if (keeper) {
         await resource.handOver?.(old, keeper, context);
         return context.log.info("The object stays on the server, because another resource of this stack owns it.");
