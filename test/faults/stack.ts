@@ -2,19 +2,15 @@
 
 import { expect } from "vitest";
 import { tokenOf } from "../../src/model/package.ts";
-import type { Bag } from "../../src/model/value.ts";
-import { Managed, type Saved, type StepOptions } from "../support/driver/resource.ts";
+import { Managed } from "../support/driver/resource.ts";
 import type { Provider } from "../support/driver.ts";
 import { eventually } from "../support/eventually.ts";
 import { known, type Scenario } from "../support/lifecycle.ts";
 import type { Entry } from "./catalogue.ts";
 
-/** As the engine does, it keeps a replaced object in the state until its delete has succeeded. */
 export class Member extends Managed {
   readonly name: string;
   readonly scenario: Scenario;
-  #replaced: Saved[] = [];
-  readonly #deleted = new WeakSet<Saved>();
 
   constructor(provider: Provider, scenario: Scenario, name: string, resourceName = name) {
     super(provider, tokenOf(provider, scenario.type), resourceName);
@@ -25,23 +21,6 @@ export class Member extends Managed {
   /** A scenario with fewer rows than others stays at its last. */
   row(step: number) {
     return this.scenario.rows[Math.min(step, this.scenario.rows.length - 1)];
-  }
-
-  override async up(inputs: Bag, options?: StepOptions) {
-    const old = this.saved;
-    const step = await super.up(inputs, options).catch((error) => {
-      const isReplaced = old && this.saved && this.saved.inputs !== old.inputs && !this.#deleted.has(old);
-      if (isReplaced) this.#replaced.push(old);
-      throw error;
-    });
-    for (const saved of this.#replaced) await this.delete(saved);
-    return step;
-  }
-
-  override async delete(saved: Saved, options?: StepOptions) {
-    await super.delete(saved, options);
-    this.#deleted.add(saved);
-    this.#replaced = this.#replaced.filter((other) => other !== saved);
   }
 
   /** The server has what the row asks for, and the state says so. */

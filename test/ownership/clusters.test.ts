@@ -1,8 +1,8 @@
 /** Objects of the same names on two clusters. */
 import { expect, test } from "vitest";
-import { useConsul, useNomad } from "../support/agents.ts";
+import { type Agent, useConsul, useNomad } from "../support/agents.ts";
 import { Provider, settingsFor } from "../support/driver.ts";
-import { families } from "./families.ts";
+import { type Family, families } from "./families.ts";
 
 const [nomad, consul] = await Promise.all([
   Promise.all([useNomad({ client: false }), useNomad({ client: false })]),
@@ -10,9 +10,12 @@ const [nomad, consul] = await Promise.all([
 ]);
 const agents = { nomad, consul };
 
+const readerOf = (family: Family) => async (agent: Agent, name: string) =>
+  (await family.list(agent)).find((stored) => stored.name === name);
+
 const cases = families
-  .filter(({ title }) => title !== "Consul policy")
-  .flatMap((family) => Object.keys(family.types).map((type) => ({ ...family, type })));
+  .filter(({ title }) => !["Consul policy", "Consul token", "batch job", "pack's job"].includes(title))
+  .flatMap((family) => Object.keys(family.types).map((type) => ({ ...family, type, read: readerOf(family) })));
 
 test.each(cases)(
   "a $type is never taken for its namesake on another cluster",

@@ -11,6 +11,8 @@ export interface Saved {
   inputs: Bag;
   outputs: Bag;
   isPartial?: boolean;
+  /** The entries that it has replaced, which stay in the state until their delete succeeds. */
+  replaced?: Saved[];
 }
 
 export interface Step {
@@ -103,22 +105,27 @@ export class Managed {
     const old = this.saved;
     if (old && step.op === "same") {
       this.saved = { ...old, inputs: news };
+      await this.#deleteReplaced(options);
       return step;
     }
     const isUpdate = old && step.op === "update";
     if (step.op === "replace" && step.deleteFirst) await this.destroy(options);
+    const waiting = [...(old?.replaced ?? []), ...(step.op === "replace" && !step.deleteFirst ? [old] : [])];
+    const replaced = waiting.length > 0 ? waiting : undefined;
     try {
       const response = await (isUpdate ? this.#update(news, options) : this.#create(news, options));
       this.saved = {
         id: isUpdate ? old.id : response.getId(),
         inputs: news,
         outputs: decode(response.getProperties()),
+        replaced,
       };
     } catch (error) {
-      if (error.partial) this.saved = { ...error.partial, inputs: isUpdate ? old.inputs : news, isPartial: true };
+      if (error.partial)
+        this.saved = { ...error.partial, inputs: isUpdate ? old.inputs : news, isPartial: true, replaced };
       throw error;
     }
-    if (old && step.op === "replace" && !step.deleteFirst) await this.delete(old, options);
+    await this.#deleteReplaced(options);
     return step;
   }
 
@@ -154,6 +161,13 @@ export class Managed {
   async delete({ id, inputs, outputs }: Saved, { timeout = 0 }: StepOptions = {}): Promise<void> {
     const request = new pb.DeleteRequest().setUrn(this.urn).setId(id).setTimeout(timeout);
     await this.provider.call("delete", request.setOldInputs(encode(inputs)).setProperties(encode(outputs)));
+  }
+
+  async #deleteReplaced(options: StepOptions): Promise<void> {
+    for (const saved of this.saved.replaced ?? []) {
+      await this.delete(saved, options);
+      this.saved = { ...this.saved, replaced: this.saved.replaced.slice(1) };
+    }
   }
 
   async #plan(given: Bag, options: StepOptions): Promise<Step & { news: Bag }> {
@@ -201,7 +215,12 @@ export class Managed {
     const response = await this.provider.call("read", request.setUrn(this.urn));
     const id = response.getId();
     this.saved = id
-      ? { id, inputs: decode(response.getInputs()), outputs: decode(response.getProperties()) }
+      ? {
+          id,
+          inputs: decode(response.getInputs()),
+          outputs: decode(response.getProperties()),
+          replaced: this.saved?.replaced,
+        }
       : undefined;
   }
 }
