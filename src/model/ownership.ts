@@ -9,22 +9,22 @@ export interface Existing {
   /** The default is what the resource's `owns` gives. */
   names?: string[];
   createIndex?: string;
-  /** The server itself shows that it is this resource's, or that it is nobody's. */
+  /** The server itself shows that the object is this resource's, or that it has no owner. */
   isFree?: boolean;
 }
 
-/** A create's check-and-set, or the server's own rule, found that someone has just made the object. */
+/** A create's check-and-set, or the server's own rule, found that someone has just created the object. */
 export class AlreadyExists extends Error {}
 
-/** A stack's name is not enough to know it by, since every backend can have a `shop/dev`. */
+/** A stack's name is not enough to identify it, since every backend can have a `shop/dev`. */
 export interface StackIdentity {
-  /** As `<project>/<stack>`. */
+  /** The name, as `<project>/<stack>`. */
   name: string;
   /** The ID of one of its providers. */
   id: string;
 }
 
-/** What stands in a write's way, in the words of the refusal. */
+/** What blocks a write, as the refusal describes it. */
 export interface Obstacle {
   what: string;
   importId: string;
@@ -35,22 +35,33 @@ export interface Obstacle {
 export interface OwnedParts extends Parts {
   /** The part's names, as `identity.parts` gives them. */
   namesOf(key: string): string[];
-  /** For a new resource that would take in all parts at its next refresh: those that nobody here owns are in the way too. */
+  /**
+   * Set for a new resource whose next refresh would record all parts. Any part that the stack does not own is then in
+   * the way.
+   */
   needsEmpty?: boolean;
   /** What the server shows of a part that is in the way. */
   inspect?(key: string): Omit<Existing, "names">;
-  /** Whether a part that is in the way can be used as it is. It is then `borrowed`, and stays its maker's. */
+  /**
+   * Whether a part that is in the way can be used as it is. It is then `borrowed`, and still belongs to whoever created
+   * it.
+   */
   isBorrowable?(key: string): boolean;
-  /** Words the refusal. Without it, a part that is in the way is simply shared. */
+  /** Describes the refusal. Without this function, a part that is in the way is shared. */
   describe?(keys: string[]): Obstacle;
-  /** For parts that have no check-and-set: words the refusal of one that another resource of the stack wants too. */
+  /**
+   * For parts that have no check-and-set: describes the refusal of a part that another resource of the stack wants too.
+   */
   describeRival?(key: string): string;
 }
 
 /** The resource of this run that keeps an object which another is giving up. */
 export interface Keeper {
   generation: string | undefined;
-  /** It has just been made in that other's place. `--replace` and taint hide from a create that it replaces anything. */
+  /**
+   * The keeper has just been created in the other's place. With `--replace` or taint, a create cannot see that it
+   * replaces anything.
+   */
   isBlindReplacement: boolean;
 }
 
@@ -62,12 +73,12 @@ export interface Ownership {
   /** The create indexes that the state records, if it has learned them. */
   readonly createIndexes: ReadonlySet<string> | undefined;
   isThisStack(stack: StackIdentity): boolean;
-  /** Whether it is the generation of this resource, or of the one that this create replaces. */
+  /** Whether the generation is this resource's, or that of the resource that this create replaces. */
   isThisResource(generation: string): boolean;
 
   /** Plans a write of the resource's parts, and refuses one that would overwrite someone else's. A preview only warns. */
   plan(parts: OwnedParts): Promise<PartsPlan & { borrowed: string[] }>;
-  /** For a refresh: those of the parts that the state lacks which it must leave to other resources of the stack. */
+  /** For a refresh: of the parts that the state lacks, returns those that belong to other resources of the stack. */
   leftToOthers(keys: string[], nameOf: (key: string) => string): Promise<Set<string>>;
   /** Refuses to overwrite these, unless they are this resource's or `adopt` is set. A preview only warns. */
   assertMayOverwrite<E extends Existing>(found: E[], describe: (foreign: E[]) => Obstacle): Promise<void>;
@@ -89,24 +100,26 @@ export interface Ownership {
   awaitClaims(): Promise<void>;
   /** The names with this prefix that other resources of the run own or provide, on any cluster. */
   namesInRun(prefix: string): string[];
-  /** Gives the function that unlocks, or nothing while any plugin process of this run holds the lock of this name. */
+  /** Returns the function that unlocks, or nothing while any plugin process of this run holds the named lock. */
   tryLock(name: string): (() => void) | undefined;
 }
 
-/** Stands in a provided name for an input that the engine does not know yet. */
+/** In a provided name, this stands for an input that the engine does not know yet. */
 export const UNKNOWN_PART = "\0";
 
 export const adopt = f
   .boolean("Takes over an object that already exists, instead of failing. The default is the provider's `adopt`.")
   .local()
-  // It matters only when something is about to be written, so it is never a change itself.
+  // `adopt` matters only when something is about to be written, so it is never a change itself.
   .meaning(() => null)
   .addition();
 
 /** A UUID is chosen for one object and never used again, so it names that object better than anything else. */
 export const isUuid = (text: string): boolean => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(text);
 
-/** Tells an object from any other that has had its name. Where there is a time too, it tells clusters apart. */
+/**
+ * Tells an object from any other that has had its name. If the object has a create time too, this tells clusters apart.
+ */
 export function createIndexOf(object: object): string | undefined {
   const { CreateIndex, CreateTime }: { CreateIndex?: unknown; CreateTime?: unknown } = object;
   return CreateIndex ? [CreateIndex, CreateTime].filter(Boolean).join("@") : undefined;
@@ -118,6 +131,6 @@ export function createTimeOf(token: object): string | undefined {
   return typeof CreateTime === "string" ? String(Date.parse(CreateTime)) : undefined;
 }
 
-/** As `fromApi`, with the object's create index. */
+/** Like `fromApi`, with the object's create index. */
 export const fromStored = <F extends Fields>(fields: F, object: object | undefined) =>
   object && { ...fromApi(fields, object), createIndex: createIndexOf(object) };
