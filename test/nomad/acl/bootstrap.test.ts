@@ -46,6 +46,8 @@ describe.concurrent("AclBootstrap", () => {
 
       await using rebuilt = await freshCluster(version);
       await provider.configure({ address: rebuilt.address });
+      await expect(bootstrap.refresh()).rejects.toThrow("nomad:acceptNewCluster");
+      await provider.configure({ address: rebuilt.address, acceptNewCluster: true });
       expect(await bootstrap.refresh()).toBe("gone");
       await bootstrap.up({});
       expect(await self(rebuilt, bootstrap.outputs.secretId)).toMatchObject({ Type: "management" });
