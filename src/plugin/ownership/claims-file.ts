@@ -8,6 +8,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../../model/errors.ts";
 
+const ABANDONED_MILLISECONDS = 3_600_000;
+
 export class ClaimsFile {
   readonly #folder = join(tmpdir(), `steppe-claims-${process.getuid?.() ?? "user"}`);
   readonly #prefix: string;
@@ -32,21 +34,18 @@ export class ClaimsFile {
     } catch {
       return false;
     }
-    if (this.#descriptor !== undefined) return true;
-    throw new Error(`${this.#folder} belongs to another user. Remove it, or set TMPDIR to a folder of your own.`);
+    if (this.#descriptor === undefined)
+      throw new Error(`${this.#folder} belongs to another user. Remove it, or set TMPDIR to a folder of your own.`);
+    this.#removeAbandoned();
+    return true;
   }
 
   /** The files of the run's other processes. */
   peers(): string[] {
     // A cleaner of temporary files may have removed the folder.
     const names = fs.existsSync(this.#folder) ? fs.readdirSync(this.#folder) : [];
-    const others = names.filter((name) => name.startsWith(this.#prefix) && name !== this.#name);
     // A later engine may get the same port, so the files that killed processes left must not count.
-    const { live = [], dead = [] } = Object.groupBy(others, (name) =>
-      isRunning(Number(name.split(".")[1])) ? "live" : "dead",
-    );
-    for (const name of dead) fs.rmSync(join(this.#folder, name), { force: true });
-    return live;
+    return names.filter((name) => name.startsWith(this.#prefix) && name !== this.#name && hasProcess(name));
   }
 
   /** Only these processes can own the same objects. The other package's claims only help a job's checks. */
@@ -92,14 +91,26 @@ export class ClaimsFile {
     this.#descriptor = undefined;
   }
 
+  /**
+   * Removes what killed processes left, before its port and process ID both come round again. Another run's file must
+   * be old too, since a container that shares the folder has process IDs of its own.
+   */
+  #removeAbandoned(): void {
+    for (const name of fs.readdirSync(this.#folder).filter((name) => !hasProcess(name))) {
+      const path = join(this.#folder, name);
+      const age = Date.now() - (fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+      if (name.startsWith(this.#prefix) || age > ABANDONED_MILLISECONDS) fs.rmSync(path, { force: true });
+    }
+  }
+
   get #isOwnFolder(): boolean {
     return !process.getuid || fs.lstatSync(this.#folder).uid === process.getuid();
   }
 }
 
-function isRunning(pid: number): boolean {
+function hasProcess(fileName: string): boolean {
   try {
-    return process.kill(pid, 0);
+    return process.kill(Number(fileName.split(".")[1]), 0);
   } catch {
     return false;
   }
