@@ -20,6 +20,9 @@ function program(): void {
   declare("consul:index/keys:Keys", 200, (path) => ({ keys: [{ path, value: "on" }] }));
 }
 
+/** What the command asks of `pulumi stack`. */
+const QUESTIONS = { "--show-name": "--fully-qualify-stack-names", export: "--show-secrets", history: "--json" };
+
 type Measure = (build: string, directory: string) => Promise<Figures>;
 
 /** The stack is deployed once, since the command changes nothing. */
@@ -31,11 +34,12 @@ export async function withLargeStack<T>(plugins: string, work: (measure: Measure
   ]);
   try {
     await (await createStack(project, program, providerConfig({ nomad, consul }))).up();
-    // In place of Pulumi, a script that prints its saved export leaves only the command's own time.
+    // In place of Pulumi, a script that prints its saved answers leaves only the command's own time.
     const saved = join(project.scratch, "saved");
     await mkdir(saved);
-    await writeFile(join(saved, "state.json"), await project.cli("stack", "export", "--show-secrets"));
-    await writeFile(join(saved, "pulumi"), '#!/bin/sh\nexec cat "${0%/*}/state.json"\n', { mode: 0o755 });
+    for (const [question, flag] of Object.entries(QUESTIONS))
+      await writeFile(join(saved, question), await project.cli("stack", question, flag));
+    await writeFile(join(saved, "pulumi"), '#!/bin/sh\nexec cat "${0%/*}/$2"\n', { mode: 0o755 });
 
     async function time(directory: string, ...path: string[]): Promise<number> {
       const command = [`PATH=${[...path, project.env.PATH].join(delimiter)}`, join(directory, "steppe"), "status"];
