@@ -72,6 +72,8 @@ export interface Ownership {
   readonly generation: string;
   /** The create indexes that the state records, if it has learned them. */
   readonly createIndexes: ReadonlySet<string> | undefined;
+  /** Whether `adopt` is set, on the resource or its provider. */
+  readonly adopts: boolean;
   isThisStack(stack: StackIdentity): boolean;
   /** Whether the generation is this resource's, or that of the resource that this create replaces. */
   isThisResource(generation: string): boolean;

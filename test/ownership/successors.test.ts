@@ -49,7 +49,7 @@ test("a job that another stack adopts after a snapshot restore is that stack's",
 test("a replacement that fails after deleteBeforeReplace does not keep the old object from being deleted", async () => {
   await using provider = await start();
   const moving = await provider.create("Job", service("shared"));
-  const sharer = await provider.create("Job", service("shared", "b"));
+  const sharer = await provider.create("Job", { ...service("shared", "b"), adopt: true });
   await hand.register(service("theirs").jobspec);
   await provider.configure();
   await expect(moving.up(service("theirs"), { deleteBeforeReplace: true })).rejects.toThrow("already has");

@@ -37,6 +37,7 @@ describe.concurrent("an import gives", () => {
     expect((await job.preview({ jobspec: jobspec.replace("max = 3", "max = 4") })).op).toBe("update");
 
     await hand.purge("nosub");
+    await provider.configure();
     await provider.create("Job", job.inputs);
     expect((await hand.task("nosub")).Env).toEqual({ REV: "a" });
   });

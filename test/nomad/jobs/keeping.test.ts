@@ -49,6 +49,21 @@ test("a job runs on when its renamed resource fails, and the engine goes on to t
   expect((await hand.get("renamed")).Stop).toBe(false);
 });
 
+test("a second resource with the same job ID is refused, in the first update and in a later one", async () => {
+  const [inputs, copied] = [service("copied"), { jobspec: hcl("copied", { job: "priority = 60" }) }];
+  const job = await provider.create("Job", inputs);
+  const refusal = 'another resource of this stack has the job "copied"';
+  await expect(provider.create("Job", copied)).rejects.toThrow(refusal);
+
+  await provider.configure();
+  const copy = provider.resource("Job");
+  await job.preview(inputs);
+  await copy.preview(copied);
+  expect(copy.logged("warning")).toContain(refusal);
+  await expect(copy.up(copied)).rejects.toThrow(refusal);
+  expect(await hand.get("copied")).toMatchObject({ Priority: 50, Version: 0 });
+});
+
 test("an adopted job is the adopter's after any number of scaling events", async () => {
   const former = await provider.create("Job", service("scaled"));
   await using other = await Provider.start("nomad", settingsFor("nomad", nomad));

@@ -177,6 +177,7 @@ describe.concurrent("secret triggers", () => {
     expect([await markOf("salted"), await job.refresh()]).toEqual([first, []]);
 
     // Neither a create nor an update that was killed is repeated.
+    await provider.configure();
     expect((await provider.create("Job", inputs("salted", secret("walrus"), "b"))).outputs.version).toBe(1);
     const { saved } = job;
     await job.up(inputs("salted", secret("walrus-two"), "b"));

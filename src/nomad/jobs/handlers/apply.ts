@@ -6,9 +6,10 @@ import type { Inputs, JobWriteContext, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
 import { masked } from "../mask/masked.ts";
 import { goalOf, ignoresJob } from "../options.ts";
+import { claimNewJob } from "../ownership/rules.ts";
 import { type DesiredJob, readJob, warnOfRegion } from "../read/desired.ts";
 import { withIgnoredAsLive } from "../read/ignored.ts";
-import { hideForeignValues, identityOf, outputsOf, summaryOf } from "../state.ts";
+import { hideForeignValues, outputsOf, summaryOf } from "../state.ts";
 import { Rollout } from "../watch/follow.ts";
 import { reconcile } from "./reconcile.ts";
 import { restartIfFailed } from "./restart.ts";
@@ -33,8 +34,7 @@ async function apply(desired: DesiredJob, context: JobWriteContext): Promise<Lea
   // An update's state holds one job, so a failure halfway would lose track of the other.
   if (old && replacesJob(desired, old)) throw new Error(UNSEEN_MOVE);
   warnOfRegion(desired, context);
-  const { id: name, namespace, region = context.client.region } = desired.handle.address;
-  context.ownership.want([identityOf({ name, namespace, region })]);
+  if (!old) await claimNewJob(desired.handle, context);
   const { live, isNew, goal, ownedAt, followsUnknown } = await start(desired, context);
   if (!live) return { jobspec };
 

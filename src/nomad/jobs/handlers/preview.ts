@@ -13,11 +13,11 @@ import { endpointsOf, hasPorts } from "../endpoints.ts";
 import { type Inputs, type JobContext, type JobState, type Learned, outputs as outputFields } from "../fields.ts";
 import { masked } from "../mask/masked.ts";
 import { goalOf } from "../options.ts";
-import { assertMayOverwrite, isForeign, purgeRefusal } from "../ownership/rules.ts";
+import { assertMayOverwrite, claimNewJob, isForeign, purgeRefusal } from "../ownership/rules.ts";
 import { type DesiredJob, readJob, warnOfRegion } from "../read/desired.ts";
 import { withIgnoredAsLive } from "../read/ignored.ts";
 import { describeEdits, describeOutcome, describePlacementFailures, indented } from "../report.ts";
-import { hideForeignValues, nameOf, outputsOf } from "../state.ts";
+import { hideForeignValues, outputsOf } from "../state.ts";
 import { hasCanaries } from "../watch/verdict.ts";
 
 const NOT_THERE_YET = /nonexistent (namespace|node pool) "[^"]*"/;
@@ -69,7 +69,7 @@ async function preview(desired: DesiredJob, certain: Learned, old: JobState | un
     throw error;
   });
   const { live, action } = comparison;
-  if (live && !comparison.old) context.ownership.want([nameOf(live)]);
+  if (!comparison.old) await claimNewJob(handle, context);
   if (live && action !== "leave")
     await assertMayOverwrite(handle, { live, old: comparison.old, isAsWanted: !comparison.facts.differs }, context);
   if (action === "register" || action === "recreate") return { ...certain, ...(await showPlan(comparison, context)) };

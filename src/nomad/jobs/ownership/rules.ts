@@ -1,10 +1,11 @@
 /** The rules of `docs/ownership.md` for a job. Which job a program means is known only once Nomad has parsed it. */
 import { ignoring } from "../../../http/errors.ts";
+import { messageOf } from "../../../model/errors.ts";
 import type { Keeper, Ownership } from "../../../model/ownership.ts";
 import { type Job, kindOf, type LiveJob } from "../api.ts";
 import type { JobContext, JobState } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
-import { nameOf } from "../state.ts";
+import { identityOf, nameOf } from "../state.ts";
 import { type Author, parseStamp, type Stamp, stampOn, writeStamp } from "./stamp.ts";
 
 type OwnershipContext = Pick<JobContext, "log" | "ownership">;
@@ -29,6 +30,21 @@ export const describeAuthor = (author: Author, ownership: Ownership): string =>
     : author.stack.name === ownership.stack.name
       ? `a stack ${author.stack.name} that cannot be shown to be this one`
       : `the stack ${author.stack.name}`;
+
+/** Claims the job of a new resource. Two resources with one job would undo each other's updates, so that needs `adopt`. */
+export async function claimNewJob({ address }: JobHandle, { ownership, client, isPreview, log }: JobContext) {
+  const name = identityOf({ name: address.id, namespace: address.namespace, region: address.region ?? client.region });
+  ownership.want([name]);
+  if (ownership.adopts) return;
+  const planned = ownership.plan({
+    recorded: new Set(),
+    wanted: new Set([name]),
+    live: new Set(),
+    namesOf: (name) => [name],
+    describeRival: () => `another resource of this stack has the job "${address.id}". Give one of them another ID`,
+  });
+  await (isPreview ? planned.catch((error) => log.warn(`The update will fail: ${messageOf(error)}.`)) : planned);
+}
 
 /** Whether the job in the state has become someone else's, so that its values may be their secrets. */
 export async function isForeign(handle: JobHandle, live: LiveJob, old: JobState, ownership: Ownership) {
