@@ -1,7 +1,7 @@
 /** Gathers a default provider's settings: flags, then the stack's configuration. The provider adds the environment. */
 import { resolve } from "node:path";
 import type { Package } from "../model/package.ts";
-import { type Bag, mapValues } from "../model/value.ts";
+import { type Bag, mapValues, withoutUnset } from "../model/value.ts";
 import { checkConfig } from "../plugin/config.ts";
 import { reveal, Secret } from "../plugin/secrets.ts";
 import { Session } from "../plugin/session.ts";
@@ -30,7 +30,7 @@ export const tokenSetting = (pkg: Package): string => ("secretId" in pkg.setting
 export async function resolveConnection(pkg: Package, options: ConnectionOptions, host: Host): Promise<Connection> {
   const problemsOf = async (args: Bag) => (await checkConfig(new Session(pkg, host.env), "", args)).problems.join("; ");
   const pairs = Object.fromEntries((options.set ?? []).map(splitPair));
-  const given = mapValues({ address: options.address, [tokenSetting(pkg)]: options.token }, (value) => value);
+  const given = withoutUnset({ address: options.address, [tokenSetting(pkg)]: options.token });
   const flags = withPathsFrom(host.cwd, { ...pairs, ...given });
   const misuse = await problemsOf(flags);
   if (misuse) throw new UsageError(misuse);

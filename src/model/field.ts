@@ -1,3 +1,5 @@
+import { own } from "./value.ts";
+
 /** `defaulted` is optional for the program, and always present for handlers. */
 export type Presence = "optional" | "required" | "defaulted";
 
@@ -245,6 +247,14 @@ export class Field<out T = unknown, out P extends Presence = Presence> {
     return this.with(mapping);
   }
 }
+
+/** The field of a list's or a map's items. */
+export const itemOf = (field: Field | undefined): Field | undefined =>
+  field && "item" in field.traits.shape ? field.traits.shape.item : undefined;
+
+/** The field of what an object, a list or a map holds under this key. */
+export const fieldAt = (field: Field | undefined, key: string): Field | undefined =>
+  field?.traits.shape.kind === "object" ? own(field.traits.shape.fields, key) : itemOf(field);
 
 const fieldsIn = (shape: Shape): Field[] =>
   shape.kind === "object" ? Object.values(shape.fields) : "item" in shape ? [shape.item] : [];

@@ -8,7 +8,7 @@ import type { Listed } from "./importing.ts";
 import { normalize } from "./normalize.ts";
 import type { Member } from "./releases.ts";
 import type { Resource } from "./resource.ts";
-import { type Bag, mapValues } from "./value.ts";
+import { type Bag, mapValues, withoutUnset } from "./value.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -106,7 +106,7 @@ export async function inheriting<C, T extends Bag>(
 
 /** What `read` is told on an import. `located` holds what the import ID, and any arguments, say of the object. */
 export function importReference<C>(pkg: Package<C>, resource: Resource<C>, importId: string, located: Bag, client: C) {
-  const given = mapValues(located, (value) => value);
+  const given = withoutUnset(located);
   const known = { ...normalize({ ...resource.inputs, ...resource.outputs }, given), ...given };
   return inheriting(pkg, resource, { ...known, id: String(given.id ?? importId) }, client);
 }

@@ -1,5 +1,5 @@
 /** Writes values as TypeScript and Python source. Any text survives unchanged. */
-import type { Field, Fields } from "./field.ts";
+import { type Field, type Fields, itemOf } from "./field.ts";
 import { type Bag, isBag, own } from "./value.ts";
 
 /** Source that stands where a value would, such as a reference to a variable. */
@@ -95,7 +95,7 @@ export function expression(value: unknown, field: Field | undefined, syntax: Syn
   if (value instanceof Code) return value.text;
   if (typeof value === "string") return syntax.text(value);
   const shape = field?.traits.shape;
-  const item = shape && "item" in shape ? shape.item : undefined;
+  const item = itemOf(field);
   if (Array.isArray(value)) {
     const items = value.map((each) => expression(each, item, syntax, depth + 1));
     return enclose("[]", items, syntax, depth);

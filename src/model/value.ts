@@ -52,3 +52,11 @@ export function isZero(value: unknown): boolean {
   for (const _ in value) return false;
   return true;
 }
+
+/** Leaves out the entries that are `undefined`. */
+export const withoutUnset = <T>(bag: Record<string, T | undefined>): Record<string, T> =>
+  mapValues(bag, (value) => value);
+
+/** The first of the items that have each key, in their order. */
+export const firstOfEach = <T>(items: readonly T[], keyOf: (item: T) => string): T[] =>
+  [...Map.groupBy(items, keyOf).values()].flatMap((alike) => alike.slice(0, 1));

@@ -1,4 +1,4 @@
-import type { Field, Fields } from "../model/field.ts";
+import { type Field, type Fields, fieldAt, itemOf } from "../model/field.ts";
 import type { Path } from "../model/path.ts";
 import { asBag, type Bag, contains, isBag, isZero, mapValues, own } from "../model/value.ts";
 
@@ -35,13 +35,8 @@ export function isExposed(field: Field | undefined, given: unknown, stored: unkn
   if (field?.traits.secret || stored instanceof Secret || isZero(stored)) return false;
   if (given instanceof Secret) return contains(stored, (item) => typeof item !== "object" && !isZero(item));
   if (!Array.isArray(given) && !isBag(given)) return false;
-  const shape = field?.traits.shape;
-  const inner = (key: string) => (shape?.kind === "object" ? own(shape.fields, key) : itemOf(field));
-  return Object.entries(given).some(([key, item]) => isExposed(inner(key), item, child(stored, key)));
+  return Object.entries(given).some(([key, item]) => isExposed(fieldAt(field, key), item, child(stored, key)));
 }
-
-const itemOf = (field: Field | undefined): Field | undefined =>
-  field && "item" in field.traits.shape ? field.traits.shape.item : undefined;
 
 export interface Concealment {
   /** Earlier forms of the same value, with their secret marks. Whatever is secret in one of them stays secret. */

@@ -1,4 +1,5 @@
 /** How the functions of a template declare their parameters, and how arguments are checked against them. */
+import { counted } from "../model/text.ts";
 import { checkCount, checkLength, spend, spendOnBytes } from "./budget.ts";
 import {
   type Arguments,
@@ -29,7 +30,7 @@ export class TemplateFunction extends Callable {
   call(given: (Value | undefined)[]): Value {
     const { fixed, rest } = this;
     if (given.length < fixed.length || (!rest && given.length > fixed.length)) {
-      const wanted = `${rest ? "at least " : ""}${fixed.length} argument${fixed.length === 1 ? "" : "s"}`;
+      const wanted = `${rest ? "at least " : ""}${counted(fixed.length, "argument")}`;
       throw new Error(`takes ${wanted}, but got ${given.length}`);
     }
     const args: unknown[] = given.map((value, index) => argument(value, fixed[index] ?? rest ?? "any", index));

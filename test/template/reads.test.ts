@@ -1,5 +1,11 @@
 import { expect, test } from "vitest";
-import { readsOf } from "../../src/template/task/reads.ts";
+import type { TaskTemplate } from "../../src/template/task/parse.ts";
+import { callsOf, readsAmong } from "../../src/template/task/reads.ts";
+
+function readsOf(template: TaskTemplate) {
+  const calls = callsOf(template);
+  return calls && readsAmong(calls);
+}
 
 /** Each read as `function path`, with `?` if it is conditional, and its items with `!` if they are required. */
 const summary = (EmbeddedTmpl: string) =>

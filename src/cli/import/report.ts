@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { shellWord } from "../../model/text.ts";
+import { counted, shellWord } from "../../model/text.ts";
 import { portablePath } from "../files.ts";
 import { type Project, programDirectory, runtimeOf } from "../project.ts";
 import type { Remark } from "./discover.ts";
@@ -51,8 +51,6 @@ const grouped = (remarks: Remark[]): string[] =>
 const some = (names: string[], most: number): string =>
   names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
 
-const counted = ({ length }: unknown[], noun: string) => `${length} ${noun}${length === 1 ? "" : "s"}`;
-
 interface Situation {
   project?: Project;
   stack?: string;
@@ -67,7 +65,7 @@ export function nextSteps(
   cwd: string,
 ): string[] {
   const shown = (path: string, from = cwd) => portablePath(from, path);
-  const wrote = `Wrote ${counted(resources, "resource")} to ${shown(file)}`;
+  const wrote = `Wrote ${counted(resources.length, "resource")} to ${shown(file)}`;
   const inStack = stack ? ` --stack ${shellWord(stack)}` : "";
   const command = `pulumi import --file ${shellWord(shown(file))}${inStack}`;
   if (resources.length === 0) return [`${wrote}.`];
@@ -88,8 +86,10 @@ export function nextSteps(
   const { files, secrets, failure } = program;
   return [
     `${wrote}, and their code to ${shown(program.file)}.`,
-    ...(files[0] ? [`Wrote ${counted(files, "file")} that it reads to ${shown(dirname(files[0]))}/.`] : []),
-    ...(secrets.length > 0 ? [`Stored ${counted(secrets, "secret")} in the configuration of stack ${stack}.`] : []),
+    ...(files[0] ? [`Wrote ${counted(files.length, "file")} that it reads to ${shown(dirname(files[0]))}/.`] : []),
+    ...(secrets.length > 0
+      ? [`Stored ${counted(secrets.length, "secret")} in the configuration of stack ${stack}.`]
+      : []),
     ...(failure
       ? [`Could not store the program's secrets: ${failure}`, "Correct that, and run this command again."]
       : [

@@ -1,5 +1,5 @@
 /** Separates the secrets of a jobspec or a policy from the text around them, so that the rest can stay in a file. */
-import type { Field } from "../../model/field.ts";
+import { type Field, fieldAt, itemOf } from "../../model/field.ts";
 import { formatPath, type Path } from "../../model/path.ts";
 import { positionAt } from "../../model/position.ts";
 import { asBag, type Bag, isBag, mapValues, own } from "../../model/value.ts";
@@ -35,13 +35,10 @@ function placesOfSecrets(object: Importable): string[] {
 function placesIn(field: Field | undefined, value: unknown, path: Path): string[] {
   if (field?.traits.secret) return [];
   if (value instanceof Secret) return [formatPath(path)];
-  const shape = field?.traits.shape;
-  const item = shape && "item" in shape ? shape.item : undefined;
-  if (Array.isArray(value)) return value.flatMap((each, index) => placesIn(item, each, [...path, index]));
+  if (Array.isArray(value)) return value.flatMap((each, index) => placesIn(itemOf(field), each, [...path, index]));
   if (!isBag(value)) return [];
   if (typeof value.path === "string" && value.value instanceof Secret) return [`key ${value.path}`];
-  const inner = (key: string) => (shape?.kind === "object" ? own(shape.fields, key) : item);
-  return Object.entries(value).flatMap(([key, each]) => placesIn(inner(key), each, [...path, key]));
+  return Object.entries(value).flatMap(([key, each]) => placesIn(fieldAt(field, key), each, [...path, key]));
 }
 
 /** The object with the inputs for its program, which give the same object as the imported ones. */

@@ -1,6 +1,6 @@
 /** Says how one field has drifted, briefly and without showing any secret. */
 import { type Change, pair } from "../../model/diff.ts";
-import type { Field, Fields } from "../../model/field.ts";
+import { type Field, type Fields, fieldAt } from "../../model/field.ts";
 import * as f from "../../model/fields.ts";
 import { normalize } from "../../model/normalize.ts";
 import { formatPath } from "../../model/path.ts";
@@ -35,7 +35,6 @@ export function driftedFields(
     for (const step of path) {
       // The keys of a secret map are secret too.
       if (declared instanceof Secret || live instanceof Secret) break;
-      const shape: Field["traits"]["shape"] | undefined = field?.traits.shape;
       if (typeof step === "number") {
         const isAdded = kind === "delete" && steps.length === path.length - 1;
         const index = isAdded || !field ? step : (partnersOf(field, declared, live).get(step) ?? step);
@@ -45,8 +44,7 @@ export function driftedFields(
         [declared, live] = [own(asBag(declared), step), own(asBag(live), step)];
         steps.push(step);
       }
-      field =
-        shape?.kind === "object" ? own(shape.fields, String(step)) : shape && "item" in shape ? shape.item : undefined;
+      field = fieldAt(field, String(step));
     }
     const change = steps.length < path.length ? "changed" : CHANGES[kind];
     const isSecret = containsSecret([declared, live]);

@@ -1,5 +1,7 @@
 /** The report for people, as plain text or as Markdown. `--json` leaves nothing out. */
+
 import type { Health } from "../../model/health.ts";
+import { counted } from "../../model/text.ts";
 import type { Host } from "../host.ts";
 import type { DriftedField } from "./fields.ts";
 import type { Refresh } from "./history.ts";
@@ -117,8 +119,6 @@ function refreshed({ time, changed, deleted }: Refresh): Item {
     ["`pulumi preview` shows what differs from the program, and `pulumi up` puts it back."],
   ];
 }
-
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function fieldLine({ path, change, declared, live }: DriftedField): string {
   const values = [declared && `declared ${declared}`, live && `now ${live}`].filter(Boolean);

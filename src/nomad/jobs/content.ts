@@ -1,7 +1,7 @@
 /** What a job says, apart from what Nomad and autoscalers do with it. */
 import { createHash } from "node:crypto";
 import { canonicalJson } from "../../model/json.ts";
-import { type Bag, isBag, isZero, mapValues } from "../../model/value.ts";
+import { type Bag, isBag, isZero, mapValues, withoutUnset } from "../../model/value.ts";
 import { type Group, type Job, SERVER_FIELDS, type Task } from "./api.ts";
 
 /** The parts of a job that the program leaves to others. */
@@ -49,7 +49,7 @@ const REPLACED_KEY = "pulumi_replaced";
 
 export function markedAsReplaced(job: Job, generation: string | undefined): Job {
   if (generation === job.Meta?.[REPLACED_KEY]) return job;
-  const Meta = mapValues({ ...job.Meta, [REPLACED_KEY]: generation }, (value) => value);
+  const Meta = withoutUnset({ ...job.Meta, [REPLACED_KEY]: generation });
   return { ...job, Meta: isZero(Meta) ? undefined : Meta };
 }
 

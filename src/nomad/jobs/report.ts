@@ -1,4 +1,5 @@
 /** Plans and placement failures, in words. */
+import { counted } from "../../model/text.ts";
 import type { PlacementFailure, Plan } from "./api.ts";
 import type { Edit } from "./compare/edits.ts";
 import type { JobMask } from "./mask/job-mask.ts";
@@ -16,8 +17,6 @@ const OUTCOMES = {
   Migrate: "to migrate",
   Stop: "to destroy",
 };
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** The changed fields, under their groups and tasks. Drift reads the other way: from the program to the live job. */
 export function describeEdits(edits: readonly Edit[], mask: JobMask, of: "update" | "drift" = "update"): string[] {

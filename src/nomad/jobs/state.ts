@@ -9,6 +9,9 @@ import { summarize } from "./summary.ts";
 export const identityOf = ({ name, namespace, region }: Partial<JobState>): string =>
   JSON.stringify(["job", region, namespace, name]);
 
+export const nameAt = ({ id, namespace, region }: JobHandle["address"], client: JobHandle["client"]): string =>
+  identityOf({ name: id, namespace, region: region ?? client.region });
+
 export const nameOf = ({ ID, Namespace, Region }: LiveJob): string =>
   identityOf({ name: ID, namespace: Namespace, region: Region });
 

@@ -4,7 +4,7 @@ import { isKept } from "../../model/field.ts";
 import { normalize } from "../../model/normalize.ts";
 import { importReference } from "../../model/package.ts";
 import { minimal } from "../../model/spelling.ts";
-import { type Bag, isZero, mapValues } from "../../model/value.ts";
+import { type Bag, isZero, mapValues, withoutUnset } from "../../model/value.ts";
 import { locate } from "../ownership/locate.ts";
 import type { ResourceCall } from "../resource/call.ts";
 import { conceal, reveal } from "../secrets.ts";
@@ -43,7 +43,7 @@ async function find(call: ResourceCall, importId: string, hints: Bag, args: Bag)
     const live = await resource.read(known, { ...context, isImport: true });
     return live && { known, live };
   };
-  const partsOf = (id: string) => mapValues(resource.parseId?.(id) ?? {}, (value) => value);
+  const partsOf = (id: string) => withoutUnset(resource.parseId?.(id) ?? {});
 
   let parts: Bag | undefined;
   let problem: unknown;

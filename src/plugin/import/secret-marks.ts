@@ -1,5 +1,5 @@
 /** Marks the values of an imported object that are to be secret, although their fields are not. */
-import type { Field, Fields } from "../../model/field.ts";
+import { type Field, type Fields, itemOf } from "../../model/field.ts";
 import { asBag, type Bag, isBag, isZero, mapValues, own } from "../../model/value.ts";
 import { Secret } from "../secrets.ts";
 import type { SecretPlaces } from "./id.ts";
@@ -27,7 +27,7 @@ export function withSecretMarks(fields: Fields, inputs: Bag, places: SecretPlace
     if (place === true) return new Secret(value);
     if (typeof value === "string") return secretsIn(value, name).length > 0 ? new Secret(value) : undefined;
     const shape = field?.traits.shape;
-    const item = shape && "item" in shape ? shape.item : undefined;
+    const item = itemOf(field);
     // An argument of a command is known by the flag before it.
     const nameAfter = (before: unknown) => (typeof before === "string" && /^--?[\w.-]+$/.test(before) ? before : name);
     if (Array.isArray(value)) return value.map((each, index) => mark(item, each, nameAfter(value[index - 1]), place));

@@ -1,4 +1,5 @@
 /** What a resource says of itself to the rest of the run, before the engine has decided what to do with it. */
+import { type Field, fieldAt, itemOf } from "../../model/field.ts";
 import { normalize } from "../../model/normalize.ts";
 import { UNKNOWN_PART } from "../../model/ownership.ts";
 import { inheriting, type Package } from "../../model/package.ts";
@@ -25,14 +26,12 @@ export async function claimOf(
   // The resource cannot own anything yet, but a job's checks need to know what it may create.
   const anything = `${resource.name} ${UNKNOWN_PART}`;
   let isWhole = true;
-  const fill = (value: unknown, field: Resource<unknown>["inputs"][string] | undefined): unknown => {
+  const fill = (value: unknown, field: Field | undefined): unknown => {
     const shape = field?.traits.shape;
-    const item = shape && "item" in shape ? shape.item : undefined;
     if (value === UNKNOWN && shape?.kind === "string") return UNKNOWN_PART;
     if (value === UNKNOWN) isWhole &&= shape?.kind === "boolean";
-    if (Array.isArray(value)) return value.flatMap((each) => fill(each, item) ?? []);
-    if (isBag(value))
-      return mapValues(value, (each, key) => fill(each, shape?.kind === "object" ? shape.fields[key] : item));
+    if (Array.isArray(value)) return value.flatMap((each) => fill(each, itemOf(field)) ?? []);
+    if (isBag(value)) return mapValues(value, (each, key) => fill(each, fieldAt(field, key)));
     return value === UNKNOWN ? undefined : value;
   };
   const filled = mapValues(inputs, (value, key) => fill(value, resource.inputs[key]));

@@ -54,13 +54,13 @@ const READERS: Record<string, { kind: Read["kind"]; waits?: true; isPrefix?: tru
 const VARIABLE_METHODS = new Set(["Keys", "Values", "Tuples", "Metadata", "Parent", "ItemsMap"]);
 
 /**
- * What a task's template reads, in the order of its text. Gives `undefined` where that cannot be known: the template
+ * What a task's template calls, in the order of its text. Gives `undefined` where that cannot be known: the template
  * does not parse, or it is a file on the client (`source`).
  */
-export function readsOf(template: TaskTemplate): Read[] | undefined {
+export function callsOf(template: TaskTemplate): Call[] | undefined {
   if (!template.EmbeddedTmpl) return undefined;
   try {
-    return readsAmong(callsIn(parseTaskTemplate(template)));
+    return callsIn(parseTaskTemplate(template));
   } catch (error) {
     if (error instanceof SourceError) return undefined;
     throw error;

@@ -117,3 +117,18 @@ export function byHand(nomad: NomadAgent) {
 
 /** With no deployment to wait for, a job can be scaled on a cluster that has no nodes. */
 export const noDeployment = update("max_parallel = 0");
+
+/** Its allocation cannot be healthy until the script has ended well, however slow the machine. */
+export const gateTask = (script: string, name = "gate") => `task "${name}" {
+  driver = "raw_exec"
+  lifecycle { hook = "prestart" }
+  config {
+    command = "/bin/sh"
+    args    = ["-c", ${JSON.stringify(script)}]
+  }
+  resources { memory = 16 }
+  logs {
+    max_files     = 1
+    max_file_size = 1
+  }
+}`;

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { useNomad } from "../../support/agents.ts";
 import { Provider, settingsFor, UNKNOWN, useProvider } from "../../support/driver.ts";
 import { eventually, failureOf } from "../../support/eventually.ts";
-import { byHand, hcl, noDeployment, noRetry, type Stored, update } from "./jobs.ts";
+import { byHand, gateTask, hcl, noDeployment, noRetry, type Stored, update } from "./jobs.ts";
 
 const nomad = await useNomad();
 const provider = await useProvider("nomad", nomad);
@@ -15,21 +15,6 @@ const strict = (more = "") => update(`progress_deadline = "0s"\n ${more}`);
 
 const PORT = 'network {\n port "http" {}\n }';
 const CHECK = 'check {\n type = "tcp"\n interval = "1s"\n timeout = "1s"\n }';
-
-/** Its allocation cannot be healthy until the script has ended well, however slow the machine. */
-const gateTask = (script: string) => `task "gate" {
-  driver = "raw_exec"
-  lifecycle { hook = "prestart" }
-  config {
-    command = "/bin/sh"
-    args    = ["-c", ${JSON.stringify(script)}]
-  }
-  resources { memory = 16 }
-  logs {
-    max_files     = 1
-    max_file_size = 1
-  }
-}`;
 
 describe.concurrent("a wait", () => {
   test("ends with a successful deployment, and shows its progress", async () => {

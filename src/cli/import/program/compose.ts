@@ -1,5 +1,5 @@
 /** Turns imported objects into a program. Nothing here reads or writes a file. */
-import type { Field, Traits } from "../../../model/field.ts";
+import { type Field, fieldAt, itemOf, type Traits } from "../../../model/field.ts";
 import { canonicalJson } from "../../../model/json.ts";
 import type { Path } from "../../../model/path.ts";
 import { Code } from "../../../model/syntax.ts";
@@ -134,7 +134,7 @@ class Composer {
     if (value instanceof Secret) return this.#secret(object, path, field, reveal(value));
     if (value instanceof MixedText) return this.#mixed(object, path, field, value);
     const shape = field?.traits.shape;
-    const item = shape && "item" in shape ? shape.item : undefined;
+    const item = itemOf(field);
     if (Array.isArray(value)) {
       // A secret in a list of keys is named after its key, which stays the same when others come and go.
       const pathOf = (each: unknown, index: number) =>
@@ -142,11 +142,10 @@ class Composer {
       return value.map((each, index) => this.#rewrite(object, pathOf(each, index), item, each, refersTo));
     }
     if (isBag(value)) {
-      const inner = (key: string) => (shape?.kind === "object" ? own(shape.fields, key) : item);
       // Nomad gives the keys of a map in another order each time.
       const keys = shape?.kind === "object" ? Object.keys(value) : Object.keys(value).sort();
       return Object.fromEntries(
-        keys.map((key) => [key, this.#rewrite(object, [...path, key], inner(key), value[key])]),
+        keys.map((key) => [key, this.#rewrite(object, [...path, key], fieldAt(field, key), value[key])]),
       );
     }
     const referent = this.#referent(object, refersTo, value);

@@ -1,4 +1,5 @@
 /** The Check stage: the mistakes in a job that Nomad would accept, and that would then keep its tasks from running. */
+import { firstOfEach } from "../../../model/value.ts";
 import type { Plan } from "../api.ts";
 import type { JobContext, JobState } from "../fields.ts";
 import type { DesiredJob } from "../read/desired.ts";
@@ -24,9 +25,7 @@ export async function findMistakes(job: Part, tasks: readonly Task[] = tasksOf(j
     [checkConfig(task), checkInterpolations(task), checkTaskPorts(task), await checkTemplates(task)].flat();
   const findings = [...groupsOf(job).flatMap(checkGroupPorts), ...(await Promise.all(tasks.map(ofTask))).flat()];
   // A template may make the same mistake many times.
-  return [...Map.groupBy(findings, ({ path, message }) => `${path} ${message}`).values()].flatMap((same) =>
-    same.slice(0, 1),
-  );
+  return firstOfEach(findings, ({ path, message }) => `${path} ${message}`);
 }
 
 /** Logs each warning, and then fails with all errors. */

@@ -1,5 +1,7 @@
 /** The mistakes in a template that show without asking any server. */
+
 import { closestName } from "../../../model/suggest.ts";
+import { counted } from "../../../model/text.ts";
 import { SourceError } from "../../../template/source.ts";
 import type { TemplateFile } from "../../../template/syntax.ts";
 import type { Call } from "../../../template/task/calls.ts";
@@ -42,7 +44,7 @@ function unknownFunction(data: Part, { name, at }: Call, sprig: Set<string>): Fi
 function checkArguments(data: Part, { name, args, at, isConditional }: Call): Finding[] {
   const wanted = TASK_FUNCTIONS.get(name);
   if (wanted === undefined || wanted === args.length) return [];
-  const message = `${name} takes ${wanted} argument${wanted === 1 ? "" : "s"}, but gets ${args.length}`;
+  const message = `${name} takes ${counted(wanted, "argument")}, but gets ${args.length}`;
   const advice = args.length > wanted ? "Put a call that is an argument in parentheses." : undefined;
   return [finding(isConditional ? "warning" : "error", data, message, { offset: at, advice })];
 }

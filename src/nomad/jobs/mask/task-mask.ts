@@ -1,9 +1,8 @@
 /** The mask for what comes from running tasks, which also know what their templates have read. */
 import { leavesOf } from "../../../model/secret-texts.ts";
-import { asBag, asList, type Bag, isZero } from "../../../model/value.ts";
-import { callsIn } from "../../../template/task/calls.ts";
-import { parseTaskTemplate } from "../../../template/task/parse.ts";
-import { type Read, readsOf } from "../../../template/task/reads.ts";
+import { asBag, asList, isZero } from "../../../model/value.ts";
+import type { Call } from "../../../template/task/calls.ts";
+import { callsOf, type Read, readsAmong } from "../../../template/task/reads.ts";
 import { type ApiVariable, variableUrl } from "../../variables/api.ts";
 import type { Allocation, LiveJob, Task } from "../api.ts";
 import { groupIn } from "../content.ts";
@@ -45,8 +44,8 @@ export async function maskForTasks(
   allocation: Allocation,
 ): Promise<TaskMask> {
   const tasks = groupIn(job, allocation.TaskGroup)?.Tasks ?? [];
-  const templates = tasks.flatMap(({ Templates }) => asList(Templates).map(asBag));
-  const reads = templates.flatMap((template) => readsOf(template) ?? []);
+  const calls = tasks.flatMap(({ Templates }) => asList(Templates).map(asBag)).map(callsOf);
+  const reads = calls.flatMap((ofTemplate) => readsAmong(ofTemplate ?? []));
   const distinct = new Map(
     reads.map((read) => [[read.kind, read.isPrefix, read.path, read.namespace, read.elsewhere].join(), read]),
   );
@@ -55,7 +54,7 @@ export async function maskForTasks(
     // An allocation of an older version was given values that this version does not show.
     allocation.JobVersion !== job.Version ||
     tasks.some(getsSecretsFromClient) ||
-    !templates.every(isTransparent) ||
+    !calls.every(isTransparent) ||
     found.some(({ isAll }) => !isAll);
 
   const known = mask.with({
@@ -85,8 +84,8 @@ function getsSecretsFromClient({ Identity, Identities, Vault, Consul, Secrets, V
 }
 
 /** A function that is not listed, even a future one, is taken to read or to encode a secret. */
-const isTransparent = (template: Bag): boolean =>
-  readsOf(template) !== undefined && callsIn(parseTaskTemplate(template)).every(({ name }) => TRANSPARENT.test(name));
+const isTransparent = (calls: Call[] | undefined): boolean =>
+  calls?.every(({ name }) => TRANSPARENT.test(name)) ?? false;
 
 /** `isAll` says that the allocation can have seen no other values there. */
 async function valuesOf(read: Read, handle: JobHandle, allocation: Allocation) {

@@ -5,7 +5,7 @@ import type { Keeper, Ownership } from "../../../model/ownership.ts";
 import { type Job, kindOf, type LiveJob } from "../api.ts";
 import type { JobContext, JobState } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
-import { identityOf, nameOf } from "../state.ts";
+import { nameAt, nameOf } from "../state.ts";
 import { type Author, parseStamp, type Stamp, stampOn, writeStamp } from "./stamp.ts";
 
 type OwnershipContext = Pick<JobContext, "log" | "ownership">;
@@ -32,17 +32,27 @@ export const describeAuthor = (author: Author, ownership: Ownership): string =>
       : `the stack ${author.stack.name}`;
 
 /** Claims the job of a new resource. Two resources with one job would undo each other's updates, so that needs `adopt`. */
-export async function claimNewJob({ address }: JobHandle, { ownership, client, isPreview, log }: JobContext) {
-  const name = identityOf({ name: address.id, namespace: address.namespace, region: address.region ?? client.region });
-  ownership.want([name]);
-  if (ownership.adopts) return;
+export async function claimNewJob({ address }: JobHandle, context: JobContext): Promise<void> {
+  const name = nameAt(address, context.client);
+  context.ownership.want([name]);
+  if (context.ownership.adopts) return;
+  await refuseRivals(new Map([[name, address.id]]), "Give one of them another ID", context);
+}
+
+/** Refuses new jobs, given as their IDs by their names, if another resource of the stack wants one. A preview only warns. */
+export async function refuseRivals(
+  wanted: ReadonlyMap<string, string>,
+  advice: string,
+  { ownership, isPreview, log }: Pick<JobContext, "ownership" | "isPreview" | "log">,
+): Promise<void> {
   const planned = ownership.plan({
     recorded: new Set(),
-    wanted: new Set([name]),
+    wanted,
     live: new Set(),
     namesOf: (name) => [name],
-    describeRival: () => `another resource of this stack has the job "${address.id}". Give one of them another ID`,
+    describeRival: (name) => `another resource of this stack has the job "${wanted.get(name)}". ${advice}`,
   });
+  // The other resource may be a pack, which gives the job up only once it has been rendered.
   await (isPreview ? planned.catch((error) => log.warn(`The update will fail: ${messageOf(error)}.`)) : planned);
 }
 

@@ -1,5 +1,5 @@
 /** Finds why a version of a job is not where it should be. Nothing here asks Nomad, and nothing is masked yet. */
-import { asBag } from "../../../model/value.ts";
+import { asBag, firstOfEach } from "../../../model/value.ts";
 import { type Allocation, isActive, isBatch, type LiveJob, type PlacementFailure, type TaskEvent } from "../api.ts";
 import { groupIn, taskIn } from "../content.ts";
 import type { Check } from "./checks.ts";
@@ -52,7 +52,7 @@ export function causesOf(observation: Observation): Cause[] {
     .toSorted((a, b) => b.CreateIndex - a.CreateIndex)
     .flatMap((allocation) => causesIn(allocation, observation))
     .sort((a, b) => Number(isDelay(a)) - Number(isDelay(b)));
-  return [...Map.groupBy([...unplaced, ...found], topicOf).values()].flatMap((alike) => alike.slice(0, 1));
+  return firstOfEach([...unplaced, ...found], topicOf);
 }
 
 /** The version's own allocations, and failed ones that keep their place. An attempt counts until a later one runs. */

@@ -1,5 +1,6 @@
 /** Tells the user why a rollout is held up, while it is. Pulumi shows only one line of a resource until the end. */
 
+import { firstOfEach } from "../../../model/value.ts";
 import { groupIn } from "../content.ts";
 import { indented } from "../report.ts";
 import { type Cause, isDelay, MOST_CAUSES, topicOf } from "./causes.ts";
@@ -72,8 +73,8 @@ export class Reporter {
     const isTelling = ({ cause }: Explained) => cause.kind !== "ended" && !isDelay(cause);
     const candidates = [...fresh.filter(isTelling), ...this.#current.filter(isTelling)];
     const fallback = [...this.#current.filter(({ isDue }) => isDue), ...fresh];
-    const byTopic = Map.groupBy(candidates.length > 0 ? candidates : fallback, ({ cause }) => topicOf(cause));
-    this.#current = [...byTopic.values()].flatMap((alike) => alike.slice(0, 1)).slice(0, MOST_CAUSES);
+    const byTopic = firstOfEach(candidates.length > 0 ? candidates : fallback, ({ cause }) => topicOf(cause));
+    this.#current = byTopic.slice(0, MOST_CAUSES);
     for (const one of this.#current) if (one.explanation.stderr?.length) this.#warn(one);
     this.showProgress();
     return this.#current.flatMap(({ explanation }) => lastingLinesOf(explanation));

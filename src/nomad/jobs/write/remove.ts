@@ -1,11 +1,11 @@
 import { ignoring } from "../../../http/errors.ts";
+import { counted } from "../../../model/text.ts";
 import { recordedJob } from "../address.ts";
 import type { LiveJob } from "../api.ts";
 import type { JobContext, JobState } from "../fields.ts";
 import { JobHandle } from "../handle.ts";
 import { describeAuthor, isRecreated, isThisStack, takerOf } from "../ownership/rules.ts";
 import { stampOn, writeStamp } from "../ownership/stamp.ts";
-import { counted } from "../report.ts";
 import { identityOf } from "../state.ts";
 
 /** Stops the job, and does not wait for its allocations. The delete of a volume or a namespace waits for them itself. */

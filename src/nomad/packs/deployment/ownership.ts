@@ -2,10 +2,9 @@
  * The ownership rules that a pack needs beyond those that the handlers of `Job` apply to each job
  * (`docs/ownership.md`).
  */
-import { messageOf } from "../../../model/errors.ts";
 import { JobHandle } from "../../jobs/handle.ts";
-import { assertMayOverwrite } from "../../jobs/ownership/rules.ts";
-import { identityOf } from "../../jobs/state.ts";
+import { assertMayOverwrite, refuseRivals } from "../../jobs/ownership/rules.ts";
+import { identityOf, nameAt } from "../../jobs/state.ts";
 import type { Learned, PackContext } from "../fields.ts";
 import { forEachJob } from "./job-context.ts";
 import { DEPLOYMENT_KEY, deploymentIn } from "./record.ts";
@@ -13,30 +12,18 @@ import type { Step } from "./steps.ts";
 
 export const namesIn = (state: Learned): string[] => deploymentIn(state).jobs.map((job) => identityOf(job.state));
 
-const nameOf = ({ old, address: { id, namespace, region }, context }: Step) =>
-  identityOf(old?.state ?? { name: id, namespace, region: region ?? context.client.region });
+const nameOf = ({ old, address, context }: Step) => (old ? identityOf(old.state) : nameAt(address, context.client));
 
 /**
  * Claims the jobs, and runs `work` unless another resource of the stack wants one of the new ones too.
  * Whether a job on the server is in the way shows only in its stamp, which `assertNewJobsMayBeWritten` reads.
  */
-export function withClaims<T>(
-  steps: Step[],
-  { ownership, isPreview, log }: PackContext,
-  work: () => Promise<T>,
-): Promise<T> {
-  const wanted = new Map(steps.map((step) => [nameOf(step), step]));
-  return ownership.claimAndWrite([...wanted.keys()], async () => {
-    const planned = ownership.plan({
-      recorded: new Set(steps.filter(({ old }) => old).map(nameOf)),
-      wanted,
-      live: new Set(),
-      namesOf: (name) => [name],
-      describeRival: (name) =>
-        `another resource of this stack has the job "${wanted.get(name)?.address.id}". Give it another ID, as with the pack's job_name variable`,
-    });
-    // The other resource may be a pack, which gives the job up only once it has been rendered.
-    await (isPreview ? planned.catch((error) => log.warn(`The update will fail: ${messageOf(error)}.`)) : planned);
+export function withClaims<T>(steps: Step[], context: PackContext, work: () => Promise<T>): Promise<T> {
+  const wanted = new Map(steps.map((step) => [nameOf(step), step.address.id]));
+  const recorded = new Set(steps.filter(({ old }) => old).map(nameOf));
+  const added = new Map([...wanted].filter(([name]) => !recorded.has(name)));
+  return context.ownership.claimAndWrite([...wanted.keys()], async () => {
+    await refuseRivals(added, "Give it another ID, as with the pack's job_name variable", context);
     return work();
   });
 }

@@ -9,7 +9,7 @@ import { stopAfterAll, useConsul, useNomad } from "../../../support/agents.ts";
 import { Provider, settingsFor } from "../../../support/driver.ts";
 import { eventually, failureOf } from "../../../support/eventually.ts";
 import { startProxy } from "../../../support/proxy.ts";
-import { byHand, type hcl, noRetry, type Stored, update } from "../jobs.ts";
+import { byHand, gateTask, type hcl, noRetry, type Stored, update } from "../jobs.ts";
 import { checkedService, PASSWORD, readingJob, template } from "./fixtures.ts";
 
 const consul = await useConsul();
@@ -63,19 +63,7 @@ async function expectCause(on: Provider, id: string, jobspec: string, cause: Reg
 
 const crash = 'echo starting >&2; echo "cannot log in with $PW" >&2; exit 7';
 const reading = (path: string) => template(`{{ with nomadVar "${path}" }}{{ .pw }}{{ end }}`);
-const prestart = `task "migrate" {
-  driver = "raw_exec"
-  lifecycle { hook = "prestart" }
-  config {
-    command = "/bin/sleep"
-    args    = ["900"]
-  }
-  resources { memory = 16 }
-  logs {
-    max_files     = 1
-    max_file_size = 1
-  }
-}`;
+const prestart = gateTask("exec sleep 900", "migrate");
 
 describe.concurrent("the cause is in a warning, the status line and the error", () => {
   test.each<[string, Parameters<typeof hcl>[1], RegExp]>([

@@ -2,7 +2,7 @@
 import { check } from "../../../../model/check.ts";
 import type { Field, Values } from "../../../../model/field.ts";
 import { canonicalJson } from "../../../../model/json.ts";
-import { asBag, asList, type Bag, isBag, mapValues } from "../../../../model/value.ts";
+import { asBag, asList, type Bag, isBag, mapValues, withoutUnset } from "../../../../model/value.ts";
 import { docker } from "./docker.ts";
 import { exec, java, qemu, rawExec } from "./processes.ts";
 import { configName } from "./settings.ts";
@@ -33,7 +33,7 @@ export function withConfig<T extends Driven>(task: T): T {
   const typed = typedDriverIn(task);
   if (!typed) return task;
   const config = toConfig(typed.field, asBag(task)[typed.key]);
-  return withoutUnset({ ...task, [typed.key]: undefined, driver: typed.name, config });
+  return withoutUnset({ ...task, [typed.key]: undefined, driver: typed.name, config }) as T;
 }
 
 /** The task with a typed property, if that says exactly what its `config` does. `mayLose` drops what does not fit. */
@@ -45,10 +45,10 @@ export function withTypedDriver<T extends Driven>(task: T, { mayLose = false } =
   const isExact = () =>
     canonicalJson(toConfig(field, value)) === canonicalJson(task.config) &&
     check({ value: field }, { value }).problems.length === 0;
-  return mayLose || isExact() ? withoutUnset({ ...task, driver: undefined, config: undefined, [key]: value }) : task;
+  return mayLose || isExact()
+    ? (withoutUnset({ ...task, driver: undefined, config: undefined, [key]: value }) as T)
+    : task;
 }
-
-const withoutUnset = <T extends Bag>(values: T) => mapValues(values, (value) => value) as T;
 
 /** Gives a value as `config` has it, where a block that stands alone is an object and not a list of one. */
 function toConfig({ traits: { shape } }: Field, value: unknown): unknown {
