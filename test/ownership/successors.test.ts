@@ -1,5 +1,6 @@
 /** One resource follows another as the owner of an object. The random histories play these through the real engine. */
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { byHand, hcl, noDeployment, useIdleNomad } from "../nomad/jobs/jobs.ts";
 import { useConsul } from "../support/agents.ts";
@@ -44,6 +45,48 @@ test("a job that another stack adopts after a snapshot restore is that stack's",
   await other.resource("Job", "adopter", "prod").up({ ...service("restored", "c"), adopt: true });
   await former.destroy();
   expect((await hand.get("restored")).Stop).toBe(false);
+});
+
+test("a refresh does not take another stack's job that a snapshot restore has put in the place of this stack's", async () => {
+  await using provider = await start();
+  await using other = await start();
+  await other.resource("Job", "first", "prod").up(service("returned"));
+  const snapshot = await (await nomad.fetch("GET", "/v1/operator/snapshot")).bytes();
+  await nomad.api("DELETE", "/v1/job/returned?purge=true");
+  const second = await provider.create("Job", service("returned", "b"));
+  await nomad.api("PUT", "/v1/operator/snapshot", snapshot);
+  await provider.configure();
+  await second.refresh();
+  await expect(second.up(service("returned", "b"))).rejects.toThrow("already has");
+  await second.destroy();
+  expect((await hand.get("returned")).Stop).toBe(false);
+});
+
+test("a job that this stack adopted is its drift after a restore of an earlier snapshot", async () => {
+  await using provider = await start();
+  await using other = await start();
+  await other.resource("Job", "former", "prod").up(service("given"));
+  const snapshot = await (await nomad.fetch("GET", "/v1/operator/snapshot")).bytes();
+  const adopter = await provider.create("Job", { ...service("given", "b"), adopt: true });
+  await nomad.api("PUT", "/v1/operator/snapshot", snapshot);
+  await provider.configure();
+  await adopter.refresh();
+  expect((await adopter.up(service("given", "b"))).op).toBe("update");
+  await adopter.destroy();
+  expect((await hand.get("given")).Stop).toBe(true);
+});
+
+test("deleteBeforeReplace spares an object that a resource which is checked just after shares", async () => {
+  await using provider = await start();
+  const inputs = { path: "shared", items: { key: "a" }, adopt: true };
+  const [replaced, sharer] = [await provider.create("Variable", inputs), await provider.create("Variable", inputs)];
+  const { CreateIndex } = await nomad.api("GET", "/v1/var/shared");
+  await provider.configure();
+  await Promise.all([
+    replaced.up(inputs, { replace: true, deleteBeforeReplace: true }),
+    sleep(50).then(() => sharer.up(inputs)),
+  ]);
+  expect(await nomad.api("GET", "/v1/var/shared")).toMatchObject({ CreateIndex });
 });
 
 test("a replacement that fails after deleteBeforeReplace does not keep the old object from being deleted", async () => {

@@ -86,6 +86,11 @@ export class OwnershipRules implements Ownership {
     return this.#claims.get(this.#key);
   }
 
+  /** Whether the engine has checked new inputs under this URN, and nothing holds their objects yet. */
+  get isChecked(): boolean {
+    return this.earlier !== undefined && this.earlier.generation === undefined;
+  }
+
   /** Objects as the state records them. */
   had(names: string[], id: string): RecordedObjects {
     const { createIndexes = isUuid(id) ? [id] : undefined, replaced } = this.record;

@@ -16,7 +16,7 @@ export function diffResource(session: Session, request: ResourceRequest) {
     const { urn, news = {} } = request;
 
     // The engine also compares during a refresh, with no Check, and then the program may no longer have the resource.
-    const isChecked = ownership.earlier !== undefined && ownership.earlier.generation === undefined;
+    const { isChecked } = ownership;
     if (isChecked) run.notePredecessor(request);
     if ((await locate(call, old, run.acceptsNewCluster ? "required" : "optional")) === "moved") {
       const moved: Change = { path: ["cluster"], kind: "update", replaces: true };

@@ -9,7 +9,7 @@ import { editsOf, planIfAllowed, revisionOf } from "../compare/revision.ts";
 import { unmanagedOf } from "../content.ts";
 import type { JobContext, JobState, Learned } from "../fields.ts";
 import type { JobHandle } from "../handle.ts";
-import { isForeign } from "../ownership/rules.ts";
+import { isForeign, ownedAtOf } from "../ownership/rules.ts";
 import { readJob, unlessRefused } from "../read/desired.ts";
 import { maskOf } from "../read/mask.ts";
 import { describeEdits, indented } from "../report.ts";
@@ -42,6 +42,7 @@ export async function refreshJob(recorded: JobState, context: JobContext): Promi
       ? { __applied: applied && { ...applied, hadSecrets, hasDrifted: undefined } }
       : await drift(live, old, hadSecrets, context)),
     deploymentStatus: live.Stop ? "" : await deploymentStatus(old, handle),
+    __ownedAt: await ownedAtOf(handle, live, old, context.ownership),
   };
   if (hasChanged) hideForeignValues(learned, mask, context);
   return { ...source, ...learned };

@@ -62,6 +62,12 @@ export async function isForeign(handle: JobHandle, live: LiveJob, old: JobState,
   return isRecreated(live, old, stamp, ownership) || takerOf(stamp, old, ownership) !== undefined;
 }
 
+/** The index up to which stamps are no takeover. A snapshot restore can bring back another stack's job under the ID. */
+export async function ownedAtOf(handle: JobHandle, live: LiveJob, old: JobState, ownership: Ownership) {
+  const isSameJob = !old.createIndex || live.CreateIndex === old.createIndex;
+  return isSameJob || isThisStack(await stampOn(handle, live), ownership) ? old.__ownedAt : 0;
+}
+
 /** A killed update may have recreated the job, or a failed change of its kind put it back. Both leave a stamp. */
 export const isRecreated = (live: LiveJob, old: JobState, stamp: Stamp | undefined, ownership: Ownership): boolean =>
   Boolean(old.createIndex) &&
