@@ -25,6 +25,8 @@ export interface Family {
   isKnownById?: true;
   /** A replacement cannot take the old object's place. */
   holdsData?: true;
+  /** Whether a resource with these inputs leaves its object when it is deleted. */
+  retains?(inputs: Bag): boolean;
   /** All of the agent's objects of this kind. */
   list(agent: Agent): Promise<Stored[]>;
   /** Makes the object, or overwrites the one that is given. */
@@ -145,6 +147,8 @@ export const families: Family[] = [
       Keys: (name, value) => ({ keys: [{ path: `${name}/key`, value, delete: true }] }),
     },
     importIds: { KeyPrefix: ({ name }) => `${name}/`, Keys: ({ name }) => `${name}/key` },
+    // An import does not set `delete`.
+    retains: ({ keys }) => keys !== undefined && !keys[0].delete,
     list: listing("/v1/kv/?recurse", ({ Key, Value }) => [Key.replace(/\/key$/, ""), atob(Value ?? "")]),
     make: (agent, name, text) => agent.api("PUT", `/v1/kv/${name}/key`, text),
     remove: deleting((name) => `/v1/kv/${name}/key`),

@@ -47,6 +47,7 @@ export class History {
   /** The second resource is registered before the first. */
   #isReversed = false;
   #count = 0;
+  #commands = 0;
 
   constructor(prefix: string, family: Family, seed: number, stacks: Stack[]) {
     this.prefix = prefix;
@@ -173,6 +174,7 @@ export class History {
   /** Takes in what a command has left, and judges it. */
   finish(title: string, entries: Entry[], result: Pick<End, "errors" | "isComplete">, cluster: number): void {
     const { start, objects } = this;
+    this.#commands++;
     const holders = entries.map((entry) => this.#holderFrom(entry, cluster));
     const current = holders.filter((holder) => holder.cluster === cluster);
     const end = { ...result, holders: current, objects, succeeded: this.#succeeded };
@@ -182,6 +184,10 @@ export class History {
       if (this.faults.length > 0) this.steps.push(...this.faults.map((fault) => `FAULT: ${fault}`));
     }
     if (this.family.isJob) this.stamps = this.#stampsAfter(end);
+    for (const holder of current) {
+      const stamp = this.stamps.get(holder.held?.id);
+      if (stamp?.created === holder.created) holder.tookAt = Math.max(holder.tookAt, stamp.at);
+    }
     this.holders.set(start.stack, holders);
   }
 
@@ -229,7 +235,8 @@ export class History {
   /** A refresh accepts whatever has the name. */
   #refreshed(holder: Holder): Holder {
     const found = holder.pendingReplacement ? undefined : this.#objectOf(holder);
-    return found ? { ...holder, object: found.name, held: found } : { ...holder };
+    if (!found) return { ...holder };
+    return { ...holder, object: found.name, held: found, tookAt: found.id === holder.held?.id ? holder.tookAt : 0 };
   }
 
   #holderFrom(entry: Entry, cluster: number): Holder {
@@ -237,10 +244,8 @@ export class History {
     const before = [...holders, ...this.holders.get(stack)].find(({ created }) => created === entry.created);
     const object = new RegExp(`${this.prefix}-object\\d`).exec(JSON.stringify(entry.inputs))?.[0] ?? before?.object;
     const resource = program.find(({ name }) => name === nameIn(entry.urn));
-    const importedWith =
-      !before && resource?.import ? this.stamps.get(this.#objectOf({ ...entry, object })?.id) : before?.importedWith;
-    const holder = { ...entry, object, cluster: before?.cluster ?? cluster, importedWith };
-    if (entry.pendingReplacement) return holder;
+    const holder = { ...entry, object, cluster: before?.cluster ?? cluster, tookAt: before?.tookAt ?? this.#commands };
+    if (entry.pendingReplacement) return { ...holder, hadId: before?.held?.id ?? before?.hadId };
     const isDone = !entry.delete && this.#succeeded.has(resource?.name);
     if (before && !(isDone && entry.modified !== before.modified)) return { ...holder, held: before.held };
     const found = this.#objectOf(holder);
@@ -252,14 +257,16 @@ export class History {
     const stamps = new Map(this.stamps);
     for (const { id, name, text, version } of objects) {
       const keepers = holders.filter(({ held }) => held?.id === id);
-      // An import only reads, so it leaves no stamp.
-      const isImported = ({ urn }: Holder) => program.some((one) => one.import && one.name === nameIn(urn));
+      // An import leaves no stamp, unless an update follows it.
+      const isImported = ({ urn, created, modified }: Holder) =>
+        created === modified && program.some((one) => one.import && one.name === nameIn(urn));
       const hadIt = ({ created }: Holder) => former.some((one) => one.created === created && one.held?.id === id);
       const taker = keepers.find((keeper) => !hadIt(keeper) && !isImported(keeper));
       const isWritten = !found.some((was) => was.id === id && was.version === version);
       const writers = program.filter(({ object }) => object === name).map((one) => holderOf(one, keepers));
       const { created } = writers[0] ?? taker ?? keepers[0] ?? {};
-      if (taker || isWritten) stamps.set(id, { stack, text, created, isCertain: writers.length === 1 && !!writers[0] });
+      const isCertain = writers.length === 1 && !!writers[0];
+      if (taker || isWritten) stamps.set(id, { stack, text, created, at: this.#commands, isCertain });
     }
     return stamps;
   }

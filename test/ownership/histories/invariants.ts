@@ -10,14 +10,18 @@ export interface Holder extends Entry {
   held?: Pick<Stored, "id" | "text">;
   /** Which of the clusters that were built one after another it was made on. */
   cluster: number;
-  /** The stamp that the job had when it was imported. */
-  importedWith?: Stamp;
+  /** The command in which it last made, imported or took its job. A refresh that finds another job ends that. */
+  tookAt: number;
+  /** The ID of the object that it held, while it waits for its replacement. The engine may have skipped the delete. */
+  hadId?: unknown;
 }
 
 /** The resource that last took a job. */
 export interface Stamp {
   stack: Stack;
   created?: string;
+  /** The command that wrote it. */
+  at: number;
   /** An edit by hand leaves this as it was. */
   text: string;
   /** The run that wrote it was never saved. */
@@ -71,11 +75,14 @@ export const holderOf = ({ name, aliases, type }: Resource, holders: Holder[]): 
     .map((each) => holders.find((one) => !one.delete && nameIn(one.urn) === each && one.type.endsWith(`:${type}`)))
     .find(Boolean);
 
-/** Whether a resource of another stack has taken the job since this entry did. */
-function isTaken({ held, created, importedWith }: Holder, { stamps, stack }: Start): boolean {
+/** The stamp of this entry's job, if it names a resource of another stack. */
+function foreignStampOf({ held, created }: Holder, { stamps, stack }: Start): Stamp | undefined {
   const stamp = stamps.get(held?.id);
-  return stamp !== undefined && stamp !== importedWith && stamp.stack !== stack && stamp.created !== created;
+  return stamp?.stack !== stack && stamp?.created !== created ? stamp : undefined;
 }
+
+/** Whether another stack has taken the job since this entry did. A restore does not undo an import or an adoption. */
+const isTaken = (holder: Holder, start: Start) => foreignStampOf(holder, start)?.at > holder.tookAt;
 
 /** Whether the state is true, and the program asks for nothing that the rules refuse. */
 export function isHonest(start: Start): boolean {
@@ -111,15 +118,17 @@ export function isHonest(start: Start): boolean {
       const isHeld = holders.some(({ held }) => held?.id === object.id);
       return Boolean(resource.adopt || resource.import || (isRenamedJob && isHeld));
     }
-    // Until this stack has written a job that it imported, the job names its former stack.
-    if (stamp && stamp === own.importedWith && stamp.stack !== stack && !resource.adopt)
+    // After an import or a restore, the job names its former stack until this one writes it.
+    if (foreignStampOf(own, start) && !resource.adopt)
       return !forcesAny && resource.link !== "replaceWith" && !own.replaceWith && !own.deletedWith;
     // These options skip the delete that is to make room.
     const deletesFirst = resource.deleteBeforeReplace && !own.retainOnDelete && !own.deletedWith;
     if (deletesFirst) return holders.every((other) => other === own || other.held?.id !== object.id);
     if (own.retainOnDelete || own.deletedWith) return !forcesAny && !own.deletedWith;
     if (family.holdsData) return !forcesAny && resource.link !== "replaceWith";
-    return !replaced.includes(resource.name) || Boolean(resource.adopt || isStamped);
+    // `--replace` hides the state, which alone has the deployment name of a pack that an alias has renamed.
+    const isRecognised = isStamped && (resource.type !== "Pack" || own.outputs.name === resource.name);
+    return !replaced.includes(resource.name) || Boolean(resource.adopt || isRecognised);
   };
   return holders.every(isTrue) && program.filter(({ name }) => !skipped.includes(name)).every(mayWrite);
 }
@@ -142,7 +151,7 @@ function* harmToOthers(start: Start, end: End) {
   for (const was of objects) {
     const now = named(end.objects, was.name);
     if (now?.id === was.id && now.text === was.text) continue;
-    if (holders.some((holder) => holder.held?.id === was.id && !isTaken(holder, start))) continue;
+    if (holders.some((holder) => (holder.held?.id ?? holder.hadId) === was.id && !isTaken(holder, start))) continue;
     if (program.some((each) => each.object === was.name && (each.adopt || each.import))) continue;
     if (stamps.get(was.id)?.stack !== stack) yield `${was.name} is not this stack's, and was changed`;
   }
@@ -160,6 +169,9 @@ function* lostObjects(start: Start, end: End) {
     const stamp = stamps.get(holder.held?.id);
     const isNamed = stamp?.isCertain && stamp.created === holder.created;
     if (!wasThere || (skipped.includes(resource.name) && !isNamed)) continue;
+    // A resource that was moving to another object has given this one up to those that share it.
+    const isShared = start.holders.some((other) => other !== before && other.held?.id === holder.held.id);
+    if (isShared && resource.object !== holder.object && !skipped.includes(resource.name)) continue;
     yield `the object of ${resource.name} is gone`;
   }
 }
@@ -184,14 +196,16 @@ function* orphans(start: Start, end: End) {
     // A delete cannot tell the successor in a killed run from one that is not targeted.
     if (start.stamps.get(object.id)?.isLost) continue;
     const former = start.holders.filter(({ held }) => held?.id === object.id);
-    const isLeftOnPurpose = former.some((one) => one.retainOnDelete || one.deletedWith || isTaken(one, start));
+    const isLeftOnPurpose = former.some(
+      (one) => one.retainOnDelete || one.deletedWith || start.family.retains?.(one.inputs) || isTaken(one, start),
+    );
     if (former.length > 0 ? !isLeftOnPurpose : !withId(start.objects, object.id))
       yield `${object.name} is left with no resource`;
   }
 }
 
 /** A replacement that succeeds has written its object. A job has a new version, and what holds data is made anew. */
-function* falseReplacements({ family, program, holders, objects }: Start, end: End) {
+function* falseReplacements({ family, program, holders, objects, replaced }: Start, end: End) {
   for (const resource of program) {
     const [old, now] = [holderOf(resource, holders), holderOf(resource, end.holders)];
     if (!old || !end.succeeded.has(resource.name) || !now || now.created === old.created) continue;
@@ -200,8 +214,9 @@ function* falseReplacements({ family, program, holders, objects }: Start, end: E
     if (is.text !== resource.text) yield `${resource.name} was replaced, and its object has the old text`;
     // After `--replace`, it is the delete that gives a job its new version.
     if (!was || is.id !== was.id || end.holders.some(({ created }) => created === old.created)) continue;
-    // With these options the provider hears of no delete, and takes the create for the repeat of a killed one.
-    if (family.isJob && (old.retainOnDelete || old.deletedWith)) continue;
+    // With these options the provider hears of no delete. It sees an adoption, or the repeat of a killed create.
+    const looksLikeFirstCreate = family.isJob || (replaced.includes(resource.name) && resource.adopt);
+    if (looksLikeFirstCreate && (old.retainOnDelete || old.deletedWith)) continue;
     if (family.holdsData || (family.isJob && is.version === was.version))
       yield `${resource.name} was replaced, and its object is the same`;
   }

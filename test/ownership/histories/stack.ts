@@ -13,6 +13,7 @@ export interface Entry {
   type: string;
   id: string;
   inputs: Bag;
+  outputs: Bag;
   provider: string;
   /** When it was created or imported, in nanoseconds. An alias, an update and `state move` keep that. */
   created: string;
