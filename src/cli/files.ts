@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import which from "which";
 import type { Environment } from "../model/package.ts";
@@ -58,10 +58,6 @@ export const portablePath = (from: string, to: string): string => relative(from,
 export function isInside(directory: string, path: string): boolean {
   const way = relative(directory, path);
   return !isAbsolute(way) && way.split(sep)[0] !== "..";
-}
-
-export function isSamePlace(a: string, b: string): boolean {
-  return attempt(() => realpathSync(a) === realpathSync(b)) ?? false;
 }
 
 /** The directory and each one above it. */

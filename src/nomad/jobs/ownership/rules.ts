@@ -35,7 +35,8 @@ export const describeAuthor = (author: Author, ownership: Ownership): string =>
 export async function claimNewJob({ address }: JobHandle, context: JobContext): Promise<void> {
   const name = nameAt(address, context.client);
   context.ownership.want([name]);
-  if (context.ownership.adopts) return;
+  // A pack has refused the rivals of all its jobs together.
+  if (context.ownership.adopts || context.isRendered) return;
   await refuseRivals(new Map([[name, address.id]]), "Give one of them another ID", context);
 }
 
