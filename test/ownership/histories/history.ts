@@ -257,9 +257,9 @@ export class History {
     const stamps = new Map(this.stamps);
     for (const { id, name, text, version } of objects) {
       const keepers = holders.filter(({ held }) => held?.id === id);
-      // An import leaves no stamp, unless an update follows it.
+      // An import leaves no stamp. An update that follows it and changes nothing only replaces one that it finds.
       const isImported = ({ urn, created, modified }: Holder) =>
-        created === modified && program.some((one) => one.import && one.name === nameIn(urn));
+        (created === modified || !stamps.has(id)) && program.some((one) => one.import && one.name === nameIn(urn));
       const hadIt = ({ created }: Holder) => former.some((one) => one.created === created && one.held?.id === id);
       const taker = keepers.find((keeper) => !hadIt(keeper) && !isImported(keeper));
       const isWritten = !found.some((was) => was.id === id && was.version === version);
