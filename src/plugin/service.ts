@@ -1,9 +1,10 @@
 import { packageSchema, terraformConfigToken } from "../model/schema.ts";
-import { isZero } from "../model/value.ts";
+import { isZero, UNKNOWN } from "../model/value.ts";
 import { checkConfig, configure, diffConfig } from "./config.ts";
 import { Engine } from "./engine.ts";
 import { invoke, list } from "./invoke.ts";
 import type { Method, Request, Response } from "./protocol/methods.ts";
+import { interpretString } from "./protocol/values.ts";
 import { checkResource } from "./resource/check.ts";
 import { deleteResource } from "./resource/delete.ts";
 import { diffResource } from "./resource/diff.ts";
@@ -21,6 +22,8 @@ export type UnaryService<Methods extends UnaryMethod = UnaryMethod> = {
 export type Service = UnaryService & { List(request: Incoming<"List">): Promise<Response<"List">[]> };
 
 const CAPABILITIES = { acceptSecrets: true, acceptResources: true, supportsPreview: true, supportsAutonaming: true };
+/** A new provider has no ID in a preview. This stands in for it, since the engine refuses an import with an unknown output. */
+const UNSAVED = "unsaved";
 const NAMING_MODES = ["propose", "enforce", "disable"] as const;
 
 /** The handlers of the engine's calls. */
@@ -63,7 +66,8 @@ export function providerService(session: Session): Service {
       const hasProgram = hasCheckedConfig;
       savedSettings = hasCheckedConfig ? [] : Object.keys(args).filter((key) => Object.hasOwn(pkg.settings, key));
       hasCheckedConfig = false;
-      await configure(session, args, { providerId: id, hasProgram });
+      const providerId = id && interpretString(id) === UNKNOWN ? UNSAVED : id;
+      await configure(session, args, { providerId, hasProgram });
       return CAPABILITIES;
     },
 

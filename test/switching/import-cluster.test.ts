@@ -75,7 +75,7 @@ test("every importable kind is imported once, and the written programs give no d
     const { resources } = JSON.parse(await read(file));
     const kinds = new Set(resources.map(({ type }: { type: string }) => type.split(":").at(-1)));
     expect.soft([...kinds].sort()).toEqual(KINDS[name].split(/\s+/));
-    const said = await cli("import", "--file", file, "--yes", "--skip-preview", "--generate-code=false");
+    const said = await cli("import", "--file", file, "--yes", "--generate-code=false");
     expect(said).not.toContain("failed to validate");
     count += resources.length;
   }

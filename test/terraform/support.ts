@@ -21,14 +21,7 @@ export function stepsIn({ directory, env, exec, cli }: TestStack, name: PackageN
       const file = join(directory, "Pulumi.yaml");
       const settings = readFileSync(file, "utf8");
       writeFileSync(file, settings.replace(/^runtime:.*\n/m, ""));
-      const importing = cli(
-        "import",
-        "--file",
-        `${name}-import.json`,
-        "--yes",
-        "--skip-preview",
-        "--generate-code=false",
-      );
+      const importing = cli("import", "--file", `${name}-import.json`, "--yes", "--generate-code=false");
       return importing.finally(() => writeFileSync(file, settings));
     },
     async program() {
