@@ -12,6 +12,14 @@ const nomad = await useNomad();
 const brief = ({ healthy, wanted, isHealthy, note = "" }) =>
   `${healthy}/${wanted} ${isHealthy ? "ok" : "ill"} ${note}`.trim();
 
+const healthOfJob = (id: string) =>
+  Provider.use(pkg, { address: nomad.address, secretId: nomad.token }, {}, (provider) =>
+    provider.run("look", (context) => {
+      const handle = new JobHandle(context.client, { id, namespace: "default" });
+      return healthOf(handle, new JobMask({ hideKnown: context.mask }), { ...context, urn: "" });
+    }),
+  );
+
 describe.concurrent("on a real client", () => {
   const closedPort = `network {\n port "http" {}\n }\n ${noDeployment}
     service {\n provider = "nomad"\n port = "http"\n check {\n type = "tcp"\n interval = "1s"\n timeout = "1s"\n }\n }`;
@@ -26,20 +34,20 @@ describe.concurrent("on a real client", () => {
     ["idle", { group: `count = 0\n${noDeployment}` }, "0/0 ok"],
   ])("%s", async (id, parts, expected) => {
     await byHand(nomad).register(hcl(id, parts));
-    await Provider.use(pkg, { address: nomad.address, secretId: nomad.token }, {}, (provider) =>
-      provider.run("look", (context) =>
-        eventually(async () =>
-          expect(
-            brief(
-              await healthOf(
-                new JobHandle(context.client, { id, namespace: "default" }),
-                new JobMask({ hideKnown: context.mask }),
-                { ...context, urn: "" },
-              ),
-            ),
-          ).toBe(expected),
-        ),
-      ),
+    await eventually(async () => expect(brief(await healthOfJob(id))).toBe(expected));
+  });
+
+  test("the allocations that an earlier version left when it was stopped are no cause", async () => {
+    const hand = byHand(nomad);
+    const hasOne = (ClientStatus: string) =>
+      eventually(async () => expect(await hand.get("revived", "/allocations")).toMatchObject([{ ClientStatus }]));
+    await hand.register(hcl("revived"));
+    await hasOne("running");
+    await hand.stop("revived");
+    await hasOne("complete");
+    await hand.register(hcl("revived", { memory: 9_000_000 }));
+    await eventually(async () =>
+      expect((await healthOfJob("revived")).causes).toEqual([expect.stringContaining("cannot place 1 allocation")]),
     );
   });
 });

@@ -62,8 +62,12 @@ function isOfVersion({ run }: Observation) {
   return (allocation: Allocation) =>
     allocation.JobVersion === run.job.Version
       ? latest.has(allocation) || (allocation.ClientStatus === "failed" && stillStarting.has(allocation.Name))
-      : latest.has(allocation) && hasFailed(allocation);
+      : latest.has(allocation) && hasFailed(allocation) && !wasRetired(allocation);
 }
+
+/** Whether it ended only because its job was stopped or updated, which says nothing about a later version. */
+const wasRetired = ({ ClientStatus, DesiredStatus, DesiredTransition }: Allocation) =>
+  ClientStatus === "complete" && DesiredStatus === "stop" && !DesiredTransition?.Migrate;
 
 const isStarting = ({ ClientStatus }: Allocation) => ClientStatus === "pending";
 
