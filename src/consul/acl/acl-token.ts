@@ -1,3 +1,4 @@
+import { createOnce } from "../../http/create.ts";
 import { path } from "../../http/path.ts";
 import { fromApi, toApi } from "../../model/api.ts";
 import { diff } from "../../model/diff.ts";
@@ -16,7 +17,7 @@ import {
   findLocalToken,
   findToken,
   policyLinks,
-  putToken,
+  retriesOf,
   roleLinks,
   tokenHolder,
 } from "./holders.ts";
@@ -143,7 +144,14 @@ export const aclToken = defineResource({
     const id = token.accessorId?.trim() || newAccessorId(urn);
     const lookUp = () => (token.local ? findLocalToken : findToken)(consul, id);
     const body = await links.added(consul, toApi({ ...fields, secretId }, { ...token, accessorId: id }), token);
-    const created = await putToken(consul, "/v1/acl/token", body, { lookUp });
+    const created = await createOnce(consul, {
+      path: "/v1/acl/token",
+      body,
+      lookUp,
+      stateOf: (reply: ApiToken) => reply,
+      taken: /ID is already in use/,
+      ...(await retriesOf(consul, body)),
+    });
     checkpoint({ id, ...stateOf(created, token) });
     // The second write marks the token as recorded, so that no later create adopts it (see strays.ts).
     if (!token.accessorId) await tokenHolder(consul, id).write(created);

@@ -48,10 +48,10 @@ export function findToken(
 const waitingForReplication = { refusal: /No such ACL (policy|role)/, seconds: 10 };
 
 /** A secondary datacenter checks a local token's links against its own copies, which may lag. */
-export async function putToken(consul: ConsulClient, at: string, token: Bag, options?: RequestOptions<ApiToken>) {
+export async function retriesOf(consul: ConsulClient, token: Bag): Promise<Pick<RequestOptions, "retryWhile">> {
   const home = atAgent(consul);
   const mayLag = token.Local && (await home.inPrimary()) !== home;
-  return consul.put<ApiToken>(at, token, { ...options, retryWhile: mayLag ? waitingForReplication : undefined });
+  return { retryWhile: mayLag ? waitingForReplication : undefined };
 }
 
 export function tokenHolder(consul: ConsulClient, accessorId: string): Holder {
@@ -61,6 +61,7 @@ export function tokenHolder(consul: ConsulClient, accessorId: string): Holder {
     id: accessorId,
     consul,
     find: () => findToken(consul, accessorId),
-    write: ({ Hash: _, SecretID: __, ...token }) => putToken(consul, at, token),
+    write: async ({ Hash: _, SecretID: __, ...token }) =>
+      consul.put<ApiToken>(at, token, await retriesOf(consul, token)),
   };
 }

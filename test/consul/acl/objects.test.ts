@@ -138,6 +138,18 @@ test("a token whose secret is taken names the one that has it", async () => {
   await expect(provider.create("AclToken", { secretId })).rejects.toThrow(`with the ID ${AccessorID}`);
 });
 
+test("an equal token that someone makes just before the create stays theirs", async () => {
+  await using proxy = await startProxy(agent);
+  await using late = await Provider.start("consul", settingsFor("consul", proxy));
+  const [token, accessorId] = [late.resource("AclToken"), crypto.randomUUID()];
+  proxy.fault = async ({ method }) => {
+    if (method === "PUT") await agent.api("PUT", "/v1/acl/token", { AccessorID: accessorId });
+    return undefined;
+  };
+  await expect(token.up({ accessorId })).rejects.toThrow(`already has "${accessorId}"`);
+  expect(token.saved).toBeUndefined();
+});
+
 test("a token whose create was cut off is taken up by the next run, and a forced replacement is still new", async () => {
   await using proxy = await startProxy(agent);
   await using lossy = await Provider.start("consul", settingsFor("consul", proxy));
