@@ -29,7 +29,7 @@ export interface Cluster {
 }
 
 export interface LiveCluster extends Cluster {
-  /** The Raft index at which the signing keys last changed. */
+  /** A Raft index at which the cluster already had one of its present signing keys. */
   keysIndex?: number;
 }
 

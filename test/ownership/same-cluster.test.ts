@@ -31,6 +31,11 @@ async function replaceKeys(nomad: Agent) {
   for (const { KeyID } of earlier) await eventually(() => nomad.api("DELETE", `/v1/operator/keyring/key/${KeyID}`));
 }
 
+async function writeUntil(nomad: Agent, index: number) {
+  const { ModifyIndex } = await nomad.api("PUT", "/v1/var/filler", { Items: { text: randomUUID() } });
+  if (ModifyIndex < index) await writeUntil(nomad, index);
+}
+
 const scheduling = { client: false, config: { server: { num_schedulers: 1 } } };
 
 test.concurrent("new keys, a new token and new servers are the same Nomad, even with no refresh between", async (context) => {
@@ -61,6 +66,20 @@ test.concurrent("a Nomad that was rebuilt at the same address is another, also t
   await provider.configure(settingsFor("nomad", rebuilt, await weakToken(rebuilt)));
   await expect(resource.preview(variable("a"))).rejects.toThrow("nomad:acceptNewCluster");
   await expect(provider.create("Variable", { ...variable("a"), path: "new" })).rejects.toThrow("another cluster");
+});
+
+test.concurrent("a Nomad with a new key is another, even if an object there has the recorded index", async (context) => {
+  const [own, twin] = await Promise.all([0, 1].map(() => kept(context, startNomad({ client: false }))));
+  await using provider = await Provider.start("nomad", settingsFor("nomad", own));
+  const indexOf = async (nomad: Agent) => (await nomad.api("GET", "/v1/namespace/shop")).CreateIndex;
+  await Promise.all([own, twin].map((nomad) => writeUntil(nomad, 50)));
+  const resource = await provider.create("Namespace", { name: "shop" });
+  await byHand(twin).namespace("shop");
+  expect(await indexOf(twin)).toBe(await indexOf(own));
+
+  await twin.api("PUT", "/v1/operator/keyring/rotate?now=true");
+  await provider.configure(settingsFor("nomad", twin));
+  await expect(resource.destroy()).rejects.toThrow("another cluster");
 });
 
 test.concurrent("a rebuilt cluster is bootstrapped again once it is accepted", async (context) => {

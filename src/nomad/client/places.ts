@@ -29,14 +29,17 @@ export const places: Places<NomadClient> = {
     const acl = logsIn
       ? readPublic<{ AccessorID?: string }>(client, "/v1/acl/auth-methods", query)
       : readEvidence<{ AccessorID?: string }>(client, "/v1/acl/token/self", { query });
-    const [keys, token, servers] = await Promise.all([
+    const [keys, keyring, token, servers] = await Promise.all([
       // Nomad has published its keys since 1.7.
       readPublic<{ keys: { kid: string }[] | null }>(client, "/.well-known/jwks.json", query),
+      // Only a management token learns when each key was made.
+      logsIn ? undefined : readEvidence<{ CreateIndex: number }[]>(client, "/v1/operator/keyring/keys", { query }),
       acl,
       serversOf(client, query, logsIn),
     ]);
     const ids = [...(keys?.body.keys?.map(({ kid }) => kid) ?? []), token?.body.AccessorID ?? ""];
     const index = keys ? Math.max(keys.index, token?.index ?? 0) : 0;
-    return { marks: ids.filter(isUuid).map(markOf), servers, index, keysIndex: keys?.index };
+    const keysIndex = keys && Math.min(keys.index, ...(keyring?.body.map(({ CreateIndex }) => CreateIndex) ?? []));
+    return { marks: ids.filter(isUuid).map(markOf), servers, index, keysIndex };
   },
 };
