@@ -85,6 +85,9 @@ export class History {
     const all = this.holders.get(stack);
     const here = all.filter((holder) => holder.cluster === cluster);
     let program = verb === "destroy" ? [] : author.resources;
+    // With --run-program, Pulumi 3.277 panics at an alias for a resource that waits for its replacement.
+    if (refreshes === "the program")
+      program = program.map((one) => (holderOf(one, all)?.pendingReplacement ? { ...one, aliases: [] } : one));
     const isRefreshed = (holder: Holder) =>
       refreshes === "the state" || (refreshes && program.some((resource) => holderOf(resource, here) === holder));
     const holders = here.map((holder) => (isRefreshed(holder) ? this.#refreshed(holder) : holder));
@@ -104,7 +107,9 @@ export class History {
       (one.replaceWith || one.deletedWith) &&
       !one.provider.includes("::own::") &&
       all.some(({ provider }) => provider !== one.provider);
-    if (mayFail || [...all, ...holders].some(lacksProvider))
+    // And it saves such a resource twice, if the program has dropped the option and registers both at once.
+    const isUnlinked = all.some((one) => one.replaceWith || one.deletedWith) && program[1] && !program[1].link;
+    if (mayFail || isUnlinked || [...all, ...holders].some(lacksProvider))
       program = program.map((resource) => ({ ...resource, deleteBeforeReplace: false }));
 
     // The engine refuses to leave out one of two resources that refer to each other.
@@ -244,7 +249,10 @@ export class History {
     const before = [...holders, ...this.holders.get(stack)].find(({ created }) => created === entry.created);
     const object = new RegExp(`${this.prefix}-object\\d`).exec(JSON.stringify(entry.inputs))?.[0] ?? before?.object;
     const resource = program.find(({ name }) => name === nameIn(entry.urn));
-    const holder = { ...entry, object, cluster: before?.cluster ?? cluster, tookAt: before?.tookAt ?? this.#commands };
+    const old = resource && holderOf(resource, holders);
+    const replacedIds = before?.replacedIds ?? (old ? [...old.replacedIds, old.held?.id ?? old.hadId] : []);
+    const tookAt = before?.tookAt ?? this.#commands;
+    const holder = { ...entry, object, cluster: before?.cluster ?? cluster, tookAt, replacedIds };
     if (entry.pendingReplacement) return { ...holder, hadId: before?.held?.id ?? before?.hadId };
     const isDone = !entry.delete && this.#succeeded.has(resource?.name);
     if (before && !(isDone && entry.modified !== before.modified)) return { ...holder, held: before.held };
@@ -257,9 +265,14 @@ export class History {
     const stamps = new Map(this.stamps);
     for (const { id, name, text, version } of objects) {
       const keepers = holders.filter(({ held }) => held?.id === id);
-      // An import leaves no stamp. An update that follows it and changes nothing only replaces one that it finds.
+      const isDeleted = (one: Holder) =>
+        !one.retainOnDelete && !one.deletedWith && !holders.some(({ created }) => created === one.created);
+      const isHandedOver =
+        stamps.get(id)?.stack === stack && former.some((one) => one.held?.id === id && isDeleted(one));
+      // An import leaves no stamp. An update that follows it, or the delete of its former resource, renews one.
       const isImported = ({ urn, created, modified }: Holder) =>
-        (created === modified || !stamps.has(id)) && program.some((one) => one.import && one.name === nameIn(urn));
+        !(stamps.has(id) && (created !== modified || isHandedOver)) &&
+        program.some((one) => one.import && one.name === nameIn(urn));
       const hadIt = ({ created }: Holder) => former.some((one) => one.created === created && one.held?.id === id);
       const taker = keepers.find((keeper) => !hadIt(keeper) && !isImported(keeper));
       const isWritten = !found.some((was) => was.id === id && was.version === version);

@@ -14,6 +14,8 @@ export interface Holder extends Entry {
   tookAt: number;
   /** The ID of the object that it held, while it waits for its replacement. The engine may have skipped the delete. */
   hadId?: unknown;
+  /** The IDs of the objects that it has replaced. They are still its own if a restore brings them back. */
+  replacedIds: unknown[];
 }
 
 /** The resource that last took a job. */
@@ -152,6 +154,7 @@ function* harmToOthers(start: Start, end: End) {
     const now = named(end.objects, was.name);
     if (now?.id === was.id && now.text === was.text) continue;
     if (holders.some((holder) => (holder.held?.id ?? holder.hadId) === was.id && !isTaken(holder, start))) continue;
+    if (holders.some(({ replacedIds }) => replacedIds.includes(was.id))) continue;
     if (program.some((each) => each.object === was.name && (each.adopt || each.import))) continue;
     if (stamps.get(was.id)?.stack !== stack) yield `${was.name} is not this stack's, and was changed`;
   }
@@ -172,6 +175,8 @@ function* lostObjects(start: Start, end: End) {
     // A resource that was moving to another object has given this one up to those that share it.
     const isShared = start.holders.some((other) => other !== before && other.held?.id === holder.held.id);
     if (isShared && resource.object !== holder.object && !skipped.includes(resource.name)) continue;
+    // Nor does it hear of a resource before the replacement that this depends on has deleted what they share.
+    if (isShared && resource.link && program[0].deleteBeforeReplace) continue;
     yield `the object of ${resource.name} is gone`;
   }
 }
@@ -194,7 +199,10 @@ function* orphans(start: Start, end: End) {
     // A resource whose own object is gone still keeps the name, and its next refresh takes what is there.
     if (end.holders.some((one) => one.held?.id === object.id || (isLive(one) && one.object === object.name))) continue;
     // A delete cannot tell the successor in a killed run from one that is not targeted.
-    if (start.stamps.get(object.id)?.isLost) continue;
+    const stamp = start.stamps.get(object.id);
+    if (stamp?.isLost) continue;
+    // A restore can give a pack's job back to the stack that it was adopted from.
+    if (stamp && !stamp.isCertain && stamp.stack !== start.stack) continue;
     const former = start.holders.filter(({ held }) => held?.id === object.id);
     const isLeftOnPurpose = former.some(
       (one) => one.retainOnDelete || one.deletedWith || start.family.retains?.(one.inputs) || isTaken(one, start),
@@ -217,6 +225,8 @@ function* falseReplacements({ family, program, holders, objects, replaced }: Sta
     // With these options the provider hears of no delete. It sees an adoption, or the repeat of a killed create.
     const looksLikeFirstCreate = family.isJob || (replaced.includes(resource.name) && resource.adopt);
     if (looksLikeFirstCreate && (old.retainOnDelete || old.deletedWith)) continue;
+    // A job that has changed since the state saw it counts as replaced already.
+    if (family.isJob && replaced.includes(resource.name) && was.text !== old.held.text) continue;
     if (family.holdsData || (family.isJob && is.version === was.version))
       yield `${resource.name} was replaced, and its object is the same`;
   }
