@@ -44,17 +44,30 @@ const described = (token: Token, isManagement: boolean, name: string, policies: 
   expires: token.ExpirationTime ?? undefined,
 });
 
+async function tokenAccess(client: NomadClient): Promise<Access> {
+  type Self = Token & { Name: string; Type: string; Policies: string[] | null };
+  const self = await client.get<Self | null>("/v1/acl/token/self").catch(ignoring(ACLS_OFF));
+  if (self === undefined || self?.AccessorID === "acls-disabled") return { kind: "open" };
+  if (self === null || self.AccessorID === "anonymous") return { kind: "anonymous" };
+  return described(self, self.Type === "management", self.Name, self.Policies ?? []);
+}
+
+/** Nomad finds no token for a task's workload identity, but lists the policies of a valid one. */
+async function identityAccess(client: NomadClient): Promise<Access> {
+  const policies = await client.get<{ Name: string }[] | null>("/v1/acl/policy/self");
+  const grants = (policies ?? []).map(({ Name }) => Name);
+  return { kind: "limited", accessor: "", name: "workload identity", grants };
+}
+
 const nomad: Product<NomadClient> = {
   pkg: packages.nomad,
   oldest: "1.6",
   ownPath: "/v1/regions",
-  async access(client) {
-    type Self = Token & { Name: string; Type: string; Policies: string[] | null };
-    const self = await client.get<Self | null>("/v1/acl/token/self").catch(ignoring(ACLS_OFF));
-    if (self === undefined || self?.AccessorID === "acls-disabled") return { kind: "open" };
-    if (self === null || self.AccessorID === "anonymous") return { kind: "anonymous" };
-    return described(self, self.Type === "management", self.Name, self.Policies ?? []);
-  },
+  access: (client) =>
+    tokenAccess(client).catch((error) => {
+      if (!isRefusal(error, 404)) throw error;
+      return identityAccess(client).catch(() => Promise.reject(error));
+    }),
   async server(client) {
     type Self = { config?: { Version?: { Version?: string } } };
     const [self, hasQuotas] = await Promise.all([

@@ -2,6 +2,7 @@
 import { readFile, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { steppe } from "../../cli/command.ts";
 import { useNomad } from "../../support/agents.ts";
 import { Provider } from "../../support/driver.ts";
 import { eventually } from "../../support/eventually.ts";
@@ -53,6 +54,13 @@ test.concurrent.each([
 test("a denial names the capability, and does not take the identity for a dead token", async () => {
   await using provider = await Provider.start("nomad", { address: nomad.address, secretId: identity });
   await expect(provider.invoke("getSchedulerPolicy")).rejects.toThrow('needs the rule operator { policy = "read" }');
+});
+
+test("steppe doctor accepts the identity, but not one with a wrong signature", async () => {
+  const doctor = (NOMAD_TOKEN: string) =>
+    steppe(["doctor", "nomad"], { cwd: nomad.directory, env: { NOMAD_ADDR: nomad.address, NOMAD_TOKEN } });
+  expect((await doctor(identity)).out).toMatch(/ok +token +"workload identity" \(runner\), from NOMAD_TOKEN/);
+  expect((await doctor(identity.replace(/[^.]+$/, "AAAA"))).out).toMatch(/failed +token/);
 });
 
 test("the Task API without a token says what it wants", async () => {
