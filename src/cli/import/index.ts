@@ -5,8 +5,8 @@ import type { Resource } from "../../model/resource.ts";
 import { type Access, accessOf, type Client, type Product, products, refuseOtherProduct } from "../cluster.ts";
 import { type Connection, resolveConnection } from "../connection.ts";
 import { asJson, EXIT, type Host } from "../host.ts";
-import { isSteppeVersion, type PackageName } from "../packages.ts";
-import { findProject } from "../project.ts";
+import { isSteppeVersion, type PackageName, packageNames } from "../packages.ts";
+import { findProject, type Project, pluginEntries } from "../project.ts";
 import { Provider } from "../provider.ts";
 import { sdksOf } from "../sdks.ts";
 import { type StackResource, stackName, stackResources } from "../stack.ts";
@@ -88,12 +88,20 @@ export async function importCluster(name: PackageName, options: ImportOptions, g
     terraform: move && finishMove(move, objects, file),
   };
   const hints = hintsFor(options, types, objects, hasOurSdk);
+  if (project && !hasOurSdk && usesOnlyTheOther(project, name))
+    hints.push(`This project does not use Steppe for ${name} yet. Before the import, run: steppe use --sdk ${name}`);
   const situation = { project, stack, language, hasSecrets: objects.some(({ hasSecrets }) => hasSecrets) };
   if (options.json) host.out(asJson(report));
   else if (!file) host.err(summary(report, hints));
   else
     host.out(summary(report, [...hints, ...nextSteps(report, situation, host.cwd), ...releaseSteps(report, host.cwd)]));
   return report.unseen.length > 0 || unsafe.length > 0 || report.program?.failure ? EXIT.incomplete : EXIT.ok;
+}
+
+/** Whether `steppe use` chose only the other provider, so that Pulumi would import with the bridged one. */
+function usesOnlyTheOther(project: Project, name: PackageName): boolean {
+  const named = pluginEntries(project.data).map((entry) => entry.name);
+  return !named.includes(name) && packageNames.some((other) => named.includes(other));
 }
 
 async function discover(

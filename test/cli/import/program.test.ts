@@ -67,6 +67,16 @@ test.each([
   expect(names()).toEqual(["nomad-import.json"]);
 });
 
+test("a project that uses Steppe only for the other provider is told to add this one", async () => {
+  const hint = "This project does not use Steppe for nomad yet. Before the import, run: steppe use --sdk nomad\n";
+  const outWith = async (...names: string[]) => {
+    const providers = JSON.stringify(names.map((name) => ({ name, path: "./.steppe" })));
+    return (await newProject(`nodejs\nplugins: { providers: ${providers} }`).run("nomad --type Job")).out;
+  };
+  expect(await outWith("consul")).toContain(hint);
+  expect(await outWith("consul", "nomad")).not.toContain(hint);
+});
+
 test("Node.js finds the program by the name that the import file has too", async () => {
   const { run, path } = newProject();
   await run("nomad --type Job");
