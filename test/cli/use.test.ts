@@ -32,7 +32,7 @@ test("use finds a parent directory's Pulumi.yml, and writes launchers that --und
 
   await steppe(["use", "--undo", "nomad"], { cwd: root });
   expect(readdirSync(join(root, ".steppe")).join()).not.toContain("nomad");
-  await steppe(["use", "--undo"], { cwd: root });
+  expect((await steppe(["use", "--undo"], { cwd: root })).out).toContain("no longer uses Steppe for consul.");
   expect(readdirSync(root)).toEqual([".npmrc", "Pulumi.yml", "package.json", "src"]);
 });
 

@@ -104,7 +104,8 @@ async function undo(project: Project, names: PackageName[], host: Host): Promise
     .filter((entry) => names.some((name) => name === entry.name))
     .map(({ name, path }) => `an earlier entry for ${name} names Steppe too (${path}). Run this again to remove it.`);
   const verb = changed ? "no longer uses" : "does not use";
-  const report = [`${relative(host.cwd, project.file)} ${verb} Steppe for ${names.join(" and ")}.`];
+  const undone = changed ? names.filter((name) => withPlugin(project, name, undefined) !== project.text) : names;
+  const report = [`${relative(host.cwd, project.file)} ${verb} Steppe for ${undone.join(" and ")}.`];
   return { changed, providers: names, report, warnings: [...earlier, ...dependence] };
 }
 
