@@ -152,6 +152,14 @@ test("a job that the program itself stops is kept stopped, and starts when the p
   }
 });
 
+test("the plan of a job that was destroyed, and that Nomad has not yet collected, is that of a new job", async () => {
+  await (await provider.create("Job", { jobspec: hcl("again") })).destroy();
+  expect((await hand.get("again")).Stop).toBe(true);
+  const job = provider.resource("Job");
+  await job.preview({ jobspec: hcl("again") });
+  expect(job.logged("info")).toMatch(/^Plan for job "again":\s+\+ new job\n/m);
+});
+
 test("a purged job is dropped by a refresh, and can be destroyed without one", async () => {
   const job = await provider.create("Job", { jobspec: hcl("purged") });
   const { saved } = job;

@@ -111,8 +111,10 @@ async function showPlan(comparison: Comparison, context: JobContext): Promise<Le
     !old || (live && !isAsRecorded(live, old) && (await isForeign(handle, live, old, context.ownership)));
   const mask = desired.mask.with({ mayLiveBeSecret: isOthers });
   const plan = comparison.plan ?? (await planOf(comparison));
-  const known = editsOf(comparison, plan);
-  const edits = known ? describeEdits(known, mask) : [live ? NO_DIFF : "+ new job"];
+  // Nomad keeps a stopped job for hours, and compares a new one of the same ID with it.
+  const isNew = !live || (live.Stop && !old);
+  const known = isNew ? undefined : editsOf(comparison, plan);
+  const edits = known ? describeEdits(known, mask) : [isNew ? "+ new job" : NO_DIFF];
   // The scheduler's figures for a periodic or parameterized job are those of one launch.
   const outcome = isParent(job) || action === "recreate" ? [] : describeOutcome(plan);
   log.info(indented(`Plan for job "${job.ID}":`, [...edits, ...outcome]));
