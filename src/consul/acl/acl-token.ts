@@ -96,6 +96,7 @@ export const aclToken = defineResource({
   importIdOf,
   identity: {
     holdsData: true,
+    owns: ({ accessorId }) => (accessorId ? `token ${accessorId.trim()}` : undefined),
     parts: links.names,
     regionOf: (_, client) => atAgent(client).datacenter(),
     async find(token, { client, urn }) {

@@ -1,5 +1,5 @@
 /** Applies the rules of `docs/ownership.md` to one call about one resource. */
-import { randomUUID } from "node:crypto";
+import { randomInt, randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { compareClusters } from "../../model/cluster.ts";
 import type { Operation } from "../../model/context.ts";
@@ -286,6 +286,17 @@ export class OwnershipRules implements Ownership {
     if (this.#claims.about(lock).length === 1) return unlock;
     unlock();
     return undefined;
+  }
+
+  /** Most APIs have no check-and-set, so two resources that create one object would both find that it is not there. */
+  async withCreateLock<T>(name: string | undefined, work: () => Promise<T>): Promise<T> {
+    if (name === undefined) return work();
+    for (;;) {
+      const unlock = this.tryLock(`${this.where.region} ${name}`);
+      if (unlock) return work().finally(unlock);
+      // Two processes that have both lost must not try again together.
+      await this.#pause(randomInt(5, 40));
+    }
   }
 
   /** A write that the engine has skipped, since a dependency failed, counts as one that failed. */

@@ -2,6 +2,7 @@ import { check } from "../../model/check.ts";
 import { type Change, diff } from "../../model/diff.ts";
 import { type Field, type Fields, isKept } from "../../model/field.ts";
 import { graftAll, type Path } from "../../model/path.ts";
+import { namesOf } from "../../model/resource.ts";
 import { zeroFilled } from "../../model/spelling.ts";
 import { asBag, type Bag, containsUnknown, mapValues } from "../../model/value.ts";
 import { Failure, reasonFor } from "../errors.ts";
@@ -130,7 +131,10 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
   };
   try {
     const written = await ownership.withRemovalLock(async () => {
-      if (!old) return create(call, inputs, context);
+      if (!old) {
+        const [name] = namesOf(resource, call.placed(inputs));
+        return ownership.withCreateLock(name, () => create(call, inputs, context));
+      }
       const kept = await withUndeclared(call, inputs, reveal(news), await assertSameObject(call));
       keptPaths = kept.paths;
       return update(call, kept.inputs, old, context);

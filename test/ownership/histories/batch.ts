@@ -179,7 +179,7 @@ class Batch {
     const entries = Object.groupBy(stack.entries(), ({ urn }) => prefixIn(nameIn(urn)));
     const errors = Object.groupBy(outcome.errors, ({ name }) => prefixIn(name));
     const unplanned = outcome.errors.filter(
-      ({ message }) => !SUMMARIES.test(message) && !/^error: .*Could not/.test(message),
+      ({ message }) => !SUMMARIES.test(message) && !/^error: .*Could not/s.test(message),
     );
     if (unplanned.length > 0) {
       const suspect = histories.find(({ prefix }) => unplanned[0].message.includes(`::${prefix}-`));

@@ -175,8 +175,10 @@ function* lostObjects(start: Start, end: End) {
     // A resource that was moving to another object has given this one up to those that share it.
     const isShared = start.holders.some((other) => other !== before && other.held?.id === holder.held.id);
     if (isShared && resource.object !== holder.object && !skipped.includes(resource.name)) continue;
-    // Nor does it hear of a resource before the replacement that this depends on has deleted what they share.
-    if (isShared && resource.link && program[0].deleteBeforeReplace) continue;
+    // Nor does it hear of a resource that still waits for a dependency or a provider, while another deletes what they share.
+    const mayComeFirst = (other: Resource) => resource.link || other.hasOwnProvider !== resource.hasOwnProvider;
+    const others = program.filter((other) => other !== resource);
+    if (isShared && others.some((other) => other.deleteBeforeReplace && mayComeFirst(other))) continue;
     yield `the object of ${resource.name} is gone`;
   }
 }
@@ -203,6 +205,9 @@ function* orphans(start: Start, end: End) {
     if (stamp?.isLost) continue;
     // A restore can give a pack's job back to the stack that it was adopted from.
     if (stamp && !stamp.isCertain && stamp.stack !== start.stack) continue;
+    // A delete that makes room for a replacement leaves the object to another resource, which may then never take it.
+    const isPending = end.holders.some(({ hadId }) => hadId === object.id);
+    if (isPending && start.program.some((one) => one.object === object.name && !end.succeeded.has(one.name))) continue;
     const former = start.holders.filter(({ held }) => held?.id === object.id);
     const isLeftOnPurpose = former.some(
       (one) => one.retainOnDelete || one.deletedWith || start.family.retains?.(one.inputs) || isTaken(one, start),
