@@ -1,4 +1,5 @@
 /** The options and flags that change the order of the engine's calls, through the real Pulumi CLI. */
+import { randomUUID } from "node:crypto";
 import { expect, type TestContext, test } from "vitest";
 import { byHand, hcl, noDeployment, useIdleNomad } from "../nomad/jobs/jobs.ts";
 import { useConsul } from "../support/agents.ts";
@@ -146,5 +147,27 @@ test.concurrent(
     expect(await isRunning()).toBe(true);
     await own.stack.destroy();
     expect(await isRunning()).toBe(false);
+  },
+);
+
+test.concurrent(
+  "a resource that is renamed through an alias can be deleted before its replacement",
+  LONG,
+  async (context) => {
+    const { up } = await newStack(context);
+    const accessorId = randomUUID();
+    const program = (name: string, replacementTrigger: number) => () => {
+      const options = { aliases: [{ name: "before" }], deleteBeforeReplace: true, replacementTrigger };
+      declareResource("consul:index/aclToken:AclToken", name, { accessorId }, options);
+      declareResource(VARIABLE, name, { path: "aliased", items: { a: "1" } }, options);
+    };
+    const createIndexes = async () => [
+      (await consul.api("GET", `/v1/acl/token/${accessorId}`)).CreateIndex,
+      (await nomad.api("GET", "/v1/var/aliased")).CreateIndex,
+    ];
+    await up(program("before", 1));
+    const before = await createIndexes();
+    await up(program("after", 2));
+    expect((await createIndexes()).map((index, at) => index > before[at])).toEqual([true, true]);
   },
 );

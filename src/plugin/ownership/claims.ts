@@ -25,6 +25,8 @@ export interface Claim extends Where {
   /** What the resource owns when this run is done with it. */
   wants: string[];
   had?: RecordedObjects;
+  /** The generation that the engine showed to Check. After a rename with an alias, its delete has another URN. */
+  succeeds?: string;
   /** The objects that the resource wanted and does not have, because its write failed. */
   missed?: string[];
   /** The names that the resource only announces, and does not own. */

@@ -91,6 +91,14 @@ export class OwnershipRules implements Ownership {
     return this.earlier !== undefined && this.earlier.generation === undefined;
   }
 
+  /** Whether the replacement of this resource, with any of these names, waits for this delete. */
+  isDeletedFirst(names: string[]): boolean {
+    this.#claims.refresh();
+    return (
+      this.isChecked || names.some((name) => this.#claims.about(name).some(({ claim }) => this.#isSuccessor(claim)))
+    );
+  }
+
   /** Objects as the state records them. */
   had(names: string[], id: string): RecordedObjects {
     const { createIndexes = isUuid(id) ? [id] : undefined, replaced } = this.record;
@@ -163,7 +171,7 @@ export class OwnershipRules implements Ownership {
     const others = this.#othersAbout(name).filter(({ claim }) => claim.stage !== "refreshed");
     // With deleteBeforeReplace, a replacement has claimed the name already. That claim must not stop the delete.
     const waitsForDelete = ({ claim, wasHad }: Match) =>
-      claim.generation === undefined && (wasHad || claim.urn === this.#urn);
+      this.#isSuccessor(claim) || (claim.generation === undefined && wasHad);
     // A replacement that fails claims what its predecessor had, although deleteBeforeReplace may have given that up.
     const isGone = ({ claim: { generation } }: Match) =>
       generation && others.some(({ claim }) => claim.isDeleted && claim.generation === generation);
@@ -297,6 +305,11 @@ export class OwnershipRules implements Ownership {
       // Two processes that have both lost must not try again together.
       await this.#pause(randomInt(5, 40));
     }
+  }
+
+  /** Whether the claim is that of this resource's replacement, which is still to be created. */
+  #isSuccessor({ urn, generation, succeeds }: Claim): boolean {
+    return generation === undefined && (urn === this.#urn || succeeds === this.generation);
   }
 
   /** A write that the engine has skipped, since a dependency failed, counts as one that failed. */

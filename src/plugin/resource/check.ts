@@ -5,6 +5,7 @@ import { nameIn } from "../../model/urn.ts";
 import { type Bag, containsUnknown, mapValues } from "../../model/value.ts";
 import { conceal, reveal, Secret } from "../secrets.ts";
 import type { Session } from "../session.ts";
+import { generationIn } from "../state/record.ts";
 import { typeOf } from "./call.ts";
 import { claimOf } from "./claim.ts";
 import { generateName, type Naming } from "./naming.ts";
@@ -53,7 +54,8 @@ export function checkResource(session: Session, request: ResourceRequest, naming
       run.notePredecessor(request);
       // Before a replacement the engine checks again, and a Diff may have told by then what the resource had.
       const had = run.claims.get(urn)?.had;
-      run.claims.set(urn, { urn, had, ...(await claimOf(session.pkg, resource, inputs, context.client)) });
+      const succeeds = generationIn(run.predecessors.get(urn)?.oldOutputs);
+      run.claims.set(urn, { urn, had, succeeds, ...(await claimOf(session.pkg, resource, inputs, context.client)) });
     }
     return { inputs: conceal(resource.inputs, inputs, { like: [news] }), problems };
   });

@@ -13,8 +13,9 @@ export function deleteResource(session: Session, request: ResourceRequest): Prom
       return context.log.info("Nothing is deleted, because the object was made on the stack's former cluster.");
     }
     // With deleteBeforeReplace, the delete can come before the check of a resource that shares the object.
-    if (ownership.isChecked) await ownership.awaitClaims();
-    await ownership.claimAndDelete(call.owned(old), old.id, async () => {
+    const owned = call.owned(old);
+    if (ownership.isDeletedFirst(owned)) await ownership.awaitClaims();
+    await ownership.claimAndDelete(owned, old.id, async () => {
       const keeper = namesOf(resource, call.placed(old))
         .map((name) => ownership.keeperOf(name))
         .find(Boolean);

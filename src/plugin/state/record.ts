@@ -33,12 +33,15 @@ export interface OpenState {
 
 export const wordsIn = (text: unknown) => (typeof text === "string" ? text.split(" ").filter(Boolean) : undefined);
 
+const text = (value: unknown) => (typeof value === "string" ? value : undefined);
+
+export const generationIn = (outputs: Bag | undefined) => text(asBag(outputs?.[RECORD]).generation);
+
 /** Unpacks outputs of the current format. */
 export function openState({ [RECORD]: stored, ...outputs }: Bag): OpenState {
   const { internal, ...marked } = asBag(stored);
   const { place, cluster, stack, generation, createIndexes, replaced, isUnfinished, omitted } = reveal(marked);
   const { id, marks, servers, index } = asBag(cluster);
-  const text = (value: unknown) => (typeof value === "string" ? value : undefined);
   for (const [key, value] of Object.entries(asBag(internal))) outputs[`__${key}`] = value;
   return {
     outputs,

@@ -200,6 +200,9 @@ function* orphans(start: Start, end: End) {
   for (const object of end.objects) {
     // A resource whose own object is gone still keeps the name, and its next refresh takes what is there.
     if (end.holders.some((one) => one.held?.id === object.id || (isLive(one) && one.object === object.name))) continue;
+    // A pack whose update has failed halfway holds its new job beside the old one.
+    const isInPack = ({ outputs }: Holder) => (outputs.jobs as Stored[])?.some(({ name }) => name === object.name);
+    if (end.holders.some((one) => isLive(one) && isInPack(one))) continue;
     // A delete cannot tell the successor in a killed run from one that is not targeted.
     const stamp = start.stamps.get(object.id);
     if (stamp?.isLost) continue;
