@@ -36,7 +36,8 @@ function isExplained(member: Member, message: string, injected: Injected[], fail
     if (!isPage) return (isNamed || /cannot reach/.test(message)) && failedAt - time > RETRY_MILLISECONDS;
     // The page can also hide from a diff that a job has to be replaced.
     const hidesMove = /could not see when it planned/.test(message) && `${url} ${body}`.includes(member.name);
-    return (isNamed && message.includes("404 Not Found")) || hidesMove;
+    // A page in the place of a transaction looks like a proxy that passes only GET.
+    return (isNamed && /404 Not Found|txn is refused/.test(message)) || hidesMove;
   });
 }
 
@@ -66,10 +67,12 @@ export async function runRound(site: Site, provider: Provider, weather: Weather,
       }),
     );
     proxy.fault = undefined;
-    expect(Boolean(recovery), "whether the leader was killed").toBe(killsLeader);
     if (recovery) weather.count("leader killed");
     await recovery;
     expect([...unexplained.values()]).toEqual([]);
+    // A page for a request that all operations share can end a run before its writes. The first round's seed has none.
+    const mayEndEarly = round > 1 && injected.some(({ isPage }) => isPage);
+    if (!mayEndEarly) expect(Boolean(recovery), "whether the leader was killed").toBe(killsLeader);
     await provider.configure();
   }
 
