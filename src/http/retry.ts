@@ -63,7 +63,7 @@ export const isUnavailable = (error: unknown): boolean =>
   error instanceof ConnectionError || classify(error) !== "lasting";
 
 /** Runs an attempt until it succeeds, fails for good, or has met temporary faults for too long. */
-export async function withRetries<T>(
+export async function withRetries<T extends { body: unknown }>(
   attempt: () => Promise<T>,
   { lookUp, once, retryWhile }: RetryOptions<T>,
   { signal, log }: Caller,
@@ -89,8 +89,9 @@ export async function withRetries<T>(
       return look(count + 1);
     });
   for (let count = 0; ; count++) {
+    let reply: T;
     try {
-      return await attempt();
+      reply = await attempt();
     } catch (error) {
       if (!(error instanceof Error)) throw error;
       const kind = classify(error);
@@ -123,7 +124,10 @@ export async function withRetries<T>(
       });
       const found = kind === "uncertain" ? await look() : undefined;
       if (found !== undefined) return found;
+      continue;
     }
+    // Consul refuses a check-and-set with `false` instead of an error, and the first try may be the cause here too.
+    return mayHaveActed && reply.body === false ? ((await look()) ?? reply) : reply;
   }
 }
 

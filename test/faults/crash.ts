@@ -15,7 +15,7 @@ const AT_ONCE = 20;
 const QUIET_MILLISECONDS = 400;
 
 /** Parsing and planning a job, and a transaction that only reads, change nothing. */
-const isWrite = ({ method, url, body }) =>
+export const isWrite = ({ method, url, body }) =>
   method !== "GET" && !/\/(parse|plan)\b/.test(url) && !body.includes('"Verb":"get');
 
 export async function runCrashes(site: Site, start: () => Promise<Provider>): Promise<void> {

@@ -120,6 +120,50 @@ test("a create that Consul held is not refused for meeting its own first try", a
   expect(await entry.refresh()).toEqual([]);
 });
 
+test("a create that Consul held is in the state, though its repeat fails", async () => {
+  proxies.consul.breakNext(/^PUT/, { delay: 1100 }, { status: 404, body: page });
+  const inputs = { kind: "service-defaults", name: "repeated", configJson: '{"protocol": "http"}' };
+  const entry = providers.consul.resource("ConfigEntry");
+  await expect(entry.up(inputs)).rejects.toThrow("answered 404");
+  expect(entry.saved).toMatchObject({ id: "service-defaults-repeated", isPartial: true });
+});
+
+test("a failed create does not take an entry that someone else has made meanwhile", async () => {
+  const theirs = { Kind: "service-defaults", Name: "theirs", Protocol: "grpc" };
+  proxies.consul.fault = async ({ method }) =>
+    method === "PUT"
+      ? consulAgent.api("PUT", "/v1/config", theirs).then(() => ({ status: 404, body: page }))
+      : undefined;
+  const inputs = { kind: "service-defaults", name: "theirs", configJson: '{"protocol": "http"}' };
+  const entry = providers.consul.resource("ConfigEntry");
+  await expect(entry.up(inputs)).rejects.toThrow("answered 404");
+  expect(entry.saved).toBeUndefined();
+});
+
+test("a failed create does not take a seeded item that someone else has made meanwhile", async () => {
+  const makeTheirs = () => nomadAgent.api("PUT", "/v1/var/seeded", { Items: { tag: "theirs" } });
+  proxies.nomad.fault = async ({ method }) =>
+    method === "PUT" ? makeTheirs().then(() => ({ status: 404, body: page })) : undefined;
+  const item = providers.nomad.resource("VariableItem");
+  await expect(item.up({ path: "seeded", key: "tag", value: "ours", seed: true })).rejects.toThrow("answered 404");
+  expect(item.saved).toBeUndefined();
+});
+
+test("a check-and-set that lands after its look-up is not refused for meeting itself", async () => {
+  proxies.consul.fault = async ({ method, url, body }) => {
+    if (method !== "PUT" || !url.includes("cas=0")) return;
+    const isRepeat = writes("consul").filter((write) => write.url === url).length > 1;
+    if (!isRepeat) return { status: 502, body: page };
+    // The first try arrives just before its repeat.
+    await fetch(consulAgent.address + url, { method, body, headers: { "x-consul-token": consulAgent.token } });
+  };
+  // A value too large for a transaction goes to /v1/kv, which answers a failed check-and-set with `false`.
+  const keys = [{ path: "late", value: "x".repeat(450_000), delete: true }];
+  const made = await providers.consul.create("Keys", { keys });
+  expect(writes("consul").filter(({ url }) => url.includes("cas=0"))).toHaveLength(2);
+  expect(await made.refresh()).toEqual([]);
+});
+
 test("a lost reply whose look-up fails says that the write may have been applied", async () => {
   const lookUp = () => (writes("consul").length > 0 ? { status: 404, body: page } : undefined);
   proxies.consul.fault = ({ method }) => (method === "PUT" ? "cut" : lookUp());

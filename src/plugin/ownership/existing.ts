@@ -29,6 +29,20 @@ export async function findExisting(
   return live && { ...live, id, createIndex: live.createIndex?.toString() };
 }
 
+/** The existing object, if it means what the inputs ask for, however the server spells that. */
+export async function findEqual(call: ResourceCall, inputs: Bag): Promise<ExistingObject<Bag> | undefined> {
+  const { resource, context } = call;
+  const found = await findExisting(call, inputs);
+  if (!found) return undefined;
+  const state = { ...call.merge(inputs, found), id: found.id };
+  const changes = diff(resource.inputs, state, inputs);
+  if (changes.length === 0) return found;
+  // A seeded item is free to take, and its resource accepts any value, so that would not tell who wrote it.
+  if (found.isFree) return undefined;
+  const corrected = await resource.diff?.(inputs, state, { ...quietly(context), changes });
+  return corrected?.changes.length === 0 ? found : undefined;
+}
+
 /** Refuses an object that is in a create's way. One that may be taken over is given as the state to update from. */
 export async function stateToTakeOver(call: ResourceCall, inputs: Bag, found: ExistingObject<Bag>) {
   const { resource, ownership, context } = call;

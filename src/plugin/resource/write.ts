@@ -6,7 +6,7 @@ import { namesOf } from "../../model/resource.ts";
 import { zeroFilled } from "../../model/spelling.ts";
 import { asBag, type Bag, containsUnknown, mapValues } from "../../model/value.ts";
 import { Failure, reasonFor } from "../errors.ts";
-import { assertSameObject, findExisting } from "../ownership/existing.ts";
+import { assertSameObject, findEqual, findExisting } from "../ownership/existing.ts";
 import { locate } from "../ownership/locate.ts";
 import { reveal } from "../secrets.ts";
 import type { Session } from "../session.ts";
@@ -124,10 +124,7 @@ async function apply(call: ResourceCall, inputs: Bag, old: Old, news: Bag) {
     checkpoint(live: Bag) {
       reached = { ...reached, ...live };
     },
-    async lookUp() {
-      const found = await findExisting(call, inputs);
-      return found && diff(resource.inputs, call.merge(inputs, found), inputs).length === 0 ? found : undefined;
-    },
+    lookUp: () => findEqual(call, inputs),
   };
   try {
     const written = await ownership.withRemovalLock(async () => {
