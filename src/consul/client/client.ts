@@ -62,7 +62,11 @@ export class ConsulClient extends HttpClient {
   /** Reads are consistent, because only those wait for a new leader to catch up. */
   override request<T>(method: string, path: string, options: RequestOptions<T> = {}): Promise<Reply<T>> {
     const consistent = (method === "GET" || path === "/v1/txn") && !options.query?.stale;
-    const send = () => super.request(method, path, { ...options, query: { consistent, ...options.query } });
+    const send = async () => {
+      const reply = await super.request(method, path, { ...options, query: { consistent, ...options.query } });
+      if (reply.body !== false) options.onAccepted?.();
+      return reply;
+    };
     return sendToCaughtUpLeader(send, {
       method,
       path,

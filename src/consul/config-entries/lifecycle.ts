@@ -70,6 +70,7 @@ export async function writeEntry(
   const wanted = new Set(partsOf(location, body));
   const isWanted = (source: Bag) => wanted.has(nameOfSource(location, source));
   const find = () => findEntry(client, location);
+  const onAccepted = () => checkpoint({});
   if (recorded && wanted.size > 0) {
     const rest = mapValues(body, (value, key) => (fold(key) === "sources" ? undefined : value));
     const had = new Set(partsOf(location, recorded));
@@ -80,11 +81,10 @@ export async function writeEntry(
     ];
     const hasLanded = async () =>
       partsOf(location, (await find()) ?? {}).filter((name) => wanted.has(name) && !had.has(name)).length > 0;
-    await editSources(context, location, edit, { rest, hasLanded });
-  } else if (!(await (recorded ? putEntry(client, location, body) : putEntry(client, location, body, 0, find)))) {
+    await editSources(context, location, edit, { rest, hasLanded, onAccepted });
+  } else if (!(await putEntry(client, location, body, { onAccepted, ...(!recorded && { cas: 0, hasLanded: find }) }))) {
     throw new AlreadyExists("someone else has just made the entry");
   }
-  checkpoint({});
   const stored = await find();
   // Only a refresh adds other owners' intentions to the state.
   return stored && wanted.size > 0 ? { ...stored, Sources: sourcesOf(stored).filter(isWanted) } : stored;

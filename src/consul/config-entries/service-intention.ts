@@ -107,7 +107,7 @@ export const serviceIntention = defineResource({
         const live = sources.find(isSourceOf(intention));
         return [...others, toApiOver({ ...source, ...rules }, intention, live, SET_BY_CONSUL)];
       },
-      { hasLanded: context.lookUp },
+      { hasLanded: context.lookUp, onAccepted: () => context.checkpoint({}) },
     ),
 
   async read(intention, { client, readOnce }) {

@@ -4,7 +4,7 @@ import { asBag, asList, type Bag } from "../../model/value.ts";
 import type { ConsulClient } from "../client/client.ts";
 import { bodyOf, relativeTo, sourceName, valueAt } from "./body.ts";
 import { type Location, nameOfEntry } from "./location.ts";
-import { deleteEntry, findEntry, putEntry } from "./store.ts";
+import { deleteEntry, findEntry, putEntry, type WriteHooks } from "./store.ts";
 
 export const INTENTIONS = "service-intentions";
 
@@ -27,7 +27,7 @@ export function editSources(
   context: Context<ConsulClient>,
   destination: Location,
   edit: (sources: Bag[]) => Promise<Bag[] | undefined> | Bag[] | undefined,
-  { rest, hasLanded }: { rest?: Bag; hasLanded?: () => Promise<unknown> } = {},
+  { rest, ...hooks }: WriteHooks & { rest?: Bag } = {},
 ): Promise<void> {
   const { client } = context;
   return client.exclusively(nameOfEntry(destination), async () => {
@@ -40,7 +40,7 @@ export function editSources(
       const location = { ...destination, name: entry?.Name ?? destination.name };
       const body = { ...(rest ?? bodyOf(INTENTIONS, entry ?? {})), Sources };
       const isDone = await (Sources.length > 0
-        ? putEntry(client, location, body, index, hasLanded)
+        ? putEntry(client, location, body, { cas: index, ...hooks })
         : deleteEntry(client, location, index));
       if (isDone) return;
       await pause(`someone else is changing the intentions of ${destination.name}`);

@@ -40,13 +40,18 @@ export async function findEntry(client: ConsulClient, location: Location): Promi
   return inPrimary(scoped, read).catch(explaining(location.kind));
 }
 
+export interface WriteHooks {
+  /** Is asked after a lost reply. */
+  hasLanded?(): Promise<unknown>;
+  onAccepted?(): void;
+}
+
 /** With `cas`, this returns false if the entry's `ModifyIndex` has changed. */
 export async function putEntry(
   client: ConsulClient,
   location: Location,
   body: Bag,
-  cas?: number,
-  hasLanded?: () => Promise<unknown>,
+  { cas, hasLanded, onAccepted }: WriteHooks & { cas?: number } = {},
 ): Promise<boolean> {
   const lookUp = hasLanded && (async () => ((await hasLanded()) ? true : undefined));
   const { kind, name } = location;
@@ -56,7 +61,7 @@ export async function putEntry(
   const sent = canonicalJson(plain) === canonicalJson(body) || (await client.isEnterprise()) ? body : plain;
   const entry = { Kind: kind, ...(kind !== "mesh" && { Name: name }), ...sent };
   return clientFor(client, location)
-    .put<boolean>("/v1/config", entry, { query: { cas }, retryWhile, lookUp })
+    .put<boolean>("/v1/config", entry, { query: { cas }, retryWhile, lookUp, onAccepted })
     .catch(explaining(kind))
     .catch(kind.endsWith("-defaults") ? namingGateways(client) : undefined);
 }
