@@ -131,7 +131,8 @@ export class History {
       !refreshes && !skipped.includes(name) && holders.some((holder) => isLive(holder) && nameIn(holder.urn) === name);
     const replaced = program.filter((resource) => mayReplace(resource) && random.oneIn(8)).map(({ name }) => name);
     const { family, objects, stamps } = this;
-    this.start = { family, stack, program, holders, objects, stamps, replaced, skipped };
+    const otherHolders = [...this.holders].flatMap(([other, entries]) => (other === stack ? [] : entries));
+    this.start = { family, stack, program, holders, otherHolders, objects, stamps, replaced, skipped };
     this.#succeeded = new Set();
     // With --run-program, it waits for ever for the refresh of a resource whose dependency has failed.
     this.#isReversed = refreshes === "the program" && hasLinks && !isHonest(this.start);

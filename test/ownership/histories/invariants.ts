@@ -38,6 +38,8 @@ export interface Start {
   stack: Stack;
   program: Resource[];
   holders: Holder[];
+  /** The entries of the other stack. */
+  otherHolders: Holder[];
   objects: Stored[];
   stamps: ReadonlyMap<unknown, Stamp>;
   /** The names that `--replace` is given. */
@@ -63,6 +65,7 @@ const REFUSALS = [
   /its replacement needs the same name/,
   /another resource of this stack has the job/,
   /no longer exists. Run `pulumi refresh`/,
+  /someone else has changed .*. Run `pulumi refresh`/,
   // Consul's own words, where another resource has just made the object, or has renamed or removed a policy.
   /already exists|already in use|[Cc]annot find policy/,
 ];
@@ -208,6 +211,9 @@ function* orphans(start: Start, end: End) {
     if (stamp?.isLost) continue;
     // A restore can give a pack's job back to the stack that it was adopted from.
     if (stamp && !stamp.isCertain && stamp.stack !== start.stack) continue;
+    // It can also give a job back to a resource that has moved to the other stack, and still holds it there.
+    const isHeldElsewhere = start.otherHolders.some((one) => isLive(one) && one.held?.id === object.id);
+    if (stamp && !stamp.isCertain && isHeldElsewhere) continue;
     // A delete that makes room for a replacement leaves the object to another resource, which may then never take it.
     const isPending = end.holders.some(({ hadId }) => hadId === object.id);
     if (isPending && start.program.some((one) => one.object === object.name && !end.succeeded.has(one.name))) continue;
