@@ -199,8 +199,12 @@ export class History {
 
   /** Goes back to an earlier state. The stamps that were written since name resources that the stack has never had. */
   forget(stack: Stack, holders: Holder[]): void {
+    const kept = new Set(this.holders.get(stack).map(({ created }) => created));
+    // A delete that leaves its job to another resource writes a stamp too.
+    const handedOver = this.start.holders.filter(({ created }) => !kept.has(created)).map(({ held }) => held?.id);
     this.holders.set(stack, holders);
-    for (const [id, stamp] of this.stamps) if (stamp !== this.start.stamps.get(id)) stamp.isLost = true;
+    for (const [id, stamp] of this.stamps)
+      if (stamp !== this.start.stamps.get(id) || handedOver.includes(id)) stamp.isLost = true;
   }
 
   /** Gives the URNs for `pulumi state move`, if this history is to have one. */
