@@ -209,11 +209,9 @@ function* orphans(start: Start, end: End) {
     // A delete cannot tell the successor in a killed run from one that is not targeted.
     const stamp = start.stamps.get(object.id);
     if (stamp?.isLost) continue;
-    // A restore can give a pack's job back to the stack that it was adopted from.
-    if (stamp && !stamp.isCertain && stamp.stack !== start.stack) continue;
-    // It can also give a job back to a resource that has moved to the other stack, and still holds it there.
+    // A restore can give a job back to the stack that it was adopted from, or to a resource that has moved there.
     const isHeldElsewhere = start.otherHolders.some((one) => isLive(one) && one.held?.id === object.id);
-    if (stamp && !stamp.isCertain && isHeldElsewhere) continue;
+    if (stamp && !stamp.isCertain && (stamp.stack !== start.stack || isHeldElsewhere)) continue;
     // A delete that makes room for a replacement leaves the object to another resource, which may then never take it.
     const isPending = end.holders.some(({ hadId }) => hadId === object.id);
     if (isPending && start.program.some((one) => one.object === object.name && !end.succeeded.has(one.name))) continue;
