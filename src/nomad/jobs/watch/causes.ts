@@ -125,6 +125,8 @@ function failureOf(allocation: Allocation, task: string, job: LiveJob): TaskCaus
     else if (FailsTask || (/fail/i.test(Type) && Type !== "Sibling Task Failed")) cause = as("error");
     // A task that gets further has recovered from whatever kept it from starting.
     else if ((Type === "Started" || Type === "Driver") && cause?.kind === "missing") cause = undefined;
+    // What follows the failure does not explain it. A template that has failed can still report what it once waited for.
+    if (FailsTask) break;
     isBeingStopped = Type === "Killing" || Type === "Restart Signaled" || (isBeingStopped && Type !== "Started");
   }
   return cause;
