@@ -163,7 +163,10 @@ class Execution {
   }
 
   #term(term: Operand, dot: Result): Result {
-    if (term.kind === "literal") return term.value;
+    if (term.kind === "literal") {
+      if (term.value === undefined) throw new Error("a number must fit an int or a float64");
+      return term.value;
+    }
     if (term.kind === "variable") return this.#scopeOf(term.name).get(term.name);
     return term.kind === "parentheses" ? this.#pipeline(term.pipeline, dot) : dot;
   }

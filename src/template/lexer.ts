@@ -26,13 +26,14 @@ const literally = (text: string) => text.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&")
 
 function patternsFor(delimiters: Delimiters) {
   const [left, right] = [literally(delimiters.left), literally(delimiters.right)];
-  const digits = `(?:[eE][+-]\\d|${NAME})*`;
+  const digits = `(?:[eEpP][+-]\\d|${NAME})*`;
+  const unsigned = `\\.?\\d${digits}(?:\\.${digits})?`;
   // One for each of the kinds, in their order.
   const kinds = [
     `(?<=${SPACE})-${right}|${right}`,
     '"[^"\\\\\\n]*(?:\\\\.[^"\\\\\\n]*)*"|`[^`]*`',
     "'(?:[^'\\\\\\n]|\\\\.)*'",
-    `[+-]?\\.?\\d${digits}(?:\\.${digits})?`,
+    `[+-]?${unsigned}(?:[+-]${unsigned})?`,
     `\\.${NAME}*`,
     `\\$${NAME}*`,
     `${NAME}+`,

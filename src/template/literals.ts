@@ -39,16 +39,34 @@ export function quote(bytes: string, { mark = '"', asciiOnly = false } = {}): st
 const INTEGER = /^([+-]?)(0x(?:_?[\da-f])+|0b(?:_?[01])+|0o(?:_?[0-7])+|0(?:_?[0-7])*|[1-9](?:_?\d)*)$/i;
 
 /** An integer in any of Go's notations, if it fits 64 bits. A leading zero means octal. */
-export function parseInteger(text: string): bigint | undefined {
+export function parseInteger(text: string, wrap = BigInt.asIntN): bigint | undefined {
   const [, sign, digits] = (text.length < 200 && INTEGER.exec(text)) || [];
   if (!digits) return undefined;
   const size = BigInt(digits.replaceAll("_", "").replace(/^0(?=\d)/, "0o"));
   const value = sign === "-" ? -size : size;
-  return BigInt.asIntN(64, value) === value ? value : undefined;
+  return wrap(64, value) === value ? value : undefined;
 }
 
 /** A decimal number, if it fits a `float64`. */
 export function parseFloat64(text: string): number | undefined {
   const number = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : Number.NaN;
   return Number.isFinite(number) ? number : undefined;
+}
+
+const HEX_FLOAT = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?p([+-]?\d+)$/i;
+
+/** A number with a fraction or an exponent, as a template may write it. */
+export function parseFloatLiteral(literal: string): number | undefined {
+  const text = literal.replaceAll("_", "");
+  const [isHex, sign, whole, fraction = "", exponent] = HEX_FLOAT.exec(text) ?? [];
+  if (!isHex) return /[.e]/i.test(text) ? parseFloat64(text) : undefined;
+  const size = Number(`0x${whole}${fraction}`) * 2 ** (Number(exponent) - 4 * fraction.length);
+  return Number.isFinite(size) ? (sign === "-" ? -size : size) : undefined;
+}
+
+/** Whether Go parses a number that is no `int` or `float64`: a complex one, or one that only a `uint64` holds. */
+export function isOtherNumber(text: string): boolean {
+  if (!text.endsWith("i")) return parseInteger(text, BigInt.asUintN) !== undefined;
+  const parts = text.slice(0, -1).split(/(?<=[^ep])(?=[+-])/i);
+  return parts.every((part) => (parseFloatLiteral(part) ?? parseFloat64(part.replaceAll("_", ""))) !== undefined);
 }

@@ -3,7 +3,7 @@ import { MAX_DEPTH, TOO_DEEP } from "../model/limits.ts";
 import { spend, spendOnBytes } from "./budget.ts";
 import { charactersOf, codePointOf, toBytes, toText } from "./bytes.ts";
 import { type Delimiters, type Token, tokensOf } from "./lexer.ts";
-import { parseFloat64, parseInteger, unquote } from "./literals.ts";
+import { isOtherNumber, parseFloatLiteral, parseInteger, unquote } from "./literals.ts";
 import { type Source, SourceError } from "./source.ts";
 import type { Branch, Command, Node, Operand, Pipeline, Template, TemplateFile, Term } from "./syntax.ts";
 
@@ -167,7 +167,9 @@ class Parser {
     if (kind === "field") return { kind: "dot" };
     if (kind === "string") return { kind: "literal", value: unquote(text) };
     if (kind === "number" || kind === "character") {
-      return { kind: "literal", value: numberOf(token) ?? this.#fail(token, `${text} is not a valid ${kind}`) };
+      const value = numberOf(token);
+      if (value === undefined && !isOtherNumber(text)) this.#fail(token, `${text} is not a valid ${kind}`);
+      return { kind: "literal", value };
     }
     if (kind === "variable") {
       if (!this.#scopes.some((scope) => scope.has(text))) this.#fail(token, `the variable ${text} is not declared`);
@@ -232,9 +234,7 @@ class Parser {
 }
 
 function numberOf({ kind, text }: Token): bigint | number | undefined {
-  if (kind === "number") {
-    return parseInteger(text) ?? (/[.e]/i.test(text) ? parseFloat64(text.replaceAll("_", "")) : undefined);
-  }
+  if (kind === "number") return parseInteger(text) ?? parseFloatLiteral(text);
   const [only, ...more] = charactersOf(unquote(text));
   if (!only || more.length > 0) return undefined;
   return BigInt(only.length === 1 ? only.charCodeAt(0) : codePointOf(only));

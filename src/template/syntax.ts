@@ -2,7 +2,8 @@
 import type { Source } from "./source.ts";
 
 export type Term =
-  | { kind: "literal"; value: boolean | string | bigint | number }
+  /** A number that is no `int` or `float64` has no value. It parses, since a task's template may use it. */
+  | { kind: "literal"; value: boolean | string | bigint | number | undefined }
   | { kind: "nil" }
   | { kind: "dot" }
   | { kind: "variable" | "function"; name: string }

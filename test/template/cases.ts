@@ -31,7 +31,8 @@ export const working: Record<string, string[]> = {
   ],
   literals: actions(String.raw`
 1 ;; -1 ;; +1 ;; 0x1F ;; 0o17 ;; 017 ;; 0b11 ;; 1_000 ;; 1.0 ;; .5 ;; 1e3 ;; 1e6 ;; 1.5e-7 ;; 100000.0 ;; 123456789.0 ;; -0.0
-9223372036854775807 ;; 'a' ;; '\n' ;; 'é' ;; '\xff' ;; "\u00e9\x41\101\t\"\\" ;; "\xff" ;; true ;; false ;; 1e21 ;; 0xE`),
+9223372036854775807 ;; 'a' ;; '\n' ;; 'é' ;; '\xff' ;; "\u00e9\x41\101\t\"\\" ;; "\xff" ;; true ;; false ;; 1e21 ;; 0xE
+0x1p-2 ;; -0X_1.8P+3 ;; 0x.Ap4 ;; 0x1ep1 ;; and 0 1i -1.5e+3i 0x1p2i 1+2i 1e-3-.5i 18446744073709551615`),
   "fields and nil": actions(`
 . ;; .name ;; .missing ;; .none ;; .mixed ;; .env ;; .nested.inner.port ;; .nested.inner.none ;; $.large ;; .env.é
 (.missing).deeper ;; (index .nested "inner").port ;; print .none ;; print nil ;; list .none .missing ;; not .missing`),
@@ -140,6 +141,7 @@ export const failing: string[] = [
 [[ /* a */]]
 [[]]`),
   ...actions(String.raw`
+0x1.8 ;; 0xp1 ;; 0x1p9999 ;; and 0 1+2 ;; and 0 1ii ;; and 0 0x1i ;; and 0 1i+2i ;; and 0 18446744073709551616 ;; 18446744073709551615
 break ;; "a ;; "\d" ;; 'ab' ;; 1a ;; 08x ;; 99999999999999999999 ;; (1 ;; 1) ;; () ;; nil ;; 1 2 ;; 1 | 2 ;; .name 1 ;; "a".b ;; "a""b" ;; $x=1 ;; $x = 1 ;; .a-b ;; template "no" ;; template .name
 .name.a ;; .none.a ;; .missing.a ;; .tags.a ;; len 1 ;; len .none ;; index .tags 4 ;; index .tags "a" ;; index .env 1 ;; index .none 1 ;; and ;; not ;; call .name
 eq 1 "1" ;; eq 1 1.0 ;; eq .tags .tags ;; eq 1 ;; lt true false ;; lt 1 .none ;; upper 1 ;; upper .none ;; upper "a" "b" ;; until (add 1 1) ;; until 1.5 ;; ternary 1 2 "a" ;; hasKey .none "a"
