@@ -19,8 +19,6 @@ export interface RequestOptions<T = unknown> extends RetryOptions<T> {
   holdMilliseconds?: number;
   /** A failure status whose JSON body is an answer like any other. */
   acceptedStatus?: number;
-  /** Is called as soon as Consul has accepted a write, since the write may be sent once more and fail then. */
-  onAccepted?(): void;
   /** Ends the request sooner than the operation. */
   signal?: AbortSignal;
 }

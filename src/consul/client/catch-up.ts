@@ -44,7 +44,12 @@ export function leaderOf(client: HttpClient, datacenter: unknown): Leader {
   return leader;
 }
 
-interface Call {
+export interface Acceptance {
+  /** Is called as soon as Consul has accepted a write, which may be sent once more and fail then. */
+  onAccepted?: (() => void) | undefined;
+}
+
+interface Call extends Acceptance {
   method: string;
   path: string;
   isConsistent: boolean;
@@ -64,9 +69,17 @@ export async function sendToCaughtUpLeader<T>(send: () => Promise<Reply<T>>, cal
   if (mayBeMisjudged) await awaitLeader(call);
   const started = Date.now();
   const wasHeld = () => Date.now() - started > ELECTION_MILLISECONDS;
-  let first: Reply<T> | undefined;
+  let accepted: Reply<T> | undefined;
+  const attempt = async () => {
+    const reply = await send();
+    // Consul refuses a check-and-set with `false`, as it does the repeat of one that it has applied.
+    if (reply.body === false) return accepted ?? reply;
+    accepted = reply;
+    call.onAccepted?.();
+    return reply;
+  };
   try {
-    first = await send();
+    const first = await attempt();
     noteRead(call, first);
     if (!mayBeMisjudged || !wasHeld() || signal.aborted) return first;
   } catch (error) {
@@ -79,9 +92,7 @@ export async function sendToCaughtUpLeader<T>(send: () => Promise<Reply<T>>, cal
   }
   await sleep(CATCH_UP_MILLISECONDS, signal);
   if (mayBeMisjudged || method !== "GET") await awaitLeader(call);
-  const second = await send();
-  // A repeated check-and-set fails if its first try was applied.
-  return first && second.body === false ? first : second;
+  return attempt();
 }
 
 /** Only Consul's own answer has the index header. */

@@ -5,7 +5,7 @@ import { isRefusal } from "../../http/errors.ts";
 import type { Operation } from "../../model/context.ts";
 import type { Environment } from "../../model/package.ts";
 import { CHECK_TOKEN, withAdvice } from "./advice.ts";
-import { leaderOf, sendToCaughtUpLeader } from "./catch-up.ts";
+import { type Acceptance, leaderOf, sendToCaughtUpLeader } from "./catch-up.ts";
 import { agentDatacenter, isEnterprise, primaryDatacenter } from "./facts.ts";
 import type { Scope } from "./scope.ts";
 
@@ -60,13 +60,9 @@ export class ConsulClient extends HttpClient {
   }
 
   /** Reads are consistent, because only those wait for a new leader to catch up. */
-  override request<T>(method: string, path: string, options: RequestOptions<T> = {}): Promise<Reply<T>> {
+  override request<T>(method: string, path: string, options: RequestOptions<T> & Acceptance = {}): Promise<Reply<T>> {
     const consistent = (method === "GET" || path === "/v1/txn") && !options.query?.stale;
-    const send = async () => {
-      const reply = await super.request(method, path, { ...options, query: { consistent, ...options.query } });
-      if (reply.body !== false) options.onAccepted?.();
-      return reply;
-    };
+    const send = () => super.request(method, path, { ...options, query: { consistent, ...options.query } });
     return sendToCaughtUpLeader(send, {
       method,
       path,
@@ -74,6 +70,7 @@ export class ConsulClient extends HttpClient {
       leader: leaderOf(this, options.query?.dc ?? this.scope.datacenter),
       wasRetried: Boolean(options.retryWhile),
       signal: this.caller.signal,
+      onAccepted: options.onAccepted,
       read: (other) => this.get(other, { token: options.token, signal: options.signal }),
     });
   }

@@ -4,6 +4,7 @@ import { ignoring } from "../../http/errors.ts";
 import { path } from "../../http/path.ts";
 import { canonicalJson } from "../../model/json.ts";
 import type { Bag } from "../../model/value.ts";
+import type { Acceptance } from "../client/catch-up.ts";
 import type { ConsulClient } from "../client/client.ts";
 import { refuseUnreachable } from "../client/names.ts";
 import { relativeTo } from "./body.ts";
@@ -40,10 +41,9 @@ export async function findEntry(client: ConsulClient, location: Location): Promi
   return inPrimary(scoped, read).catch(explaining(location.kind));
 }
 
-export interface WriteHooks {
+export interface WriteHooks extends Acceptance {
   /** Is asked after a lost reply. */
   hasLanded?(): Promise<unknown>;
-  onAccepted?(): void;
 }
 
 /** With `cas`, this returns false if the entry's `ModifyIndex` has changed. */
@@ -61,7 +61,8 @@ export async function putEntry(
   const sent = canonicalJson(plain) === canonicalJson(body) || (await client.isEnterprise()) ? body : plain;
   const entry = { Kind: kind, ...(kind !== "mesh" && { Name: name }), ...sent };
   return clientFor(client, location)
-    .put<boolean>("/v1/config", entry, { query: { cas }, retryWhile, lookUp, onAccepted })
+    .request<boolean>("PUT", "/v1/config", { body: entry, query: { cas }, retryWhile, lookUp, onAccepted })
+    .then((reply) => reply.body)
     .catch(explaining(kind))
     .catch(kind.endsWith("-defaults") ? namingGateways(client) : undefined);
 }
