@@ -199,9 +199,12 @@ export class History {
 
   /** Goes back to an earlier state. The stamps that were written since name resources that the stack has never had. */
   forget(stack: Stack, holders: Holder[]): void {
-    const kept = new Set(this.holders.get(stack).map(({ created }) => created));
+    const left = this.holders.get(stack);
     // A delete that leaves its job to another resource writes a stamp too.
-    const handedOver = this.start.holders.filter(({ created }) => !kept.has(created)).map(({ held }) => held?.id);
+    const handedOver = this.start.holders
+      .filter(({ created }) => !left.some((one) => one.created === created))
+      .filter(({ object }) => [...left, ...this.start.program].some((one) => one.object === object))
+      .map(({ held }) => held?.id);
     this.holders.set(stack, holders);
     for (const [id, stamp] of this.stamps)
       if (stamp !== this.start.stamps.get(id) || handedOver.includes(id)) stamp.isLost = true;

@@ -65,10 +65,12 @@ const REFUSALS = [
   /its replacement needs the same name/,
   /another resource of this stack has the job/,
   /no longer exists. Run `pulumi refresh`/,
-  /someone else has changed .*. Run `pulumi refresh`/,
   // Consul's own words, where another resource has just made the object, or has renamed or removed a policy.
   /already exists|already in use|[Cc]annot find policy/,
 ];
+
+/** A check-and-set is lost only to another resource that writes or deletes the same key in that run. */
+const LOST_RACE = /someone else has changed .*. Run `pulumi refresh`/;
 
 export const isLive = (entry: Entry) => !entry.delete && !entry.pendingReplacement;
 const withId = (objects: Stored[], id: unknown) => objects.find((object) => object.id === id);
@@ -255,6 +257,14 @@ function* honestFaults({ program, skipped }: Start, { errors, objects, holders, 
     yield "the state has other resources than the program";
 }
 
-function* strangeErrors(_: Start, { errors }: End) {
-  if (errors.some((error) => !REFUSALS.some((words) => words.test(error)))) yield "an error is no rule's refusal";
+function* strangeErrors({ program, holders }: Start, { errors }: End) {
+  const unchanged = program.filter((resource) => holderOf(resource, holders)?.object === resource.object);
+  const touched = [...holders, ...program.filter((resource) => !unchanged.includes(resource))];
+  const isShared = (error: string) =>
+    touched.some(
+      (one) => error.includes(one.object) && touched.some((two) => two !== one && two.object === one.object),
+    );
+  const isRefusal = (error: string) =>
+    REFUSALS.some((words) => words.test(error)) || (LOST_RACE.test(error) && isShared(error));
+  if (!errors.every(isRefusal)) yield "an error is no rule's refusal";
 }
