@@ -121,17 +121,25 @@ test("a create that Consul held is not refused for meeting its own first try", a
 });
 
 test.each([
-  ["ConfigEntry", { kind: "service-defaults", name: "repeated", configJson: '{"protocol": "http"}' }],
-  ["ConfigEntryServiceIntentions", { name: "repeated-whole", sources: [{ name: "a", action: "allow" }] }],
-  ["ServiceIntention", { sourceName: "a", destinationName: "repeated-part", action: "allow" }],
-])("a %s that Consul held and accepted is in the state, though all later requests fail", async (type, inputs) => {
+  [
+    "ConfigEntry",
+    "service-defaults-repeated",
+    { kind: "service-defaults", name: "repeated", configJson: '{"protocol": "http"}' },
+  ],
+  [
+    "ConfigEntryServiceIntentions",
+    "repeated-whole",
+    { name: "repeated-whole", sources: [{ name: "a", action: "allow" }] },
+  ],
+  ["ServiceIntention", "a/repeated-part", { sourceName: "a", destinationName: "repeated-part", action: "allow" }],
+])("a %s that Consul held and accepted is in the state, though all later requests fail", async (type, id, inputs) => {
   proxies.consul.fault = ({ method }) => {
     if (method === "PUT" && writes("consul").length === 1) return { delay: 1100 };
     return writes("consul").length > 0 ? { status: 404, body: page } : undefined;
   };
   const entry = providers.consul.resource(type);
   await expect(entry.up(inputs)).rejects.toThrow("answered 404");
-  expect(entry.saved).toMatchObject({ isPartial: true });
+  expect(entry.saved).toMatchObject({ id, isPartial: true });
   proxies.consul.fault = undefined;
   await entry.up(inputs);
   expect(await entry.refresh()).toEqual([]);
