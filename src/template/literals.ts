@@ -55,11 +55,11 @@ export function parseFloat64(text: string): number | undefined {
 
 const HEX_FLOAT = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?p([+-]?\d+)$/i;
 
-/** A number with a fraction or an exponent, as a template may write it. */
+/** A `float64` as a template may write it: in decimal or hexadecimal, with underscores. */
 export function parseFloatLiteral(literal: string): number | undefined {
   const text = literal.replaceAll("_", "");
   const [isHex, sign, whole, fraction = "", exponent] = HEX_FLOAT.exec(text) ?? [];
-  if (!isHex) return /[.e]/i.test(text) ? parseFloat64(text) : undefined;
+  if (!isHex) return parseFloat64(text);
   const size = Number(`0x${whole}${fraction}`) * 2 ** (Number(exponent) - 4 * fraction.length);
   return Number.isFinite(size) ? (sign === "-" ? -size : size) : undefined;
 }
@@ -68,5 +68,5 @@ export function parseFloatLiteral(literal: string): number | undefined {
 export function isOtherNumber(text: string): boolean {
   if (!text.endsWith("i")) return parseInteger(text, BigInt.asUintN) !== undefined;
   const parts = text.slice(0, -1).split(/(?<=[^ep])(?=[+-])/i);
-  return parts.every((part) => (parseFloatLiteral(part) ?? parseFloat64(part.replaceAll("_", ""))) !== undefined);
+  return parts.every((part) => parseFloatLiteral(part) !== undefined);
 }

@@ -234,7 +234,7 @@ class Parser {
 }
 
 function numberOf({ kind, text }: Token): bigint | number | undefined {
-  if (kind === "number") return parseInteger(text) ?? parseFloatLiteral(text);
+  if (kind === "number") return parseInteger(text) ?? (/[.ep]/i.test(text) ? parseFloatLiteral(text) : undefined);
   const [only, ...more] = charactersOf(unquote(text));
   if (!only || more.length > 0) return undefined;
   return BigInt(only.length === 1 ? only.charCodeAt(0) : codePointOf(only));

@@ -51,7 +51,7 @@ export async function putEntry(
   client: ConsulClient,
   location: Location,
   body: Bag,
-  { cas, hasLanded, onAccepted }: WriteHooks & { cas?: number } = {},
+  { cas, hasLanded, onAccepted }: WriteHooks & { cas?: number },
 ): Promise<boolean> {
   const lookUp = hasLanded && (async () => ((await hasLanded()) ? true : undefined));
   const { kind, name } = location;

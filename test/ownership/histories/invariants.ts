@@ -258,8 +258,8 @@ function* honestFaults({ program, skipped }: Start, { errors, objects, holders, 
 }
 
 function* strangeErrors({ program, holders }: Start, { errors }: End) {
-  const unchanged = program.filter((resource) => holderOf(resource, holders)?.object === resource.object);
-  const touched = [...holders, ...program.filter((resource) => !unchanged.includes(resource))];
+  const arriving = program.filter((resource) => holderOf(resource, holders)?.object !== resource.object);
+  const touched = [...holders, ...arriving];
   const isShared = (error: string) =>
     touched.some(
       (one) => error.includes(one.object) && touched.some((two) => two !== one && two.object === one.object),
